@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: losses, fits, question choice, measures and simulation."""
