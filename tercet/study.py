@@ -1,0 +1,333 @@
+"""A study as plain frozen records. A change makes a new Study, so any Study is a safe snapshot.
+
+Records refer to each other by position: `answers["construct"]` indexes `constructs`, and items
+are numbered through all videos in order. docs/file-format.md describes every field.
+"""
+
+import math
+import time
+import uuid
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tercet.errors import InputError
+
+MAX_ITEMS = 100_000
+MAX_ANSWERS = 2_000_000
+NONE = -1  # in an integer column: no item, no annotator, no expected answer
+
+Table = NDArray[np.void]
+Floats = NDArray[np.float64]
+
+
+class Kind(IntEnum):
+    TRIPLET = 0  # is the reference more like left or right?
+    MORE = 1  # which of left and right shows more of the construct?
+    SORT = 2  # put these items into bins
+
+
+class Reason(IntEnum):
+    """Why a question was asked."""
+
+    RANDOM = 0
+    ACTIVE = 1
+    DIRECTION = 2
+    SENTINEL = 3
+    REPEAT = 4
+    SHARED = 5
+    PRACTICE = 6
+    IMPORTED = 7  # by another tool, which did not say why
+
+
+class Choice(IntEnum):
+    LEFT = 0
+    RIGHT = 1
+    CANT_TELL = 2
+
+
+ITEM = np.dtype(
+    [
+        ("video", "<i4"),
+        ("time_s", "<f8"),
+        ("start_s", "<f8"),
+        ("end_s", "<f8"),
+        ("source_time_s", "<f8"),
+    ]
+)
+ANSWER = np.dtype(
+    [
+        ("id", "<i8"),
+        ("time", "<f8"),
+        ("construct", "<i4"),
+        ("annotator", "<i4"),
+        ("reference", "<i4"),
+        ("left", "<i4"),
+        ("right", "<i4"),
+        ("response_s", "<f4"),
+        ("kind", "i1"),
+        ("reason", "i1"),
+        ("choice", "i1"),
+        ("expected", "i1"),
+        ("sides_known", "i1"),
+    ]
+)
+SORT_MEMBER = np.dtype(
+    [("answer", "<i8"), ("position", "<i2"), ("item", "<i4"), ("bin", "i1"), ("expected", "i1")]
+)
+RETRACTION = np.dtype([("answer", "<i8"), ("time", "<f8")])
+
+
+@dataclass(frozen=True)
+class Settings:
+    rate: float = 1.0
+    clip_s: float = 0.0  # 0 shows stills
+    sampling: str = "active"
+    method: str = "auto"
+    target_reliability: float = 0.95
+    seed: int = 0
+    instructions: str = ""
+    practice: int = 3
+    block: int = 100
+    quota: int = 0  # 0, here and below: no limit
+    time_limit_min: float = 0.0
+    sentinel_share: float = 0.05
+    sentinel_pass: float = 0.7
+    repeat_share: float = 0.02
+    shared: int = 20
+    key_left: str = "Left"
+    key_right: str = "Right"
+    key_cant_tell: str = "Down"
+    key_undo: str = "Backspace"
+    sort_size: int = 20
+    sort_bins: int = 5
+    sort_sentinel_share: float = 0.2
+    changed_at: float = 0.0  # in a merge, here and in other records, the later change wins
+
+
+@dataclass(frozen=True)
+class Video:
+    """A source of items: a video file, a folder of images, or bare numbered or named items."""
+
+    name: str
+    source: str = "video"  # or "images" or "items"
+    path: str = ""  # from the study's folder, with forward slashes
+    fingerprint: str = ""
+    start_s: float = 0.0
+    end_s: float = math.inf
+    duration_s: float = math.nan
+    ordered: bool = True  # its items are in time order
+    complete: bool = False  # sampling has reached its end
+    notes: str = ""  # damage met while sampling, a line each
+    added_at: float = field(default_factory=time.time)
+
+    @property
+    def key(self) -> str:
+        """The same in every copy of the study, and safe as a folder name."""
+        identity = f"{self.fingerprint or self.name} {self.start_s:.3f} {self.end_s:.3f}"
+        return uuid.uuid5(uuid.NAMESPACE_OID, identity).hex[:12]
+
+
+@dataclass(frozen=True)
+class Construct:
+    name: str
+    low: str = ""
+    high: str = ""
+    questions: str = "triplets"  # or "sorts" or "mixed"
+    named: bool = True  # False: people sort by whatever they see
+    # "Ask more about this stretch": its items, until the construct has this many answers.
+    focus_first: int = NONE
+    focus_last: int = NONE
+    focus_until: int = 0
+    added_at: float = field(default_factory=time.time)
+    changed_at: float = 0.0
+
+
+@dataclass(frozen=True)
+class Annotator:
+    name: str
+    excluded: bool = False
+    share: int = NONE  # the part of all questions that is kept for this person's pack
+    changed_at: float = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class SavedLabel:
+    """A construct's last fitted label, which a new fit starts from."""
+
+    construct: int
+    method: str
+    values: Floats
+    lower: Floats
+    upper: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """A value per item from elsewhere, such as a truth file, to set beside a label."""
+
+    name: str
+    construct: int
+    values: Floats
+    changed_at: float = field(default_factory=time.time)
+
+
+@dataclass(frozen=True)
+class Question:
+    """`items` as shown: (reference, left, right), (left, right), or the items of a sort."""
+
+    construct: int
+    kind: Kind
+    reason: Reason
+    items: tuple[int, ...]
+    expected: "Response | None" = None
+
+
+Response = Choice | tuple[int, ...]  # for a sort, each item's bin
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    name: str = ""
+    packed_for: str = ""  # in a pack, its annotator's name
+    settings: Settings = field(default_factory=Settings)
+    videos: tuple[Video, ...] = ()
+    constructs: tuple[Construct, ...] = ()
+    annotators: tuple[Annotator, ...] = ()
+    items: Table = field(default_factory=lambda: np.empty(0, ITEM))
+    item_names: tuple[str, ...] = ()  # none, or one an item
+    answers: Table = field(default_factory=lambda: np.empty(0, ANSWER))
+    # The lead's own word, laid out as answers: sentinels' right answers, and which end is high.
+    rulings: Table = field(default_factory=lambda: np.empty(0, ANSWER))
+    sort_members: Table = field(default_factory=lambda: np.empty(0, SORT_MEMBER))
+    retractions: Table = field(default_factory=lambda: np.empty(0, RETRACTION))
+    labels: tuple[SavedLabel, ...] = ()
+    curves: tuple[Curve, ...] = ()
+
+    @property
+    def n_items(self) -> int:
+        return len(self.items)
+
+    def items_of(self, video: int) -> range:
+        return range(*np.searchsorted(self.items["video"], [video, video + 1]).tolist())
+
+    def not_retracted(self, rows: Table) -> Table:
+        if not len(self.retractions):
+            return rows
+        return select(rows, ~np.isin(rows["id"], self.retractions["answer"]))
+
+    @cached_property
+    def standing(self) -> Table:
+        """The answers that were not undone."""
+        return self.not_retracted(self.answers)
+
+    def evidence(self, construct: int) -> Table:
+        """The answers that a construct's label rests on."""
+        rows = self.standing
+        excluded = np.array([person.excluded for person in self.annotators], dtype=bool)
+        return select(
+            rows,
+            (rows["construct"] == construct)
+            & ~excluded[rows["annotator"]]
+            & (rows["choice"] != Choice.CANT_TELL)
+            # These were picked for agreeing with the label, or say the same thing again.
+            & ~np.isin(rows["reason"], (Reason.PRACTICE, Reason.SENTINEL, Reason.REPEAT)),
+        )
+
+    def construct_index(self, name: str | None) -> int:
+        """The construct of that name; with no name, the only one."""
+        if name is None and len(self.constructs) > 1:
+            names = ", ".join(construct.name for construct in self.constructs)
+            raise InputError(f"The study has several constructs ({names}): name one of them.")
+        return 0 if name is None else index_of(self.constructs, name, "construct")
+
+    def with_annotators(self, names: Iterable[str]) -> tuple[Self, list[int]]:
+        """Each name's position, adding the people who are new."""
+        people = list(self.annotators)
+        known = {name_key(person.name): index for index, person in enumerate(people)}
+        positions = []
+        for name in names:
+            positions.append(known.setdefault(name_key(name), len(people)))
+            if positions[-1] == len(people):
+                people.append(Annotator(name.strip()))
+        return replace(self, annotators=tuple(people)), positions
+
+    def with_answers(self, answers: Table, sort_members: Table | None = None) -> Self:
+        if len(self.answers) + len(answers) > MAX_ANSWERS:
+            raise InputError(f"A study holds at most {MAX_ANSWERS:,} answers.")
+        members = self.sort_members
+        if sort_members is not None:
+            members = joined(members, sort_members)
+        return replace(self, answers=joined(self.answers, answers), sort_members=members)
+
+    def with_retraction(self, answer_id: int) -> Self:
+        row = np.array([(answer_id, time.time())], RETRACTION)
+        return replace(self, retractions=joined(self.retractions, row))
+
+    def with_curve(self, curve: Curve) -> Self:
+        """Add a curve, in place of the construct's curve of that name."""
+        key = (curve.construct, curve.name)
+        others = (old for old in self.curves if (old.construct, old.name) != key)
+        return replace(self, curves=(*others, curve))
+
+    def with_construct_changed(self, index: int, **changes: Any) -> Self:
+        return replace(self, constructs=_changed(self.constructs, index, changes))
+
+    def with_annotator_changed(self, index: int, **changes: Any) -> Self:
+        return replace(self, annotators=_changed(self.annotators, index, changes))
+
+
+def _changed(records: tuple[Any, ...], index: int, changes: dict[str, Any]) -> tuple[Any, ...]:
+    record = replace(records[index], **changes, changed_at=time.time())
+    return (*records[:index], record, *records[index + 1 :])
+
+
+def name_key(name: str) -> str:
+    """Names that differ only in letter case or spacing are one name."""
+    return " ".join(name.casefold().split())
+
+
+def index_of(records: Sequence[Video | Construct | Annotator], name: str, what: str) -> int:
+    for index, record in enumerate(records):
+        if name_key(record.name) == name_key(name):
+            return index
+    known = ", ".join(record.name for record in records[:12]) or "none"
+    raise InputError(f'The study has no {what} called "{name}". It has: {known}.')
+
+
+def _opaque(rows: Table) -> Table:
+    # numpy copies named fields one at a time, several times slower than whole rows.
+    return rows.view(np.dtype((np.void, rows.dtype.itemsize)))
+
+
+def joined(*tables: Table) -> Table:
+    return np.concatenate([_opaque(table) for table in tables]).view(tables[0].dtype)
+
+
+def select(rows: Table, which: NDArray[Any]) -> Table:
+    """`rows[which]`, but quick."""
+    return _opaque(rows)[which].view(rows.dtype)
+
+
+def blank_answers(count: int) -> Table:
+    """Rows with new ids and nothing else known, for the caller to fill in."""
+    rows = np.zeros(count, ANSWER)
+    rows["id"] = np.random.default_rng().integers(2**63, size=count)
+    for column in ("annotator", "reference", "left", "right", "choice", "expected"):
+        rows[column] = NONE
+    rows["time"] = rows["response_s"] = np.nan
+    return rows
+
+
+def triplet_rows(answers: Table) -> NDArray[np.int32]:
+    """Reference, nearer and farther of triplet answers that chose a side."""
+    chose_left = answers["choice"] == Choice.LEFT
+    nearer = np.where(chose_left, answers["left"], answers["right"])
+    farther = np.where(chose_left, answers["right"], answers["left"])
+    return np.column_stack([answers["reference"], nearer, farther])
