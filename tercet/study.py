@@ -81,6 +81,7 @@ SORT_MEMBER = np.dtype(
     [("answer", "<i8"), ("position", "<i2"), ("item", "<i4"), ("bin", "i1"), ("expected", "i1")]
 )
 RETRACTION = np.dtype([("answer", "<i8"), ("time", "<f8")])
+ADOPTION = np.dtype([("answer", "<i8"), ("construct", "<i4")])
 
 
 @dataclass(frozen=True)
@@ -107,6 +108,7 @@ class Settings:
     sort_size: int = 20
     sort_bins: int = 5
     sort_sentinel_share: float = 0.2
+    sort_sampling: str = "local"  # or "random"
     changed_at: float = 0.0  # in a merge, here and in other records, the later change wins
 
 
@@ -140,6 +142,8 @@ class Construct:
     high: str = ""
     questions: str = "triplets"  # or "sorts" or "mixed"
     named: bool = True  # False: people sort by whatever they see
+    n_attributes: int = 0  # how many to look for where it is not named; 0: as the answers suggest
+    dimensions: int = 1  # of each attribute's map
     # "Ask more about this stretch": its items, until the construct has this many answers.
     focus_first: int = NONE
     focus_last: int = NONE
@@ -207,6 +211,8 @@ class Study:
     rulings: Table = field(default_factory=lambda: np.empty(0, ANSWER))
     sort_members: Table = field(default_factory=lambda: np.empty(0, SORT_MEMBER))
     retractions: Table = field(default_factory=lambda: np.empty(0, RETRACTION))
+    # Answers that also count for another construct: a discovered attribute that was given a name.
+    adoptions: Table = field(default_factory=lambda: np.empty(0, ADOPTION))
     labels: tuple[SavedLabel, ...] = ()
     curves: tuple[Curve, ...] = ()
 
@@ -231,9 +237,13 @@ class Study:
         """The answers that a construct's label rests on."""
         rows = self.standing
         excluded = np.array([person.excluded for person in self.annotators], dtype=bool)
+        own = rows["construct"] == construct
+        adopted = self.adoptions["answer"][self.adoptions["construct"] == construct]
+        if len(adopted):
+            own |= np.isin(rows["id"], adopted)
         return select(
             rows,
-            (rows["construct"] == construct)
+            own
             & ~excluded[rows["annotator"]]
             & (rows["choice"] != Choice.CANT_TELL)
             # These were picked for agreeing with the label, or say the same thing again.

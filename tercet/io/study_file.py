@@ -20,6 +20,7 @@ from tercet.io.tables import (
     write_text,
 )
 from tercet.study import (
+    ADOPTION,
     ANSWER,
     ITEM,
     NONE,
@@ -55,6 +56,7 @@ _TABLES = {
     "rulings": ANSWER,
     "sort_members": SORT_MEMBER,
     "retractions": RETRACTION,
+    "adoptions": ADOPTION,
 }
 # What h5py raises for a damaged file depends on where the damage lies.
 _DAMAGE = (OSError, KeyError, ValueError, TypeError, RuntimeError, OverflowError)
@@ -185,6 +187,7 @@ def _references_hold(study: Study) -> bool:
         (study.items["video"], 0, len(study.videos)),
         (answers["annotator"], 0, len(study.annotators)),
         (study.sort_members["item"], 0, n_items),
+        (study.adoptions["construct"], 0, len(study.constructs)),
     ]
     for rows in (answers, study.rulings):
         side_floor = np.where(rows["kind"] == Kind.SORT, NONE, 0)
