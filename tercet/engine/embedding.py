@@ -1,0 +1,93 @@
+"""Fit a published loss: a label or a map that knows nothing of time or annotators."""
+
+import math
+from functools import partial
+
+import numpy as np
+
+from tercet.engine import measures
+from tercet.engine.losses import Loss
+from tercet.engine.method import Method
+from tercet.engine.optimiser import Minimum, minimise
+from tercet.engine.result import Fit
+from tercet.engine.support import supported_items
+from tercet.engine.triplets import Floats, Ints, Triplets
+from tercet.progress import Progress, no_progress
+
+# A light pull towards zero, so that few answers still give finite values.
+_RIDGE = 0.02
+_TOLERANCE = 1e-5
+_START_SPREAD = 0.3
+
+
+def fit_embedding(
+    data: Triplets,
+    method: Method,
+    rng: np.random.Generator,
+    progress: Progress = no_progress,
+    start: Floats | None = None,
+) -> Fit:
+    """The best of several random starts, or of `start` (NaN where unknown) and one."""
+    alpha = method.parameter_value if method.name == "tste" else 1.0
+    loss = Loss(data, method.name, alpha)
+    shape = (method.dimensions, data.n_items)
+    restarts = method.restarts or _default_restarts(data)
+    best = None
+    for attempt in range(restarts if start is None else 2):
+        points = _START_SPREAD * rng.standard_normal(shape)
+        if start is not None and attempt == 0:
+            known = start.reshape(data.n_items, -1).T / _scale(method)
+            points = np.where(np.isfinite(known), known, points)
+        found = _descend(loss, data, points, partial(progress, min(attempt / restarts, 1.0)))
+        if best is None or found.value < best.value:
+            best = found
+    assert best is not None
+    values = _oriented(best.point.reshape(shape).T, data) * _scale(method)
+    if method.dimensions == 1:
+        values = values[:, 0]
+    violations = measures.violations(values, data.rows)
+    return Fit.without_band(values, violations, method, data, partial(_chance, values, method))
+
+
+def _default_restarts(data: Triplets) -> int:
+    """Local minima are a risk where answers are few, which is also where starts are cheap."""
+    return int(np.clip(150 * data.n_items // len(data), 1, 8))
+
+
+def _descend(loss: Loss, data: Triplets, start: Floats, on_step: partial[None]) -> Minimum:
+    def objective(flat: Floats) -> tuple[float, Floats]:
+        value, gradient = loss(flat.reshape(start.shape))
+        return value + _RIDGE / 2 * float(flat @ flat), gradient.ravel() + _RIDGE * flat
+
+    inverse = np.tile(1 / (0.5 * data.n_answers + _RIDGE), len(start))
+    return minimise(objective, start, inverse.__mul__, tolerance=_TOLERANCE, on_step=on_step)
+
+
+def _scale(method: Method) -> float:
+    """From the units of the kernels to those of the method's parameter."""
+    if method.name == "ste":
+        return method.parameter_value * math.sqrt(2)
+    return math.sqrt(method.parameter_value) if method.name == "ckl" else 1.0
+
+
+def _oriented(points: Floats, data: Triplets) -> Floats:
+    """Centred, with the widest axis first, and NaN where the answers say nothing."""
+    supported = supported_items(data, through_time=False)
+    points = points - points[supported].mean(axis=0)
+    if points.shape[1] > 1:
+        _, axes = np.linalg.eigh(points[supported].T @ points[supported])
+        points = points @ axes[:, ::-1]
+    points[~supported] = np.nan
+    return points
+
+
+def _chance(values: Floats, method: Method, rows: Ints) -> Floats:
+    """The method's probability of each row. GNMDS has none, and borrows STE's."""
+    near, far = ((distance / _scale(method)) ** 2 for distance in measures.distances(values, rows))
+    if method.name == "ckl":
+        return (1 + far) / (2 + near + far)
+    margin = far - near
+    if method.name == "tste":
+        alpha = method.parameter_value
+        margin = (alpha + 1) / 2 * np.log((alpha + far) / (alpha + near))
+    return 0.5 + 0.5 * np.tanh(margin / 2)

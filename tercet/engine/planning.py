@@ -1,0 +1,43 @@
+"""How many answers a study needs: rules of thumb fitted to simulations."""
+
+import math
+
+from tercet.errors import InputError
+
+DEFAULT_TARGET = 0.95
+
+# A label's error, 1 - ρ², falls about as answers to this power.
+_DECAY = 1.3
+# Answers for each item that reach ρ = 0.95 with active questions.
+_ANSWERS_PER_FRAME = 2.5
+_ANSWERS_PER_UNORDERED_ITEM = 7.0
+_FEWEST_ANSWERS = 60
+
+
+def expected_answers(n_items: int, target: float = DEFAULT_TARGET, ordered: bool = True) -> int:
+    """About how many active answers reach a correlation of `target` with the truth."""
+    if n_items < 3:
+        return 0
+    each = _ANSWERS_PER_FRAME if ordered else _ANSWERS_PER_UNORDERED_ITEM
+    answers = (_FEWEST_ANSWERS + each * n_items) * _growth(0.95, target)
+    questions = n_items * (n_items - 1) * (n_items - 2) // 2
+    return min(_rounded(answers), questions)
+
+
+def more_answers(answers: float, reliability: float, target: float, labelled: float = 1.0) -> int:
+    """About how many more answers reach `target`, if a share `labelled` of items has values."""
+    needed = answers * max(_growth(reliability, target), 1.0) / labelled
+    return _rounded(needed - answers) if needed > answers else 0
+
+
+def _growth(reliability: float, target: float) -> float:
+    """By what factor the answers must grow to go from one correlation to another."""
+    if not 0 < target < 1:
+        raise InputError(f"The target reliability must be between 0 and 1, not {target}.")
+    return ((1 - reliability**2) / (1 - target**2)) ** (1 / _DECAY)
+
+
+def _rounded(answers: float) -> int:
+    """Up to two significant digits, and at least to ten, so as not to look exact."""
+    step = 10 ** max(1, math.floor(math.log10(answers)) - 1)
+    return math.ceil(answers / step) * step

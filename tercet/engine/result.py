@@ -1,0 +1,81 @@
+"""What a fit returns."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tercet.engine.method import Method
+from tercet.engine.planning import DEFAULT_TARGET, more_answers
+from tercet.engine.triplets import Floats, Ints, Triplets, checked_rows
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A label. Its direction is arbitrary, and NaN marks what the answers do not support."""
+
+    values: Floats  # (n,), or (n, dimensions) for a map
+    violations: float  # the share of the answers that the label contradicts
+    method: Method
+    data: Triplets = field(repr=False)
+    lower: Floats = field(repr=False)  # the 90% band; NaN where the method gives none
+    upper: Floats = field(repr=False)
+    # By annotator code: the chance of a wrong answer to an easy question, so 0.5 is guessing.
+    lapse: Floats = field(repr=False)
+    # The chance of each row's answer from an annotator who never lapses.
+    attentive: Callable[[Ints], Floats] = field(repr=False)
+    # The expected correlation with the truth; NaN while it is too soon to tell.
+    reliability: float = math.nan
+
+    @classmethod
+    def without_band(
+        cls,
+        values: Floats,
+        violations: float,
+        method: Method,
+        data: Triplets,
+        attentive: Callable[[Ints], Floats],
+    ) -> Fit:
+        """A fit by a method that estimates neither uncertainty nor annotators' noise."""
+        lower, upper = np.full((2, *values.shape), np.nan)
+        lapse = np.full(data.n_annotators, np.nan)
+        return cls(values, violations, method, data, lower, upper, lapse, attentive)
+
+    @classmethod
+    def empty(cls, data: Triplets, method: Method) -> Fit:
+        """The fit of no answers."""
+        shape = (data.n_items, method.dimensions) if method.dimensions > 1 else (data.n_items,)
+        return cls.without_band(np.full(shape, np.nan), math.nan, method, data, _unknown)
+
+    @property
+    def n_answers(self) -> Ints:
+        """How many answers each item is in."""
+        return self.data.n_answers
+
+    def probability(self, rows: ArrayLike, lapse: ArrayLike = 0.0) -> Floats:
+        """The chance that an annotator with this lapse rate answers as each row says.
+
+        The auto method allows for the label's own uncertainty. NaN where an item has no value.
+        Needs no compiled code, so any thread may call it.
+        """
+        slips = np.asarray(lapse, np.float64)
+        return slips + (1 - 2 * slips) * self.attentive(checked_rows(rows, len(self.values)))
+
+    def good_enough(self, target: float = DEFAULT_TARGET) -> bool:
+        """Whether every item has a value and the reliability has reached the target."""
+        return bool(self.reliability >= target and np.isfinite(self.values).all())
+
+    def answers_needed(self, target: float = DEFAULT_TARGET) -> int | None:
+        """About how many more answers the target needs; None while it is too soon to tell."""
+        if math.isnan(self.reliability):
+            return None
+        labelled = float(np.isfinite(self.values).mean())
+        return more_answers(float(self.data.weights.sum()), self.reliability, target, labelled)
+
+
+def _unknown(rows: Ints) -> Floats:
+    return np.full(len(rows), np.nan)
