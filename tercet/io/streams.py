@@ -1,0 +1,94 @@
+"""What a video file says about itself, and whether Tercet can use it."""
+
+import json
+import subprocess
+import sys
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from tercet.errors import InputError, TercetError
+
+PROBLEMS = {
+    "playlist": "it is a playlist; choose the video file itself",
+    "sound only": "it holds sound but no video",
+    "still": "it is a single still image, not a video",
+    "unreadable": "it is not a video, or it is damaged or was not written to the end",
+}
+
+
+@dataclass(frozen=True)
+class Streams:
+    origin_s: float  # the time of the first frame on the file's own clock
+    duration_s: float  # as the header promises; NaN if it does not say
+    fps: float
+    width: int  # as stored
+    height: int
+    pixel_aspect: float
+    on_its_side: bool
+    interlaced: bool
+    untagged_yuv: bool
+    eight_bit_420: bool
+    clock_may_jump: bool  # camcorder and broadcast streams are joined end to end
+    has_sound: bool
+
+    @property
+    def display_size(self) -> tuple[int, int]:
+        """Width and height, upright and in square pixels."""
+        width = max(1, round(self.width * self.pixel_aspect))
+        return (self.height, width) if self.on_its_side else (width, self.height)
+
+
+def refusal(path: Path, cause: str) -> InputError:
+    return InputError(f"Cannot use {path.name or path}: {cause}.")
+
+
+def check_readable(path: Path) -> None:
+    """Refuse anything but a local file with something in it."""
+    try:
+        if path.is_dir():
+            raise refusal(path, "it is a folder")
+        if not path.is_file():
+            raise InputError(f"Cannot find the file {path}.")
+        with path.open("rb") as file:
+            if not file.read(1):
+                raise refusal(path, "the file is empty")
+    except OSError as error:
+        raise refusal(path, (error.strerror or str(error)).lower()) from error
+
+
+def read_streams(path: Path) -> Streams:
+    check_readable(path)
+    status = path.stat()
+    return _describe(path.absolute(), (status.st_size, status.st_mtime_ns))
+
+
+@lru_cache(maxsize=256)
+def _describe(path: Path, version: tuple[int, int]) -> Streams:
+    with start_child("describe", path=str(path)) as child:
+        facts = child_result(child)
+    if "problem" in facts:
+        raise refusal(path, PROBLEMS[facts["problem"]])
+    return Streams(**facts)
+
+
+def start_child(job: str, **arguments: object) -> subprocess.Popen[bytes]:
+    """Start a job of `av_child.py`."""
+    script = Path(__file__).with_name("av_child.py")
+    return subprocess.Popen(
+        [sys.executable, "-P", str(script), job, json.dumps(arguments)],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    )
+
+
+def child_result(child: subprocess.Popen[bytes]) -> dict[str, Any]:
+    """Wait for the job. The last line that it prints is its result, or why it failed."""
+    lines = child.communicate()[0].decode(errors="replace").splitlines()
+    if child.returncode or not lines:
+        cause = lines[-1] if lines else f"exit status {child.returncode}"
+        raise TercetError(f"The video reader stopped: {cause}")
+    return json.loads(lines[-1])
