@@ -1,0 +1,144 @@
+"""A text file or a workbook as sheets of rows of text. table.py finds the table in them."""
+
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from tercet.errors import InputError
+from tercet.study import MAX_ANSWERS
+
+HEAD_ROWS = 50  # a header is looked for this far down
+MAX_BYTES = 2_000_000_000
+MAX_LINES = MAX_ANSWERS + 1_000
+MAX_CELLS = 20_000_000  # of a workbook's sheet, which has to be loaded whole
+
+_WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
+# What spreadsheets save. A few names among digits are too little to tell other code pages by.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
+_BLOCK = 1 << 18
+_LONGEST_HEAD_LINE = 1 << 14
+
+Row = list[str]
+IsHeader = Callable[[Row], bool]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str  # empty for a text file
+    separator: str  # empty for a workbook
+    rows: Iterator[Row]
+    share_read: Callable[[int], float]  # given the number of rows taken so far
+
+
+@contextmanager
+def open_sheets(path: Path, is_header: IsHeader) -> Iterator[Iterator[Sheet]]:
+    """`is_header` picks the line of a text file that shows its separator."""
+    try:
+        with path.open("rb") as file:
+            size = path.stat().st_size
+            if size > MAX_BYTES:
+                raise _too_large(path, f"{MAX_BYTES / 1e9:.0f} GB")
+            if path.suffix.lower() in _WORKBOOKS:
+                yield _workbook_sheets(path, file)
+            else:
+                with closing(_decoded(path, file)) as text:
+                    yield iter([_text_sheet(text, lambda _: file.tell() / max(size, 1), is_header)])
+    except UnicodeError as error:
+        raise _not_text(path) from error
+    except OSError as error:
+        cause = "it is a folder" if path.is_dir() else (error.strerror or str(error)).lower()
+        raise InputError(f"Cannot read {path}: {cause}.") from error
+
+
+def _too_large(path: Path, limit: str) -> InputError:
+    return InputError(f"{path.name} is too large: Tercet reads files of up to {limit}.")
+
+
+def _not_text(path: Path) -> InputError:
+    return InputError(f"{path.name} is not text in one encoding. Save it as CSV UTF-8 or xlsx.")
+
+
+def _decoded(path: Path, file: BinaryIO) -> io.TextIOWrapper:
+    import chardet
+
+    # The file may be too large to hold, so its first telling block stands for it.
+    sample, n_lines = b"", 0
+    while block := file.read(_BLOCK) + file.readline(_BLOCK):
+        if not sample or (sample.isascii() and not block.isascii()):
+            sample = block
+        n_lines += block.count(b"\n")
+        if n_lines > MAX_LINES:
+            raise _too_large(path, f"{MAX_ANSWERS:,} rows")
+    found = chardet.detect(sample, max_bytes=2 * _BLOCK, include_encodings=_ENCODINGS)
+    if found["encoding"] is None:
+        raise _not_text(path)
+    file.seek(0)
+    return io.TextIOWrapper(file, found["encoding"], newline="")
+
+
+def _text_sheet(
+    text: io.TextIOWrapper, share_read: Callable[[int], float], is_header: IsHeader
+) -> Sheet:
+    head = [text.readline(_LONGEST_HEAD_LINE) for _ in range(HEAD_ROWS)]
+    text.seek(0)
+    separator = next(filter(None, (_separator(line, is_header) for line in head)), ",")
+    rows = csv.reader(text, delimiter=separator, skipinitialspace=True, strict=True)
+    return Sheet("", separator, rows, share_read)
+
+
+def _separator(line: str, is_header: IsHeader) -> str:
+    """What separates the cells of `line`, if it is the header."""
+    try:
+        separator = csv.Sniffer().sniff(line, delimiters=",;\t|").delimiter
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    except csv.Error:
+        return ""
+    return separator if is_header(cells) else ""
+
+
+def _workbook_sheets(path: Path, file: BinaryIO) -> Iterator[Sheet]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        _check_workbook_size(path, file)
+        with CalamineWorkbook.from_path(path) as workbook:
+            for name in workbook.sheet_names:
+                yield _workbook_sheet(workbook.get_sheet_by_name(name, load_merged_cells=False))
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path.name} is not a workbook that can be read: {error}.") from error
+
+
+def _workbook_sheet(sheet: Any) -> Sheet:
+    rows = map(_texts, sheet.iter_rows() if sheet.height else ())
+    return Sheet(sheet.name, "", rows, lambda taken: taken / (sheet.total_height + 1))
+
+
+def _texts(cells: Sequence[object]) -> Row:
+    # A workbook keeps 12 as 12.0.
+    return [str(cell).removesuffix(".0") if type(cell) is float else str(cell) for cell in cells]
+
+
+def _check_workbook_size(path: Path, file: BinaryIO) -> None:
+    """One stray cell far from the table makes a sheet of billions of empty ones."""
+    if not zipfile.is_zipfile(file):
+        return
+    with zipfile.ZipFile(file) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MAX_BYTES:
+            raise _too_large(path, f"{MAX_BYTES / 1e9:.0f} GB, unpacked")
+        for name in archive.namelist():
+            if not name.startswith("xl/worksheets/"):
+                continue
+            with archive.open(name) as part:
+                extent = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
+            if extent is None:
+                continue
+            width = sum((letter - 64) * 26**power for power, letter in enumerate(extent[1][::-1]))
+            if width * int(extent[2]) > MAX_CELLS:
+                corner = (extent[1] + extent[2]).decode()
+                raise _too_large(path, f"{MAX_CELLS:,} cells a sheet, and one reaches {corner}")
