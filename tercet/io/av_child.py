@@ -1,4 +1,4 @@
-"""A script for the jobs that OpenCV cannot do: reading a video's tags and its sound.
+"""A script for the jobs that OpenCV cannot do: reading tags and sound, and writing H.264.
 
 It runs in a process of its own, because PyAV and OpenCV each bring a build of FFmpeg and on macOS
 the two clash. It imports nothing from Tercet, so that it starts quickly. `streams.py` calls it.
@@ -6,14 +6,19 @@ the two clash. It imports nothing from Tercet, so that it starts quickly. `strea
 
 import json
 import math
+import os
 import sys
+from collections.abc import Callable, Iterator
+from fractions import Fraction
 from itertools import islice
 from typing import Any
 
 import av
 from av.container import InputContainer
 
-UNTAGGED = 2  # FFmpeg's AVCOL_SPC_UNSPECIFIED
+UNTAGGED, BT601 = 2, 6  # FFmpeg's numbers for colour spaces
+SOUND_RATE = 48_000
+IN_STEP = SOUND_RATE // 50  # time stamps are rounded, so smaller slips are left alone
 PLAYLISTS = {"applehttp", "concat", "dash", "hls", "imf", "rtp", "rtsp", "sdp"}
 TEXT_ART = {"adf", "bin", "idf", "tty", "xbin"}  # FFmpeg would play a text file as a film
 
@@ -80,9 +85,99 @@ def decode_past_damage(container: InputContainer, stream: Any) -> Any:
             continue
 
 
+def write_picture(target: str, width: int, height: int, fps: float) -> dict[str, Any]:
+    """Encode the YUV 4:2:0 frames on standard input, evenly spaced and quick to seek in."""
+    import numpy as np
+
+    size = width * height * 3 // 2
+    with av.open(f"file:{target}", "w", format="mp4") as container:
+        options = {"preset": "veryfast", "crf": "24", "bf": "0", "g": str(round(fps))}
+        rate = Fraction(fps).limit_denominator(1001)
+        stream = container.add_stream("libx264", rate, options)
+        stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
+        stream.codec_context.colorspace = BT601
+        stream.thread_type = "AUTO"
+        while len(data := sys.stdin.buffer.read(size)) == size:
+            planes = np.frombuffer(data, np.uint8).reshape(-1, width)
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
+        container.mux(stream.encode())
+    return {}
+
+
+def write_sound(
+    path: str, target: str, seconds: float, shifts_s: list[float], join_s: list[float]
+) -> dict[str, Any]:
+    """Write `seconds` of the sound as Ogg Opus, with silence wherever the video has none.
+
+    A time stamp plus `shifts_s[n]` is a time in the copy, after n joins between recordings. A
+    step of the clock outside the range `join_s` is such a join.
+    """
+    import numpy as np
+
+    total = round(seconds * SOUND_RATE)
+    with open_local(path) as source, av.open(f"file:{target}", "w", format="ogg") as container:
+        track = next(s for s in source.streams.audio if s.codec_context)
+        channels, layout = (1, "mono") if track.channels == 1 else (2, "stereo")
+        stream = container.add_stream("libopus", SOUND_RATE, layout=layout)
+        stream.bit_rate = 48_000 * channels
+        written = 0
+
+        def write(samples: Any) -> None:
+            nonlocal written
+            samples = samples[: total - written]
+            if len(samples):
+                frame = av.AudioFrame.from_ndarray(samples.reshape(1, -1), "s16", layout)
+                frame.rate, frame.pts = SOUND_RATE, written
+                container.mux(stream.encode(frame))
+                written += len(samples)
+
+        def silence_until(position: int) -> None:
+            while written < min(position, total):
+                write(np.zeros((min(position - written, SOUND_RATE), channels), np.int16))
+
+        for time_s, frame in timed_sound(source, track, layout, shifts_s, join_s):
+            samples = frame.to_ndarray().reshape(-1, channels)
+            position = round(time_s * SOUND_RATE)
+            if not written or abs(position - written) > IN_STEP:
+                silence_until(position)
+                samples = samples[max(0, written - position) :]
+            write(samples)
+            if written == total:
+                break
+        silence_until(total)
+        container.mux(stream.encode())
+    return {}
+
+
+def timed_sound(
+    source: InputContainer, track: Any, layout: str, shifts_s: list[float], join_s: list[float]
+) -> Iterator[tuple[float, Any]]:
+    """Pieces of sound in the copy's format, each with its time in the copy."""
+    shifts = iter(shifts_s)
+    shift_s, expected_s, form = next(shifts), None, None
+    for frame in decode_past_damage(source, track):
+        stamp_s = (expected_s or 0.0) if frame.pts is None else frame.time
+        if expected_s is not None and not join_s[0] <= stamp_s - expected_s <= join_s[1]:
+            shift_s = next(shifts, shift_s + expected_s - stamp_s)
+        expected_s = stamp_s + frame.samples / frame.rate
+        if form != (form := (frame.format.name, frame.layout.name, frame.rate)):
+            resampler = av.AudioResampler("s16", layout, SOUND_RATE)
+        for piece in resampler.resample(frame):
+            yield stamp_s + shift_s, piece
+
+
+JOBS: dict[str, Callable[..., dict[str, Any]]] = {
+    job.__name__: job for job in (describe, write_picture, write_sound)
+}
+
+
 def main(job: str, arguments: str) -> None:
+    if job != "describe" and sys.platform != "win32":
+        os.nice(5)  # someone may be annotating meanwhile
     try:
-        result = {"describe": describe}[job](**json.loads(arguments))
+        result = JOBS[job](**json.loads(arguments))
+    except OSError as error:
+        result = {"problem": "unreadable", "errno": error.errno}
     except av.FFmpegError:
         result = {"problem": "unreadable"}
     print(json.dumps(result))

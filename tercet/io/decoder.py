@@ -42,8 +42,10 @@ class Decoder:
         self.time_s = 0.0
         self.step_s = 1 / self.streams.fps  # from the previous frame to this one
         self.finished = False
+        self.join_s = -JOIN_BACK_S, JOIN_FORWARD_S if self.streams.clock_may_jump else math.inf
         self._capture = open_capture(path)
-        self._offset_s = 0.0
+        # What turns a time stamp into a time: one entry, and one more after each join.
+        self.offsets_s: list[float] = []
         self._damage: list[tuple[float, float]] = []
 
     def __enter__(self) -> Self:
@@ -83,14 +85,14 @@ class Decoder:
     def _read_clock(self) -> None:
         stamp_s = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
         if self.index == 0:
-            self._offset_s = -stamp_s
+            self.offsets_s.append(-stamp_s)
             return
-        step_s = stamp_s + self._offset_s - self.time_s
+        step_s = stamp_s + self.offsets_s[-1] - self.time_s
         if stamp_s == 0:  # a frame with no time stamp
             step_s = 1 / self.streams.fps
-        elif step_s < -JOIN_BACK_S or (self.streams.clock_may_jump and step_s > JOIN_FORWARD_S):
+        elif not self.join_s[0] <= step_s <= self.join_s[1]:
             step_s = 1 / self.streams.fps
-            self._offset_s = self.time_s + step_s - stamp_s
+            self.offsets_s.append(self.time_s + step_s - stamp_s)
         if step_s > 0:
             self.step_s = step_s
             self.time_s += step_s

@@ -3,6 +3,9 @@
 import json
 import subprocess
 import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -73,21 +76,37 @@ def _describe(path: Path, version: tuple[int, int]) -> Streams:
     return Streams(**facts)
 
 
-def start_child(job: str, **arguments: object) -> subprocess.Popen[bytes]:
-    """Start a job of `av_child.py`."""
+@contextmanager
+def start_child(job: str, **arguments: object) -> Iterator[subprocess.Popen[bytes]]:
+    """Start a job of `av_child.py`. Leaving the block ends it."""
     script = Path(__file__).with_name("av_child.py")
-    return subprocess.Popen(
+    child = subprocess.Popen(
         [sys.executable, "-P", str(script), job, json.dumps(arguments)],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
     )
+    try:
+        yield child
+    finally:
+        child.kill()
+        with suppress(OSError, ValueError):  # its pipes may be broken, or closed already
+            child.communicate()
 
 
-def child_result(child: subprocess.Popen[bytes]) -> dict[str, Any]:
+def child_result(
+    child: subprocess.Popen[bytes], while_waiting: Callable[[], None] = lambda: None
+) -> dict[str, Any]:
     """Wait for the job. The last line that it prints is its result, or why it failed."""
-    lines = child.communicate()[0].decode(errors="replace").splitlines()
+    with ThreadPoolExecutor(1) as listener:
+        output = listener.submit(child.communicate)
+        try:
+            while not wait([output], timeout=0.1).done:
+                while_waiting()
+        finally:
+            child.kill()
+    lines = output.result()[0].decode(errors="replace").splitlines()
     if child.returncode or not lines:
         cause = lines[-1] if lines else f"exit status {child.returncode}"
         raise TercetError(f"The video reader stopped: {cause}")
