@@ -1,6 +1,6 @@
 """Frame extraction from 1080p H.264, beside the ffmpeg program writing the same images.
 
-    python -m benchmarks.extraction [--seconds 120] [--repeats 3] [--video FILE]
+    python -m benchmarks.extraction [--seconds 120] [--video FILE]
 
 Needs ffmpeg on the PATH. Without --video it makes a grainy test video of about 8 Mbit/s.
 """
@@ -9,6 +9,7 @@ import argparse
 import statistics
 import subprocess
 import time
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -30,7 +31,7 @@ def make_video(path: Path, seconds: int) -> None:
     ffmpeg("-stream_loop", -1, "-i", piece, "-t", seconds, "-c", "copy", path)
 
 
-def measure(video: Path, repeats: int) -> dict[str, float]:
+def measure(video: Path, repeats: int = 3) -> dict[str, float]:
     """Median seconds of each, taken in turns, and the wait for the first frames."""
     info = probe(video)
     width, height = fitted(info.width, info.height)
@@ -60,19 +61,19 @@ def measure(video: Path, repeats: int) -> dict[str, float]:
     }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def report(measure: Callable[[Path], dict[str, float]], description: str | None) -> None:
+    """Print the figures for the video that the command line names, or for a made one."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--seconds", type=int, default=120)
-    parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--video", type=Path)
     options = parser.parse_args()
     with TemporaryDirectory() as folder:
         video = options.video or Path(folder) / "1080p.mp4"
         if not options.video:
             make_video(video, options.seconds)
-        for name, value in measure(video, options.repeats).items():
-            print(f"{name:15} {value:.2f}")
+        for name, value in measure(video).items():
+            print(f"{name:22} {value:.2f}")
 
 
 if __name__ == "__main__":
-    main()
+    report(measure, __doc__)

@@ -1,11 +1,10 @@
 """Making a playback copy of 1080p H.264, and the wait from asking for a clip to its first frame.
 
-    python -m benchmarks.playback [--seconds 60] [--video FILE]
+    python -m benchmarks.playback [--seconds 120] [--video FILE]
 
 Without --video it needs ffmpeg on the PATH, to make the extraction benchmark's test video.
 """
 
-import argparse
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,12 +12,17 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from PySide6.QtCore import QCoreApplication, QEventLoop
 
-from benchmarks.extraction import make_video
+from benchmarks.extraction import report
 from tercet.gui.player import Player
 from tercet.io.playback import make_copy
 
 
-def measure(video: Path, folder: Path) -> dict[str, float]:
+def measure(video: Path) -> dict[str, float]:
+    with TemporaryDirectory() as folder:
+        return measure_in(Path(folder), video)
+
+
+def measure_in(folder: Path, video: Path) -> dict[str, float]:
     start = time.perf_counter()
     copy = make_copy(video, folder)
     copy_s = time.perf_counter() - start
@@ -41,18 +45,5 @@ def measure(video: Path, folder: Path) -> dict[str, float]:
     }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=int, default=60)
-    parser.add_argument("--video", type=Path)
-    options = parser.parse_args()
-    with TemporaryDirectory() as folder:
-        video = options.video or Path(folder) / "1080p.mp4"
-        if not options.video:
-            make_video(video, options.seconds)
-        for name, value in measure(video, Path(folder)).items():
-            print(f"{name:22} {value:.1f}")
-
-
 if __name__ == "__main__":
-    main()
+    report(measure, __doc__)

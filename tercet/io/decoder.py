@@ -123,7 +123,7 @@ class Decoder:
 
     def warnings(self, start_s: float = 0.0) -> tuple[str, ...]:
         """What the user should know about the part from `start_s` that was read."""
-        name, notes = self.path.name, []
+        notes = []
         promised_s = self.streams.duration_s
         cut_short = self.finished and promised_s - self.end_s > 1
         # The frames still in the decoder come out after the break at the end of a cut file.
@@ -132,10 +132,10 @@ class Decoder:
         if damage:
             places = ", ".join(f"{a:.1f} to {b:.1f} s" for a, b in damage[:3])
             more = f" and in {len(damage) - 3} more places" if len(damage) > 3 else ""
-            notes.append(f"{name} is damaged from {places}{more}; the last good frame is shown.")
+            notes.append(f"Damaged from {places}{more}; the last good frame stands in.")
         if cut_short:
             notes.append(
-                f"{name} ends at {self.end_s:.1f} s, though it should run for {promised_s:.1f} s; "
+                f"The video ends at {self.end_s:.1f} s, though it should run for {promised_s:.1f} s; "
                 "it may not have been copied completely."
             )
         return tuple(notes)

@@ -12,7 +12,7 @@ REFUSALS = {
     "audio_with_cover.m4a": "sound but no video",
     "empty.mp4": "is empty",
 }
-WARNINGS = {"truncated.mp4": "ends at 4.4 s", "damaged_middle.mp4": "damaged from 2."}
+WARNINGS = {"truncated.mp4": "ends at 4.4 s", "damaged_middle.mp4": "Damaged from 2."}
 
 
 def test_all_34_files_are_covered():
