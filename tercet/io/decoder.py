@@ -135,8 +135,8 @@ class Decoder:
             notes.append(f"Damaged from {places}{more}; the last good frame stands in.")
         if cut_short:
             notes.append(
-                f"The video ends at {self.end_s:.1f} s, though it should run for {promised_s:.1f} s; "
-                "it may not have been copied completely."
+                f"The video ends at {self.end_s:.1f} s, though it should run for "
+                f"{promised_s:.1f} s; it may not have been copied completely."
             )
         return tuple(notes)
 
