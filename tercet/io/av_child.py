@@ -60,6 +60,7 @@ def describe(path: str) -> dict[str, Any]:
             "interlaced": bool(frame.interlaced_frame),
             "untagged_yuv": frame.colorspace == UNTAGGED and frame.format.name.startswith("yuv4"),
             "eight_bit_420": frame.format.name == "yuv420p",
+            "stamped": kind != "avi",
             "clock_may_jump": kind in ("mpeg", "mpegts"),
             "has_sound": any(s.codec_context for s in container.streams.audio),
         }

@@ -19,6 +19,7 @@ from tercet.progress import Progress
 SAME_TIME_S = 1e-4
 # Larger steps of the clock, back and forward, are joins between recordings.
 JOIN_BACK_S, JOIN_FORWARD_S = 0.5, 10.0
+LEAP_S = 0.5
 MAX_DURATION_S = 100 * 3600
 # The end of the file looks like damage that never stops. Each further try takes microseconds.
 MIN_TRIES, MAX_TRIES = 500, 50_000
@@ -46,6 +47,7 @@ class Decoder:
         self._capture = open_capture(path)
         # What turns a time stamp into a time: one entry, and one more after each join.
         self.offsets_s: list[float] = []
+        self._last_leap = -math.inf, -math.inf
         self._damage: list[tuple[float, float]] = []
 
     def __enter__(self) -> Self:
@@ -56,48 +58,57 @@ class Decoder:
 
     def advance(self) -> bool:
         """Move to the next frame that can be decoded. False at the end."""
-        damaged = not self._capture.grab()
-        if damaged and not any(self._capture.grab() for _ in range(self._tries())):
-            if self.index < 0:
-                raise refusal(self.path, PROBLEMS["unreadable"])
-            self._check_still_there()
-            self.finished = True
-            return False
+        previous_s, damaged = self.time_s, False
+        while True:
+            if not self._capture.grab():
+                damaged = True
+                if not any(self._capture.grab() for _ in range(self._tries())):
+                    self._finish()
+                    return False
+            if self._read_clock():
+                break
         self.index += 1
-        previous_s = self.time_s
-        self._read_clock()
-        if damaged:
-            joined = self._damage and previous_s - self._damage[-1][1] < 1
-            self._damage.append((self._damage.pop()[0] if joined else previous_s, self.time_s))
+        # The decoder holds a few frames back, so the gap can come just after the failure.
+        continued = bool(self._damage) and previous_s - self._damage[-1][1] < LEAP_S
+        damaged |= self.streams.clock_may_jump and self.step_s > max(LEAP_S, 3 / self.streams.fps)
+        if damaged or (continued and self.step_s > 1.5 / self.streams.fps):
+            self._damage.append((self._damage.pop()[0] if continued else previous_s, self.time_s))
         return True
 
     def _tries(self) -> int:
         promised = (self.streams.duration_s - self.time_s) * self.streams.fps
         return int(min(max(MIN_TRIES, promised), MAX_TRIES))  # max ignores a second NaN
 
-    def _check_still_there(self) -> None:
-        # A drive that was pulled out must not pass for the end of the video.
-        if not self.path.exists():
-            raise refusal(
-                self.path, "it vanished while it was being read (is the drive connected?)"
-            )
+    def _finish(self) -> None:
+        if self.index < 0:
+            raise refusal(self.path, PROBLEMS["unreadable"])
+        if not self.path.exists():  # a drive that was pulled out must not pass for the end
+            raise refusal(self.path, "it vanished while being read (is the drive connected?)")
+        self.finished = True
 
-    def _read_clock(self) -> None:
+    def _read_clock(self) -> bool:
+        """Take the time of the frame just grabbed. False if it comes too late to be shown."""
         stamp_s = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
-        if self.index == 0:
+        if self.index < 0:
             self.offsets_s.append(-stamp_s)
-            return
-        step_s = stamp_s + self.offsets_s[-1] - self.time_s
+            return True
+        time_s = stamp_s + self.offsets_s[-1]
+        # Around damage, frames from before a gap come out among those after it.
+        leapt_from_s, leapt_to_s = self._last_leap
+        stray = self.time_s - leapt_to_s < 1 and leapt_from_s - LEAP_S < time_s < self.time_s
         if stamp_s == 0:  # a frame with no time stamp
-            step_s = 1 / self.streams.fps
-        elif not self.join_s[0] <= step_s <= self.join_s[1]:
-            step_s = 1 / self.streams.fps
-            self.offsets_s.append(self.time_s + step_s - stamp_s)
-        if step_s > 0:
-            self.step_s = step_s
-            self.time_s += step_s
-        if self.time_s > MAX_DURATION_S:
+            time_s = self.time_s + 1 / self.streams.fps
+        elif not stray and not self.join_s[0] <= time_s - self.time_s <= self.join_s[1]:
+            time_s = self.time_s + 1 / self.streams.fps
+            self.offsets_s.append(time_s - stamp_s)
+        if time_s <= self.time_s:
+            return False
+        if time_s > MAX_DURATION_S:
             raise refusal(self.path, f"it runs for more than {MAX_DURATION_S // 3600} hours")
+        if time_s - self.time_s > LEAP_S:
+            self._last_leap = self.time_s, time_s
+        self.time_s, self.step_s = time_s, time_s - self.time_s
+        return True
 
     def retrieve(self) -> tuple[Image, Image | None]:
         """The current frame, and its luma where `as_shown` needs that."""
@@ -125,18 +136,21 @@ class Decoder:
         """What the user should know about the part from `start_s` that was read."""
         notes = []
         promised_s = self.streams.duration_s
-        cut_short = self.finished and promised_s - self.end_s > 1
+        slack_s = 1.0 if self.streams.stamped else 2.5 / self.streams.fps
+        cut_short = self.finished and promised_s - self.end_s > slack_s
         # The frames still in the decoder come out after the break at the end of a cut file.
         last_s = self.time_s - 0.5 if cut_short else math.inf
         damage = [(a, b) for a, b in self._damage if b > start_s and a < last_s]
         if damage:
             places = ", ".join(f"{a:.1f} to {b:.1f} s" for a, b in damage[:3])
             more = f" and in {len(damage) - 3} more places" if len(damage) > 3 else ""
-            notes.append(f"Damaged from {places}{more}; the last good frame stands in.")
+            notes.append(f"Damaged from {places}{more}; frames there are frozen or garbled.")
         if cut_short:
+            shifted = " If the loss is in the middle, all frames after it come too early."
             notes.append(
                 f"The video ends at {self.end_s:.1f} s, though it should run for "
                 f"{promised_s:.1f} s; it may not have been copied completely."
+                + ("" if self.streams.stamped else shifted)
             )
         return tuple(notes)
 

@@ -33,6 +33,7 @@ class Streams:
     interlaced: bool
     untagged_yuv: bool
     eight_bit_420: bool
+    stamped: bool  # AVI is not: its frames are timed by counting them
     clock_may_jump: bool  # camcorder and broadcast streams are joined end to end
     has_sound: bool
 

@@ -81,3 +81,28 @@ def test_recordings_joined_end_to_end_play_one_after_the_other(tmp_path):
     extract_frames(joined, tmp_path, start_s=5.4)
     shown = [shown_ms(load(path)) for path in sorted(tmp_path.glob("*.jpg"))]
     assert shown == [5400, 0, 1000, 2000, 3000, 4000, 5000, 6000]
+
+
+def test_frames_after_a_long_hole_keep_their_times(tmp_path):
+    name = "h264_2997_bframes.mp4"
+    data = bytearray((AWKWARD / name).read_bytes())
+    data[100_000:300_000] = bytes(200_000)
+    (tmp_path / name).write_bytes(data)
+
+    result = extract_frames(tmp_path / name, tmp_path)
+
+    assert len(result.source_times) == EXPECTED[name]["n_samples"]
+    shown = [shown_ms(load(frame_path(tmp_path, k))) for k in range(22, 41)]
+    assert shown == EXPECTED[name]["ms"][22:]
+    assert result.warnings == ("Damaged from 7.1 to 21.6 s; frames there are frozen or garbled.",)
+
+
+@pytest.mark.parametrize(
+    ("name", "note"), [("mjpeg.avi", "come too early"), ("start_offset.MTS", "Damaged from")]
+)
+def test_a_hole_that_the_decoder_skips_in_silence_is_reported(name, note, tmp_path):
+    data = bytearray((AWKWARD / name).read_bytes())
+    data[40_000:70_000] = bytes(30_000)
+    (tmp_path / name).write_bytes(data)
+    (warning,) = extract_frames(tmp_path / name, tmp_path).warnings
+    assert note in warning
