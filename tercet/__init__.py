@@ -1,1 +1,34 @@
 """Turn a video into a continuous-time label by asking people to compare its frames."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from tercet.errors import InputError, TercetError
+from tercet.version import __version__
+
+if TYPE_CHECKING:
+    from tercet.engine.fitting import fit
+    from tercet.engine.learner import Learner
+    from tercet.engine.method import Method
+    from tercet.workflow.notebook import OpenStudy as open
+
+__all__ = ["InputError", "Learner", "Method", "TercetError", "__version__", "fit", "open"]
+
+# Imported on first use, so that the command line starts without numba.
+_HOMES = {
+    "fit": "engine.fitting.fit",
+    "Learner": "engine.learner.Learner",
+    "Method": "engine.method.Method",
+    "open": "workflow.notebook.OpenStudy",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tercet' has no attribute {name!r}")
+    module, _, attribute = _HOMES[name].rpartition(".")
+    return getattr(import_module(f"tercet.{module}"), attribute)
+
+
+def __dir__() -> list[str]:
+    return __all__

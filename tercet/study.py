@@ -335,9 +335,9 @@ def blank_answers(count: int) -> Table:
     return rows
 
 
-def triplet_rows(answers: Table) -> NDArray[np.int32]:
+def triplet_rows(answers: Table) -> NDArray[np.int64]:
     """Reference, nearer and farther of triplet answers that chose a side."""
     chose_left = answers["choice"] == Choice.LEFT
     nearer = np.where(chose_left, answers["left"], answers["right"])
     farther = np.where(chose_left, answers["right"], answers["left"])
-    return np.column_stack([answers["reference"], nearer, farther])
+    return np.column_stack([answers["reference"], nearer, farther]).astype(np.int64)

@@ -53,6 +53,11 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             partial.unlink()
 
 
+def copy_file(source: Path, target: Path) -> None:
+    with replacing(target) as output, source.open("rb") as original:
+        shutil.copyfileobj(original, output)
+
+
 def remove_partials(path: Path) -> None:
     """Delete what killed writers of `path` left. Only for the holder of its lock."""
     for leftover in path.parent.glob(".*.partial"):

@@ -1,11 +1,10 @@
 """Rolling copies of a study, in NAME.backups beside it."""
 
-import shutil
 from datetime import UTC, datetime
 from pathlib import Path
 
 from tercet.errors import InputError
-from tercet.io.atomic import explaining_write_errors, replacing
+from tercet.io.atomic import copy_file, explaining_write_errors
 from tercet.io.study_file import SUFFIX, read_study
 
 KEEP = 5
@@ -20,7 +19,7 @@ def back_up(path: Path) -> None:
     folder = path.with_suffix(".backups")
     with explaining_write_errors(folder):
         folder.mkdir(exist_ok=True)
-        _copy(path, folder / f"{_stamp()}{SUFFIX}")
+        copy_file(path, folder / f"{_stamp()}{SUFFIX}")
         for old in backups_of(path)[KEEP:]:
             old.unlink()
 
@@ -38,14 +37,9 @@ def newest_sound_backup(path: Path) -> Path | None:
 def restore(path: Path, backup: Path) -> Path:
     """Put `backup` in the study's place. Returns where the damaged file is kept."""
     kept = path.with_name(f"{path.name}.damaged-{_stamp()}")
-    _copy(path, kept)
-    _copy(backup, path)
+    copy_file(path, kept)
+    copy_file(backup, path)
     return kept
-
-
-def _copy(source: Path, target: Path) -> None:
-    with replacing(target) as output, source.open("rb") as original:
-        shutil.copyfileobj(original, output)
 
 
 def _stamp() -> str:

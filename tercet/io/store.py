@@ -59,18 +59,22 @@ class StudyStore:
                 )
             write_study(self.path, changed)
             self.study, self._as_written = changed, self._on_disk()
-            self._backup_is_current = False
-            if time.monotonic() - self._backed_up_at > BACKUP_EVERY_S:
+            self._backup_is_current = not len(changed.answers)
+            if (
+                not self._backup_is_current
+                and time.monotonic() - self._backed_up_at > BACKUP_EVERY_S
+            ):
                 self._back_up()
             return changed
 
-    def move_to(self, path: Path) -> None:
+    def move_to(self, path: Path, change: Callable[[Study], Study]) -> None:
         """Go on in a new file, when the old one can no longer be written."""
         with self._updating:
-            moved = StudyStore(path, self.study)
+            moved = StudyStore(path, change(self.study))
             with suppress(OSError):
                 self._lock.release()
-            self.path, self._lock, self._as_written = moved.path, moved._lock, moved._as_written
+            self.path, self.study = moved.path, moved.study
+            self._lock, self._as_written = moved._lock, moved._as_written
 
     def close(self) -> None:
         with self._updating:
@@ -78,6 +82,13 @@ class StudyStore:
                 self._back_up()
             with suppress(OSError):  # its drive may be gone
                 self._lock.release()
+
+    def delete(self) -> None:
+        """Close the study and remove its file."""
+        self.path.unlink(missing_ok=True)
+        self._backup_is_current = True
+        self.close()
+        Path(self._lock.lock_file).unlink(missing_ok=True)
 
     def __enter__(self) -> Self:
         return self

@@ -1,0 +1,193 @@
+"""Commands that make a study, add to it and describe it."""
+
+import json
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tercet.cli.options import PATH, progress_bar, study_argument
+
+if TYPE_CHECKING:
+    from tercet.io.store import StudyStore
+
+DEFAULT_CONSTRUCT = "intensity"
+_DIRECTIONS = {
+    "set": "direction set by you",
+    "answers": "direction known from answers",
+    "unknown": "direction unknown: the label may be upside down (see `tercet direction`)",
+}
+
+
+def _source_options(command: Callable[..., None]) -> Callable[..., None]:
+    """What `new` and `add` both take."""
+    for option in (
+        click.option("--high", multiple=True, help="What high means, once for each construct."),
+        click.option("--low", multiple=True, help="What low means, once for each construct."),
+        click.option(
+            "--construct",
+            "constructs",
+            multiple=True,
+            metavar="NAME",
+            help="What to label, such as arousal. Repeat it for several.",
+        ),
+        click.option("--end", type=float, metavar="S", help="Stop sampling before this second."),
+        click.option("--start", default=0.0, metavar="S", help="Take the first frame here."),
+        click.argument("videos", nargs=-1, type=PATH, metavar="[VIDEO]..."),
+        study_argument,
+    ):
+        command = option(command)
+    return command
+
+
+def _constructs(names: tuple[str, ...], low: tuple[str, ...], high: tuple[str, ...]) -> list[Any]:
+    from tercet.study import Construct
+
+    if any(ends and len(ends) != len(names) for ends in (low, high)):
+        raise click.UsageError("Give --low and --high once for each --construct.")
+    blank = ("",) * len(names)
+    return list(map(Construct, names, low or blank, high or blank))
+
+
+def prepare_media(store: "StudyStore") -> None:
+    from tercet.workflow.sampling import prepare
+
+    with progress_bar("Sampling frames") as progress:
+        notes = prepare(store, progress)
+    for note in notes:
+        click.echo(f"Note: {note}", err=True)
+
+
+@click.command()
+@_source_options
+@click.option("--rate", default=1.0, metavar="HZ", help="Frames a second.")
+@click.option("--clips", default=0.0, metavar="S", help="Compare clips this long, not stills.")
+def new(
+    study: Path,
+    videos: tuple[Path, ...],
+    start: float,
+    end: float | None,
+    constructs: tuple[str, ...],
+    low: tuple[str, ...],
+    high: tuple[str, ...],
+    rate: float,
+    clips: float,
+) -> None:
+    """Make a study from videos."""
+    from tercet.study import Settings
+    from tercet.workflow.create import abandon, new_study
+    from tercet.workflow.summary import answers_to_expect, effort_in_words
+
+    if not videos:
+        raise click.UsageError("Give at least one video.")
+    wanted = _constructs(constructs or (DEFAULT_CONSTRUCT,), low, high)
+    settings = Settings(rate=rate, clip_s=clips)
+    store = new_study(study, videos, wanted, settings, start, math.inf if end is None else end)
+    try:
+        prepare_media(store)
+    except BaseException:
+        abandon(store)
+        raise
+    store.close()
+    effort = effort_in_words(answers_to_expect(store.study))
+    click.echo(f"Made {study} with {store.study.n_items:,} items. Each construct needs {effort}.")
+
+
+@click.command()
+@_source_options
+def add(
+    study: Path,
+    videos: tuple[Path, ...],
+    start: float,
+    end: float | None,
+    constructs: tuple[str, ...],
+    low: tuple[str, ...],
+    high: tuple[str, ...],
+) -> None:
+    """Add videos or constructs to a study."""
+    from functools import reduce
+
+    from tercet.io.store import StudyStore
+    from tercet.workflow.create import with_construct, with_videos
+
+    if not videos and not constructs:
+        raise click.UsageError("Give a video or a --construct to add.")
+    wanted, end_s = _constructs(constructs, low, high), math.inf if end is None else end
+    with StudyStore(study) as store:
+        store.update(
+            lambda old: with_videos(
+                reduce(with_construct, wanted, old), study, videos, start, end_s
+            )
+        )
+        prepare_media(store)
+    click.echo(f"{study} has {store.study.n_items:,} items now.")
+
+
+@click.command()
+@study_argument
+@click.argument("folder", metavar="DIR", type=PATH)
+def frames(study: Path, folder: Path) -> None:
+    """Write the frames as shown, and frames.csv."""
+    from tercet.io.store import StudyStore
+    from tercet.io.study_file import read_study
+    from tercet.workflow.frames import write_frames
+    from tercet.workflow.sampling import videos_to_prepare
+
+    records = read_study(study)
+    if videos_to_prepare(study.resolve(), records):
+        with StudyStore(study) as store:
+            prepare_media(store)
+        records = store.study
+    with progress_bar("Writing frames") as progress:
+        write_frames(study.resolve(), records, folder, progress)
+    click.echo(f"Wrote {records.n_items:,} frames and frames.csv to {folder}.")
+
+
+@click.command()
+@study_argument
+@click.argument("places", nargs=-1, required=True, type=PATH, metavar="FILE_OR_FOLDER...")
+def relink(study: Path, places: tuple[Path, ...]) -> None:
+    """Find moved videos by their content."""
+    from tercet.io.store import StudyStore
+    from tercet.workflow import media
+
+    with StudyStore(study) as store:
+        click.echo(f"Found {', '.join(media.relink(store, places))}.")
+        if missing := media.missing_videos(store.path, store.study):
+            click.echo(f"Still missing: {', '.join(video.name for video in missing)}.")
+        else:
+            prepare_media(store)
+
+
+@click.command()
+@study_argument
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+def info(study: Path, as_json: bool) -> None:
+    """Say what a study holds."""
+    from tercet.io.study_file import read_study
+    from tercet.workflow.summary import counted, effort_in_words, summarise
+
+    facts = summarise(study.resolve(), read_study(study))
+    if as_json:
+        click.echo(json.dumps(facts, indent=2))
+        return
+    totals = (counted(facts[f"n_{noun}s"], noun) for noun in ("item", "answer", "annotator"))
+    click.echo(f"{facts['name']}: {', '.join(totals)}")
+    click.echo(f"Each construct needs {effort_in_words(facts['expected_answers'])} in all.")
+    for video in facts["videos"]:
+        remarks = [counted(video["n_items"], "item"), *video["notes"]]
+        remarks += ["not fully sampled yet"] * (not video["complete"])
+        remarks += [f"no longer at {video['path']} (see `tercet relink`)"] * video["missing"]
+        click.echo(f"Video {video['name']}: {'; '.join(remarks)}")
+    for construct in facts["constructs"]:
+        answers = counted(construct["n_answers"], "answer")
+        click.echo(
+            f"Construct {construct['name']}: {answers}; {_DIRECTIONS[construct['direction']]}"
+        )
+    if excluded := [person["name"] for person in facts["annotators"] if person["excluded"]]:
+        click.echo(f"Excluded: {', '.join(excluded)}")
+
+
+COMMANDS = (new, add, frames, relink, info)

@@ -1,0 +1,106 @@
+"""Starting a study, and adding videos and constructs to it."""
+
+import math
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tercet.errors import InputError
+from tercet.io.store import StudyStore
+from tercet.io.study_file import SUFFIX
+from tercet.study import MAX_ITEMS, Construct, Settings, Study, Video, name_key
+from tercet.workflow.media import media_folder, path_from_study
+from tercet.workflow.settings import check_settings
+
+MAX_NAME_LENGTH = 200
+
+
+def new_study(
+    path: Path,
+    videos: Sequence[Path],
+    constructs: Sequence[Construct],
+    settings: Settings,
+    start_s: float = 0.0,
+    end_s: float = math.inf,
+) -> StudyStore:
+    """Create the study file. It has no items until `sampling.prepare` has run."""
+    path = study_file_name(path)
+    study = Study(name=path.stem, settings=check_settings(settings))
+    for construct in constructs:
+        study = with_construct(study, construct)
+    return StudyStore(path, with_videos(study, path, videos, start_s, end_s))
+
+
+def study_file_name(path: Path) -> Path:
+    if path.suffix.lower() not in (SUFFIX, ".hdf5", ""):
+        raise InputError(f"A study's file name ends in {SUFFIX}, and {path} does not.")
+    return path
+
+
+def abandon(store: StudyStore) -> None:
+    """Close a study whose set-up failed, and delete it unless it holds answers."""
+    if len(store.study.answers):
+        store.close()
+        return
+    shutil.rmtree(media_folder(store.path), ignore_errors=True)
+    store.delete()
+
+
+def with_construct(study: Study, construct: Construct) -> Study:
+    name = checked_name(construct.name, "construct")
+    if name_key(name) in {name_key(other.name) for other in study.constructs}:
+        raise InputError(f'The study already has a construct called "{name}".')
+    return replace(study, constructs=(*study.constructs, replace(construct, name=name)))
+
+
+def with_videos(
+    study: Study,
+    study_path: Path,
+    files: Sequence[Path],
+    start_s: float = 0.0,
+    end_s: float = math.inf,
+) -> Study:
+    """Add videos that are yet to be sampled."""
+    from tercet.io.video import fingerprint, probe
+
+    if not 0 <= start_s < end_s:
+        raise InputError(f"The start ({start_s:g} s) must be 0 or more, and before the end.")
+    videos, expected_items = list(study.videos), float(study.n_items)
+    for file in files:
+        duration_s = probe(file).duration_s
+        video = Video(
+            name=unused_name(file.stem, videos),
+            path=path_from_study(study_path, file),
+            fingerprint=fingerprint(file),
+            start_s=start_s,
+            end_s=end_s,
+            duration_s=duration_s,
+        )
+        if twin := next((other for other in videos if other.key == video.key), None):
+            raise InputError(f'{file} is already in the study, as "{twin.name}".')
+        videos.append(video)
+        if not math.isnan(duration_s):
+            expected_items += max(min(duration_s, end_s) - start_s, 0) * study.settings.rate
+    if expected_items > MAX_ITEMS:
+        raise InputError(
+            f"That makes about {expected_items:,.0f} frames, and a study holds at most "
+            f"{MAX_ITEMS:,}. Lower the rate, or set a start and an end."
+        )
+    return replace(study, videos=tuple(videos))
+
+
+def unused_name(name: str, videos: Sequence[Video]) -> str:
+    """Cameras give every card's first file the same name."""
+    taken = {name_key(video.name) for video in videos}
+    candidates = [name, *(f"{name} ({copy})" for copy in range(2, len(taken) + 2))]
+    return next(candidate for candidate in candidates if name_key(candidate) not in taken)
+
+
+def checked_name(name: str, what: str) -> str:
+    name = " ".join(name.split())
+    if not name:
+        raise InputError(f"The {what} needs a name.")
+    if len(name) > MAX_NAME_LENGTH:
+        raise InputError(f"The {what}'s name is longer than {MAX_NAME_LENGTH} characters.")
+    return name

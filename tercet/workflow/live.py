@@ -1,0 +1,62 @@
+"""The label kept up to date while someone answers. Runs on the engine's thread."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from tercet.engine.uniform import Allowed
+from tercet.study import Floats, Kind, Question, Reason, Study
+from tercet.workflow.labels import Label, oriented, saved_values, triplets_of
+
+if TYPE_CHECKING:
+    from tercet.engine.learner import Learner
+
+
+@dataclass(frozen=True)
+class LiveRequest:
+    study: Study
+    n_questions: int = 0
+    allowed: Allowed | None = None
+    within: range | None = None
+
+
+@dataclass(frozen=True)
+class LiveUpdate:
+    label: Label
+    questions: tuple[Question, ...]
+
+
+class LiveLabel:
+    """One construct's label, refitted from where it last was."""
+
+    def __init__(self, construct: int) -> None:
+        self._construct = construct
+        self._learner: Learner | None = None
+        self._last_seen: Floats | None = None
+
+    def update(self, request: LiveRequest) -> LiveUpdate:
+        from tercet.engine.learner import Learner
+
+        study, start = request.study, None
+        data = triplets_of(study, self._construct)
+        if self._learner is None:
+            settings = study.settings
+            self._learner = Learner(
+                study.n_items,
+                # Another start must not propose the same questions again.
+                settings.seed + len(study.answers),
+                segments=data.segments,
+                method=settings.method,
+                sampling=settings.sampling,
+            )
+            start = self._last_seen = saved_values(study, self._construct)
+        self._learner.load(data, start)
+        label = oriented(study, self._construct, self._learner.label(), self._last_seen)
+        self._last_seen = label.values
+        if not request.n_questions:
+            return LiveUpdate(label, ())
+        rows, random = self._learner.propose(request.n_questions, request.allowed, request.within)
+        questions = (
+            Question(self._construct, Kind.TRIPLET, Reason.RANDOM if by_lot else Reason.ACTIVE, row)
+            for row, by_lot in zip(map(tuple, rows.tolist()), random, strict=True)
+        )
+        return LiveUpdate(label, tuple(questions))

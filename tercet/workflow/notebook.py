@@ -1,0 +1,82 @@
+"""`tercet.open`: a study for notebooks and scripts."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tercet.engine.method import Method
+from tercet.engine.triplets import Ints
+from tercet.errors import InputError
+from tercet.io.study_file import read_study
+from tercet.study import Floats, Table
+from tercet.workflow.labels import Label, fit_label, triplets_of
+from tercet.workflow.media import frame_file
+from tercet.workflow.summary import real_answers, summarise
+
+
+class OpenStudy:
+    """A study as it was when read. It holds no lock, so the app may have it open too."""
+
+    def __init__(self, path: str | PathLike[str]) -> None:
+        self.path = Path(path).resolve()
+        self.records = read_study(self.path)
+
+    def __repr__(self) -> str:
+        return f"<Tercet study {self.path.name}: {self.n_items} items, {len(self.answers)} answers>"
+
+    @property
+    def n_items(self) -> int:
+        return self.records.n_items
+
+    @property
+    def times(self) -> Floats:
+        """Each item's time in its video, in seconds."""
+        return self.records.items["time_s"].copy()
+
+    @property
+    def videos(self) -> list[str]:
+        return [video.name for video in self.records.videos]
+
+    @property
+    def constructs(self) -> list[str]:
+        return [construct.name for construct in self.records.constructs]
+
+    @property
+    def annotators(self) -> list[str]:
+        return [person.name for person in self.records.annotators]
+
+    @property
+    def answers(self) -> Table:
+        """A structured array, without practice and undone answers. `pandas.DataFrame` takes it."""
+        return real_answers(self.records)
+
+    def triplets(self, construct: str | None = None) -> Ints:
+        """The rows of reference, nearer and farther that the label rests on."""
+        return triplets_of(self.records, self.records.construct_index(construct)).rows
+
+    def label(
+        self,
+        construct: str | None = None,
+        method: str | Method | None = None,
+        scale: str = "standard",
+    ) -> Label:
+        """Fit the label, as an export does."""
+        chosen = Method(method) if isinstance(method, str) else method
+        return fit_label(self.records, self.records.construct_index(construct), chosen).scaled(
+            scale
+        )
+
+    def frame(self, item: int) -> NDArray[np.uint8]:
+        """An item's picture as annotators saw it: height x width x RGB."""
+        from tercet.io.picture import read_image
+
+        if not 0 <= item < self.n_items:
+            raise InputError(f"There is no item {item}: the study has {self.n_items}, from 0.")
+        return read_image(frame_file(self.path, self.records, item))[..., ::-1].copy()
+
+    def info(self) -> dict[str, Any]:
+        """What `tercet info --json` prints."""
+        return summarise(self.path, self.records)

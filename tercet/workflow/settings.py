@@ -1,0 +1,84 @@
+"""The settings that a lead can change, with their limits and their words.
+
+The settings dialog and `tercet set` are both made from OPTIONS.
+"""
+
+import time
+from dataclasses import dataclass, replace
+from typing import Any
+
+from tercet.errors import InputError
+from tercet.study import Settings, Study
+
+MAX_RATE = 60.0
+MAX_INSTRUCTIONS_LENGTH = 20_000
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str  # of the Settings field
+    group: str
+    title: str
+    limits: tuple[float, float] | None = None
+    unit: str = ""  # "%" marks a share
+    zero: str = ""  # what 0 means, where it is special
+    choices: tuple[tuple[str, str], ...] = ()  # value and words
+
+
+_SAMPLINGS = (("active", "Most informative first"), ("uniform", "At random, as published"))
+_METHODS = (
+    ("auto", "Automatic"),
+    ("ste", "Plain STE, as published"),
+    ("tste", "t-STE"),
+    ("gnmds", "GNMDS"),
+    ("ckl", "CKL"),
+)
+
+OPTIONS = (
+    Option("clip_s", "Questions", "Show clips of", (0, 20), "s", zero="Still frames"),
+    Option("sampling", "Questions", "Choose questions", choices=_SAMPLINGS),
+    Option("method", "Questions", "Fit the label by", choices=_METHODS),
+    Option("target_reliability", "Questions", "Good enough at reliability", (0.5, 0.999)),
+    Option("sort_size", "Questions", "Frames in a sort", (3, 40)),
+    Option("sort_bins", "Questions", "Bins in a sort", (2, 9)),
+    Option("instructions", "Annotator mode", "Instructions"),
+    Option("practice", "Annotator mode", "Practice questions", (0, 50), zero="None"),
+    Option("block", "Annotator mode", "A break every", (0, 10_000), "answers", zero="No breaks"),
+    Option("quota", "Annotator mode", "Answers per person", (0, 1_000_000), zero="No quota"),
+    Option("time_limit_min", "Annotator mode", "Time per sitting", (0, 600), "min", "No limit"),
+    Option("sentinel_share", "Quality", "Sentinel questions", (0, 0.5), "%", zero="None"),
+    Option("sort_sentinel_share", "Quality", "Sentinel sorts", (0, 0.5), "%", zero="None"),
+    Option("sentinel_pass", "Quality", "Flag sentinel accuracy below", (0, 1), "%"),
+    Option("repeat_share", "Quality", "Repeated questions", (0, 0.3), "%", zero="None"),
+    Option("shared", "Quality", "Questions that everyone answers", (0, 1000), zero="None"),
+    Option("key_left", "Keys", "Choose A"),
+    Option("key_right", "Keys", "Choose B"),
+    Option("key_cant_tell", "Keys", "Can't tell"),
+    Option("key_undo", "Keys", "Undo"),
+)
+
+
+def check_settings(settings: Settings) -> Settings:
+    if not 0 < settings.rate <= MAX_RATE:
+        raise InputError(f"The rate must be above 0 and at most {MAX_RATE:g} frames a second.")
+    if len(settings.instructions) > MAX_INSTRUCTIONS_LENGTH:
+        raise InputError(f"The instructions are over {MAX_INSTRUCTIONS_LENGTH:,} characters long.")
+    for option in OPTIONS:
+        value = getattr(settings, option.name)
+        if option.limits and not option.limits[0] <= value <= option.limits[1]:
+            low, high = option.limits
+            raise InputError(f'"{option.title}" must be from {low:g} to {high:g}, not {value:g}.')
+        if option.choices and value not in dict(option.choices):
+            known = " or ".join(dict(option.choices))
+            raise InputError(f'"{option.title}" must be {known}, not {value}.')
+    keys = [getattr(settings, option.name).lower() for option in OPTIONS if option.group == "Keys"]
+    if "" in keys or len(set(keys)) < len(keys):
+        raise InputError("Each of the four answer keys must be set, and to a different key.")
+    return settings
+
+
+def with_settings(study: Study, **changes: Any) -> Study:
+    settings = replace(study.settings, **changes)
+    if settings == study.settings:
+        return study
+    return replace(study, settings=check_settings(replace(settings, changed_at=time.time())))

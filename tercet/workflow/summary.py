@@ -1,0 +1,93 @@
+"""What a study holds, without fitting anything."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tercet.engine.planning import expected_answers
+from tercet.io.study_file import FORMAT_VERSION
+from tercet.study import Reason, Study, Table, select
+from tercet.workflow.direction import direction_answers, direction_of, latest_ruling
+from tercet.workflow.media import missing_videos
+
+SECONDS_PER_ANSWER = 3.0  # the pace assumed before anyone has answered
+
+
+def real_answers(study: Study) -> Table:
+    """The answers that every count means: not undone, and not practice."""
+    return select(study.standing, study.standing["reason"] != Reason.PRACTICE)
+
+
+def summarise(path: Path, study: Study) -> dict[str, Any]:
+    answers = real_answers(study)
+    by_annotator = np.bincount(answers["annotator"], minlength=len(study.annotators)).tolist()
+    missing = missing_videos(path, study)
+    return {
+        "name": study.name,
+        "format_version": FORMAT_VERSION,
+        "n_items": study.n_items,
+        "n_answers": len(answers),
+        "n_annotators": int(np.count_nonzero(by_annotator)),
+        "rate": study.settings.rate,
+        "expected_answers": answers_to_expect(study),
+        "videos": [
+            {
+                "name": video.name,
+                "path": video.path,
+                "n_items": len(study.items_of(index)),
+                "complete": video.complete,
+                "missing": video in missing,
+                "notes": video.notes.splitlines(),
+            }
+            for index, video in enumerate(study.videos)
+        ],
+        "constructs": [
+            {
+                "name": construct.name,
+                "n_answers": int(np.sum(answers["construct"] == index)),
+                "direction": direction_source(study, index),
+            }
+            for index, construct in enumerate(study.constructs)
+        ],
+        "annotators": [
+            {"name": person.name, "n_answers": count, "excluded": person.excluded}
+            for person, count in zip(study.annotators, by_annotator, strict=True)
+        ],
+    }
+
+
+def direction_source(study: Study, construct: int) -> str:
+    """How the direction is known: "set" by the lead, from "answers", or it is "unknown"."""
+    if len(latest_ruling(study, construct)):
+        return "set"
+    if len(direction_answers(study, construct)):
+        for saved in study.labels:
+            if saved.construct == construct and direction_of(study, construct, saved.values)[1]:
+                return "answers"
+    return "unknown"
+
+
+def answers_to_expect(study: Study) -> int:
+    """For each construct, from its first answer to the target reliability."""
+    ordered = any(video.ordered for video in study.videos)
+    return expected_answers(study.n_items, study.settings.target_reliability, ordered)
+
+
+def duration_in_words(seconds: float) -> str:
+    minutes = round(seconds / 60)
+    if seconds < 55:
+        return f"{max(5, 5 * round(seconds / 5))} seconds"
+    if minutes < 100:
+        return counted(minutes, "minute")
+    return f"{minutes / 60:.1f} hours".replace(".0", "")
+
+
+def effort_in_words(n_answers: int, seconds_each: float = SECONDS_PER_ANSWER) -> str:
+    """Rounded, because it is a forecast."""
+    rounded = int(float(f"{n_answers:.2g}"))
+    return f"about {counted(rounded, 'answer')} ({duration_in_words(rounded * seconds_each)})"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
