@@ -1,6 +1,7 @@
 """How kernels are compiled, cached and threaded, and the fast arithmetic that they share."""
 
 import contextlib
+import inspect
 import os
 import threading
 import zlib
@@ -12,12 +13,17 @@ import numba
 import numpy as np
 from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
+from numpy.typing import NDArray
 
+Singles = NDArray[np.float32]
+# Unsigned indices spare the kernels a test for negative ones.
+Unsigned = NDArray[np.uint64]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Everything that lets loops vectorise, short of assuming that there is no NaN or infinity.
 _OPTIONS = {"fastmath": {"reassoc", "contract", "arcp", "nsz", "afn"}, "error_model": "numpy"}
-_THIS_FILE = zlib.crc32(Path(__file__).read_bytes())
+# A checksum of each file that defines helpers.
+_helper_files: dict[str, int] = {}
 
 
 class _ForgivingCache(FunctionCache):
@@ -36,8 +42,11 @@ class _ForgivingCache(FunctionCache):
             super().save_overload(signature, result)
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
-        # numba watches only a kernel's own file, but kernels also inline the helpers below.
-        return (*super()._index_key(signature, codegen), _THIS_FILE)
+        # numba watches only a kernel's own file, but kernels inline helpers from others too.
+        names = self._py_func.__globals__.values()
+        modules = {__name__} | {name.__module__ for name in names if inspect.isfunction(name)}
+        checksums = [_helper_files[module] for module in sorted(modules & set(_helper_files))]
+        return (*super()._index_key(signature, codegen), *checksums)
 
 
 def _compile(function: Function, parallel: bool) -> Function:
@@ -49,7 +58,7 @@ def _compile(function: Function, parallel: bool) -> Function:
 
 
 def kernel(function: Function) -> Function:
-    """Compile on first use, cache on disk, and release the GIL. Keep its helpers in its file."""
+    """Compile on first use, cache on disk, and release the GIL."""
     return _compile(function, parallel=False)
 
 
@@ -60,6 +69,9 @@ def threaded_kernel(function: Function) -> Function:
 
 def helper(function: Function) -> Function:
     """A small function that is inlined into kernels, and stays plain Python outside them."""
+    if function.__module__ not in _helper_files:
+        source = Path(inspect.getfile(function)).read_bytes()
+        _helper_files[function.__module__] = zlib.crc32(source)
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 

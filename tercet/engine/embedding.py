@@ -8,7 +8,7 @@ import numpy as np
 from tercet.engine import measures
 from tercet.engine.losses import Loss
 from tercet.engine.method import Method
-from tercet.engine.optimiser import Minimum, minimise
+from tercet.engine.optimiser import Minimum, Objective, minimise
 from tercet.engine.result import Fit
 from tercet.engine.support import supported_items
 from tercet.engine.triplets import Floats, Ints, Triplets
@@ -29,7 +29,7 @@ def fit_embedding(
 ) -> Fit:
     """The best of several random starts, or of `start` (NaN where unknown) and one."""
     alpha = method.parameter_value if method.name == "tste" else 1.0
-    loss = Loss(data, method.name, alpha)
+    loss = partial(Loss(data, method.name), shape=(alpha, 0.0))
     shape = (method.dimensions, data.n_items)
     restarts = method.restarts or _default_restarts(data)
     best = None
@@ -43,6 +43,9 @@ def fit_embedding(
             best = found
     assert best is not None
     values = _oriented(best.point.reshape(shape).T, data) * _scale(method)
+    if start is not None:
+        for axis, earlier in zip(values.T, start.reshape(data.n_items, -1).T, strict=True):
+            axis *= -1 if measures.correlation(axis, earlier) < 0 else 1
     if method.dimensions == 1:
         values = values[:, 0]
     violations = measures.violations(values, data.rows)
@@ -54,7 +57,7 @@ def _default_restarts(data: Triplets) -> int:
     return int(np.clip(150 * data.n_items // len(data), 1, 8))
 
 
-def _descend(loss: Loss, data: Triplets, start: Floats, on_step: partial[None]) -> Minimum:
+def _descend(loss: Objective, data: Triplets, start: Floats, on_step: partial[None]) -> Minimum:
     def objective(flat: Floats) -> tuple[float, Floats]:
         value, gradient = loss(flat.reshape(start.shape))
         return value + _RIDGE / 2 * float(flat @ flat), gradient.ravel() + _RIDGE * flat

@@ -1,13 +1,16 @@
 """Fit a label to triplet answers, from nothing."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from tercet.engine.embedding import fit_embedding
+from tercet.engine.learner import Learner
 from tercet.engine.method import Method
+from tercet.engine.population import Population
+from tercet.engine.posterior import Posterior
+from tercet.engine.problem import Problem
 from tercet.engine.result import Fit
 from tercet.engine.simulated import STANDARD, make_signal
 from tercet.engine.triplets import Triplets
@@ -47,11 +50,15 @@ def fit_triplets(
         return Fit.empty(data, method)
     rng = np.random.default_rng(seed)
     if method.name == "auto":
-        return replace(fit_embedding(data, Method("ste"), rng, progress), method=method)
+        population = Population(Problem(data), rng)
+        population.search(progress)
+        return Posterior(population).fit(method)
     return fit_embedding(data, method, rng, progress)
 
 
 def warm_up() -> None:
     """Compile the kernels, or load them from the cache, so that the first real fit is quick."""
-    rows = STANDARD.answer_random(make_signal("smooth", 12), 60, np.random.default_rng(0))
-    fit(rows, 12)
+    rows = STANDARD.answer_random(make_signal("smooth", 12), 200, np.random.default_rng(0))
+    learner = Learner(12)
+    learner.load(Triplets.checked(rows, 12))
+    learner.propose(2)

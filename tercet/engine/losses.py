@@ -1,4 +1,4 @@
-"""The published losses (STE, t-STE, GNMDS and CKL) and their gradients, in any dimension.
+"""Every method's loss and its gradient, in any dimension.
 
 Answers are taken in blocks: gather the differences, do the arithmetic in vectorised loops,
 scatter the gradient. They are split into parts by their number alone, and the parts are added up
@@ -9,9 +9,11 @@ from typing import Any
 
 import numpy as np
 from numba import prange
-from numpy.typing import NDArray
 
+from tercet.engine.answer_model import answer_terms
 from tercet.engine.compiled import (
+    Singles,
+    Unsigned,
     f32,
     fast_exp,
     fast_log,
@@ -22,15 +24,13 @@ from tercet.engine.compiled import (
 )
 from tercet.engine.triplets import Floats, Triplets
 
-STE, TSTE, GNMDS, CKL = range(4)
-KINDS = {"ste": STE, "tste": TSTE, "gnmds": GNMDS, "ckl": CKL}
-
-Singles = NDArray[np.float32]
-Unsigned = NDArray[np.uint64]
+STE, TSTE, GNMDS, CKL, AUTO = range(5)
+KINDS = {"ste": STE, "tste": TSTE, "gnmds": GNMDS, "ckl": CKL, "auto": AUTO}
 
 _BLOCK = 512
 _ANSWERS_PER_PART = 16_000
 _MAX_PARTS = 16
+_NO_LAPSES = np.empty(0, np.float32)
 
 
 class Loss:
@@ -39,21 +39,26 @@ class Loss:
     STE is taken at σ = 1/√2 and CKL at μ = 1: in both, the parameter only sets the scale.
     """
 
-    def __init__(self, data: Triplets, name: str, alpha: float = 1.0) -> None:
-        # Unsigned indices spare the kernels a test for negative ones.
-        self._answers = (data.rows.view(np.uint64), data.weights, KINDS[name], float(alpha))
+    def __init__(self, data: Triplets, name: str) -> None:
+        self._answers = (data.rows.view(np.uint64), data.weights, KINDS[name])
         # A power of two shares out evenly. Each part pays for a gradient of its own.
         parts = len(data) // max(_ANSWERS_PER_PART, 8 * data.n_items)
         self._parts = min(1 << max(parts.bit_length() - 1, 0), _MAX_PARTS)
 
-    def __call__(self, points: Floats) -> tuple[float, Floats]:
-        """The loss and its gradient."""
+    def __call__(
+        self, points: Floats, shape: tuple[float, float] = (1.0, 0.0), lapses: Singles = _NO_LAPSES
+    ) -> tuple[float, Floats]:
+        """The loss and its gradient.
+
+        `shape` starts with t-STE's α. The auto method takes its slope and its growth there, and
+        each answer's lapse rate in `lapses`.
+        """
         singles = points.astype(np.float32)
         values = np.empty(self._parts)
         gradients = np.empty((self._parts, *points.shape), np.float32)
         with threads(self._parts > 1) as threaded:
             run = _parts_threaded if threaded else _parts_in_turn
-            run(singles, *self._answers, values, gradients)
+            run(singles, *self._answers, shape, lapses, values, gradients)
         return _total(values, gradients)
 
 
@@ -74,12 +79,13 @@ def _parts_threaded(
     rows: Unsigned,
     weights: Floats,
     kind: int,
-    alpha: float,
+    shape: tuple[float, float],
+    lapses: Singles,
     values: Floats,
     gradients: Singles,
 ) -> None:
     for part in prange(len(values)):
-        values[part] = _part(points, rows, weights, kind, alpha, np.int64(part), gradients)
+        values[part] = _part(points, rows, weights, kind, shape, lapses, np.int64(part), gradients)
 
 
 def _parts_in_turn(
@@ -87,12 +93,13 @@ def _parts_in_turn(
     rows: Unsigned,
     weights: Floats,
     kind: int,
-    alpha: float,
+    shape: tuple[float, float],
+    lapses: Singles,
     values: Floats,
     gradients: Singles,
 ) -> None:
     for part in range(len(values)):
-        values[part] = _part(points, rows, weights, kind, alpha, part, gradients)
+        values[part] = _part(points, rows, weights, kind, shape, lapses, part, gradients)
 
 
 @kernel
@@ -101,7 +108,8 @@ def _part(
     rows: Unsigned,
     weights: Floats,
     kind: int,
-    alpha: float,
+    shape: tuple[float, float],
+    lapses: Singles,
     part: Any,
     gradients: Singles,
 ) -> float:
@@ -126,7 +134,8 @@ def _part(
             for t in range(size):
                 near[t] += a[t] * a[t]
                 far[t] += b[t] * b[t]
-        total += _block_loss(near, far, weights[first : first + size], kind, f32(alpha))
+        here = slice(first, first + size)
+        total += _block_loss(near, far, weights[here], kind, shape, lapses[here])
         for axis in range(len(points)):
             g, a, b = gradient[axis], to_near[axis], to_far[axis]
             for t in range(size):
@@ -149,10 +158,27 @@ def _logistic_loss(margin: Any) -> tuple[Any, Any]:
 
 
 @helper
-def _block_loss(near: Singles, far: Singles, weights: Floats, kind: int, alpha: Any) -> Any:
+def _block_loss(
+    near: Singles,
+    far: Singles,
+    weights: Floats,
+    kind: int,
+    shape: tuple[float, float],
+    lapses: Singles,
+) -> Any:
     """The loss of squared distances, which are replaced by twice its derivative in each."""
-    total = f32(0)
-    if kind == STE:
+    total, alpha = f32(0), f32(shape[0])
+    if kind == AUTO:
+        slope, growth = f32(shape[0]), f32(shape[1])
+        for t in range(len(weights)):
+            weight, lapse = f32(weights[t]), lapses[t]
+            _, attentive, by_near, by_far, _ = answer_terms(near[t], far[t], slope, growth)
+            chance = lapse + (f32(1) - f32(2) * lapse) * attentive
+            pull = weight * (f32(2) * lapse - f32(1)) * attentive * (f32(1) - attentive) / chance
+            total -= weight * fast_log(chance)
+            near[t] = pull * by_near
+            far[t] = pull * by_far
+    elif kind == STE:
         for t in range(len(weights)):
             weight = f32(weights[t])
             loss, wrong = _logistic_loss(far[t] - near[t])

@@ -1,0 +1,178 @@
+"""One Markov chain over the auto method's posterior: values, regimes and annotators' noise."""
+
+from __future__ import annotations
+
+import copy
+import math
+from collections import deque
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tercet.engine import banded, jumps
+from tercet.engine.answer_model import answer_chance
+from tercet.engine.compiled import Singles, Unsigned, f32, fast_log, kernel
+from tercet.engine.noise import USUAL_LAPSE, Assessment, assess, draw_lapses, draw_shape
+from tercet.engine.problem import Problem
+from tercet.engine.time_prior import TimePrior
+from tercet.engine.triplets import Floats
+
+KEPT_DRAWS = 48
+_THINNING = 3
+_FIRST_SLOPE = 2.5
+_LEAPFROGS = 3
+_STEP = 0.55
+_SCORED_DRAWS = 24
+_MOVES = (jumps.shifts, jumps.mirrors, None, jumps.mirrors, jumps.shifts, jumps.mirrors, None)
+_SWEEPS_PER_VIDEO_MOVE = 5
+
+
+class Chain:
+    """Values are kept at mean 0 and standard deviation 1; the slope carries the scale."""
+
+    def __init__(self, problem: Problem, values: Floats, rng: np.random.Generator) -> None:
+        self.values = values
+        self.shape = self.mean_shape = (_FIRST_SLOPE, 0.0)
+        self.prior = TimePrior()
+        self.draws: deque[Singles] = deque(maxlen=KEPT_DRAWS)
+        self._rng = rng
+        self._sweeps = 0
+        self._lapse_by_code = np.empty(0)
+        self._regimes = np.empty(0, np.int64)
+        self.adopt(problem)
+
+    def copy(self) -> Chain:
+        """A chain that shares this one's past and goes its own way."""
+        shared = {id(part): part for part in (self.problem, self._rng, *self.draws)}
+        return copy.deepcopy(self, shared)
+
+    def adopt(self, problem: Problem) -> None:
+        """Carry on with other answers, about the same items and any added after them."""
+        codes = max(problem.data.n_annotators, len(self._lapse_by_code))
+        self._lapse_by_code = _extended(self._lapse_by_code, codes, USUAL_LAPSE)
+        self.problem = problem
+        self._lapses = self.mean_lapses.astype(np.float32)[problem.annotators]
+        count = problem.data.n_items
+        if count == len(self._regimes):
+            return
+        self.values = problem.standardised(self._with_unknowns(self.values, count))
+        for index, draw in enumerate(list(self.draws)):
+            self.draws[index] = self._with_unknowns(draw, count)
+        found = self._assess()
+        self._information = found.information
+        self._jump(jumps.no_jumps(self.values), found)
+
+    def _with_unknowns(self, values: NDArray[Any], count: int) -> NDArray[Any]:
+        unknown = self._rng.standard_normal(count - len(values)).astype(values.dtype)
+        return np.concatenate([values, unknown])
+
+    def forget_start(self) -> None:
+        """Drop the older half of the draws."""
+        for _ in range(len(self.draws) // 2):
+            self.draws.popleft()
+
+    @property
+    def mean_lapses(self) -> Floats:
+        """The recent average for each of the problem's annotators."""
+        return self._lapse_by_code[self.problem.codes]
+
+    def sweep(self) -> None:
+        """Update everything once."""
+        problem, rng = self.problem, self._rng
+        self._sweeps += 1
+        self.values = problem.standardised(self._glide())
+        found = self._assess()
+        self._information += 0.2 * (found.information - self._information)
+        if self._sweeps % _THINNING == 1:
+            self.draws.append(self.values.astype(np.float32))
+        move = _MOVES[self._sweeps % len(_MOVES)]
+        if len(problem.data.segments) > 1 and self._sweeps % _SWEEPS_PER_VIDEO_MOVE == 0:
+            move = jumps.whole_videos
+        proposal = move(self.values, problem.history, rng) if move else jumps.no_jumps(self.values)
+        self._jump(proposal, found)
+        # Running averages that forget the start quickly at first, then settle.
+        rate = max(3 / (self._sweeps + 2), 0.03)
+        self.shape = draw_shape(self.shape, found.scoring, rng)
+        slope, growth = self.mean_shape
+        self.mean_shape = (
+            slope + rate * (self.shape[0] - slope),
+            growth + rate * (self.shape[1] - growth),
+        )
+        if self._sweeps % 2 == 0:
+            drawn, expected = draw_lapses(found.margins, rng)
+            self._lapses = drawn.astype(np.float32)[problem.annotators]
+            self._lapse_by_code[problem.codes] += min(2 * rate, 1) * (expected - self.mean_lapses)
+
+    def held_out_fit(self) -> Floats:
+        """For each answer, the log of its chance as if it had been left out of the fit."""
+        draws = np.array(list(self.draws)[-min(_SCORED_DRAWS, (len(self.draws) + 1) // 2) :])
+        lapses = self.mean_lapses.astype(np.float32)[self.problem.annotators]
+        rows, weights = self.problem.answers[:2]
+        return _leave_one_out(draws, rows, weights, *self.mean_shape, lapses)
+
+    def _assess(self) -> Assessment:
+        problem, data = self.problem, self.problem.data
+        return assess(
+            self.values,
+            data.rows,
+            data.weights,
+            problem.annotators,
+            len(problem.codes),
+            self.shape,
+            self._lapses,
+        )
+
+    def _glide(self) -> Floats:
+        """A short Hamiltonian trajectory, with the prior plus the Fisher information as mass.
+
+        There is no accept step, which would force ever smaller steps as videos get longer. The
+        starting speed is scaled so that the draw is exact wherever the mass matches the curvature.
+        """
+        band = self.prior.precision(self._regimes, self.problem.history)
+        factor = banded.factorise(band, self._information + 0.5)
+        normals = self._rng.standard_normal(len(self.values)) / math.sqrt(1 - _STEP**2 / 4)
+        move = _STEP * banded.solve(factor, np.zeros(len(normals)), normals)
+        values = self.values - move / 2
+        for _ in range(_LEAPFROGS):
+            values += move
+            gradient = self.problem.loss(values[None], self.shape, self._lapses)[1][0]
+            gradient += banded.multiply(band, values)
+            move -= _STEP**2 * banded.solve(factor, gradient, banded.NO_NORMALS)
+        return values + move / 2
+
+    def _jump(self, proposal: jumps.Proposal, found: Assessment) -> None:
+        problem, prior = self.problem, self.prior
+        filtered = jumps.try_jumps(
+            self.values,
+            (proposal.values, proposal.starts, proposal.stops),
+            -self._rng.standard_exponential(len(proposal.starts)),
+            problem.answers,
+            (*self.shape, self._lapses),
+            found.log_chances,
+            (problem.history, prior.table, prior.transitions),
+        )
+        self._regimes = prior.draw_regimes(self.values, problem.history, filtered, self._rng)
+
+
+def _extended(values: Floats, count: int, fill: float) -> Floats:
+    return np.concatenate([values, np.full(count - len(values), fill)])
+
+
+@kernel
+def _leave_one_out(
+    draws: Singles, rows: Unsigned, weights: Floats, slope: float, growth: float, lapses: Singles
+) -> Floats:
+    """Importance sampling, whose weights the lapse rate keeps bounded."""
+    to_near, to_far, surprise = np.zeros((3, len(rows)), np.float32)
+    for values in draws:
+        for t in range(len(rows)):
+            to_near[t] = values[rows[t, 0]] - values[rows[t, 1]]
+            to_far[t] = values[rows[t, 0]] - values[rows[t, 2]]
+        for t in range(len(rows)):
+            chance = answer_chance(to_near[t], to_far[t], f32(slope), f32(growth), lapses[t])
+            surprise[t] += f32(1) / chance
+    fits = np.empty(len(rows))
+    for t in range(len(rows)):
+        fits[t] = -weights[t] * fast_log(surprise[t] / f32(len(draws)))
+    return fits

@@ -1,0 +1,113 @@
+"""Active questions: those whose answers are expected to remove the most posterior variance."""
+
+import numpy as np
+
+from tercet.engine.answer_model import answer_chance
+from tercet.engine.compiled import Singles, Unsigned, f32, kernel
+from tercet.engine.posterior import Posterior
+from tercet.engine.triplets import Floats, Ints
+
+_DRAWS = 128
+# An answer about one item also informs its neighbours in time, up to this far.
+_NEIGHBOURS = 8
+_POWER = 1.0
+_DAMPING = 2.0
+
+
+class Chooser:
+    """Makes and scores candidate questions for one state of the posterior."""
+
+    def __init__(self, posterior: Posterior) -> None:
+        count = min(_DRAWS, len(posterior.draws))
+        picked = np.linspace(0, len(posterior.draws) - 1, count).astype(int)
+        self._draws = np.ascontiguousarray(posterior.draws[picked].T)
+        self._noise = (posterior.slope, posterior.growth, float(np.median(posterior.lapses)))
+        self._mean, self._variance = posterior.mean, posterior.variance + 1e-6
+        self._by_value = np.argsort(self._mean)
+        self._segment = posterior.problem.data.segment_of
+        self._shared = _shared_variance(self._draws, self._segment)
+        # The variance that would go, over all items, if this item's value became known.
+        self._at_stake = self._variance * (1 + self._shared.sum(axis=1))
+
+    def candidates(self, count: int, references: range, rng: np.random.Generator) -> Ints:
+        """Questions about uncertain items, many of them built to be close calls."""
+        n_items = len(self._mean)
+        odds = (self._at_stake**_POWER).cumsum()
+        low = odds[references.start - 1] if references.start else 0.0
+        rows = np.searchsorted(odds, rng.uniform(0, odds[-1], (count, 3)))
+        rows[:, 0] = np.searchsorted(odds, rng.uniform(low, odds[references.stop - 1], count))
+        # Options are equally near when they mirror each other about the reference, or coincide.
+        built = rows[: count // 2]
+        reference, first = self._mean[built[:, 0]], self._mean[built[:, 1]]
+        wanted = np.where(rng.random(len(built)) < 0.7, 2 * reference - first, first)
+        places = np.searchsorted(self._mean[self._by_value], wanted)
+        places += rng.integers(-n_items // 30 - 1, n_items // 30 + 2, len(built))
+        built[:, 2] = self._by_value[np.clip(places, 0, n_items - 1)]
+        i, j, k = rows.T
+        return rows[(i != j) & (i != k) & (j != k) & (i >= references.start)]
+
+    def gains(self, rows: Ints) -> Floats:
+        """For each question, the share of each of its items' variance that an answer removes."""
+        return _gains(self._draws, rows.view(np.uint64), *self._noise) / self._variance[rows]
+
+    def scores(self, rows: Ints, gains: Floats) -> Floats:
+        return np.einsum("qi,qi->q", gains, self._at_stake[rows])
+
+    def expect_answer(self, row: Ints, gains: Floats) -> None:
+        """Lower the stakes around a chosen question, so that the next ones look elsewhere."""
+        for item, gain in zip(row.tolist(), gains.tolist(), strict=True):
+            first, stop = max(item - _NEIGHBOURS, 0), min(item + _NEIGHBOURS + 1, len(self._mean))
+            shared = self._shared[item, first - item + _NEIGHBOURS : stop - item + _NEIGHBOURS]
+            self._at_stake[first:stop] *= (1 - min(gain, 0.9) * shared) ** _DAMPING
+            self._at_stake[item] *= (1 - min(gain, 0.9)) ** _DAMPING
+
+
+@kernel
+def _shared_variance(draws: Singles, segment: Ints) -> Floats:
+    """The squared correlation of each item with its neighbours; 0 in the middle column."""
+    n_items, count = draws.shape
+    units = np.empty((n_items, count), np.float32)
+    for item in range(n_items):
+        total = squares = f32(0)
+        for s in range(count):
+            total += draws[item, s]
+        for s in range(count):
+            units[item, s] = draws[item, s] - total / f32(count)
+            squares += units[item, s] * units[item, s]
+        for s in range(count):
+            units[item, s] *= f32(1) / np.sqrt(squares + f32(1e-12))
+    shared = np.zeros((n_items, 2 * _NEIGHBOURS + 1))
+    for item in range(n_items):
+        for lag in range(1, min(_NEIGHBOURS + 1, n_items - item)):
+            if segment[item] == segment[item + lag]:
+                product = f32(0)
+                for s in range(count):
+                    product += units[item, s] * units[item + lag, s]
+                shared[item, _NEIGHBOURS + lag] = product * product
+                shared[item + lag, _NEIGHBOURS - lag] = product * product
+    return shared
+
+
+@kernel
+def _gains(draws: Singles, rows: Unsigned, slope: float, growth: float, lapse: float) -> Floats:
+    """An answer with chance p moves an item's mean with variance cov(value, p)² / (p (1 - p))."""
+    count = draws.shape[1]
+    gains = np.empty((len(rows), 3))
+    for q in range(len(rows)):
+        i, j, k = draws[rows[q, 0]], draws[rows[q, 1]], draws[rows[q, 2]]
+        total = sum_i = sum_j = sum_k = with_i = with_j = with_k = f32(0)
+        for s in range(count):
+            chance = answer_chance(i[s] - j[s], i[s] - k[s], f32(slope), f32(growth), f32(lapse))
+            total += chance
+            sum_i += i[s]
+            sum_j += j[s]
+            sum_k += k[s]
+            with_i += chance * i[s]
+            with_j += chance * j[s]
+            with_k += chance * k[s]
+        mean = total / count
+        scale = 1 / (count * count * mean * (1 - mean))
+        gains[q, 0] = (with_i - mean * sum_i) ** 2 * scale
+        gains[q, 1] = (with_j - mean * sum_j) ** 2 * scale
+        gains[q, 2] = (with_k - mean * sum_k) ** 2 * scale
+    return gains

@@ -1,0 +1,201 @@
+"""Moves that no gradient makes: mirror or shift a whole stretch of time at once.
+
+Each is accepted by the Metropolis rule, with the prior's regimes summed out. This is what repairs a
+peak that sits on the wrong side, a cut that is a frame late, or a video that is upside down.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tercet.engine.answer_model import answer_chance
+from tercet.engine.compiled import Singles, Unsigned, f32, fast_log, helper, kernel
+from tercet.engine.time_prior import N_REGIMES, advance, emit
+from tercet.engine.triplets import Floats, Ints
+
+_LANES = 16
+# No change in the prior makes up for answers that fit this much worse, so it is not computed.
+_HOPELESS = 10.0
+
+
+@dataclass(frozen=True, eq=False)
+class Proposal:
+    """New values for every item, to be tried one stretch at a time."""
+
+    values: Floats
+    starts: Ints
+    stops: Ints
+
+
+def no_jumps(values: Floats) -> Proposal:
+    nowhere = np.empty(0, np.int64)
+    return Proposal(values, nowhere, nowhere)
+
+
+def shifts(values: Floats, history: Ints, rng: np.random.Generator) -> Proposal:
+    """Move single items, or short stretches, up or down."""
+    share = (1.0, 1.0, 0.4, 0.15)[rng.integers(4)]
+    first = (rng.random(len(values)) < share) | (history == 0)
+    starts = np.flatnonzero(first)
+    offsets = rng.standard_normal(len(starts)) * (0.5, 1.0, 2.0)[rng.integers(3)]
+    return Proposal(values + offsets[first.cumsum() - 1], starts, _stops(starts, len(values)))
+
+
+def mirrors(values: Floats, history: Ints, rng: np.random.Generator) -> Proposal:
+    """Mirror each excursion from a random level.
+
+    The stretches depend only on distances from the level, which mirroring keeps. So each move
+    proposes its own reverse just as often.
+    """
+    level = values[rng.integers(len(values))] + 0.1 * rng.standard_normal()
+    distance = np.abs(values - level)
+    away = distance > rng.uniform(0.05, 0.8)
+    first = history == 0
+    steps = distance[1:] - distance[:-1]
+    first[1:] |= (away[1:] != away[:-1]) | (np.abs(steps) > rng.uniform(0.3, 3.0))
+    dips = (steps[:-1] < 0) & (steps[1:] > 0) & (distance[1:-1] < rng.uniform(0.0, 1.5))
+    first[1:-1] |= dips
+    starts = np.flatnonzero(first)
+    moved = away[starts]
+    return Proposal(2 * level - values, starts[moved], _stops(starts, len(values))[moved])
+
+
+def whole_videos(values: Floats, history: Ints, rng: np.random.Generator) -> Proposal:
+    """Shift each video, and turn some upside down: answers within a video see neither."""
+    starts = np.flatnonzero(history == 0)
+    stops = _stops(starts, len(values))
+    means = np.add.reduceat(values, starts) / (stops - starts)
+    signs = np.where(rng.random(len(starts)) < 0.5, -1.0, 1.0)
+    offsets = means * (1 - signs) + rng.standard_normal(len(starts)) * rng.uniform(0.05, 1.0)
+    moved = np.repeat(signs, stops - starts) * values + np.repeat(offsets, stops - starts)
+    return Proposal(moved, starts, stops)
+
+
+def _stops(starts: Ints, count: int) -> Ints:
+    return np.concatenate((starts[1:], (count,)))
+
+
+@kernel
+def answers_by_item(rows: Unsigned, n_answers: Ints) -> tuple[Ints, Unsigned]:
+    """`answers[offsets[i] : offsets[i + 1]]` are the answers that item i is in."""
+    offsets = np.zeros(len(n_answers) + 1, np.int64)
+    for item in range(1, len(n_answers)):
+        offsets[item + 1] = offsets[item] + n_answers[item - 1]
+    answers = np.empty(3 * len(rows), np.uint64)
+    for t in range(len(rows)):
+        for place in range(3):
+            slot = np.int64(rows[t, place]) + 1
+            answers[offsets[slot]] = t
+            offsets[slot] += 1
+    return offsets, answers
+
+
+@kernel
+def try_jumps(
+    values: Floats,
+    proposal: tuple[Floats, Ints, Ints],
+    thresholds: Floats,
+    answers: tuple[Unsigned, Floats, Ints, Unsigned],
+    noise: tuple[float, float, Singles],
+    log_chances: Singles,
+    prior: tuple[Ints, Singles, Singles],
+) -> Singles:
+    """Try the stretches in order of time, changing `values` and `log_chances` in place.
+
+    A move is kept if it gains more log probability than its threshold. Returns the regimes' forward
+    probabilities at the final values, with item t in row t + 1.
+    """
+    proposed, starts, stops = proposal
+    rows, weights, offsets, by_item = answers
+    slope, growth, lapses = f32(noise[0]), f32(noise[1]), noise[2]
+    history, table, transitions = prior
+    count = len(values)
+    densities = np.empty((count, N_REGIMES), np.float32)
+    for t in range(count):
+        emit(values, history, t, table, densities[t])
+    backward = _backward(densities, transitions) if len(starts) else densities
+    filtered = np.ones((count + 1, N_REGIMES), np.float32)
+    scratch = np.empty((3, N_REGIMES), np.float32)
+    trial = values.copy()
+    touched = np.empty(len(rows), np.uint64)
+    to_near, to_far, work = np.zeros((3, len(rows) + _LANES), np.float32)
+    done = 0
+    for move in range(len(starts)):
+        start, stop = starts[move], stops[move]
+        for t in range(start, stop):
+            trial[t] = proposed[t]
+        size = 0
+        for item in range(start, stop):
+            for entry in range(offsets[item], offsets[item + 1]):
+                answer = by_item[entry]
+                i, j, k = rows[answer, 0], rows[answer, 1], rows[answer, 2]
+                # An answer about several items of the stretch counts at the first of them.
+                if stop - start > 1 and (
+                    (start <= i < item) | (start <= j < item) | (start <= k < item)
+                ):
+                    continue
+                touched[size], work[size] = answer, lapses[answer]
+                to_near[size], to_far[size] = trial[i] - trial[j], trial[i] - trial[k]
+                size += 1
+        _log_chances(to_near, to_far, work, size, slope, growth)
+        gain = 0.0
+        for s in range(size):
+            gain += weights[touched[s]] * work[s] - log_chances[touched[s]]
+        reach = min(stop + 2, count)
+        if gain > thresholds[move] - _HOPELESS:
+            for t in range(done, start):
+                advance(filtered[t], transitions, densities[t], filtered[t + 1])
+            done = start
+            for sign in (1, -1):
+                for r in range(N_REGIMES):
+                    scratch[start & 1, r] = filtered[start, r]
+                for t in range(start, reach):
+                    if sign > 0:
+                        emit(trial, history, t, table, scratch[2])
+                    density = scratch[2] if sign > 0 else densities[t]
+                    total = advance(scratch[t & 1], transitions, density, scratch[1 - (t & 1)])
+                    gain += sign * fast_log(total)
+                total = f32(0)
+                for r in range(N_REGIMES):
+                    total += scratch[reach & 1, r] * backward[reach - 1, r]
+                gain += sign * fast_log(total)
+            if gain > thresholds[move]:
+                for t in range(start, stop):
+                    values[t] = trial[t]
+                for t in range(start, reach):
+                    emit(values, history, t, table, densities[t])
+                for s in range(size):
+                    log_chances[touched[s]] = weights[touched[s]] * work[s]
+        for t in range(start, stop):
+            trial[t] = values[t]
+    for t in range(done, count):
+        advance(filtered[t], transitions, densities[t], filtered[t + 1])
+    return filtered
+
+
+@helper
+def _log_chances(
+    to_near: Singles, to_far: Singles, work: Singles, size: int, slope: float, growth: float
+) -> None:
+    """Replace the lapse rates in `work` by log chances. Whole vectors are quicker than a rest."""
+    for s in range(size, size + _LANES):
+        work[s] = 0.5
+    for s in range((size + _LANES - 1) // _LANES * _LANES):
+        work[s] = fast_log(answer_chance(to_near[s], to_far[s], slope, growth, work[s]))
+
+
+@helper
+def _backward(densities: Singles, transitions: Singles) -> Singles:
+    """Row t is in proportion to the density of all later values, given item t's regime."""
+    backward = np.ones((len(densities), N_REGIMES), np.float32)
+    for t in range(len(densities) - 2, -1, -1):
+        total = f32(0)
+        for q in range(N_REGIMES):
+            reach = f32(0)
+            for r in range(N_REGIMES):
+                reach += transitions[q, r] * densities[t + 1, r] * backward[t + 1, r]
+            backward[t, q] = reach
+            total += reach
+        for q in range(N_REGIMES):
+            backward[t, q] *= f32(1) / total
+    return backward

@@ -1,0 +1,85 @@
+"""Where chains start: spectral guesses, each taken to the nearest mode of a simple model."""
+
+import numpy as np
+
+from tercet.engine import banded
+from tercet.engine.compiled import Unsigned, kernel
+from tercet.engine.optimiser import minimise
+from tercet.engine.problem import Problem
+from tercet.engine.triplets import Floats, Ints
+
+# How many items a guess is smoothed over. Smoothing finds structure in few answers, but misleads
+# where neighbours are unrelated.
+_WIDTHS = (2.0, 0.0, 5.0, 1.0)
+_POWER_STEPS = 25
+_CLIMB_STEPS = 25
+_CAUTIOUS_SHAPE = (2.0, 0.0)
+_CAUTIOUS_LAPSE = 0.05
+
+
+def fresh_start(problem: Problem, attempt: int, rng: np.random.Generator) -> Floats:
+    """Standardised values. The first attempts are the likeliest to be right."""
+    band = _smoothness(problem.history, _WIDTHS[attempt % len(_WIDTHS)])
+    first, second = _leading_vectors(problem, band, rng)
+    # The second vector is usually the first one folded, but rare extremes can swap the two.
+    turn = 0.0 if attempt < len(_WIDTHS) else rng.uniform(0, np.pi)
+    return _climb(problem, band, np.cos(turn) * first + np.sin(turn) * second)
+
+
+def _smoothness(history: Ints, width: float) -> Floats:
+    """The precision of a unit-variance process whose memory lasts about `width` items."""
+    carry = np.exp(-0.5 / width) * (history > 0) if width else np.zeros(len(history))
+    weight = 1 / (1 - carry**2)
+    band = np.zeros((len(history), 3))
+    band[:, 0], band[:, 1] = weight, -weight * carry
+    band[:-1, 0] += (weight * carry**2)[1:]
+    return band
+
+
+def _leading_vectors(problem: Problem, band: Floats, rng: np.random.Generator) -> Floats:
+    """Of the smoothed matrix with +1 between a reference and the nearer item, -1 the farther."""
+    data = problem.data
+    # Actively chosen questions are close calls, which say little about the broad shape.
+    weights = data.weights * np.where(data.random, 1.0, 0.3)
+    factor = banded.factorise(band, np.zeros(data.n_items))
+    vectors = rng.standard_normal((2, data.n_items))
+    for _ in range(_POWER_STEPS):
+        for index, vector in enumerate(vectors):
+            pulled = _agreement(problem.answers[0], weights, vector)
+            smoothed = banded.solve(factor, pulled - pulled.mean(), banded.NO_NORMALS)
+            # Adding the vector itself favours the positive eigenvalues over the negative.
+            vector = vector + problem.standardised(smoothed)
+            if index:
+                vector -= vectors[0] * (vectors[0] @ vector) / (vectors[0] @ vectors[0] + 1e-12)
+            vectors[index] = problem.standardised(vector)
+    return vectors
+
+
+@kernel
+def _agreement(rows: Unsigned, weights: Floats, vector: Floats) -> Floats:
+    pulled = np.zeros(len(vector))
+    for t in range(len(rows)):
+        reference, nearer, farther = rows[t, 0], rows[t, 1], rows[t, 2]
+        pulled[reference] += weights[t] * (vector[nearer] - vector[farther])
+        pulled[nearer] += weights[t] * vector[reference]
+        pulled[farther] -= weights[t] * vector[reference]
+    return pulled
+
+
+def _climb(problem: Problem, band: Floats, guess: Floats) -> Floats:
+    lapses = np.full(len(problem.data), _CAUTIOUS_LAPSE, np.float32)
+
+    def objective(values: Floats) -> tuple[float, Floats]:
+        value, gradient = problem.loss(values[None], _CAUTIOUS_SHAPE, lapses)
+        pull = banded.multiply(band, values)
+        return value + float(values @ pull) / 2, gradient[0] + pull
+
+    factor = banded.factorise(band, 0.5 * problem.data.n_answers)
+    found = minimise(
+        objective,
+        np.tanh(guess),
+        lambda gradient: banded.solve(factor, gradient, banded.NO_NORMALS),
+        max_steps=_CLIMB_STEPS,
+        tolerance=1e-4,
+    )
+    return problem.standardised(found.point)
