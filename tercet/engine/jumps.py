@@ -5,6 +5,7 @@ peak that sits on the wrong side, a cut that is a frame late, or a video that is
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -175,7 +176,7 @@ def try_jumps(
 
 @helper
 def _log_chances(
-    to_near: Singles, to_far: Singles, work: Singles, size: int, slope: float, growth: float
+    to_near: Singles, to_far: Singles, work: Singles, size: int, slope: Any, growth: Any
 ) -> None:
     """Replace the lapse rates in `work` by log chances. Whole vectors are quicker than a rest."""
     for s in range(size, size + _LANES):

@@ -52,7 +52,8 @@ class Questions:
         active = None
         if chooser is not None and spare:
             active = _Shortlist(chooser, self._candidates(chooser, count, references, askable))
-        rows, random = [], []
+        rows: list[list[int]] = []
+        random = []
         while len(rows) < count:
             resting = self._resting(n_items)
             row = active.take(resting) if active and self._count % _RANDOM_EVERY else None

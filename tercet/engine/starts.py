@@ -74,7 +74,7 @@ def _climb(problem: Problem, band: Floats, guess: Floats) -> Floats:
         pull = banded.multiply(band, values)
         return value + float(values @ pull) / 2, gradient[0] + pull
 
-    factor = banded.factorise(band, 0.5 * problem.data.n_answers)
+    factor = banded.factorise(band, problem.data.n_answers.astype(np.float64) / 2)
     found = minimise(
         objective,
         np.tanh(guess),
