@@ -1,19 +1,61 @@
-"""Commands that start the app."""
+"""Commands that start the app, or run its demo."""
 
+import os
+import sys
 from pathlib import Path
 
 import click
+
+from tercet.cli.options import PATH, progress_bar
+from tercet.errors import TercetError
 
 
 def looks_like_a_file(word: str) -> bool:
     return bool(Path(word).suffix) or Path(word).exists()
 
 
+def _show_window(path: Path | None = None, demo: bool = False) -> None:
+    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    # Qt would abort the process.
+    if sys.platform == "linux" and not any(map(os.environ.get, screens)):
+        raise TercetError(
+            "There is no display for the window. Try `tercet demo --auto`, or --help."
+        )
+    from tercet.gui.app import run
+
+    run(path, demo)
+
+
 @click.command("open")
-@click.argument("path", required=False, type=click.Path(path_type=Path))
+@click.argument("path", required=False, type=click.Path(exists=True, path_type=Path))
 def open_window(path: Path | None) -> None:
     """Open the app, on a video or study if one is given."""
-    raise click.UsageError("The window is not built yet.")
+    _show_window(path)
 
 
-COMMANDS = (open_window,)
+@click.command()
+@click.option("--auto", is_flag=True, help="No window: a simulated annotator answers.")
+@click.option("--out", type=PATH, metavar="DIR", help="Where --auto writes. Default: a new folder.")
+def demo(auto: bool, out: Path | None) -> None:
+    """Try Tercet on a generated video whose signal is known."""
+    if not auto:
+        if out:
+            raise click.UsageError("--out goes with --auto.")
+        _show_window(demo=True)
+        return
+    from tercet.engine.measures import correlation
+    from tercet.gui.figures import label_figure, save_figure
+    from tercet.workflow.demo import demo_signal, new_demo_folder, run_demo
+
+    folder = out or new_demo_folder()
+    with progress_bar("A simulated annotator is answering") as progress:
+        study, label = run_demo(folder, progress)
+    save_figure(label_figure(study, label, {"Truth": demo_signal()}), folder / "label.png")
+    click.echo(
+        f"{len(study.answers)} simulated answers gave a label that correlates "
+        f"{correlation(label.values, demo_signal()):.3f} with the truth.\n"
+        f"label.csv, truth.csv, label.png and the study are in {folder.resolve()}"
+    )
+
+
+COMMANDS = (open_window, demo)

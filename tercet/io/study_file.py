@@ -40,6 +40,7 @@ from tercet.version import __version__
 FORMAT = "tercet-study"
 FORMAT_VERSION = 1
 SUFFIX = ".h5"
+SUFFIXES = (SUFFIX, ".hdf5")
 
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
 _TEXTS = ("id", "name", "packed_for")
@@ -131,6 +132,11 @@ def is_study(path: Path) -> bool:
                 return _format_of(file) == FORMAT
         except _DAMAGE:
             return True
+
+
+def looks_like_a_study(path: Path) -> bool:
+    """Whether to open `path` as a study, and not as a video."""
+    return path.suffix.lower() in SUFFIXES or is_study(path)
 
 
 def check_output(path: Path) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tercet.errors import InputError
 from tercet.io.store import StudyStore
-from tercet.io.study_file import SUFFIX
+from tercet.io.study_file import SUFFIX, SUFFIXES
 from tercet.study import MAX_ITEMS, Construct, Settings, Study, Video, name_key
 from tercet.workflow.media import media_folder, path_from_study
 from tercet.workflow.settings import check_settings
@@ -33,7 +33,7 @@ def new_study(
 
 
 def study_file_name(path: Path) -> Path:
-    if path.suffix.lower() not in (SUFFIX, ".hdf5", ""):
+    if path.suffix.lower() not in (*SUFFIXES, ""):
         raise InputError(f"A study's file name ends in {SUFFIX}, and {path} does not.")
     return path
 

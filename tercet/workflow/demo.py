@@ -9,11 +9,13 @@ from platformdirs import user_data_path
 from tercet.engine.simulated import STANDARD, Annotator
 from tercet.errors import InputError
 from tercet.io.atomic import explaining_write_errors
+from tercet.io.formats.csv_out import write_csv
 from tercet.io.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import Choice, Construct, Curve, Floats, Kind, Question, Settings, Study
 from tercet.workflow.asking import Session
 from tercet.workflow.create import new_study
+from tercet.workflow.labels import Label
 from tercet.workflow.live import LiveLabel
 from tercet.workflow.sampling import prepare
 
@@ -53,6 +55,18 @@ def create_demo(folder: Path, progress: Progress = no_progress) -> StudyStore:
         store.close()
         raise
     return store
+
+
+def run_demo(folder: Path, progress: Progress = no_progress) -> tuple[Study, Label]:
+    """The whole job with no window, leaving label.csv and truth.csv beside the study."""
+    from tercet.workflow.exporting import export_labels
+
+    with create_demo(folder, part_of(progress, 0, 0.2)) as store:
+        session, answering = Session(store, 0, SIMULATED_NAME), part_of(progress, 0.2, 1)
+        simulate_session(session, demo_signal(), SIMULATED_ANSWERS, progress=answering)
+    study = store.study
+    write_csv(folder / "truth.csv", {"time_s": study.items["time_s"], "truth": demo_signal()})
+    return study, export_labels(study, folder / "label.csv").labels[0]
 
 
 def demo_truth(study: Study, construct: int) -> Floats | None:

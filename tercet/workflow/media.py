@@ -1,7 +1,9 @@
 """Where a study's videos and cached frames are, also after a move."""
 
+import math
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -79,11 +81,17 @@ def missing_videos(study_path: Path, study: Study) -> list[Video]:
     ]
 
 
-def relink(store: StudyStore, places: Sequence[Path]) -> list[str]:
+def relink(
+    store: StudyStore, places: Sequence[Path], progress: Progress = no_progress
+) -> list[str]:
     """Find the study's videos by content among files and folders. Returns the names found."""
     from tercet.io.video import fingerprint
 
-    found = {fingerprint(file): file for file in _videos_in(places)}
+    found = {}
+    for file in _videos_in(places):
+        progress(math.nan)
+        with suppress(InputError):  # a stranger's unreadable file is not one of ours
+            found[fingerprint(file)] = file
     names = [video.name for video in store.study.videos if video.fingerprint in found]
     if not names:
         where = ", ".join(map(str, places))

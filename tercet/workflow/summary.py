@@ -7,8 +7,9 @@ import numpy as np
 
 from tercet.engine.planning import expected_answers
 from tercet.io.study_file import FORMAT_VERSION
-from tercet.study import Reason, Study, Table, select
+from tercet.study import Reason, Settings, Study, Table, select
 from tercet.workflow.direction import direction_answers, direction_of, latest_ruling
+from tercet.workflow.labels import Label
 from tercet.workflow.media import missing_videos
 
 SECONDS_PER_ANSWER = 3.0  # the pace assumed before anyone has answered
@@ -17,6 +18,11 @@ SECONDS_PER_ANSWER = 3.0  # the pace assumed before anyone has answered
 def real_answers(study: Study) -> Table:
     """The answers that every count means: not undone, and not practice."""
     return select(study.standing, study.standing["reason"] != Reason.PRACTICE)
+
+
+def answer_count(study: Study, construct: int) -> int:
+    rows = study.standing
+    return int(np.sum((rows["construct"] == construct) & (rows["reason"] != Reason.PRACTICE)))
 
 
 def summarise(path: Path, study: Study) -> dict[str, Any]:
@@ -45,7 +51,7 @@ def summarise(path: Path, study: Study) -> dict[str, Any]:
         "constructs": [
             {
                 "name": construct.name,
-                "n_answers": int(np.sum(answers["construct"] == index)),
+                "n_answers": answer_count(study, index),
                 "direction": direction_source(study, index),
             }
             for index, construct in enumerate(study.constructs)
@@ -74,6 +80,24 @@ def answers_to_expect(study: Study) -> int:
     return expected_answers(study.n_items, study.settings.target_reliability, ordered)
 
 
+def stopping_advice(
+    study: Study, label: Label | None, seconds_each: float | None = None
+) -> tuple[bool, str, str]:
+    """Whether the label is good enough; that in a few words; and what is left to do."""
+    settings, target = study.settings, study.settings.target_reliability
+    if label and label.fit.good_enough(target):
+        advice = f"The reliability has reached your target of {target:g}. You can stop and export."
+        return True, "Good enough", advice
+    needed = label.fit.answers_needed(target) if label else None
+    if needed is not None:
+        effort = effort_in_words(needed, settings, seconds_each)
+        return False, "Keep going", f"A reliability of {target:g} needs {effort} more."
+    effort = effort_in_words(answers_to_expect(study), settings, seconds_each)
+    if settings.method != "auto":
+        return False, "No estimate", "Only the automatic method can tell when to stop."
+    return False, "Too soon to tell", f"Expect {effort} in all." if study.n_items > 2 else ""
+
+
 def duration_in_words(seconds: float) -> str:
     minutes = round(seconds / 60)
     if seconds < 55:
@@ -83,8 +107,11 @@ def duration_in_words(seconds: float) -> str:
     return f"{minutes / 60:.1f} hours".replace(".0", "")
 
 
-def effort_in_words(n_answers: int, seconds_each: float = SECONDS_PER_ANSWER) -> str:
-    """Rounded, because it is a forecast."""
+def effort_in_words(
+    n_answers: int, settings: Settings | None = None, seconds_each: float | None = None
+) -> str:
+    """Rounded, because it is a forecast. With no pace measured, three clips take their time."""
+    seconds_each = seconds_each or SECONDS_PER_ANSWER + 3 * (settings.clip_s if settings else 0)
     rounded = int(float(f"{n_answers:.2g}"))
     return f"about {counted(rounded, 'answer')} ({duration_in_words(rounded * seconds_each)})"
 

@@ -1,0 +1,138 @@
+"""Questions beside the live label."""
+
+import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+
+from tercet.gui.document import Document
+from tercet.gui.label_card import LabelCard
+from tercet.gui.name_form import NameForm
+from tercet.gui.questions.panel import QuestionPanel
+from tercet.gui.widgets import PAGE_MARGIN, Message, button, centred, column, frame, row, text
+from tercet.workflow.asking import PREPARED_AHEAD
+from tercet.workflow.demo import SIMULATED_ANSWERS, SIMULATED_NAME, demo_truth, simulated_choice
+from tercet.workflow.media import has_pictures
+from tercet.workflow.sampling import MIN_ITEMS
+from tercet.workflow.summary import answers_to_expect, counted, effort_in_words
+
+_SIMULATE = "Watch a simulated annotator"
+
+
+class AnnotatePage(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        self._name = ""
+        self._rng = np.random.default_rng()
+        self.name_form = NameForm(self._start)
+        self.panel = QuestionPanel(document)
+        self.card = LabelCard(document)
+        self._no_pictures = Message(
+            "These items have no pictures", "Bring in their answers with File > Import answers."
+        )
+        self._ask_name = centred(self.name_form, 460)
+        self._stack = QStackedWidget()
+        for part in (self._ask_name, self.panel, self._no_pictures):
+            self._stack.addWidget(part)
+
+        self._who = text(role="muted")
+        self._change = button("Change", self._forget_name, "link")
+        self.simulate_button = button(_SIMULATE, self._toggle_simulation)
+        self._simulation = QTimer(self, interval=30)
+        self._simulation.timeout.connect(self._simulate_one)
+        self._simulate_until = 0
+        people = row(self._who, self._change, grow=self._who)
+        side = frame(column(self.card, self.simulate_button, people, spacing=8, grow=self.card))
+        halves = QSplitter(childrenCollapsible=False, handleWidth=PAGE_MARGIN)
+        halves.addWidget(self._stack)
+        halves.addWidget(side)
+        halves.setSizes([6400, 3600])
+        self.setLayout(column(halves, margin=PAGE_MARGIN))
+        self.panel.moved_on.connect(self._show_counts)
+        document.changed.connect(self._refresh)
+        document.preparing.connect(self._refresh)
+        document.prepared.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self._simulation.isActive():
+            self._toggle_simulation()
+
+    def _start(self, name: str) -> None:
+        self.panel.set_session(self.document.start_session(name))
+        self._name = name
+        self._refresh()
+
+    def _forget_name(self) -> None:
+        self._name, self.document.session = "", None
+        self._refresh()
+
+    def _refresh(self) -> None:
+        document, study = self.document, self.document.study
+        if not self.isVisible() or self.panel.unsaved:
+            return
+        if self._name and (document.session is None or document.session is not self.panel.session):
+            self.panel.set_session(document.start_session(self._name))
+        if not has_pictures(study):
+            self._stack.setCurrentWidget(self._no_pictures)
+        elif self._name:
+            self._stack.setCurrentWidget(self.panel)
+        else:
+            self._offer_start()
+        can_simulate = demo_truth(study, document.construct) is not None
+        triplets = study.constructs[document.construct].questions == "triplets"
+        self.simulate_button.setVisible(can_simulate and triplets)
+        self._who.setText(f"Answering as {self._name}" if self._name else "")
+        self._who.setVisible(bool(self._name))
+        self._change.setVisible(bool(self._name))
+        self._show_counts()
+
+    def _offer_start(self) -> None:
+        study, form = self.document.study, self.name_form
+        form.offer(study, suggest_last=True)
+        form.start_button.setEnabled(study.n_items >= MIN_ITEMS)
+        frames = counted(study.n_items, "frame")
+        if all(video.complete for video in study.videos):
+            effort = effort_in_words(answers_to_expect(study), study.settings)
+            form.note.setText(f"A good label for {frames} takes {effort} in all. Stop at any time.")
+        elif study.n_items >= MIN_ITEMS:
+            form.note.setText(f"You can start on the {frames} that are ready. The rest will join.")
+        else:
+            form.note.setText("You can start as soon as the first frames are ready.")
+        self._stack.setCurrentWidget(self._ask_name)
+
+    def _show_counts(self) -> None:
+        self.card.show_count()
+        if session := self.panel.session:
+            self.panel.status.setText(f"{counted(session.n_mine, 'answer')} saved")
+
+    def _toggle_simulation(self) -> None:
+        """The simulated annotator answers under its own name, so it can be told from people."""
+        starting = not self._simulation.isActive()
+        self.simulate_button.setText("Stop the simulated annotator" if starting else _SIMULATE)
+        self.document.questions_ahead = 4 * PREPARED_AHEAD if starting else PREPARED_AHEAD
+        self.panel.setEnabled(not starting)
+        self._change.setEnabled(not starting)
+        if starting:
+            self._start(SIMULATED_NAME)
+            self._simulate_until = self.panel.session.n_mine if self.panel.session else 0
+            self._simulate_until += SIMULATED_ANSWERS
+            self._simulation.start()
+        else:
+            self._simulation.stop()
+            self._forget_name()
+
+    def _simulate_one(self) -> None:
+        document, session = self.document, self.panel.session
+        truth = demo_truth(document.study, document.construct)
+        if session is None or session.question is None or truth is None:
+            self._toggle_simulation()
+        elif self.panel.unsaved or session.n_mine >= self._simulate_until:
+            self.panel.unsaved = None
+            self._toggle_simulation()
+        # There is nothing to watch until the first fit, which may have to be compiled.
+        elif session.n_total < 5 or (document.label and len(document.label.fit.data)):
+            self.panel.submit(simulated_choice(session.question, truth, self._rng))

@@ -1,0 +1,150 @@
+"""The open study as all pages share it: its file, the chosen construct, and its live label."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QWidget
+
+from tercet.errors import TercetError
+from tercet.gui.dialogs import show_error
+from tercet.gui.jobs import Job, Newest, Work
+from tercet.io.store import StudyStore
+from tercet.study import Study
+from tercet.workflow.asking import PREPARED_AHEAD, Session
+from tercet.workflow.labels import Label, with_label
+from tercet.workflow.live import LiveLabel, LiveRequest, LiveUpdate
+from tercet.workflow.sampling import prepare
+
+
+class Document(QObject):
+    changed = Signal()  # anything but a new answer in the session: the construct, settings, items
+    label_changed = Signal()
+    preparing = Signal()
+    prepared = Signal(object)  # notes on damaged video, or the error that stopped it
+
+    def __init__(self, store: StudyStore, window: QWidget) -> None:
+        super().__init__(window)
+        self.store, self.window = store, window
+        self.construct = 0
+        self.label: Label | None = None
+        self.session: Session | None = None
+        self.preparation: Job | None = None
+        self.questions_ahead = PREPARED_AHEAD
+        self._live = LiveLabel(0)
+        self._fits = Newest(self, self._accept, lambda error: show_error(window, error))
+        self._announced_items = store.study.n_items
+        self._growth = QTimer(self, interval=500)
+        self._growth.timeout.connect(self._announce_growth)
+        self.refit()
+
+    @property
+    def study(self) -> Study:
+        return self.store.study
+
+    @property
+    def path(self) -> Path:
+        return self.store.path
+
+    @property
+    def fitting(self) -> bool:
+        return self._fits.busy
+
+    @property
+    def is_preparing(self) -> bool:
+        return self.preparation is not None and self.preparation.running
+
+    def save(self, change: Callable[[Study], Study]) -> None:
+        """Make a quick change and tell all pages. Raises if it is refused or cannot be saved."""
+        self.store.update(lambda study: change(self._with_label(study)))
+        self.reload()
+
+    def apply(self, change: Callable[[Study], Study]) -> bool:
+        """`save`, showing a failure to the user. Returns whether it worked."""
+        try:
+            self.save(change)
+        except TercetError as error:
+            show_error(self.window, error)
+            return False
+        return True
+
+    def reload(self) -> None:
+        """Call after a job has changed the store. Pages start afresh from the study."""
+        self._fits.discard()
+        self._live, self.label, self.session = LiveLabel(self.construct), None, None
+        self._announced_items = self.study.n_items
+        self.changed.emit()
+        self.refit()
+
+    def choose_construct(self, construct: int) -> None:
+        if construct != self.construct:
+            self._keep_label()
+            self.construct = construct
+            self.reload()
+
+    def start_session(self, name: str, practice: int = 0) -> Session:
+        self.session = Session(self.store, self.construct, name, practice)
+        self.session.label = self.label
+        self.refit()
+        return self.session
+
+    def refit(self) -> None:
+        """Bring `label`, and the session's prepared questions, up to date in the background."""
+        self._fits.request(self._snapshot)
+
+    def prepare(self) -> None:
+        """Sample new videos and rebuild lost frames, in the background."""
+        if self.is_preparing:
+            return
+        store = self.store
+        self.preparation = Job(
+            self, lambda progress: prepare(store, progress), self._prepared, self._prepared
+        )
+        self._growth.start()
+        self.preparing.emit()
+
+    def media_moved(self) -> None:
+        self.changed.emit()
+        self.prepare()
+
+    def close(self) -> None:
+        self.blockSignals(True)
+        self._growth.stop()
+        self._fits.discard()
+        if self.preparation:
+            self.preparation.cancel()
+            self.preparation.wait()
+        self._keep_label()
+        self.store.close()
+        self.deleteLater()
+
+    def _snapshot(self) -> Work:
+        live, session = self._live, self.session
+        request = session.request(self.questions_ahead) if session else LiveRequest(self.study)
+        return lambda _: live.update(request)
+
+    def _accept(self, update: LiveUpdate) -> None:
+        self.label = update.label
+        if self.session:
+            self.session.accept(update)
+        self.label_changed.emit()
+
+    def _with_label(self, study: Study) -> Study:
+        return study if self.label is None else with_label(study, self.label)
+
+    def _keep_label(self) -> None:
+        # Only a head start for the next fit, so nothing is lost if it cannot be saved.
+        with suppress(TercetError):
+            self.store.update(self._with_label)
+
+    def _announce_growth(self) -> None:
+        if self.study.n_items != self._announced_items:
+            self._announced_items = self.study.n_items
+            self.changed.emit()
+            self.refit()
+
+    def _prepared(self, outcome: object) -> None:
+        self._growth.stop()
+        self._announce_growth()
+        self.prepared.emit(outcome)

@@ -1,0 +1,101 @@
+"""The menu bar. Entries import their work when chosen, so that the app starts quickly."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from tercet.gui.app import application
+from tercet.gui.dialogs import show_log, tell
+from tercet.gui.preferences import preference, recent_studies, set_preference
+from tercet.gui.theme import APPEARANCES, apply_theme
+from tercet.gui.widgets import literal
+from tercet.version import __version__
+
+if TYPE_CHECKING:
+    from tercet.gui.window import MainWindow
+
+Key = QKeySequence.StandardKey
+_ABOUT = (
+    f"Tercet {__version__}, under the MIT licence. It uses no network.\n\n"
+    "It builds on the method of Mundnich, Booth, Girault and Narayanan (2019), "
+    "“Generating Labels for Regression of Subjective Constructs using Triplet Embeddings”."
+)
+
+
+class Menus:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window
+        self.needing_a_study: list[QAction] = []
+        bar = window.menuBar()
+
+        menu = bar.addMenu("&File")
+        self._add(menu, "&New study from video…", window.choose_videos, Key.New)
+        self._add(menu, "&Open study…", window.choose_study, Key.Open)
+        self._recent = menu.addMenu("Open &recent")
+        self._recent.aboutToShow.connect(self._list_recent)
+        self._add(menu, "Try the &demo", window.open_demo)
+        menu.addSeparator()
+        self._on_study(menu, "Save else&where…", "rescue.save_elsewhere")
+        self.needing_a_study.append(self._add(menu, "&Close study", window.close_study, Key.Close))
+        self._add(menu, "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+
+        menu = bar.addMenu("&Edit")
+        self.needing_a_study.append(self._add(menu, "&Undo answer", window.undo, Key.Undo))
+        self.needing_a_study[-1].setAutoRepeat(False)
+
+        menu = bar.addMenu("&Study")
+        self._on_study(menu, "Find moved &videos…", "media_notice.find_videos")
+
+        menu = bar.addMenu("&View")
+        for words, step, key in (("&Next", 1, Key.NextChild), ("&Previous", -1, Key.PreviousChild)):
+            action = self._add(menu, f"{words} page", lambda step=step: window.turn_page(step), key)  # type: ignore[misc]
+            self.needing_a_study.append(action)
+        self._add_appearances(menu.addMenu("&Appearance"))
+
+        menu = bar.addMenu("&Help")
+        self._add(menu, "Show the error &log", show_log)
+        about = self._add(menu, "&About Tercet", lambda: tell(window, _ABOUT))
+        about.setMenuRole(QAction.MenuRole.AboutRole)
+
+    def _add(
+        self, menu: QMenu, words: str, action: Callable[[], object], key: Key | str = ""
+    ) -> QAction:
+        entry = menu.addAction(words)
+        entry.setShortcuts(
+            QKeySequence.keyBindings(key) if isinstance(key, Key) else [QKeySequence(key)]
+        )
+        entry.triggered.connect(lambda: action())
+        return entry
+
+    def _on_study(self, menu: QMenu, words: str, function: str, key: Key | str = "") -> QAction:
+        """`function` is "module.name" within gui. It is called with the open Document."""
+        module, _, name = function.rpartition(".")
+
+        def call() -> None:
+            getattr(import_module(f"tercet.gui.{module}"), name)(self._window.document)
+
+        self.needing_a_study.append(self._add(menu, words, call, key))
+        return self.needing_a_study[-1]
+
+    def _list_recent(self) -> None:
+        self._recent.clear()
+        for path in recent_studies():
+            self._add(self._recent, literal(str(path)), lambda p=path: self._window.open_study(p))  # type: ignore[misc]
+        if self._recent.isEmpty():
+            self._recent.addAction("None yet").setEnabled(False)
+
+    def _add_appearances(self, menu: QMenu) -> None:
+        group = QActionGroup(menu)
+        for appearance in APPEARANCES:
+            entry = group.addAction(menu.addAction(appearance))
+            entry.setCheckable(True)
+            entry.setChecked(appearance == preference("appearance", "System"))
+        group.triggered.connect(_choose_appearance)
+
+
+def _choose_appearance(entry: QAction) -> None:
+    set_preference("appearance", entry.text())
+    apply_theme(application(), entry.text())

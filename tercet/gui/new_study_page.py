@@ -1,0 +1,140 @@
+"""Setting up a study: the construct, and defaults for all the rest."""
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QWidget
+
+from tercet.engine.planning import expected_answers
+from tercet.gui.construct_form import ConstructForm
+from tercet.gui.dialogs import STUDY_FILES, choose_target, error_in_words
+from tercet.gui.jobs import Job
+from tercet.gui.widgets import button, card, centred, column, form, frame, row, text
+from tercet.io.store import StudyStore
+from tercet.study import Settings
+from tercet.workflow.create import new_study
+from tercet.workflow.settings import MAX_RATE
+from tercet.workflow.summary import counted, duration_in_words, effort_in_words
+
+
+class NewStudyPage(QWidget):
+    """`durations` are those of `videos`, in seconds, with NaN for unknown."""
+
+    def __init__(
+        self,
+        videos: Sequence[Path],
+        durations: Sequence[float],
+        created: Callable[[StudyStore], object],
+        go_back: Callable[[], object],
+    ) -> None:
+        super().__init__()
+        self._videos, self._durations, self._created = videos, durations, created
+        self.construct_form = ConstructForm()
+        self.rate = self._number(MAX_RATE, " frames a second", value=1)
+        self.rate.setMinimum(0.01)
+        self.start = self._number(1e6, " s")
+        self.end = self._number(1e6, " s", zero="The end of the video")
+        self.clips = self._number(20, " s", zero="Still frames")
+        self.file = QLineEdit(str(_unused_study_path(videos[0])))
+        self.file.setAccessibleName("Save the study as")
+        place = frame(row(self.file, button("Choose…", self._choose_file), grow=self.file))
+        fields = form(
+            ("Sample", self.rate),
+            ("From", self.start),
+            ("Until", self.end),
+            ("Show clips of", self.clips),
+        )
+        fields.setContentsMargins(0, 0, 0, 0)
+        self._more = frame(fields)
+        self._more.hide()
+        self.more_button = button("Sampling and clips…", self._show_more, "link")
+        self.estimate, self.problem = text(), text(role="bad")
+        self.problem.hide()
+        self.create_button = button("Create the study", self._create, "primary")
+        for field in self.findChildren(QLineEdit) + self.construct_form.findChildren(QLineEdit):
+            field.returnPressed.connect(self.create_button.click)
+        self.file.returnPressed.connect(self.create_button.click)
+        self.create_button.setAutoDefault(True)
+
+        source = videos[0].name if len(videos) == 1 else counted(len(videos), "video")
+        if math.isfinite(total := sum(durations)):
+            source += f", {duration_in_words(total)}"
+        content = column(
+            column(text("New study", "title"), text(source, "muted"), spacing=0),
+            card(
+                text("What should be labelled?", "strong"),
+                self.construct_form,
+                text("Save the study as", "strong"),
+                place,
+                row(self.more_button, None),
+                self._more,
+            ),
+            frame(column(self.estimate, margin=12), "notice"),
+            self.problem,
+            row(None, button("Back", go_back), self.create_button),
+            spacing=12,
+        )
+        self.setLayout(column(centred(frame(content), 600)))
+        self._estimate()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.construct_form.setFocus(Qt.FocusReason.OtherFocusReason)
+
+    def show_problem(self, error: Exception) -> None:
+        self.setEnabled(True)
+        self.problem.setText(error_in_words(error))
+        self.problem.show()
+
+    def _number(self, most: float, unit: str, value: float = 0, zero: str = "") -> QDoubleSpinBox:
+        field = QDoubleSpinBox(maximum=most, suffix=unit, value=value)
+        field.setSpecialValueText(zero)
+        field.valueChanged.connect(self._estimate)
+        return field
+
+    def _show_more(self) -> None:
+        self._more.show()
+        self.rate.setFocus()
+        self.more_button.hide()
+
+    def _choose_file(self) -> None:
+        if path := choose_target(self, "Save the study as", Path(self.file.text()), STUDY_FILES):
+            self.file.setText(str(path))
+
+    def _estimate(self) -> None:
+        start, end = self.start.value(), self.end.value() or math.inf
+        lengths = [min(duration, end) - start for duration in self._durations]
+        if not math.isfinite(sum(lengths)):
+            self.estimate.setText("The video does not state its length. The effort is shown next.")
+            return
+        n_items = sum(math.ceil(max(length, 0) * self.rate.value()) for length in lengths)
+        effort = effort_in_words(expected_answers(n_items), Settings(clip_s=self.clips.value()))
+        self.estimate.setText(
+            f"{counted(n_items, 'frame')}. A good label takes {effort}, "
+            "which several people can share."
+        )
+
+    def _create(self) -> None:
+        path = self._videos[0].parent / Path(self.file.text().strip()).expanduser()
+        arguments = (
+            path if path.suffix or path.is_dir() else path.with_suffix(".h5"),
+            self._videos,
+            [self.construct_form.construct()],
+            Settings(rate=self.rate.value(), clip_s=self.clips.value()),
+            self.start.value(),
+            self.end.value() or math.inf,
+        )
+        self.setEnabled(False)
+        self.problem.hide()
+        Job(self, lambda _: new_study(*arguments), self._created, self.show_problem)
+
+
+def _unused_study_path(video: Path) -> Path:
+    names = (f"{video.stem} {count}" for count in itertools.count(2))
+    paths = (
+        video.absolute().with_name(f"{name}.h5") for name in itertools.chain([video.stem], names)
+    )
+    return next(path for path in paths if not path.exists())

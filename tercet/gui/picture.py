@@ -1,0 +1,34 @@
+"""A cached frame, as large as fits."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+
+class Picture(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.image = self._scaled = QImage()
+
+    def show_file(self, path: Path) -> bool:
+        """Returns whether the file could be read."""
+        self.set_image(QImage(str(path)))
+        return not self.image.isNull()
+
+    def set_image(self, image: QImage) -> None:
+        self.image, self._scaled = image, QImage()
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.image.isNull():
+            return
+        ratio, keep = self.devicePixelRatioF(), Qt.AspectRatioMode.KeepAspectRatio
+        size = self.image.size().scaled(self.size() * ratio, keep)
+        if self._scaled.size() != size:
+            self._scaled = self.image.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
+            self._scaled.setDevicePixelRatio(ratio)
+        spare = self.size() - size / ratio
+        with QPainter(self) as painter:
+            painter.drawImage(QPointF(spare.width() // 2, spare.height() // 2), self._scaled)

@@ -1,0 +1,207 @@
+"""Puts a session's questions to a person, and saves the answers."""
+
+import time
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
+from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
+
+from tercet.errors import TercetError
+from tercet.gui.dialogs import show_error
+from tercet.gui.document import Document
+from tercet.gui.questions.choices import ClickGuard
+from tercet.gui.questions.stills import StillsView
+from tercet.gui.questions.view import QuestionView
+from tercet.gui.rescue import save_elsewhere
+from tercet.gui.widgets import Message, button, column, frame, literal, row, text
+from tercet.study import Choice, Question, Reason, Response, Settings
+from tercet.workflow.asking import Session
+
+_KEY_SIGNS = {"Left": "←", "Right": "→", "Up": "↑", "Down": "↓"}
+
+
+def key_in_words(key: str) -> str:
+    return _KEY_SIGNS.get(key) or QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText)
+
+
+def view_class(settings: Settings, question: Question) -> type[QuestionView]:
+    return StillsView
+
+
+class QuestionPanel(QWidget):
+    moved_on = Signal()  # an answer or an undo is on disk
+
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        self.session: Session | None = None
+        self.view: QuestionView | None = None
+        self.unsaved: tuple[Response, float] | None = None
+        self._views: dict[type[QuestionView], QuestionView] = {}
+        self._shown_at = 0.0
+        self._lacks_media = False
+        self.title, self.hint = text(role="heading", centred=True), text(role="muted", centred=True)
+        self._message = Message()
+        self._stage = QStackedWidget()
+        self._stage.addWidget(self._message)
+        self._buttons: dict[str, QPushButton] = {}
+        self._keys: dict[str, QShortcut] = {}
+        self._guard = ClickGuard()
+        self._add_action("key_left", "A", lambda: self._choose(Choice.LEFT))
+        self._add_action("key_cant_tell", "Can't tell", lambda: self._choose(Choice.CANT_TELL))
+        self._add_action("key_right", "B", lambda: self._choose(Choice.RIGHT))
+        self._add_action("key_undo", "Undo", self.undo)
+        self.status = text(role="muted", wrap=False)
+        *choices, undo = self._buttons.values()
+        self._controls = frame(row(row(self.status, None), *choices, row(None, undo)))
+        for side in (0, 4):
+            self._controls.layout().setStretch(side, 1)  # type: ignore[union-attr]
+
+        self._problem_text = text()
+        self.retry = button("Try again", self._save, "primary")
+        elsewhere = button("Save elsewhere…", lambda: save_elsewhere(document, self._save))
+        parts = row(self._problem_text, self.retry, elsewhere, margin=8, grow=self._problem_text)
+        self.problem = frame(parts, "problem")
+        self.feedback_text = text(role="strong")
+        self.go_on = button("Continue", self._show_question, "primary")
+        self.go_on.setAutoDefault(True)
+        parts = row(self.feedback_text, self.go_on, margin=8, grow=self.feedback_text)
+        self._feedback = frame(parts, "notice")
+
+        heading = column(self.title, self.hint, spacing=2)
+        below = (self._controls, self.problem, self._feedback)
+        self.setLayout(column(heading, self._stage, *below, grow=self._stage))
+        self._show_below(self._controls)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName("Question")
+        document.prepared.connect(self._media_prepared)
+
+    def set_session(self, session: Session | None) -> None:
+        self.session, self.unsaved = session, None
+        for name, shortcut in self._keys.items():
+            key, action = getattr(self.document.study.settings, name), self._buttons[name]
+            shortcut.setKey(QKeySequence(key))
+            action.setText(literal(f"{action.accessibleName()}   {key_in_words(key)}"))
+        self._show_question()
+
+    def submit(self, response: Response) -> None:
+        if self._accepts_input():
+            self.unsaved = response, time.monotonic() - self._shown_at
+            self._save()
+
+    def undo(self) -> None:
+        session = self.session
+        if not (session and self._accepts_input()) or (self.view and self.view.undo_step()):
+            return
+        if session.can_undo:
+            try:
+                session.undo()
+            except TercetError as error:
+                show_error(self, error)
+                return
+            self._show_question()
+            self._announce()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        # Time on another page or on a break is not time spent on this question.
+        self._shown_at = time.monotonic()
+        self.setFocus()
+
+    def _add_action(self, setting: str, name: str, action: Callable[[], None]) -> None:
+        made = self._buttons[setting] = button(name, lambda: self._guard.once(action))
+        made.setAccessibleName(name)
+        made.setMinimumWidth(96)
+        made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        shortcut = self._keys[setting] = QShortcut(self)
+        shortcut.setAutoRepeat(False)  # a held key answers once
+        shortcut.activated.connect(action)
+
+    def _accepts_input(self) -> bool:
+        return self.session is not None and not self._controls.isHidden()
+
+    def _choose(self, choice: Choice) -> None:
+        if self.view:
+            self.view.choose(choice)
+
+    def _save(self) -> None:
+        session, view = self.session, self.view
+        if not (session and session.question and view and self.unsaved):
+            return
+        question, (response, seconds) = session.question, self.unsaved
+        try:
+            session.answer(response, seconds)
+        except TercetError as error:
+            self._problem_text.setText(f"This answer is not saved yet. {error}")
+            self._show_below(self.problem)
+            self.retry.setFocus()
+            return
+        self.unsaved = None
+        if question.reason == Reason.PRACTICE:
+            self.feedback_text.setText(view.feedback(question, response))
+            self._show_below(self._feedback)
+            self.go_on.setFocus()
+        else:
+            self._show_question()
+        self._announce()
+
+    def _announce(self) -> None:
+        self.moved_on.emit()
+        self.document.refit()
+
+    def _show_below(self, shown: QWidget) -> None:
+        for part in (self._controls, self.problem, self._feedback):
+            part.setVisible(part is shown)
+
+    def _show_question(self) -> None:
+        session, self._lacks_media = self.session, False
+        if self.isVisible():
+            self.setFocus()
+        self._show_below(self._controls)
+        self._buttons["key_undo"].setEnabled(bool(session and session.can_undo))
+        if session is None or session.question is None:
+            self._say("No questions are left", "Every possible question has been answered.")
+            return
+        question = session.question
+        view = self.view = self._view_for(question)
+        title, hint = view.wording(question)
+        if question.reason == Reason.PRACTICE:
+            hint = f"Practice, {session.practice_left} to go     {hint}".strip()
+        self.title.setText(title)
+        self.hint.setText(hint)
+        self.hint.setVisible(bool(hint))
+        for name in ("key_left", "key_cant_tell", "key_right"):
+            self._keys[name].setEnabled(view.uses_answer_keys)
+            self._buttons[name].setVisible(view.uses_answer_keys)
+        self._stage.setCurrentWidget(view)
+        self._shown_at = time.monotonic()
+        view.show_question(question)
+
+    def _view_for(self, question: Question) -> QuestionView:
+        kind = view_class(self.document.study.settings, question)
+        if kind not in self._views:
+            view = self._views[kind] = kind(self.document)
+            view.answered.connect(self.submit)
+            view.media_missing.connect(self._rebuild_media)
+            self._stage.addWidget(view)
+        return self._views[kind]
+
+    def _say(self, title: str, advice: str) -> None:
+        self.view = None
+        self.title.clear()
+        self.hint.hide()
+        self._message.say(title, advice)
+        self._stage.setCurrentWidget(self._message)
+
+    def _rebuild_media(self) -> None:
+        self._say("The pictures are not ready", "Tercet is making them from the video.")
+        self._lacks_media = True
+        self.document.prepare()
+
+    def _media_prepared(self, outcome: object) -> None:
+        if not self._lacks_media:
+            return
+        if isinstance(outcome, Exception):
+            self._say("The pictures are missing", str(outcome) or "Making them was cancelled.")
+        else:
+            self._show_question()

@@ -1,0 +1,122 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+
+@pytest.fixture(autouse=True)
+def private_user_folders(tmp_path_factory, monkeypatch):
+    home = tmp_path_factory.mktemp("home")
+    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
+        monkeypatch.setenv(name, str(home))
+
+
+@pytest.fixture(scope="session")
+def green_data():
+    folder = Path(__file__).parents[2] / "shared" / "data" / "green"
+    if not folder.is_dir():
+        pytest.skip("the first paper's data are not beside the project")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def demo_folder(tmp_path_factory):
+    from tercet.workflow.demo import create_demo
+
+    folder = tmp_path_factory.mktemp("demo")
+    create_demo(folder).close()
+    return folder
+
+
+@pytest.fixture
+def demo_path(demo_folder, tmp_path):
+    """A fresh copy of the demo study: 60 frames, a known signal, no answers."""
+    return shutil.copytree(demo_folder, tmp_path / "demo") / "demo.h5"
+
+
+@pytest.fixture
+def demo_store(demo_path):
+    from tercet.io.store import StudyStore
+
+    with StudyStore(demo_path) as store:
+        yield store
+
+
+@pytest.fixture
+def command(capsys):
+    """Runs `tercet ARGUMENTS` in this process. Returns its status, stdout and stderr."""
+    from tercet.cli import main
+
+    def run(*arguments):
+        status = 0
+        try:
+            main([str(argument) for argument in arguments])
+        except SystemExit as ended:
+            status = ended.code
+        return (status, *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def settle(qtbot):
+    """Waits until no background job runs. The first one may have to compile the engine."""
+    from tercet.gui.jobs import running_jobs
+
+    return lambda: qtbot.waitUntil(lambda: not running_jobs(), timeout=300_000)
+
+
+@pytest.fixture(scope="session")
+def themed_app(qapp):
+    import gc
+
+    from tercet.gui.app import set_up, share_the_interpreter
+
+    set_up(qapp)
+    share_the_interpreter(qapp)
+    yield qapp
+    gc.enable()
+
+
+@pytest.fixture
+def new_window(themed_app, qtbot, settle):
+    """Opens real main windows, and checks that no job outlives them."""
+    from tercet.gui.window import MainWindow
+
+    windows = []
+
+    def make():
+        window = MainWindow()
+        windows.append(window)
+        window.resize(1280, 720)
+        with qtbot.waitActive(window):
+            window.show()
+            window.activateWindow()
+        return window
+
+    yield make
+    for window in windows:
+        for panel in window.panels():
+            panel.unsaved = None
+        window.close()
+    settle()
+    for window in windows:
+        window.deleteLater()
+
+
+@pytest.fixture
+def open_window(new_window, settle, qtbot):
+    """Opens a video or study in a new window, and waits for its label."""
+
+    def open_path(path):
+        window = new_window()
+        window.open_paths([path])
+        settle()
+        window.activateWindow()
+        qtbot.waitUntil(window.isActiveWindow)
+        return window
+
+    return open_path
