@@ -19,7 +19,6 @@ from tercet.engine.time_prior import TimePrior
 from tercet.engine.triplets import Floats
 
 KEPT_DRAWS = 48
-_THINNING = 3
 _FIRST_SLOPE = 2.5
 _LEAPFROGS = 3
 _STEP = 0.55
@@ -77,14 +76,14 @@ class Chain:
         """The recent average for each of the problem's annotators."""
         return self._lapse_by_code[self.problem.codes]
 
-    def sweep(self) -> None:
-        """Update everything once."""
+    def sweep(self, keep: bool = True) -> None:
+        """Update everything once, and keep the values as a draw."""
         problem, rng = self.problem, self._rng
         self._sweeps += 1
         self.values = problem.standardised(self._glide())
         found = self._assess()
         self._information += 0.2 * (found.information - self._information)
-        if self._sweeps % _THINNING == 1:
+        if keep:
             self.draws.append(self.values.astype(np.float32))
         move = _MOVES[self._sweeps % len(_MOVES)]
         if len(problem.data.segments) > 1 and self._sweeps % _SWEEPS_PER_VIDEO_MOVE == 0:

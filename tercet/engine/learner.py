@@ -20,9 +20,9 @@ from tercet.errors import InputError, TercetError
 
 SAMPLINGS = ("active", "uniform")
 
-# The work, in nominal microseconds, for one label and for one batch of questions.
+# The work, in nominal microseconds, for one label, and for each answer before more questions.
 _LABEL_WORK = 24_000
-_QUESTION_WORK = 14_000
+_ANSWER_WORK = 1_500
 _BATCH = 10
 # Questions may rest on a posterior that lacks this share of the answers.
 _STALE_SHARE = 0.01
@@ -62,7 +62,6 @@ class Learner:
         self._posterior: Posterior | None = None
         self._chooser: Chooser | None = None
         self._fit: Fit | None = None
-        self._last_mean: Floats | None = None
         self._last_label: Floats | None = None
         # For ask and tell: questions ready, which open ones are random, and answers not yet loaded.
         self._ready: deque[tuple[list[int], bool]] = deque()
@@ -102,8 +101,6 @@ class Learner:
         self._set_data(data)
         if start is not None and self._last_label is None:
             self._last_label = np.array(start, np.float64)
-            if self._last_label.ndim == 1:
-                self._last_mean = self._last_label
 
     def label(self) -> Fit:
         """The label from all answers so far. It keeps its direction from one call to the next."""
@@ -111,10 +108,10 @@ class Learner:
         if not len(self._data):
             return Fit.empty(self._data, self._method)
         if self._fit is None or self._fit.data is not self._data:
-            last = self._resized(self._last_label)
             if self._method.name == "auto":
-                self._fit = self._update(_LABEL_WORK, last).fit(self._method)
+                self._fit = self._update(_LABEL_WORK).fit(self._method)
             else:
+                last = self._resized(self._last_label)
                 self._fit = fit_embedding(self._data, self._method, self._rng, start=last)
             self._last_label = self._fit.values
         return self._fit
@@ -149,19 +146,21 @@ class Learner:
             )
         )
 
-    def _update(self, work: float, facing: Floats | None) -> Posterior:
+    def _update(self, work: float) -> Posterior:
+        facing = self._resized(self._last_label) if self._method.dimensions == 1 else None
         self._posterior = self._live.update(self._data, facing, work)
         self._chooser = None
         return self._posterior
 
     def _current_chooser(self) -> Chooser | None:
         posterior, data = self._posterior, self._data
+        unseen = abs(len(data) - len(posterior.problem.data)) if posterior else len(data)
         if (
             posterior is None
             or posterior.problem.data.n_items != data.n_items
-            or abs(len(data) - len(posterior.problem.data)) > _STALE_SHARE * len(data)
+            or unseen > _STALE_SHARE * len(data)
         ):
-            posterior = self._update(_QUESTION_WORK, self._resized(self._last_mean))
+            posterior = self._update(_ANSWER_WORK * unseen)
         if posterior.expected_correlation < _ACTIVE_FROM:
             return None
         if self._chooser is None:

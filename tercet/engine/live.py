@@ -8,14 +8,14 @@ from tercet.engine.problem import Problem
 from tercet.engine.triplets import Floats, Triplets
 
 _FEWEST_SWEEPS = 15
-_MOST_SWEEPS = 200
+_MOST_SWEEPS = 240
 _RESUME_SWEEPS = 24
 # After a change of this share of the answers, the chains' draws are worth nothing: search anew.
 _UPHEAVAL = 0.3
 _FEW_ANSWERS = 40
 # The sweeps that replace every kept draw. They are spent over a change of this share.
-_RENEWAL_SWEEPS = 480
-_RENEWAL_SHARE = 0.15
+_RENEWAL_SWEEPS = 240
+_RENEWAL_SHARE = 0.04
 
 
 class LiveFit:

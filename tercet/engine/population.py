@@ -10,7 +10,7 @@ from itertools import islice
 
 import numpy as np
 
-from tercet.engine.chain import Chain
+from tercet.engine.chain import KEPT_DRAWS, Chain
 from tercet.engine.problem import Problem
 from tercet.engine.starts import fresh_start
 from tercet.engine.triplets import Floats
@@ -79,10 +79,8 @@ class Population:
         self.members = self._ranked(entrants)[0][:MEMBERS]
         yield from self._sweep(self.members, int(_SETTLING * effort))
         self._replace_losers()
-        for member in self.members:
-            member.draws.clear()
         for _ in range(2):
-            yield from self._sweep(self.members, sampling // 2)
+            yield from self._sweep(self.members, sampling // 2, max(sampling // KEPT_DRAWS, 1))
             self._replace_losers()
 
     def _compete(self) -> Iterator[object]:
@@ -99,10 +97,10 @@ class Population:
         values = fresh_start(self.problem, self._starts - 1, self._rng)
         return Chain(self.problem, values, self._rng)
 
-    def _sweep(self, chains: list[Chain], sweeps: int) -> Iterator[object]:
-        for _ in range(sweeps):
+    def _sweep(self, chains: list[Chain], sweeps: int, thinning: int = 1) -> Iterator[object]:
+        for left in range(sweeps - 1, -1, -1):
             for chain in chains:
-                chain.sweep()
+                chain.sweep(keep=left % thinning == 0)
                 yield chain
 
     def _ranked(self, chains: list[Chain]) -> tuple[list[Chain], list[bool]]:
