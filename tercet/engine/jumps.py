@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from tercet.engine.answer_model import answer_chance
+from tercet.engine.banded import ORDER
 from tercet.engine.compiled import Singles, Unsigned, f32, fast_log, helper, kernel
 from tercet.engine.time_prior import N_REGIMES, advance, emit
 from tercet.engine.triplets import Floats, Ints
@@ -142,7 +143,7 @@ def try_jumps(
         gain = 0.0
         for s in range(size):
             gain += weights[touched[s]] * work[s] - log_chances[touched[s]]
-        reach = min(stop + 2, count)
+        reach = min(stop + ORDER, count)
         if gain > thresholds[move] - _HOPELESS:
             for t in range(done, start):
                 advance(filtered[t], transitions, densities[t], filtered[t + 1])

@@ -30,7 +30,7 @@ def _smoothness(history: Ints, width: float) -> Floats:
     """The precision of a unit-variance process whose memory lasts about `width` items."""
     carry = np.exp(-0.5 / width) * (history > 0) if width else np.zeros(len(history))
     weight = 1 / (1 - carry**2)
-    band = np.zeros((len(history), 3))
+    band = np.zeros((len(history), banded.ORDER + 1))
     band[:, 0], band[:, 1] = weight, -weight * carry
     band[:-1, 0] += (weight * carry**2)[1:]
     return band

@@ -10,20 +10,21 @@ from typing import Any
 
 import numpy as np
 
+from tercet.engine.banded import ORDER
 from tercet.engine.compiled import Singles, f32, fast_exp, helper, kernel
 from tercet.engine.triplets import Floats, Ints, Triplets
 
-# Columns: a, b, s. The gliding regimes share an a and a b, which are learnt.
+# Each regime's weights on the last ORDER values, then its spread.
 _REGIMES = np.array(
     [
-        [0.0, 0.0, 1.0],
-        [1.0, 0.0, 0.015],
-        [1.0, 0.0, 0.12],
-        [0.9, 0.0, 0.45],
-        [1.75, -0.8, 0.02],
-        [1.75, -0.8, 0.055],
-        [1.75, -0.8, 0.15],
-        [1.75, -0.8, 0.45],
+        [0.0, 0.0, 0.0, 0.0, 1.0],
+        [1.0, 0.0, 0.0, 0.0, 0.015],
+        [1.0, 0.0, 0.0, 0.0, 0.12],
+        [0.9, 0.0, 0.0, 0.0, 0.45],
+        [1.75, -0.8, 0.0, 0.0, 0.02],
+        [1.75, -0.8, 0.0, 0.0, 0.055],
+        [1.75, -0.8, 0.0, 0.0, 0.15],
+        [1.75, -0.8, 0.0, 0.0, 0.45],
     ]
 )
 N_REGIMES = len(_REGIMES)
@@ -31,17 +32,20 @@ CUT = 0
 GLIDING = 4
 # Made-up transitions from each regime: to itself, as all regimes are used, and to any.
 _STAYING, _FOLLOWING_USE, _ANYWHERE = 2.0, 3.0, 0.1
-# The prior on gliding: about how much of the last step carries on, and the pull to the mean.
-_GLIDE_CENTRE = np.array([0.8, 0.03])
-_GLIDE_PRECISION = np.array([1 / 0.12**2, 1 / 0.05**2])
+# The gliding regimes share weights, which are learnt. Their prior is set on the parts of a step: a
+# pull to the mean, the last step, and the last two changes of step.
+_PARTS = np.array([[-1.0, 0, 0, 0], [1, -1, 0, 0], [1, -2, 1, 0], [0, 1, -2, 1]])
+_GLIDE_CENTRE = np.array([0.03, 0.8, 0.0, 0.0])
+_GLIDE_SPREAD = np.array([0.05, 0.12, 0.4, 0.3])
+_GLIDE_LIMITS = np.array([[0.0, 0.3, -1.0, -1.0], [0.6, 1.0, 1.5, 1.0]])
 
 
 def history_of(data: Triplets) -> Ints:
-    """How many earlier items, up to two, each item's value may depend on."""
+    """How many earlier items, up to ORDER, each item's value may depend on."""
     segment = data.segment_of
     history = np.zeros(data.n_items, np.int64)
-    history[1:] += segment[1:] == segment[:-1]
-    history[2:] += segment[2:] == segment[:-2]
+    for lag in range(1, ORDER + 1):
+        history[lag:] += segment[lag:] == segment[:-lag]
     return history
 
 
@@ -63,11 +67,11 @@ class TimePrior:
         made_up = _STAYING * _IDENTITY + (_FOLLOWING_USE / use.sum()) * use + _ANYWHERE
         shares = rng.standard_gamma(counts + made_up)
         self.transitions = (shares / shares.sum(axis=1, keepdims=True) + 1e-5).astype(np.float32)
-        _draw_glide(self.table, moments, rng.standard_normal(2))
+        self.table[:ORDER, GLIDING:] = _glide_weights(moments, rng)[:, None]
         return regimes
 
     def precision(self, regimes: Ints, history: Ints) -> Floats:
-        """The band of the precision matrix: (n, 3), the diagonal and the two entries left of it."""
+        """The band of the precision matrix: see `banded`."""
         return _precision(self.table, regimes, history)
 
 
@@ -78,11 +82,12 @@ _IDENTITY = np.eye(N_REGIMES)
 def emit(values: Floats, history: Ints, t: int, table: Singles, out: Singles) -> None:
     """The density of item t's value in each regime. An item with no history follows a cut."""
     value = f32(values[t])
-    last = f32(values[t - min(history[t], 1)])
-    before = f32(values[t - history[t]])
+    one, two = f32(values[t - min(history[t], 1)]), f32(values[t - min(history[t], 2)])
+    three, four = f32(values[t - min(history[t], 3)]), f32(values[t - history[t]])
     for r in range(N_REGIMES):
-        inverse = f32(1) / table[2, r]
-        error = (value - table[0, r] * last - table[1, r] * before) * inverse
+        inverse = f32(1) / table[ORDER, r]
+        expected = table[0, r] * one + table[1, r] * two + table[2, r] * three + table[3, r] * four
+        error = (value - expected) * inverse
         out[r] = inverse * fast_exp(max(f32(-0.5) * error * error, f32(-40)))
     if history[t] == 0:
         for r in range(CUT + 1, N_REGIMES):
@@ -116,7 +121,8 @@ def _sample_backwards(
     """The regimes, the count of each transition, and the moments of the gliding regression."""
     count = len(values)
     regimes = np.empty(count, np.int64)
-    counts, moments = np.zeros((N_REGIMES, N_REGIMES)), np.zeros(5)
+    counts, moments = np.zeros((N_REGIMES, N_REGIMES)), np.zeros((ORDER + 1, ORDER + 1))
+    recent = np.empty(ORDER + 1)
     cumulative = np.empty(N_REGIMES, np.float32)
     for t in range(count - 1, -1, -1):
         linked = t + 1 < count and history[t + 1] > 0
@@ -131,45 +137,37 @@ def _sample_backwards(
         if linked:
             counts[drawn, regimes[t + 1]] += 1
         if drawn >= GLIDING:
-            weight = 1 / table[2, drawn] ** 2
-            step, level = values[t - 1] - values[t - history[t]], -values[t - 1]
-            change = values[t] - values[t - 1]
-            moments[0] += weight * step * change
-            moments[1] += weight * level * change
-            moments[2] += weight * step * step
-            moments[3] += weight * step * level
-            moments[4] += weight * level * level
+            for lag in range(ORDER + 1):
+                recent[lag] = values[t - min(lag, history[t])] / table[ORDER, drawn]
+            for a in range(ORDER + 1):
+                for b in range(ORDER + 1):
+                    moments[a, b] += recent[a] * recent[b]
     return regimes, counts, moments
 
 
-@kernel
-def _draw_glide(table: Singles, moments: Floats, normals: Floats) -> None:
-    """Bayesian regression of a gliding step on the last step and on the level."""
-    by_step = moments[0] + _GLIDE_PRECISION[0] * _GLIDE_CENTRE[0]
-    by_level = moments[1] + _GLIDE_PRECISION[1] * _GLIDE_CENTRE[1]
-    ss, sl, ll = moments[2] + _GLIDE_PRECISION[0], moments[3], moments[4] + _GLIDE_PRECISION[1]
-    rest = ll - sl * sl / ss
-    pull = (by_level - sl / ss * by_step) / rest + normals[0] / np.sqrt(rest)
-    pull = min(max(pull, 0.0), 0.6)
-    carry = min(max((by_step - sl * pull) / ss + normals[1] / np.sqrt(ss), 0.3), 0.99)
-    for r in range(GLIDING, N_REGIMES):
-        table[0, r], table[1, r] = 1 + carry - pull, -carry
+def _glide_weights(moments: Floats, rng: np.random.Generator) -> Floats:
+    """A draw from the Bayesian regression of a gliding step on its parts."""
+    precision = _PARTS @ moments[1:, 1:] @ _PARTS.T + np.diag(_GLIDE_SPREAD**-2)
+    pull = _PARTS @ (moments[1:, 0] - moments[1:, 1]) + _GLIDE_CENTRE / _GLIDE_SPREAD**2
+    pull += np.linalg.cholesky(precision) @ rng.standard_normal(ORDER)
+    weights = np.linalg.solve(precision, pull).clip(*_GLIDE_LIMITS) @ _PARTS
+    weights[0] += 1
+    return weights
 
 
 @kernel
 def _precision(table: Singles, regimes: Ints, history: Ints) -> Floats:
-    band = np.zeros((len(regimes), 3))
+    band = np.zeros((len(regimes), ORDER + 1))
+    error = np.empty(ORDER + 1)
     for t in range(len(regimes)):
         r = regimes[t] if history[t] else CUT
-        a, b, weight = np.float64(table[0, r]), np.float64(table[1, r]), 1.0 / table[2, r] ** 2
-        band[t, 0] += weight
-        if history[t] == 1:
-            a += b
-        if history[t] >= 1:
-            band[t, 1] -= weight * a
-            band[t - 1, 0] += weight * a * a
-        if history[t] == 2:
-            band[t, 2] -= weight * b
-            band[t - 1, 1] += weight * a * b
-            band[t - 2, 0] += weight * b * b
+        # The weights that turn the last values into a standard normal. Near the start of a video,
+        # its first value stands in for earlier ones.
+        error[:] = 0
+        error[0] = 1 / table[ORDER, r]
+        for lag in range(1, ORDER + 1):
+            error[min(lag, history[t])] -= error[0] * table[lag - 1, r]
+        for a in range(history[t] + 1):
+            for b in range(a, history[t] + 1):
+                band[t - a, b - a] += error[a] * error[b]
     return band
