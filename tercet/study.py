@@ -166,6 +166,7 @@ class SavedLabel:
 
     construct: int
     method: str
+    n_answers: int  # that it was fitted to
     values: Floats
     lower: Floats
     upper: Floats

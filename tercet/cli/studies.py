@@ -167,7 +167,7 @@ def relink(study: Path, places: tuple[Path, ...]) -> None:
 def info(study: Path, as_json: bool) -> None:
     """Say what a study holds."""
     from tercet.io.study_file import read_study
-    from tercet.workflow.summary import counted, effort_in_words, summarise
+    from tercet.workflow.summary import counted, effort_in_words, summarise, video_remarks
 
     facts = summarise(study.resolve(), read_study(study))
     if as_json:
@@ -177,9 +177,7 @@ def info(study: Path, as_json: bool) -> None:
     click.echo(f"{facts['name']}: {', '.join(totals)}")
     click.echo(f"Each construct needs {effort_in_words(facts['expected_answers'])} in all.")
     for video in facts["videos"]:
-        remarks = [counted(video["n_items"], "item"), *video["notes"]]
-        remarks += ["not fully sampled yet"] * (not video["complete"])
-        remarks += [f"no longer at {video['path']} (see `tercet relink`)"] * video["missing"]
+        remarks = [counted(video["n_items"], "item"), *video_remarks(video)]
         click.echo(f"Video {video['name']}: {'; '.join(remarks)}")
     for construct in facts["constructs"]:
         answers = counted(construct["n_answers"], "answer")

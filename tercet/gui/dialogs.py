@@ -19,8 +19,10 @@ from tercet.gui.preferences import preference, set_preference
 from tercet.gui.widgets import Part, column, text
 from tercet.progress import Cancelled
 from tercet.workflow.log import log_path, log_unexpected
+from tercet.workflow.media import VIDEO_SUFFIXES
 
 STUDY_FILES = "Tercet studies (*.h5 *.hdf5)"
+VIDEO_FILES = f"Videos ({' '.join(f'*{s} *{s.upper()}' for s in sorted(VIDEO_SUFFIXES))})"
 
 
 def _box(parent: QWidget | None, icon: QMessageBox.Icon, message: str) -> QMessageBox:

@@ -15,7 +15,7 @@ from tercet.study import Study
 from tercet.workflow.asking import PREPARED_AHEAD, Session
 from tercet.workflow.labels import Label, with_label
 from tercet.workflow.live import LiveLabel, LiveRequest, LiveUpdate
-from tercet.workflow.sampling import prepare
+from tercet.workflow.sampling import prepare, videos_to_prepare
 
 
 class Document(QObject):
@@ -103,6 +103,10 @@ class Document(QObject):
         )
         self._growth.start()
         self.preparing.emit()
+
+    def prepare_if_needed(self) -> None:
+        if videos_to_prepare(self.path, self.study):
+            self.prepare()
 
     def media_moved(self) -> None:
         self.changed.emit()

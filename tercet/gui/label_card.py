@@ -1,7 +1,5 @@
 """The live label, and what it says about when to stop."""
 
-import math
-
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QStackedWidget
 
@@ -11,7 +9,7 @@ from tercet.gui.label_plot import LabelPlot
 from tercet.gui.widgets import Figure, Message, button, column, frame, row, set_role, text
 from tercet.workflow.demo import SIMULATED_NAME, demo_truth
 from tercet.workflow.direction import with_direction
-from tercet.workflow.summary import answer_count, stopping_advice
+from tercet.workflow.summary import answer_count, shown, stopping_advice
 
 
 class LabelCard(QFrame):
@@ -68,8 +66,8 @@ class LabelCard(QFrame):
         document, label = self.document, self.document.label
         study, session = document.study, document.session
         self.show_count()
-        self.violations.value.setText(_shown(label.fit.violations if label else None, ".0%"))
-        self.reliability.value.setText(_shown(label.fit.reliability if label else None, ".2f"))
+        self.violations.value.setText(shown(label.fit.violations if label else None, "{:.0%}"))
+        self.reliability.value.setText(shown(label.fit.reliability if label else None, "{:.2f}"))
         pace = session.seconds_per_answer() if session and session.name != SIMULATED_NAME else None
         good, verdict, advice = stopping_advice(study, label, pace)
         self.verdict.setText(verdict)
@@ -88,7 +86,7 @@ class LabelCard(QFrame):
             return
         self.plot.show_label(study, label, {} if truth is None else {"Truth": truth})
         if truth is not None:
-            match = _shown(abs(correlation(label.values, truth)), ".2f")
+            match = shown(abs(correlation(label.values, truth)), "{:.2f}")
             self._truth.setText(f"The demo knows the truth. Their correlation is {match}.")
 
     def _set_direction(self, sign: int) -> None:
@@ -96,7 +94,3 @@ class LabelCard(QFrame):
             self.document.apply(
                 lambda study: with_direction(study, label.construct, sign * label.values)
             )
-
-
-def _shown(value: float | None, layout: str) -> str:
-    return "–" if value is None or math.isnan(value) else format(value, layout)

@@ -1,7 +1,6 @@
 """The menu bar. Entries import their work when chosen, so that the app starts quickly."""
 
 from collections.abc import Callable
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
@@ -9,6 +8,7 @@ from PySide6.QtWidgets import QMenu
 
 from tercet.gui.app import application
 from tercet.gui.dialogs import show_log, tell
+from tercet.gui.late import late
 from tercet.gui.preferences import preference, recent_studies, set_preference
 from tercet.gui.theme import APPEARANCES, apply_theme
 from tercet.gui.widgets import literal
@@ -38,6 +38,8 @@ class Menus:
         self._recent.aboutToShow.connect(self._list_recent)
         self._add(menu, "Try the &demo", window.open_demo)
         menu.addSeparator()
+        self._on_study(menu, "Write a re&port…", "study_actions.report")
+        self._on_study(menu, "Save the &frames…", "study_actions.save_frames")
         self._on_study(menu, "Save else&where…", "rescue.save_elsewhere")
         self.needing_a_study.append(self._add(menu, "&Close study", window.close_study, Key.Close))
         self._add(menu, "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
@@ -47,7 +49,18 @@ class Menus:
         self.needing_a_study[-1].setAutoRepeat(False)
 
         menu = bar.addMenu("&Study")
+        self._on_study(
+            menu, "&Annotator mode", "annotator_mode.start_annotator_mode", "Ctrl+Shift+A"
+        )
+        self._on_study(menu, "&Settings…", "settings_dialog.edit_settings", "Ctrl+,")
+        self._on_study(menu, "Set se&ntinels…", "sentinel_dialog.edit_sentinels")
+        menu.addSeparator()
+        self._on_study(menu, "A&dd videos…", "study_actions.add_videos")
+        self._on_study(menu, "Add a &construct…", "study_actions.add_construct")
         self._on_study(menu, "Find moved &videos…", "media_notice.find_videos")
+        menu.addSeparator()
+        self._on_study(menu, "Make a &pack…", "study_actions.pack")
+        self._on_study(menu, "&Merge…", "study_actions.merge_copies")
 
         menu = bar.addMenu("&View")
         for words, step, key in (("&Next", 1, Key.NextChild), ("&Previous", -1, Key.PreviousChild)):
@@ -72,13 +85,9 @@ class Menus:
 
     def _on_study(self, menu: QMenu, words: str, function: str, key: Key | str = "") -> QAction:
         """`function` is "module.name" within gui. It is called with the open Document."""
-        module, _, name = function.rpartition(".")
-
-        def call() -> None:
-            getattr(import_module(f"tercet.gui.{module}"), name)(self._window.document)
-
-        self.needing_a_study.append(self._add(menu, words, call, key))
-        return self.needing_a_study[-1]
+        action = self._add(menu, words, lambda: late(function)(self._window.document), key)
+        self.needing_a_study.append(action)
+        return action
 
     def _list_recent(self) -> None:
         self._recent.clear()

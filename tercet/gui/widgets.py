@@ -8,7 +8,6 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QFormLayout,
     QFrame,
-    QHeaderView,
     QLabel,
     QLayout,
     QProgressBar,
@@ -21,6 +20,7 @@ from PySide6.QtWidgets import (
 
 Part = QWidget | QLayout | None  # None is empty space that stretches
 PAGE_MARGIN = 16
+_WIDEST_COLUMN = 260
 
 
 def text(words: str = "", role: str = "", wrap: bool = True, centred: bool = False) -> QLabel:
@@ -169,7 +169,6 @@ class Table(QTableWidget):
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignBottom)
         header.setHighlightSections(False)
-        header.setMaximumSectionSize(360)
         header.setStretchLastSection(True)
         header.setResizeContentsPrecision(50)
 
@@ -178,4 +177,7 @@ class Table(QTableWidget):
         for row_index, cells in enumerate(rows):
             for column_index, cell in enumerate(cells):
                 self.setItem(row_index, column_index, QTableWidgetItem(cell))
-        self.horizontalHeader().resizeSections(QHeaderView.ResizeMode.ResizeToContents)
+        for index in range(self.columnCount()):
+            self.resizeColumnToContents(index)
+            if index < self.columnCount() - 1:
+                self.setColumnWidth(index, min(self.columnWidth(index), _WIDEST_COLUMN))

@@ -13,7 +13,14 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from tercet.errors import InputError
-from tercet.gui.dialogs import STUDY_FILES, choose_file, choose_files, confirm, show_error
+from tercet.gui.dialogs import (
+    STUDY_FILES,
+    VIDEO_FILES,
+    choose_file,
+    choose_files,
+    confirm,
+    show_error,
+)
 from tercet.gui.jobs import Job, running_jobs
 from tercet.gui.menus import Menus
 from tercet.gui.preferences import remember_study
@@ -23,15 +30,12 @@ from tercet.io.backups import newest_sound_backup
 from tercet.io.store import StudyStore
 from tercet.io.study_file import DamagedStudyError, looks_like_a_study
 from tercet.progress import Progress
-from tercet.workflow.media import VIDEO_SUFFIXES
 
 if TYPE_CHECKING:
     from tercet.gui.document import Document
     from tercet.gui.new_study_page import NewStudyPage
     from tercet.gui.questions.panel import QuestionPanel
     from tercet.gui.workspace import Workspace
-
-VIDEO_FILES = f"Videos ({' '.join(f'*{s} *{s.upper()}' for s in sorted(VIDEO_SUFFIXES))})"
 
 
 class MainWindow(QMainWindow):
@@ -47,6 +51,7 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(self.start_page)
         self.setCentralWidget(self._pages)
         self._menus = Menus(self)
+        self._state_before = self.windowState()
         self.setAcceptDrops(True)
         self.resize(self.screen().availableSize().boundedTo(QSize(1280, 800)))
         self._show_state()
@@ -127,6 +132,22 @@ class MainWindow(QMainWindow):
         self._pages.setCurrentIndex(self._pages.count() - 1)
         self._show_state()
 
+    def show_full_screen(self, page: QWidget) -> None:
+        """With no menus, so that nothing but `page` can be reached."""
+        self._state_before = self.windowState()
+        self.menuBar().hide()
+        self.menuBar().setEnabled(False)
+        self.show_page(page)
+        self.showFullScreen()
+
+    def leave_full_screen(self, page: QWidget) -> None:
+        self.menuBar().setEnabled(True)
+        self.menuBar().show()
+        self.setWindowState(self._state_before)
+        self.drop_page(page)
+        if self.document and self.document.study.packed_for:
+            self.close_study()  # a pack has nothing else to show its annotator
+
     def close_study(self) -> bool:
         """Back to the start page, unless the user stays to save an answer."""
         question = "The last answer is not saved yet, and would be lost."
@@ -171,16 +192,17 @@ class MainWindow(QMainWindow):
         return list(self.findChildren(QuestionPanel))
 
     def _show_study(self, store: StudyStore) -> "Document":
+        from tercet.gui.annotator_mode import start_annotator_mode
         from tercet.gui.document import Document
         from tercet.gui.workspace import Workspace
-        from tercet.workflow.sampling import videos_to_prepare
 
         document = self.document = Document(store, self)
         self.workspace = Workspace(document)
         self.show_page(self.workspace)
         document.changed.connect(self._show_state)
-        if videos_to_prepare(store.path, store.study):
-            document.prepare()
+        document.prepare_if_needed()
+        if store.study.packed_for:
+            start_annotator_mode(document)
         return document
 
     def _open_new(self, store: StudyStore) -> None:

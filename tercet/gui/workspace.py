@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QTabBar, QWidget
 
-from tercet.gui.annotate_page import AnnotatePage
 from tercet.gui.document import Document
+from tercet.gui.late import late
 from tercet.gui.media_notice import MediaNotice
-from tercet.gui.widgets import PAGE_MARGIN, column, frame, row, text
+from tercet.gui.widgets import PAGE_MARGIN, button, column, frame, row, text
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,15 @@ class Page:
     applies: Callable[[Document], bool] = lambda _: True
 
 
-PAGES = (Page("Annotate", AnnotatePage),)
+PAGES = (
+    Page("Annotate", late("annotate_page.AnnotatePage")),
+    Page("Annotators", late("annotators_page.AnnotatorsPage")),
+    Page("Study", late("study_page.StudyPage")),
+)
 
 
 class Workspace(QWidget):
-    def __init__(self, document: Document, *actions: QWidget) -> None:
+    def __init__(self, document: Document) -> None:
         super().__init__()
         self.document = document
         self._built: dict[str, QWidget] = {}
@@ -43,6 +47,9 @@ class Workspace(QWidget):
         self.constructs.setAccessibleName("Construct")
         self.constructs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._chooser = frame(row(text("Construct", "muted", wrap=False), self.constructs))
+        actions = [
+            button("Annotator mode", lambda: late("annotator_mode.start_annotator_mode")(document)),
+        ]
         parts = row(self.tabs, None, self._chooser, *actions)
         parts.setContentsMargins(PAGE_MARGIN, 0, PAGE_MARGIN, 0)
         self.notice = MediaNotice(document)

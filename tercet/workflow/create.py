@@ -9,6 +9,7 @@ from pathlib import Path
 from tercet.errors import InputError
 from tercet.io.store import StudyStore
 from tercet.io.study_file import SUFFIX, SUFFIXES
+from tercet.progress import Progress, no_progress
 from tercet.study import MAX_ITEMS, Construct, Settings, Study, Video, name_key
 from tercet.workflow.media import media_folder, path_from_study
 from tercet.workflow.settings import check_settings
@@ -60,6 +61,7 @@ def with_videos(
     files: Sequence[Path],
     start_s: float = 0.0,
     end_s: float = math.inf,
+    progress: Progress = no_progress,
 ) -> Study:
     """Add videos that are yet to be sampled."""
     from tercet.io.video import fingerprint, probe
@@ -67,7 +69,8 @@ def with_videos(
     if not 0 <= start_s < end_s:
         raise InputError(f"The start ({start_s:g} s) must be 0 or more, and before the end.")
     videos, expected_items = list(study.videos), float(study.n_items)
-    for file in files:
+    for step, file in enumerate(files):
+        progress(step / len(files))
         duration_s = probe(file).duration_s
         video = Video(
             name=unused_name(file.stem, videos),

@@ -120,9 +120,8 @@ def saved_values(study: Study, construct: int) -> Floats | None:
 
 def with_label(study: Study, label: Label) -> Study:
     """Keep `label` as its construct's last one."""
-    saved = SavedLabel(
-        label.construct, study.settings.method, label.values, label.lower, label.upper
-    )
+    series = label.values, label.lower, label.upper
+    saved = SavedLabel(label.construct, label.fit.method.name, len(label.fit.data), *series)
     others = (old for old in study.labels if old.construct != label.construct)
     return replace(study, labels=(*others, saved))
 

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -40,6 +41,10 @@ def with_sentinel(study: Study, construct: int, items: tuple[int, int, int]) -> 
     ruling["reference"], ruling["left"], ruling["right"] = items
     ruling["choice"], ruling["time"] = Choice.LEFT, time.time()
     return replace(study, rulings=joined(study.rulings, ruling))
+
+
+def without_sentinels(study: Study, construct: int) -> Study:
+    return reduce(Study.with_retraction, lead_sentinels(study, construct)["id"].tolist(), study)
 
 
 def side_beyond_doubt(label: Label | None, rows: Ints) -> Ints:

@@ -12,6 +12,8 @@ from tercet.study import Settings, Study
 
 MAX_RATE = 60.0
 MAX_INSTRUCTIONS_LENGTH = 20_000
+# Enter, Tab and Escape move between pages, so they cannot answer.
+_NAMED_KEYS = ("Left", "Right", "Up", "Down", "Space", "Backspace", "Del", "PgUp", "PgDown")
 
 
 @dataclass(frozen=True)
@@ -24,20 +26,27 @@ class Option:
     zero: str = ""  # what 0 means, where it is special
     choices: tuple[tuple[str, str], ...] = ()  # value and words
 
+    @property
+    def help(self) -> str:
+        """For the command line, where a share is written from 0 to 1."""
+        hints = [" or ".join(dict(self.choices)), self.zero and f"0: {self.zero.lower()}"]
+        hints.insert(0, {"%": "a share"}.get(self.unit, self.unit))
+        return self.title + (f" ({'; '.join(filter(None, hints))})" if any(hints) else "")
+
 
 _SAMPLINGS = (("active", "Most informative first"), ("uniform", "At random, as published"))
-_METHODS = (
-    ("auto", "Automatic"),
-    ("ste", "Plain STE, as published"),
-    ("tste", "t-STE"),
-    ("gnmds", "GNMDS"),
-    ("ckl", "CKL"),
-)
+METHOD_WORDS = {
+    "auto": "Automatic",
+    "ste": "STE, as published",
+    "tste": "t-STE",
+    "gnmds": "GNMDS",
+    "ckl": "CKL",
+}
 
 OPTIONS = (
     Option("clip_s", "Questions", "Show clips of", (0, 20), "s", zero="Still frames"),
     Option("sampling", "Questions", "Choose questions", choices=_SAMPLINGS),
-    Option("method", "Questions", "Fit the label by", choices=_METHODS),
+    Option("method", "Questions", "Fit the label by", choices=tuple(METHOD_WORDS.items())),
     Option("target_reliability", "Questions", "Good enough at reliability", (0.5, 0.999)),
     Option("sort_size", "Questions", "Frames in a sort", (3, 40)),
     Option("sort_bins", "Questions", "Bins in a sort", (2, 9)),
@@ -74,7 +83,26 @@ def check_settings(settings: Settings) -> Settings:
     keys = [getattr(settings, option.name).lower() for option in OPTIONS if option.group == "Keys"]
     if "" in keys or len(set(keys)) < len(keys):
         raise InputError("Each of the four answer keys must be set, and to a different key.")
+    for key in keys:
+        if len(key) > 1 and key not in map(str.lower, _NAMED_KEYS):
+            raise InputError(
+                f'An answer key is one character or {", ".join(_NAMED_KEYS)}; not "{key}".'
+            )
     return settings
+
+
+def parsed_setting(assignment: str) -> tuple[str, Any]:
+    """The name and value in "name=value"."""
+    name, _, value = assignment.partition("=")
+    name, names = name.strip().lower().replace("-", "_"), [option.name for option in OPTIONS]
+    if name not in names or "=" not in assignment:
+        raise InputError(f'"{assignment}" is not NAME=VALUE with one of: {", ".join(names)}.')
+    kind = type(getattr(Settings(), name))
+    try:
+        return name, kind(value)
+    except ValueError:
+        number = "a whole number" if kind is int else "a number"
+        raise InputError(f'{name} must be {number}, not "{value}".') from None
 
 
 def with_settings(study: Study, **changes: Any) -> Study:

@@ -1,5 +1,6 @@
 """What a study holds, without fitting anything."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -114,6 +115,17 @@ def effort_in_words(
     seconds_each = seconds_each or SECONDS_PER_ANSWER + 3 * (settings.clip_s if settings else 0)
     rounded = int(float(f"{n_answers:.2g}"))
     return f"about {counted(rounded, 'answer')} ({duration_in_words(rounded * seconds_each)})"
+
+
+def video_remarks(video: dict[str, Any]) -> list[str]:
+    """What is the matter with one of the summary's videos, if anything."""
+    remarks = ["Not fully sampled yet"] * (not video["complete"])
+    return remarks + [f"No longer at {video['path']}"] * video["missing"] + video["notes"]
+
+
+def shown(value: float | None, layout: str) -> str:
+    """A dash stands for a figure that is not known."""
+    return "–" if value is None or math.isnan(value) else layout.format(value)
 
 
 def counted(count: int, noun: str) -> str:

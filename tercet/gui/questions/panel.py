@@ -41,6 +41,7 @@ class QuestionPanel(QWidget):
         self._views: dict[type[QuestionView], QuestionView] = {}
         self._shown_at = 0.0
         self._lacks_media = False
+        self._rebuilt_for: Question | None = None
         self.title, self.hint = text(role="heading", centred=True), text(role="muted", centred=True)
         self._message = Message()
         self._stage = QStackedWidget()
@@ -194,6 +195,13 @@ class QuestionPanel(QWidget):
         self._stage.setCurrentWidget(self._message)
 
     def _rebuild_media(self) -> None:
+        question = self.session.question if self.session else None
+        if question is self._rebuilt_for:
+            self._say(
+                "The pictures cannot be read", "Delete the study's .media folder, and reopen it."
+            )
+            return
+        self._rebuilt_for = question
         self._say("The pictures are not ready", "Tercet is making them from the video.")
         self._lacks_media = True
         self.document.prepare()

@@ -1,0 +1,19 @@
+"""Drawing the report's plots."""
+
+from tercet.gui.figures import figure_bytes, label_figure, lay_out
+from tercet.gui.success_plot import SuccessPlot
+from tercet.gui.theme import LIGHT
+from tercet.study import Study
+from tercet.workflow.report import Findings
+
+_LABEL = "The label with its 90% band, in standard deviations."
+_SUCCESS = "Success against difficulty, for each annotator. The dashed line is guessing."
+
+
+def report_plots(study: Study, found: Findings) -> dict[str, bytes]:
+    label, success = label_figure(study, found.label), SuccessPlot(LIGHT)
+    pass_mark = study.settings.sentinel_pass
+    flagged_first = sorted(found.people, key=lambda p: (not p.concerns(pass_mark), -p.n_answers))
+    success.show_people(found.people, flagged_first)
+    lay_out(success)
+    return {_LABEL: figure_bytes(label, ".png"), _SUCCESS: figure_bytes(success, ".png")}

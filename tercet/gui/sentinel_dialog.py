@@ -1,0 +1,80 @@
+"""The lead answers a few plain questions, which then check everyone else's attention."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QDialog
+
+from tercet.errors import InputError
+from tercet.gui.dialogs import show_error
+from tercet.gui.document import Document
+from tercet.gui.questions.panel import view_class
+from tercet.gui.widgets import button, column, row, text
+from tercet.study import Choice, Question, Reason
+from tercet.workflow.media import has_pictures
+from tercet.workflow.picking import Picker
+from tercet.workflow.sentinels import lead_sentinels, with_sentinel, without_sentinels
+from tercet.workflow.summary import counted
+
+
+def edit_sentinels(document: Document) -> None:
+    picker = Picker(document.study, document.construct)
+    question = picker.random(document.study, Reason.SENTINEL)
+    if question is None or not has_pictures(document.study):
+        show_error(document.window, InputError("The study has no pictures left to ask about."))
+    else:
+        SentinelDialog(document, picker, question).open()
+
+
+class SentinelDialog(QDialog):
+    def __init__(self, document: Document, picker: Picker, first: Question) -> None:
+        super().__init__(document.window)
+        self.setWindowTitle("Sentinel questions")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(820, 640)
+        self._document, self._picker, self.question = document, picker, first
+        settings = document.study.settings
+        self.view = view_class(settings, first)(document)
+        self.view.answered.connect(self._rule)
+        keys = (settings.key_left, settings.key_right, settings.key_cant_tell)
+        for key, choice in zip(keys, Choice, strict=True):
+            shortcut = QShortcut(QKeySequence(key), self)
+            shortcut.setAutoRepeat(False)
+            shortcut.activated.connect(lambda choice=choice: self.view.choose(choice))
+        self._count = text(role="strong")
+        self._clear = button("Remove all", self._remove_all, "link")
+        skip, done = button("Skip: not obvious", self._next), button("Done", self.accept, "primary")
+        done.setDefault(True)
+        advice = "Answer only where nobody who is looking could disagree. Ten to twenty are plenty."
+        heading = column(
+            text(self.view.wording(first)[0], "heading", centred=True),
+            text(advice, "muted", centred=True),
+            spacing=2,
+        )
+        actions = row(self._count, self._clear, skip, done, grow=self._count)
+        self.setLayout(column(heading, self.view, actions, margin=16, grow=self.view))
+        self._show()
+
+    def _rule(self, choice: Choice) -> None:
+        reference, left, right = self.question.items
+        items = (reference, left, right) if choice == Choice.LEFT else (reference, right, left)
+        if choice == Choice.CANT_TELL or self._document.apply(
+            lambda study: with_sentinel(study, self.question.construct, items)
+        ):
+            self._next()
+
+    def _remove_all(self) -> None:
+        self._document.apply(lambda study: without_sentinels(study, self.question.construct))
+        self._next()
+
+    def _next(self) -> None:
+        if question := self._picker.random(self._document.study, Reason.SENTINEL):
+            self.question = question
+            self._show()
+        else:
+            self.accept()
+
+    def _show(self) -> None:
+        count = len(lead_sentinels(self._document.study, self.question.construct))
+        self._count.setText(f"{counted(count, 'sentinel')} set")
+        self._clear.setEnabled(count > 0)
+        self.view.show_question(self.question)

@@ -1,0 +1,75 @@
+"""The study's settings, a tab for each group."""
+
+import itertools
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDoubleSpinBox,
+    QKeySequenceEdit,
+    QPlainTextEdit,
+    QTabWidget,
+    QWidget,
+)
+
+from tercet.gui.dialogs import FormDialog
+from tercet.gui.document import Document
+from tercet.gui.widgets import form, frame
+from tercet.workflow.settings import OPTIONS, Option, with_settings
+
+Field = tuple[QWidget, Callable[[], Any]]  # and how to read it
+
+
+def edit_settings(document: Document) -> None:
+    settings, tabs = document.study.settings, QTabWidget()
+    fields = {option.name: _field(option, getattr(settings, option.name)) for option in OPTIONS}
+    as_shown = {name: read() for name, (_, read) in fields.items()}
+    for group, options in itertools.groupby(OPTIONS, lambda option: option.group):
+        layout = form(*((option.title, fields[option.name][0]) for option in options))
+        layout.setContentsMargins(16, 16, 16, 16)
+        tabs.addTab(frame(layout), group)
+
+    def save() -> None:
+        # Only what was touched: a field rounds a value that the command line set more finely.
+        changes = {name: read() for name, (_, read) in fields.items() if read() != as_shown[name]}
+        document.save(lambda study: with_settings(study, **changes))
+        document.prepare_if_needed()
+
+    dialog = FormDialog(document.window, "Study settings", "Save", save, tabs)
+    dialog.setMinimumWidth(600)
+    dialog.open()
+
+
+def _field(option: Option, value: Any) -> Field:
+    if option.choices:
+        choices = QComboBox()
+        for choice, words in option.choices:
+            choices.addItem(words, choice)
+        choices.setCurrentIndex(choices.findData(value))
+        return choices, choices.currentData
+    if option.limits:
+        return _number(option, option.limits, value)
+    if option.group == "Keys":
+        key = QKeySequenceEdit(QKeySequence(value))
+        key.setMaximumSequenceLength(1)
+        return key, lambda: key.keySequence().toString()
+    editor = QPlainTextEdit(value, tabChangesFocus=True)
+    editor.setPlaceholderText(
+        "What the construct means, and what to look at. Shown before practice."
+    )
+    return editor, editor.toPlainText
+
+
+def _number(option: Option, limits: tuple[float, float], value: float) -> Field:
+    factor = 100 if option.unit == "%" else 1
+    fine = limits[1] * factor <= 1
+    whole = isinstance(value, int) or option.unit in ("%", "min")
+    box = QDoubleSpinBox(decimals=0 if whole else 3 if fine else 1)
+    box.setRange(limits[0] * factor, limits[1] * factor)
+    box.setSingleStep(0.01 if fine else 1)
+    box.setSuffix(f" {option.unit}".rstrip())
+    box.setSpecialValueText(option.zero)
+    box.setValue(value * factor)
+    return box, lambda: type(value)(box.value() / factor)

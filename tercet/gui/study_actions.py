@@ -1,0 +1,155 @@
+"""What a lead does to a whole study, from the Study page or the menu."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QLineEdit
+
+from tercet.gui.construct_form import ConstructForm
+from tercet.gui.dialogs import (
+    STUDY_FILES,
+    VIDEO_FILES,
+    FormDialog,
+    choose_files,
+    choose_folder,
+    choose_target,
+    reveal,
+    show_error,
+    tell,
+)
+from tercet.gui.document import Document
+from tercet.gui.progress import run_with_progress
+from tercet.gui.report_plots import report_plots
+from tercet.gui.widgets import form, text
+from tercet.io.study_file import check_output
+from tercet.progress import Cancelled, Progress
+from tercet.study import Study
+from tercet.workflow.codes import with_codes
+from tercet.workflow.create import checked_name, with_construct, with_videos
+from tercet.workflow.frames import write_frames
+from tercet.workflow.merging import merge
+from tercet.workflow.packs import make_pack, pack_folder
+from tercet.workflow.report import Findings, examine_all, write_report
+from tercet.workflow.sampling import prepare
+
+
+def _is_sampling(document: Document) -> bool:
+    """For jobs that need all the items, or renumber them."""
+    if document.is_preparing:
+        tell(document.window, "Frames are still being sampled. Try again when that has finished.")
+    return document.is_preparing
+
+
+def add_videos(document: Document) -> None:
+    def added(_: Study) -> None:
+        document.reload()
+        document.prepare()
+
+    store, window = document.store, document.window
+    if not _is_sampling(document) and (videos := choose_files(window, "Add videos", VIDEO_FILES)):
+        run_with_progress(
+            window,
+            "Looking at the videos",
+            lambda done: store.update(
+                lambda study: with_videos(study, store.path, videos, progress=done)
+            ),
+            added,
+        )
+
+
+def add_construct(document: Document) -> None:
+    fields = ConstructForm()
+
+    def add() -> None:
+        document.save(lambda study: with_construct(study, fields.construct()))
+        document.choose_construct(len(document.study.constructs) - 1)
+
+    FormDialog(document.window, "Add a construct", "Add", add, fields).open()
+
+
+def pack(document: Document) -> None:
+    store, window, name = document.store, document.window, QLineEdit()
+
+    def packed(file: Path) -> None:
+        document.reload()
+        tell(
+            window,
+            f"Copy the folder {file.parent} to the other computer, and open {file.name} there. "
+            "When it comes back, merge it into this study.",
+        )
+
+    def start() -> None:
+        person = checked_name(name.text(), "annotator")
+        parent = choose_folder(window, "Where should the pack go?")
+        if parent is None:
+            raise Cancelled
+        folder = pack_folder(store.path, person, parent)
+        run_with_progress(
+            window, "Making the pack", lambda done: make_pack(store, person, folder, done), packed
+        )
+
+    if not _is_sampling(document):
+        about = "A folder with all that one person needs to answer on another computer."
+        fields = form(("Annotator's name", name))
+        FormDialog(
+            window, "Make a pack", "Choose a place…", start, text(about, "muted"), fields
+        ).open()
+
+
+def merge_copies(document: Document) -> None:
+    store, window = document.store, document.window
+
+    def ended(outcome: list[str] | Exception) -> None:
+        name = constructs[document.construct].name
+        document.construct = store.study.construct_index(name)
+        document.reload()
+        document.prepare_if_needed()
+        if isinstance(outcome, Exception):
+            show_error(window, outcome)
+        else:
+            tell(window, "\n".join(outcome))
+
+    constructs = document.study.constructs
+    if not _is_sampling(document) and (files := choose_files(window, "Merge packs", STUDY_FILES)):
+        run_with_progress(window, "Merging", lambda done: merge(store, files, done), ended, ended)
+
+
+def save_frames(document: Document) -> None:
+    store, window = document.store, document.window
+
+    def write(progress: Progress) -> None:
+        prepare(store, progress)
+        write_frames(store.path, store.study, target, progress)
+
+    if not _is_sampling(document) and (folder := choose_folder(window, "Save the frames in")):
+        target = folder / f"{store.path.stem}-frames"
+        done = f"The frames and frames.csv are in {target}."
+        run_with_progress(window, "Saving the frames", write, lambda _: tell(window, done))
+
+
+def report(document: Document) -> None:
+    window, codes = document.window, QCheckBox("Replace annotators' names by codes")
+    codes.setChecked(True)
+
+    def start() -> None:
+        suggestion = document.path.with_name(f"{document.path.stem}-report.html")
+        path = choose_target(window, "Save the report", suggestion, "Web page (*.html)")
+        if path is None:
+            raise Cancelled
+        check_output(path)
+        study = with_codes(document.study) if codes.isChecked() else document.study
+
+        def write(findings: list[Findings]) -> None:
+            plots = [report_plots(study, found) for found in findings]
+            run_with_progress(
+                window,
+                "Saving the report",
+                lambda _: write_report(path, study, findings, plots),
+                lambda _: reveal(path),
+            )
+
+        run_with_progress(
+            window, "Fitting the labels", lambda done: examine_all(study, done), write, engine=True
+        )
+
+    about = "One web page with the plots, the annotators, the reliability and a methods paragraph."
+    FormDialog(window, "Write a report", "Save as…", start, text(about, "muted"), codes).open()

@@ -1,0 +1,199 @@
+"""The union of two copies of a study. Their order, and how often it is taken, do not matter."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tercet.errors import InputError
+from tercet.study import (
+    MAX_ANSWERS,
+    MAX_ITEMS,
+    NONE,
+    Construct,
+    Study,
+    Table,
+    Video,
+    joined,
+    name_key,
+    select,
+)
+
+Record = TypeVar("Record")
+
+# For each table: the columns that say which row it is, and the columns that order the rows.
+_TABLES = {
+    "answers": (("id",), ("time", "id")),
+    "rulings": (("id",), ("time", "id")),
+    "retractions": (("answer",), ("time", "answer")),
+    "sort_members": (("answer", "position"), ("answer", "position")),
+    "adoptions": (("answer", "construct"), ("answer", "construct")),
+}
+
+
+def union(ours: Study, theirs: Study) -> Study:
+    """Everything of both. Where one record was changed in both, the later change wins."""
+    frame = _union_of_items(ours, theirs)
+    constructs = _first_added(ours.constructs, theirs.constructs, lambda c: name_key(c.name))
+    people = sorted({name_key(person.name) for person in (*ours.annotators, *theirs.annotators)})
+    a, b = (_Numbering.of(copy, frame, constructs, people).apply(copy) for copy in (ours, theirs))
+    study = replace(
+        frame,
+        settings=max(a.settings, b.settings, key=_recency),
+        constructs=_latest(
+            a.constructs + b.constructs, lambda c: constructs.index(name_key(c.name))
+        ),
+        annotators=_latest(a.annotators + b.annotators, lambda person: name_key(person.name)),
+        curves=_latest(a.curves + b.curves, lambda curve: (curve.construct, curve.name)),
+        labels=_latest(
+            a.labels + b.labels,
+            lambda label: label.construct,
+            lambda label: (label.n_answers, label.values.tobytes()),
+        ),
+        **{
+            name: _distinct(joined(getattr(a, name), getattr(b, name)), *columns)
+            for name, columns in _TABLES.items()
+        },
+    )
+    if len(study.answers) > MAX_ANSWERS or study.n_items > MAX_ITEMS:
+        raise InputError(f"A study holds at most {MAX_ITEMS:,} items and {MAX_ANSWERS:,} answers.")
+    return study
+
+
+def _recency(record: Any) -> tuple[float, str]:
+    return record.changed_at, repr(record)
+
+
+def _latest(
+    records: Iterable[Record],
+    key: Callable[[Record], Any],
+    rank: Callable[[Record], Any] = _recency,
+) -> tuple[Record, ...]:
+    """The highest-ranking record of each key, in the keys' order."""
+    best = {key(record): record for record in sorted(records, key=rank)}
+    return tuple(best[each] for each in sorted(best))
+
+
+def _first_added(
+    ours: Sequence[Record], theirs: Sequence[Record], key: Callable[[Record], str]
+) -> list[str]:
+    """The keys of videos or constructs in the order they were added, on whichever computer."""
+    entries = [
+        (record.added_at, position, key(record))  # type: ignore[attr-defined]
+        for records in (ours, theirs)
+        for position, record in enumerate(records)
+    ]
+    return list(dict.fromkeys(entry[-1] for entry in sorted(entries)))
+
+
+@dataclass(frozen=True)
+class _Source:
+    """One copy's version of a video."""
+
+    video: Video
+    items: Table
+    names: tuple[str, ...]
+
+
+def _sources(study: Study) -> dict[Hashable, _Source]:
+    names = study.item_names or ("",) * study.n_items
+    runs = (study.items_of(index) for index in range(len(study.videos)))
+    return {
+        video.key: _Source(video, study.items[run.start : run.stop], names[run.start : run.stop])
+        for video, run in zip(study.videos, runs, strict=True)
+    }
+
+
+def _union_of_items(ours: Study, theirs: Study) -> Study:
+    """Our study with the videos and items of both. Its other records are not renumbered yet."""
+    copies = _sources(ours), _sources(theirs)
+    videos: list[Video] = []
+    tables, names = [ours.items[:0]], list[str]()
+    for key in _first_added(ours.videos, theirs.videos, lambda video: video.key):
+        versions = [copy[key] for copy in copies if key in copy]
+        fullest = max(versions, key=lambda v: (len(v.items), v.video.complete, len(v.video.name)))
+        video = replace(
+            fullest.video,
+            path=versions[0].video.path,
+            added_at=min(version.video.added_at for version in versions),
+        )
+        if any(fullest.names[: len(version.names)] != version.names for version in versions):
+            raise InputError(f'The two copies have different items in "{video.name}".')
+        if len(fullest.items) and (unfinished := [v.name for v in videos if not v.complete]):
+            raise InputError(f'"{unfinished[0]}" is not fully sampled. Open its study to finish.')
+        if name_key(video.name) in {name_key(other.name) for other in videos}:
+            video = replace(video, name=f"{video.name} ({key[:4]})")
+        tables.append(fullest.items.copy())
+        tables[-1]["video"] = len(videos)
+        names += fullest.names
+        videos.append(video)
+    item_names = tuple(names) if any(names) else ()
+    return replace(ours, videos=tuple(videos), items=joined(*tables), item_names=item_names)
+
+
+@dataclass(frozen=True)
+class _Numbering:
+    """New numbers by old. Each array ends in NONE, which is where NONE (-1) looks itself up."""
+
+    items: NDArray[np.int_]
+    constructs: NDArray[np.int_]
+    annotators: NDArray[np.int_]
+    n_items: int
+
+    @classmethod
+    def of(
+        cls, copy: Study, whole: Study, constructs: list[str], people: list[str]
+    ) -> "_Numbering":
+        starts = {video.key: whole.items_of(at).start for at, video in enumerate(whole.videos)}
+        items = [
+            starts[video.key] + np.arange(len(copy.items_of(index)))
+            for index, video in enumerate(copy.videos)
+        ]
+        person_at = {name: index for index, name in enumerate(people)}
+        return cls(
+            np.concatenate([*items, [NONE]]),
+            np.array([*(constructs.index(name_key(c.name)) for c in copy.constructs), NONE]),
+            np.array([*(person_at[name_key(person.name)] for person in copy.annotators), NONE]),
+            whole.n_items,
+        )
+
+    def apply(self, study: Study) -> Study:
+        return replace(
+            study,
+            constructs=tuple(map(self._construct, study.constructs)),
+            labels=tuple(self._series(each, "values", "lower", "upper") for each in study.labels),
+            curves=tuple(self._series(each, "values") for each in study.curves),
+            **{name: self._table(getattr(study, name)) for name in _TABLES},
+        )
+
+    def _table(self, rows: Table) -> Any:
+        lookups = dict.fromkeys(("item", "reference", "left", "right"), self.items)
+        lookups |= {"construct": self.constructs, "annotator": self.annotators}
+        rows = rows.copy()
+        for column in lookups.keys() & set(rows.dtype.names or ()):
+            rows[column] = lookups[column][rows[column]]
+        return rows
+
+    def _construct(self, construct: Construct) -> Construct:
+        first, last = self.items[[construct.focus_first, construct.focus_last]].tolist()
+        return replace(construct, focus_first=first, focus_last=last)
+
+    def _series(self, record: Any, *fields: str) -> Any:
+        moved = {name: np.full(self.n_items, np.nan) for name in fields}
+        for name, values in moved.items():
+            old = getattr(record, name)
+            values[self.items[: len(old)]] = old
+        return replace(record, construct=int(self.constructs[record.construct]), **moved)
+
+
+def _distinct(rows: Table, identity: tuple[str, ...], order: tuple[str, ...]) -> Any:
+    """Each row once. Of two with one identity, such as a file imported twice, the earlier."""
+    rows = select(rows, np.lexsort([rows[column] for column in reversed(identity + order)]))
+    first = np.zeros(len(rows), dtype=bool)
+    first[:1] = True
+    for column in identity:
+        first[1:] |= rows[column][1:] != rows[column][:-1]
+    rows = select(rows, first)
+    return select(rows, np.lexsort([rows[column] for column in reversed(order)]))
