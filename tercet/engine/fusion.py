@@ -59,7 +59,7 @@ def fuse(
     curves = {"mean": mean_of_known(ratings)}
     lags_s, noise = np.full((2, len(ratings)), np.nan)
     if set(settings.methods) != {"mean"}:
-        lags = _lags(ratings, features, settings)
+        lags = _lags(ratings, features, settings, progress)
         usual = np.nanmedian(lags) if np.isfinite(lags).any() else 0
         shifts = np.where(np.isnan(lags), usual, lags).round().astype(int)
         aligned = np.array([advanced(*pair) for pair in zip(ratings, shifts, strict=True)])
@@ -76,11 +76,14 @@ def fuse(
     return Fusion({method: curves[method] for method in settings.methods}, lags_s, noise)
 
 
-def _lags(ratings: Floats, features: Floats | None, settings: FusionSettings) -> Floats:
+def _lags(
+    ratings: Floats, features: Floats | None, settings: FusionSettings, progress: Progress
+) -> Floats:
     """In samples, and NaN for a rater who follows nothing."""
     reach = round(settings.max_lag_s * RATE_HZ)
     if features is None:
-        return np.array(lags_among(ratings, reach), float) + round(settings.reaction_s * RATE_HZ)
+        behind_quickest = np.array(lags_among(ratings, reach, progress), float)
+        return behind_quickest + round(settings.reaction_s * RATE_HZ)
     if np.isnan(standardised(features)).all():
         raise InputError("The feature does not change while people rate, so it cannot show a lag.")
     return np.array([lag_behind_features(row, features, reach) for row in ratings], float)

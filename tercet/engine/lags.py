@@ -1,8 +1,11 @@
 """How far one signal trails another. Signals share an even time grid; NaN is a missing value."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
+from tercet.progress import Progress
 from tercet.study import Floats
 
 MIN_OVERLAP = 8  # samples; fewer correlate highly by chance
@@ -65,16 +68,24 @@ def lag_behind_features(signal: Floats, features: Floats, reach: int) -> int | N
     return _best(lags, (weights * with_signal).sum(axis=0))
 
 
-def lags_among(signals: Floats, reach: int) -> list[int | None]:
+def lags_among(signals: Floats, reach: int, progress: Progress) -> list[int | None]:
     """Each row's lag behind the earliest, by setting each in turn against the mean of the rest."""
     scaled = standardised(signals)
-    aligned = scaled.copy()
+    total, count = np.nansum(scaled, axis=0), np.isfinite(scaled).sum(axis=0)
     lags: list[int | None] = [None] * len(signals)
+
+    def tally(row: int, sign: int) -> None:
+        aligned = advanced(scaled[row], lags[row] or 0)
+        total[:] += sign * np.nan_to_num(aligned)
+        count[:] += sign * np.isfinite(aligned)
+
     for _ in range(_REFINEMENTS):
         before = list(lags)
         for row, signal in enumerate(scaled):
-            lags[row] = lag_in_step(signal, mean_of_known(np.delete(aligned, row, 0)), reach)
-            aligned[row] = advanced(signal, lags[row] or 0)
+            progress(math.nan)
+            tally(row, -1)
+            lags[row] = lag_in_step(signal, total / np.where(count, count, np.nan), reach)
+            tally(row, +1)
         if lags == before:
             break
     earliest = min((lag for lag in lags if lag is not None), default=0)

@@ -1,0 +1,30 @@
+"""Read values over time from any file that holds them, whichever tool wrote it."""
+
+from pathlib import Path
+
+import numpy as np
+
+from tercet.errors import InputError
+from tercet.io.formats import carma, pagan, trace_table
+from tercet.io.formats.table import open_table
+from tercet.io.formats.trace import Trace
+from tercet.progress import Progress, no_progress
+
+
+def read_traces(path: Path, progress: Progress = no_progress) -> tuple[list[Trace], list[str]]:
+    """The series in a plain, RECOLA, CARMA or PAGAN file, and notes for the user."""
+    with open_table(
+        path,
+        lambda keys: pagan.is_header(keys) or trace_table.is_header(keys),
+        'a time column (such as "time_s") and a column of values',
+    ) as table:
+        if pagan.is_header(table.keys):
+            traces = pagan.read(table, progress)
+        elif carma.recognises(table):
+            traces = carma.read(table, progress)
+        else:
+            traces = trace_table.traces_in(table, table.read(progress=progress))
+    traces = [trace for trace in traces if np.isfinite(trace.values).any()]
+    if not traces:
+        raise InputError(f"{path.name} has no values.")
+    return traces, table.notes
