@@ -11,11 +11,28 @@ if TYPE_CHECKING:
     from tercet.engine.learner import Learner
     from tercet.engine.method import Method
     from tercet.workflow.notebook import OpenStudy as open
+    from tercet.workflow.scripting import compare, evaluate, fuse, simulate
 
-__all__ = ["InputError", "Learner", "Method", "TercetError", "__version__", "fit", "open"]
+__all__ = [
+    "InputError",
+    "Learner",
+    "Method",
+    "TercetError",
+    "__version__",
+    "compare",
+    "evaluate",
+    "fit",
+    "fuse",
+    "open",
+    "simulate",
+]
 
 # Imported on first use, so that the command line starts without numba.
 _HOMES = {
+    "compare": "workflow.scripting.compare",
+    "evaluate": "workflow.scripting.evaluate",
+    "fuse": "workflow.scripting.fuse",
+    "simulate": "workflow.scripting.simulate",
     "fit": "engine.fitting.fit",
     "Learner": "engine.learner.Learner",
     "Method": "engine.method.Method",

@@ -7,13 +7,14 @@ from typing import Any
 import click
 
 from tercet.engine.method import METHODS, Method
+from tercet.workflow.method_names import parse_method
 
 Command = Callable[..., None]
 
 METHOD_HELP = "A method may carry its parameter: ste:SIGMA, tste:ALPHA or ckl:MU."
 
 
-class MethodText(click.ParamType):
+class MethodText(click.ParamType):  # type: ignore[type-arg]  # generic only in newer click
     """A method's name, and perhaps its parameter after a colon."""
 
     name = "|".join(METHODS)
@@ -24,9 +25,7 @@ class MethodText(click.ParamType):
     def convert(
         self, value: str, param: click.Parameter | None, ctx: click.Context | None
     ) -> Method:
-        name, colon, parameter = value.partition(":")
-        name = name.lower().replace("-", "")
-        return Method(name, parameter=click.FLOAT(parameter, param, ctx) if colon else None)
+        return parse_method(value)
 
 
 dimensions_option = click.option(

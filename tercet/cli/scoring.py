@@ -1,0 +1,121 @@
+"""Commands that judge a label: against a truth, or against other methods."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from tercet.cli.method_options import method_options, methods_option, restarts_option
+from tercet.cli.options import PATH, construct_option, progress_bar, study_argument
+from tercet.cli.printing import echo_json, echo_notes, echo_table, json_option, number
+from tercet.engine.method import Method
+from tercet.workflow.method_names import COMPARED_METHODS, method_text, shaped
+
+column_option = click.option("--column", metavar="NAME", help="Which, if the file has several.")
+video_option = click.option("--video", metavar="NAME", help="Which video the files are of.")
+
+
+@click.command()
+@click.argument("labelled", metavar="STUDY_OR_LABEL", type=PATH)
+@click.argument("truth", type=PATH)
+@construct_option
+@column_option
+@video_option
+@method_options
+@json_option
+def evaluate(
+    labelled: Path,
+    truth: Path,
+    construct: str | None,
+    column: str | None,
+    video: str | None,
+    method: Method | None,
+    as_json: bool,
+) -> None:
+    """Score a label against a truth file.
+
+    TRUTH has a time column and a column of values. MSE is taken after the best scale and shift.
+    """
+    from tercet.workflow.evaluation import evaluate_file
+
+    with progress_bar("Fitting") as progress:
+        result = evaluate_file(labelled, truth, construct, column, video, method, progress)
+    echo_notes(result.notes)
+    if as_json:
+        label, *others = (
+            {"name": score.name, **asdict(score.agreement), "violations": score.violations}
+            for score in result.scores
+        )
+        noise = {
+            name: getattr(result, name) for name in ("truth_violations", "expected_violations")
+        }
+        echo_json({**label, **noise, "others": others})
+        return
+    echo_table(
+        ("", "frames", "correlation", "MSE", "lag (s)", "violations"),
+        (
+            (
+                score.name,
+                f"{score.agreement.frames:,}",
+                number(score.agreement.correlation, ".4f"),
+                number(score.agreement.mse, "#.3g"),
+                number(score.agreement.lag_s, ".1f"),
+                number(score.violations, ".1%"),
+            )
+            for score in result.scores
+        ),
+    )
+    if (contradicted := number(result.truth_violations, ".1%")) != "-":
+        click.echo(f"The truth contradicts {contradicted} of the answers.")
+    if (expected := number(result.expected_violations, ".1%")) != "-":
+        click.echo(f"The noise that the fit found explains {expected}.")
+
+
+@click.command()
+@study_argument
+@construct_option
+@methods_option
+@click.option("--dimensions", type=int, multiple=True, default=(1,), help="Repeat for more.")
+@restarts_option
+@click.option("--folds", default=5, help="Hold out this many parts of the answers in turn.")
+@json_option
+def compare(
+    study: Path,
+    construct: str | None,
+    methods: tuple[Method, ...],
+    dimensions: tuple[int, ...],
+    restarts: int | None,
+    folds: int,
+    as_json: bool,
+) -> None:
+    """Rank methods by held-out violations.
+
+    By default: auto, and the paper's six.
+    """
+    from tercet.io.study_file import read_study
+    from tercet.workflow.comparing import compare_methods
+    from tercet.workflow.labels import triplets_of
+
+    records = read_study(study)
+    data = triplets_of(records, records.construct_index(construct))
+    chosen = shaped(methods or COMPARED_METHODS, dimensions, restarts)
+    with progress_bar("Comparing") as progress:
+        ranking = compare_methods(data, chosen, folds, records.settings.seed, progress)
+    if as_json:
+        echo_json([contender.row for contender in ranking])
+        return
+    echo_table(
+        ("method", "dimensions", "held-out violations", "s.e.", "violations", "expected", ""),
+        (
+            (
+                method_text(contender.method),
+                str(contender.method.dimensions),
+                *(number(share, ".1%") for share in contender.shares.values()),
+                contender.verdict,
+            )
+            for contender in ranking
+        ),
+    )
+
+
+COMMANDS = (evaluate, compare)

@@ -1,0 +1,142 @@
+"""The command that simulates studies."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tercet.cli.method_options import methods_option, restarts_option
+from tercet.cli.options import PATH, progress_bar
+from tercet.cli.printing import echo_table, number
+from tercet.cli.scoring import column_option
+from tercet.engine.method import Method
+from tercet.engine.planning import DEFAULT_TARGET
+from tercet.workflow.method_names import PAPER_METHODS, shaped
+
+if TYPE_CHECKING:
+    from tercet.workflow.simulating import Simulation
+
+
+@click.command()
+@click.option(
+    "--signal",
+    "signals",
+    multiple=True,
+    default=("cuts",),
+    metavar="NAME|CSV",
+    help="The truth: smooth, cuts, plateaus, peaks, noise, or a file with a frame a row.",
+)
+@click.option("--frames", default=180, help="Of a built-in signal: the video's seconds, at 1 Hz.")
+@column_option
+@click.option(
+    "--noise",
+    "noises",
+    multiple=True,
+    metavar="KIND",
+    help="standard, hard, logistic:SLOPE or constant:CHANCE.  [default: standard]",
+)
+@click.option("--answers", type=int, multiple=True, help="A budget.  [default: a useful range]")
+@click.option(
+    "--fraction",
+    "fractions",
+    type=float,
+    multiple=True,
+    help="A budget, as a share of all triplets.",
+)
+@methods_option
+@restarts_option
+@click.option(
+    "--questions", type=click.Choice(["active", "random"]), multiple=True, help="[default: active]"
+)
+@click.option("--repeats", type=int, help="Runs of each setting.  [default: 10]")
+@click.option("--target", default=DEFAULT_TARGET, help="The correlation with the truth to reach.")
+@click.option("--paper", is_flag=True, help="Take what is not given from the paper's grid.")
+@click.option("--seed", default=0)
+@click.option("--processes", type=click.IntRange(1, 61), help="[default: one a core]")
+@click.option(
+    "--out",
+    type=PATH,
+    metavar="CSV|DIR",
+    help="Write the table, with its two plots beside it. A folder gets simulation.csv.",
+)
+def simulate(
+    signals: tuple[str, ...],
+    frames: int,
+    column: str | None,
+    noises: tuple[str, ...],
+    methods: tuple[Method, ...],
+    restarts: int | None,
+    paper: bool,
+    processes: int | None,
+    out: Path | None,
+    **given: Any,
+) -> None:
+    """Find how many answers a video needs, by simulation.
+
+    Repeat --signal, --noise, --answers, --fraction, --method or --questions to try several.
+    """
+    from tercet.workflow import simulation_plan as plans
+    from tercet.workflow.processes import core_count
+    from tercet.workflow.simulating import run_plan
+
+    given["noises"] = [plans.Noise.parse(noise) for noise in noises]
+    given["methods"] = shaped(methods or (PAPER_METHODS if paper else [Method()]), [1], restarts)
+    chosen = {name: value for name, value in given.items() if value not in (None, (), [])}
+    if paper:
+        chosen = {
+            **plans.PAPER_GRID,
+            **({"fractions": ()} if "answers" in chosen else {}),
+            **chosen,
+        }
+    plan = plans.Plan([plans.named_signal(name, frames, column) for name in signals], **chosen)
+    files = _outputs(out, signals) if out else None
+    with progress_bar("Simulating") as progress:
+        simulation = run_plan(plan, processes or core_count(), progress)
+    if files:
+        simulation.write_csv(files["table"])
+    _echo(simulation)
+    if files:
+        from tercet.gui.figures import save_figure
+        from tercet.gui.simulation_plot import VIEWS, simulation_figure
+
+        for view in VIEWS:
+            save_figure(simulation_figure(simulation, view), files[view])
+        click.echo(f"Wrote {', '.join(map(str, files.values()))}.")
+
+
+def _outputs(out: Path, signals: tuple[str, ...]) -> dict[str, Path]:
+    """Checked now, so that a long run does not fail at its end."""
+    from tercet.io.atomic import explaining_write_errors
+    from tercet.io.study_file import check_output
+
+    if out.is_dir() or not out.suffix:
+        with explaining_write_errors(out):
+            out.mkdir(parents=True, exist_ok=True)
+        out /= "simulation.csv"
+    elif out.suffix.lower() != ".csv":
+        raise click.UsageError("--out takes a .csv file or a folder.")
+    if out.resolve() in {Path(name).resolve() for name in signals}:
+        raise click.UsageError(f"{out} is the signal's own file. Use another name.")
+    files = {
+        "table": out,
+        "mse": out.with_suffix(".png"),
+        "rho": out.with_name(f"{out.stem}_correlation.png"),
+    }
+    for file in files.values():
+        check_output(file)
+    return files
+
+
+def _echo(simulation: "Simulation") -> None:
+    for series in simulation.series:
+        signal, measures = series.signal, series.measures
+        click.echo(f"{signal.name} ({signal.frames:,} frames), {series.noise} noise, {series.way}")
+        layouts = (",d", ".3%", "#.3g", "#.2g", ".3f", ".3f", ".1%", ".1%")
+        echo_table(
+            ("answers", "of all", "MSE", "SD", "median rho", "worst rho", "violations", "expected"),
+            (list(map(number, cells, layouts)) for cells in zip(*measures.values(), strict=True)),
+        )
+        click.echo(f"{series.advice(simulation.plan.target)}\n")
+
+
+COMMANDS = (simulate,)

@@ -1,0 +1,163 @@
+"""Commands for curves from elsewhere: slider ratings, and truth files."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from tercet.cli.options import PATH, construct_option, progress_bar, study_argument
+from tercet.cli.printing import echo_notes, echo_table, number
+from tercet.cli.scoring import column_option, video_option
+
+if TYPE_CHECKING:
+    from tercet.study import Study
+    from tercet.workflow.sliders import FusedRatings
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, type=PATH, metavar="FILE...")
+@click.option("--out", type=PATH, metavar="CSV", help="Write the fused curves, at 10 Hz.")
+@click.option("--study", type=PATH, help="Keep them in this study, for its Review page.")
+@click.option(
+    "--method",
+    "methods",
+    type=click.Choice(["mean", "evaldep", "em"], case_sensitive=False),
+    multiple=True,
+    default=("mean", "evaldep", "em"),
+    help="Repeat for more.",
+)
+@click.option(
+    "--feature",
+    "features",
+    multiple=True,
+    metavar="FILE|label|brightness|motion",
+    help="What to measure each rater's lag against. The three words need --study.  "
+    "[default: the other raters]",
+)
+@click.option("--window", default=16, help="EM's filter length, in tenths of a second.")
+@click.option("--max-lag", "max_lag_s", default=6.0, metavar="S", help="The longest lag to try.")
+@click.option(
+    "--reaction",
+    "reaction_s",
+    default=0.3,
+    metavar="S",
+    help="With no feature, the lag assumed of the quickest rater.",
+)
+@click.option("--standardise", is_flag=True, help="Give each rater mean 0 and SD 1 first.")
+@construct_option
+@video_option
+def fuse(
+    files: tuple[Path, ...],
+    out: Path | None,
+    study: Path | None,
+    features: tuple[str, ...],
+    construct: str | None,
+    video: str | None,
+    **chosen: Any,
+) -> None:
+    """Fuse slider ratings: plain, RECOLA, CARMA or PAGAN files."""
+    from tercet.engine.fusion import FusionSettings
+    from tercet.io.store import StudyStore
+    from tercet.io.study_file import check_output
+    from tercet.workflow import sliders
+    from tercet.workflow.curves import with_curves
+
+    settings = FusionSettings(**chosen)
+    if out is None and study is None:
+        raise click.UsageError("Say where the result goes: --out FILE.csv, --study STUDY, or both.")
+    if out is not None:
+        check_output(out)
+        if out.resolve() in {file.resolve() for file in (*files, *map(Path, features))}:
+            raise click.UsageError(f"{out} is one of the files to read. Use another name.")
+    if study is None:
+        if needy := next((name for name in features if name in sliders.STUDY_FEATURES), None):
+            raise click.UsageError(f'The feature "{needy}" needs a --study.')
+        with progress_bar("Fusing") as progress:
+            fused = sliders.fuse_files(files, list(map(Path, features)), settings, video, progress)
+        _echo_raters(fused)
+    else:
+        with StudyStore(study) as store, progress_bar("Fusing") as progress:
+            index = store.study.construct_index(construct)
+            label = _label(store.study, index) if "label" in features else None
+            fused = sliders.fuse_for_study(
+                store.path, store.study, index, files, features, settings, label, video, progress
+            )
+            store.update(lambda old: with_curves(old, fused.curves(old, index)))
+        _echo_raters(fused)
+        _echo_curves(store.study, index)
+    if out is not None:
+        fused.write_csv(out)
+        click.echo(f"Wrote {out}.")
+
+
+@click.command()
+@study_argument
+@click.option("--add", type=PATH, metavar="FILE", help="Keep a truth, or any values over time.")
+@click.option("--remove", metavar="NAME", help="Remove a curve.")
+@construct_option
+@column_option
+@video_option
+def curves(
+    study: Path,
+    add: Path | None,
+    remove: str | None,
+    construct: str | None,
+    column: str | None,
+    video: str | None,
+) -> None:
+    """List, add or remove the curves shown beside the label."""
+    from tercet.io.store import StudyStore
+    from tercet.io.study_file import read_study
+    from tercet.workflow.curves import read_curve, with_curves, without_curve
+
+    records = read_study(study)
+    index = records.construct_index(construct)
+    if add is not None or remove is not None:
+        with StudyStore(study) as store:
+            records = store.study if remove is None else without_curve(store.study, index, remove)
+            if add is not None:
+                curve, notes = read_curve(records, index, add, column, video)
+                records = with_curves(records, [curve])
+                echo_notes(notes)
+            store.update(lambda _: records)
+    _echo_curves(records, index)
+
+
+def _label(study: "Study", construct: int) -> Any:
+    """The label's values, or None before the first answer."""
+    from tercet.workflow.labels import fit_label
+
+    return fit_label(study, construct).values if len(study.evidence(construct)) else None
+
+
+def _echo_raters(fused: "FusedRatings") -> None:
+    for part in fused.videos:
+        echo_table(
+            (f"raters of {part.video}" if part.video else "rater", "lag (s)", "noise"),
+            (
+                (name, number(lag_s, ".1f"), number(noise, ".0%"))
+                for name, lag_s, noise in zip(part.raters, part.lags_s, part.noise, strict=True)
+            ),
+        )
+    echo_notes(fused.notes)
+
+
+def _echo_curves(study: "Study", construct: int) -> None:
+    from tercet.workflow.curves import agreement, curves_of
+
+    kept = curves_of(study, construct)
+    if not kept:
+        click.echo("The study has no curves. Add one with --add, or with `tercet fuse --study`.")
+        return
+    label = _label(study, construct)
+    found = [label is not None and agreement(study, curve.values, label) for curve in kept]
+    echo_table(
+        ("curve", "against the label"),
+        (
+            (curve.name, beside.words if beside else "no label yet")
+            for curve, beside in zip(kept, found, strict=True)
+        ),
+    )
+
+
+COMMANDS = (fuse, curves)
