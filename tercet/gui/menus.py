@@ -37,6 +37,7 @@ class Menus:
         self._recent = menu.addMenu("Open &recent")
         self._recent.aboutToShow.connect(self._list_recent)
         self._add(menu, "Try the &demo", window.open_demo)
+        self._add(menu, "S&imulate a study…", window.simulate)
         menu.addSeparator()
         self._on_study(menu, "Write a re&port…", "study_actions.report")
         self._on_study(menu, "Save the &frames…", "study_actions.save_frames")

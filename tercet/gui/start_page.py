@@ -21,6 +21,7 @@ class StartPage(QWidget):
         open_study: Action,
         open_demo: Action,
         open_recent: Callable[[Path], object],
+        simulate: Action,
     ) -> None:
         super().__init__()
         logo = QLabel()
@@ -50,7 +51,11 @@ class StartPage(QWidget):
             )
         self._recent_card = card(text("Recent studies", "strong"), self.recent)
         heading = row(logo, words, spacing=16, grow=words)
-        content = frame(column(heading, frame(drop, "drop"), self._recent_card, spacing=20))
+        self.simulate_button = button("How many answers will my video need?", simulate, "link")
+        planning = row(None, self.simulate_button, None)
+        content = frame(
+            column(heading, frame(drop, "drop"), planning, self._recent_card, spacing=20)
+        )
         self.setLayout(column(centred(content, 680)))
 
     def showEvent(self, event: QShowEvent) -> None:

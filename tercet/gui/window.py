@@ -45,7 +45,7 @@ class MainWindow(QMainWindow):
         self.workspace: Workspace | None = None
         self.new_study_page: NewStudyPage | None = None
         self.start_page = StartPage(
-            self.choose_videos, self.choose_study, self.open_demo, self.open_study
+            self.choose_videos, self.choose_study, self.open_demo, self.open_study, self.simulate
         )
         self._pages = QStackedWidget()
         self._pages.addWidget(self.start_page)
@@ -112,6 +112,11 @@ class MainWindow(QMainWindow):
         run_with_progress(
             self, "Making the demo's video", lambda done: create_demo(folder, done), self.open_store
         )
+
+    def simulate(self) -> None:
+        from tercet.gui.simulate_page import open_simulation
+
+        open_simulation(self)
 
     def open_store(self, store: StudyStore) -> None:
         if self.close_study():

@@ -21,8 +21,13 @@ class Page:
     applies: Callable[[Document], bool] = lambda _: True
 
 
+def _asks_triplets(document: Document) -> bool:
+    return document.study.constructs[document.construct].questions != "sorts"
+
+
 PAGES = (
     Page("Annotate", late("annotate_page.AnnotatePage")),
+    Page("Methods", late("methods_page.MethodsPage"), _asks_triplets),
     Page("Annotators", late("annotators_page.AnnotatorsPage")),
     Page("Study", late("study_page.StudyPage")),
 )
