@@ -31,7 +31,8 @@ class MediaNotice(QWidget):
         if job := self.document.preparation:
             set_role(self._frame, "notice")
             self._outcome.hide()
-            self.progress.watch(job, "Sampling frames")
+            clips = self.document.study.settings.clip_s
+            self.progress.watch(job, "Preparing clips" if clips else "Sampling frames")
             self.show()
 
     def _report(self, outcome: list[str] | Exception) -> None:

@@ -20,7 +20,7 @@ from tercet.progress import Progress, no_progress, part_of
 if TYPE_CHECKING:
     from tercet.io.decoder import Decoder
 
-PICTURE, SOUND, INDEX = "playback.mp4", "playback.ogg", "playback.json"
+PLAYBACK_FILES = PICTURE, SOUND, INDEX = "playback.mp4", "playback.ogg", "playback.json"
 FILM_RATES = (24000 / 1001, 24.0, 25.0, 30000 / 1001, 30.0)
 ROUNDING = 1e-3  # of a frame
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from tercet.errors import InputError
 from tercet.io.atomic import copy_file, explaining_write_errors
 from tercet.io.frames import frame_path
+from tercet.io.playback import PLAYBACK_FILES
 from tercet.io.store import StudyStore
 from tercet.progress import Progress, no_progress
 from tercet.study import Study, Video
@@ -117,10 +118,13 @@ def seen_from(new_path: Path, old_path: Path, study: Study) -> Study:
     return replace(study, videos=tuple(videos))
 
 
-def copy_media(old_path: Path, new_path: Path, progress: Progress = no_progress) -> None:
+def copy_media(
+    old_path: Path, new_path: Path, progress: Progress = no_progress, playback: bool = True
+) -> None:
     """Give the study at `new_path` the cached files that it lacks and the other one has."""
     source, target = media_folder(old_path), media_folder(new_path)
     files = [file for file in source.rglob("[!.]*") if file.is_file()]
+    files = [file for file in files if playback or file.name not in PLAYBACK_FILES]
     for count, file in enumerate(files):
         progress(count / len(files))
         copy = target / file.relative_to(source)

@@ -42,7 +42,8 @@ def make_pack(
         with explaining_write_errors(folder):
             shutil.rmtree(draft, ignore_errors=True)
             draft.mkdir(parents=True)
-            copy_media(store.path, draft / file_name, part_of(progress, 0.3, 1))
+            clips = store.study.settings.clip_s > 0  # a pack of stills takes no film or sound along
+            copy_media(store.path, draft / file_name, part_of(progress, 0.3, 1), clips)
             study = store.update(lambda study: _with_share(study, name))
             write_study(draft / file_name, _as_pack(study, name))
             draft.rename(folder)

@@ -14,9 +14,11 @@ from tercet.io.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import ITEM, MAX_ITEMS, Floats, Study, Table, joined
 from tercet.workflow.media import MissingVideoError, frames_are_cached, video_file, video_folder
+from tercet.workflow.playback import ensure_copy, lacks_clips
 
 MIN_ITEMS = 3
 _SAVE_EVERY_S = 2.0
+_CLIPS_SHARE = 0.75  # of the time that a video takes
 
 
 def videos_to_prepare(study_path: Path, study: Study) -> list[int]:
@@ -24,8 +26,12 @@ def videos_to_prepare(study_path: Path, study: Study) -> list[int]:
         index
         for index, video in enumerate(study.videos)
         if video.source == "video"
-        and not (video.complete and frames_are_cached(study_path, study, index))
+        and (_lacks_frames(study_path, study, index) or lacks_clips(study_path, study, index))
     ]
+
+
+def _lacks_frames(study_path: Path, study: Study, index: int) -> bool:
+    return not (study.videos[index].complete and frames_are_cached(study_path, study, index))
 
 
 def prepare(store: StudyStore, progress: Progress = no_progress) -> list[str]:
@@ -41,6 +47,9 @@ def prepare(store: StudyStore, progress: Progress = no_progress) -> list[str]:
     for step, (index, video) in enumerate(zip(pending, videos, strict=True)):
         warnings = _sample(store, index, part_of(progress, bounds[step], bounds[step + 1]))
         notes += [f"{video.name}: {warning}" for warning in warnings]
+    for index in range(len(store.study.videos)):  # clips may have been switched on meanwhile
+        if lacks_clips(store.path, store.study, index):
+            ensure_copy(store.path, store.study, index, progress)
     if pending and store.study.n_items < MIN_ITEMS:
         raise InputError(
             f"The video is too short: it gives {store.study.n_items} of the {MIN_ITEMS} frames "
@@ -59,6 +68,12 @@ def _sample(store: StudyStore, index: int, progress: Progress) -> tuple[str, ...
             saved_at = time.monotonic()
 
     try:
+        # Clips come first, so that every item that joins the study can be played.
+        if lacks_clips(store.path, store.study, index):
+            ensure_copy(store.path, store.study, index, part_of(progress, 0, _CLIPS_SHARE))
+            if not _lacks_frames(store.path, store.study, index):
+                return ()
+            progress = part_of(progress, _CLIPS_SHARE, 1)
         result = extract_frames(
             video_file(store.path, video),
             video_folder(store.path, store.study, index),

@@ -11,6 +11,7 @@ from tercet.errors import TercetError
 from tercet.gui.dialogs import show_error
 from tercet.gui.document import Document
 from tercet.gui.questions.choices import ClickGuard
+from tercet.gui.questions.clips import ClipsView
 from tercet.gui.questions.stills import StillsView
 from tercet.gui.questions.view import QuestionView
 from tercet.gui.rescue import save_elsewhere
@@ -26,7 +27,7 @@ def key_in_words(key: str) -> str:
 
 
 def view_class(settings: Settings, question: Question) -> type[QuestionView]:
-    return StillsView
+    return ClipsView if settings.clip_s else StillsView
 
 
 class QuestionPanel(QWidget):
