@@ -1,17 +1,12 @@
 """Results on the terminal: a table for people, or JSON for scripts."""
 
 import json
-import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import click
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
-
-
-def number(value: float, layout: str) -> str:
-    return "-" if math.isnan(value) else format(value, layout)
 
 
 def echo_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

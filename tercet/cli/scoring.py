@@ -1,5 +1,6 @@
 """Commands that judge a label: against a truth, or against other methods."""
 
+import math
 from dataclasses import asdict
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import click
 
 from tercet.cli.method_options import method_options, methods_option, restarts_option
 from tercet.cli.options import PATH, construct_option, progress_bar, study_argument
-from tercet.cli.printing import echo_json, echo_notes, echo_table, json_option, number
+from tercet.cli.printing import echo_json, echo_notes, echo_table, json_option
 from tercet.engine.method import Method
 from tercet.workflow.method_names import COMPARED_METHODS, method_text, shaped
 
@@ -37,6 +38,7 @@ def evaluate(
     TRUTH has a time column and a column of values. MSE is taken after the best scale and shift.
     """
     from tercet.workflow.evaluation import evaluate_file
+    from tercet.workflow.summary import shown
 
     with progress_bar("Fitting") as progress:
         result = evaluate_file(labelled, truth, construct, column, video, method, progress)
@@ -57,18 +59,18 @@ def evaluate(
             (
                 score.name,
                 f"{score.agreement.frames:,}",
-                number(score.agreement.correlation, ".4f"),
-                number(score.agreement.mse, "#.3g"),
-                number(score.agreement.lag_s, ".1f"),
-                number(score.violations, ".1%"),
+                shown(score.agreement.correlation, "{:.4f}"),
+                shown(score.agreement.mse, "{:#.3g}"),
+                shown(score.agreement.lag_s, "{:.1f}"),
+                shown(score.violations, "{:.1%}"),
             )
             for score in result.scores
         ),
     )
-    if (contradicted := number(result.truth_violations, ".1%")) != "-":
-        click.echo(f"The truth contradicts {contradicted} of the answers.")
-    if (expected := number(result.expected_violations, ".1%")) != "-":
-        click.echo(f"The noise that the fit found explains {expected}.")
+    if not math.isnan(result.truth_violations):
+        click.echo(f"The truth contradicts {result.truth_violations:.1%} of the answers.")
+    if not math.isnan(result.expected_violations):
+        click.echo(f"From the noise that the fit found, expect {result.expected_violations:.1%}.")
 
 
 @click.command()
@@ -95,6 +97,7 @@ def compare(
     from tercet.io.study_file import read_study
     from tercet.workflow.comparing import compare_methods
     from tercet.workflow.labels import triplets_of
+    from tercet.workflow.summary import shown
 
     records = read_study(study)
     data = triplets_of(records, records.construct_index(construct))
@@ -110,7 +113,7 @@ def compare(
             (
                 method_text(contender.method),
                 str(contender.method.dimensions),
-                *(number(share, ".1%") for share in contender.shares.values()),
+                *(shown(share, "{:.1%}") for share in contender.shares.values()),
                 contender.verdict,
             )
             for contender in ranking

@@ -7,7 +7,7 @@ import click
 
 from tercet.cli.method_options import methods_option, restarts_option
 from tercet.cli.options import PATH, progress_bar
-from tercet.cli.printing import echo_table, number
+from tercet.cli.printing import echo_table
 from tercet.cli.scoring import column_option
 from tercet.engine.method import Method
 from tercet.engine.planning import DEFAULT_TARGET
@@ -22,9 +22,9 @@ if TYPE_CHECKING:
     "--signal",
     "signals",
     multiple=True,
-    default=("cuts",),
+    default=("varied",),
     metavar="NAME|CSV",
-    help="The truth: smooth, cuts, plateaus, peaks, noise, or a file with a frame a row.",
+    help="The truth: varied, smooth, cuts, plateaus, peaks, noise, or a file with a frame a row.",
 )
 @click.option("--frames", default=180, help="Of a built-in signal: the video's seconds, at 1 Hz.")
 @column_option
@@ -128,13 +128,15 @@ def _outputs(out: Path, signals: tuple[str, ...]) -> dict[str, Path]:
 
 
 def _echo(simulation: "Simulation") -> None:
+    from tercet.workflow.summary import shown
+
     for series in simulation.series:
         signal, measures = series.signal, series.measures
         click.echo(f"{signal.name} ({signal.frames:,} frames), {series.noise} noise, {series.way}")
-        layouts = (",d", ".3%", "#.3g", "#.2g", ".3f", ".3f", ".1%", ".1%")
+        layouts = ["{:,}", "{:.3%}", "{:#.3g}", "{:#.2g}", *["{:.3f}"] * 2, *["{:.1%}"] * 2]
         echo_table(
             ("answers", "of all", "MSE", "SD", "median rho", "worst rho", "violations", "expected"),
-            (list(map(number, cells, layouts)) for cells in zip(*measures.values(), strict=True)),
+            (list(map(shown, cells, layouts)) for cells in zip(*measures.values(), strict=True)),
         )
         click.echo(f"{series.advice(simulation.plan.target)}\n")
 

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from tercet.cli.options import PATH, construct_option, progress_bar, study_argument
-from tercet.cli.printing import echo_notes, echo_table, number
+from tercet.cli.printing import echo_notes, echo_table
 from tercet.cli.scoring import column_option, video_option
 
 if TYPE_CHECKING:
     from tercet.study import Study
+    from tercet.workflow.labels import Label
     from tercet.workflow.sliders import FusedRatings
 
 
@@ -79,8 +80,9 @@ def fuse(
         with StudyStore(study) as store, progress_bar("Fusing") as progress:
             index = store.study.construct_index(construct)
             label = _label(store.study, index) if "label" in features else None
+            values = label.values if label else None
             fused = sliders.fuse_for_study(
-                store.path, store.study, index, files, features, settings, label, video, progress
+                store.path, store.study, index, files, features, settings, values, video, progress
             )
             store.update(lambda old: with_curves(old, fused.curves(old, index)))
         _echo_raters(fused)
@@ -123,22 +125,16 @@ def curves(
     _echo_curves(records, index)
 
 
-def _label(study: "Study", construct: int) -> Any:
-    """The label's values, or None before the first answer."""
+def _label(study: "Study", construct: int) -> "Label | None":
     from tercet.workflow.labels import fit_label
 
-    return fit_label(study, construct).values if len(study.evidence(construct)) else None
+    return fit_label(study, construct) if len(study.evidence(construct)) else None
 
 
 def _echo_raters(fused: "FusedRatings") -> None:
     for part in fused.videos:
-        echo_table(
-            (f"raters of {part.video}" if part.video else "rater", "lag (s)", "noise"),
-            (
-                (name, number(lag_s, ".1f"), number(noise, ".0%"))
-                for name, lag_s, noise in zip(part.raters, part.lags_s, part.noise, strict=True)
-            ),
-        )
+        whose = f"raters of {part.video}" if part.video else "rater"
+        echo_table((whose, "lag", "unexplained"), part.table)
     echo_notes(fused.notes)
 
 
@@ -150,7 +146,9 @@ def _echo_curves(study: "Study", construct: int) -> None:
         click.echo("The study has no curves. Add one with --add, or with `tercet fuse --study`.")
         return
     label = _label(study, construct)
-    found = [label is not None and agreement(study, curve.values, label) for curve in kept]
+    if label and not label.direction_known:
+        echo_notes(["The label's direction is unknown, and so are these signs."])
+    found = [label and agreement(study, curve.values, label.values) for curve in kept]
     echo_table(
         ("curve", "against the label"),
         (

@@ -17,6 +17,7 @@ from tercet.study import Floats
 
 RATE_HZ = 10  # of the grid that ratings are fused on
 FUSIONS = {"mean": "mean", "evaldep": "EvalDep", "em": "EM"}  # and how each is written
+WINDOW_RANGE = (2, 64)
 
 
 @dataclass(frozen=True)
@@ -31,8 +32,11 @@ class FusionSettings:
     def __post_init__(self) -> None:
         if not self.methods or not set(self.methods) <= set(FUSIONS):
             raise InputError(f"Ratings are fused by one or more of: {', '.join(FUSIONS)}.")
-        if not 2 <= self.window <= 64:
-            raise InputError(f"The EM window is 2 to 64 samples, not {self.window}.")
+        shortest, longest = WINDOW_RANGE
+        if self.window not in range(shortest, longest + 1):
+            raise InputError(
+                f"The EM window is {shortest} to {longest} samples, not {self.window}."
+            )
         if not (0 <= self.max_lag_s <= 60 and 0 <= self.reaction_s <= 60):
             raise InputError("A lag or a reaction time is 0 to 60 seconds.")
 
@@ -42,6 +46,7 @@ class Fusion:
     curves: dict[str, Floats]  # by method; NaN where nobody rated
     lags_s: Floats  # a rater; NaN where none was found or looked for
     noise: Floats  # the share of each rater's variance that EM leaves unexplained
+    used_features: bool  # False also where they say too little about the ratings
 
 
 def fuse(
@@ -58,9 +63,10 @@ def fuse(
         ratings = standardised(ratings)
     curves = {"mean": mean_of_known(ratings)}
     lags_s, noise = np.full((2, len(ratings)), np.nan)
+    used_features = False
     if set(settings.methods) != {"mean"}:
-        lags = _lags(ratings, features, settings, progress)
-        usual = np.nanmedian(lags) if np.isfinite(lags).any() else 0
+        lags, used_features = _lags(ratings, features, settings, progress)
+        usual = np.nanmedian(lags) if np.isfinite(lags).any() else settings.reaction_s * RATE_HZ
         shifts = np.where(np.isnan(lags), usual, lags).round().astype(int)
         aligned = np.array([advanced(*pair) for pair in zip(ratings, shifts, strict=True)])
         curves["evaldep"] = curves["em"] = mean_of_known(aligned)
@@ -73,17 +79,18 @@ def fuse(
             curves["em"], noise[usable] = fit_rater_filters(
                 aligned[usable], settings.window, progress
             )
-    return Fusion({method: curves[method] for method in settings.methods}, lags_s, noise)
+    wanted = {method: curves[method] for method in settings.methods}
+    return Fusion(wanted, lags_s, noise, used_features)
 
 
 def _lags(
     ratings: Floats, features: Floats | None, settings: FusionSettings, progress: Progress
-) -> Floats:
-    """In samples, and NaN for a rater who follows nothing."""
+) -> tuple[Floats, bool]:
+    """In samples, and NaN for a rater who follows nothing; and whether the features set them."""
     reach = round(settings.max_lag_s * RATE_HZ)
-    if features is None:
-        behind_quickest = np.array(lags_among(ratings, reach, progress), float)
-        return behind_quickest + round(settings.reaction_s * RATE_HZ)
-    if np.isnan(standardised(features)).all():
-        raise InputError("The feature does not change while people rate, so it cannot show a lag.")
-    return np.array([lag_behind_features(row, features, reach) for row in ratings], float)
+    if features is not None:
+        lags = np.array([lag_behind_features(row, features, reach) for row in ratings], float)
+        if np.isfinite(lags).mean() >= 0.5:
+            return lags, True
+    behind_quickest = np.array(lags_among(ratings, reach, progress), float)
+    return behind_quickest + round(settings.reaction_s * RATE_HZ), False

@@ -9,6 +9,7 @@ from tercet.progress import Progress
 from tercet.study import Floats
 
 MIN_OVERLAP = 8  # samples; fewer correlate highly by chance
+_WEAK = 0.3  # the lag of a weaker correlation is mostly chance
 _REFINEMENTS = 10
 
 
@@ -49,7 +50,7 @@ def lagged_correlations(signal: Floats, other: Floats, lags: NDArray[np.int_]) -
 
 
 def lag_in_step(signal: Floats, other: Floats, reach: int) -> int | None:
-    """The lag at which the two rise and fall together best; None if they do at none."""
+    """The lag at which the two rise and fall together best; None if they hardly do at any."""
     lags = np.arange(-reach, reach + 1)
     return _best(lags, lagged_correlations(signal, other, lags))
 
@@ -57,7 +58,8 @@ def lag_in_step(signal: Floats, other: Floats, reach: int) -> int | None:
 def lag_behind_features(signal: Floats, features: Floats, reach: int) -> int | None:
     """The lag with the most mutual information between a signal and features (a row each).
 
-    For Gaussian variables that is −½ log(1 − R²), so the lag with the largest R² wins.
+    For Gaussian variables that is −½ log(1 − R²), so the lag with the largest R² wins. None
+    if the features say little about the signal.
     """
     lags = np.arange(reach + 1)
     with_signal = np.nan_to_num([lagged_correlations(signal, row, lags) for row in features])
@@ -65,7 +67,7 @@ def lag_behind_features(signal: Floats, features: Floats, reach: int) -> int | N
     known = np.isfinite(features).astype(float)
     among_features = scaled @ scaled.T / np.maximum(known @ known.T, 1)
     weights = np.linalg.pinv(among_features, 1e-6) @ with_signal
-    return _best(lags, (weights * with_signal).sum(axis=0))
+    return _best(lags, np.sqrt((weights * with_signal).sum(axis=0).clip(0)))
 
 
 def lags_among(signals: Floats, reach: int, progress: Progress) -> list[int | None]:
@@ -95,4 +97,4 @@ def lags_among(signals: Floats, reach: int, progress: Progress) -> list[int | No
 def _best(lags: NDArray[np.int_], scores: Floats) -> int | None:
     # Where several lags fit alike, as on a ramp, the smallest is the one to believe.
     scores = np.nan_to_num(scores) - 1e-9 * np.abs(lags)
-    return int(lags[scores.argmax()]) if scores.max() > 0 else None
+    return int(lags[scores.argmax()]) if scores.max() >= _WEAK else None

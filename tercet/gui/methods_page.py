@@ -15,7 +15,7 @@ from tercet.gui.label_plot import LabelPlot
 from tercet.gui.method_chooser import MethodChooser
 from tercet.gui.progress import run_with_progress
 from tercet.gui.thumbnail_map import HINT, ThumbnailMap
-from tercet.gui.widgets import PAGE_MARGIN, Message, Table, button, card, column, frame, row, text
+from tercet.gui.widgets import PAGE_MARGIN, Message, Table, button, card, column, row, text
 from tercet.progress import Progress
 from tercet.study import Study
 from tercet.workflow.comparing import Contender, compare_methods, ranked
@@ -27,7 +27,7 @@ _EXPLANATION = (
     "Each method is fitted without a fifth of the answers, then tested on those. "
     "The fewer it gets wrong, the better."
 )
-_HEADINGS = ("Method", "Unseen answers\ncontradicted", "Fitted answers\ncontradicted", "Verdict")
+_HEADINGS = ("Method", "Wrong when tested", "Verdict")
 
 
 class MethodsPage(QWidget):
@@ -49,23 +49,24 @@ class MethodsPage(QWidget):
             text(_EXPLANATION, "muted"),
             self.compare_button,
             self._stale,
+            self.table,
             text("Or try one", "strong"),
             self.chooser,
             self.try_button,
-            None,
+            grow=self.table,
         )
-        controls.setFixedWidth(320)
+        controls.setFixedWidth(440)
 
         self.plot, self.map = LabelPlot(), ThumbnailMap()
         self._views = QStackedWidget()
         self._views.addWidget(self.plot)
         self._views.addWidget(self.map)
-        self._title, self._hint = text(role="strong", wrap=False), text(HINT, "muted")
+        self._title, self._hint = text(role="heading", wrap=False), text(HINT, "muted")
         self.use_button = button("Use for this study", self._use_chosen)
         self.save_button = button("Save plot…", self._save_plot)
         actions = row(self._title, None, self.use_button, self.save_button)
-        view = card(actions, self._views, self._hint, grow=self._views)
-        self._results = frame(column(card(self.table), view, spacing=12, grow=view))
+        self._fitted = text(role="muted")
+        self._results = card(actions, self._fitted, self._views, self._hint, grow=self._views)
         self._nothing = Message()
         right = column(self._nothing, self._results)
         self.setLayout(row(controls, right, spacing=12, margin=PAGE_MARGIN, grow=right))
@@ -104,6 +105,7 @@ class MethodsPage(QWidget):
             self._nothing.say("Too few answers to compare methods", advice)
         self._nothing.setVisible(not self.contenders)
         self._results.setVisible(bool(self.contenders))
+        self.table.horizontalHeader().setVisible(bool(self.contenders))
         self._stale.setVisible(bool(self.contenders) and not self._is_current())
         self._show_chosen()
 
@@ -144,16 +146,11 @@ class MethodsPage(QWidget):
                 (
                     method_title(one.method),
                     f"{one.held_out.violations:.1%} ± {one.held_out.standard_error:.1%}",
-                    f"{one.fit.violations:.1%}"
-                    + f" ({one.expected_violations:.1%} expected)"
-                    * (not math.isnan(one.expected_violations)),
                     {"best": "Best", "worse": "Clearly worse"}.get(one.verdict, "About as good"),
                 )
                 for one in self.contenders
             ]
         )
-        header, rows = self.table.horizontalHeader().sizeHint().height(), len(self.contenders)
-        self.table.setFixedHeight(header + self.table.rowHeight(0) * min(rows, 5) + 12 * (rows > 5))
 
     def _show_chosen(self) -> None:
         chosen = self.chosen
@@ -165,6 +162,11 @@ class MethodsPage(QWidget):
         label, is_map = self._labels[method], method.dimensions > 1
         shown = ": its two widest dimensions" if method.dimensions > 2 else ""
         self._title.setText(method_title(method) + shown)
+        expected = chosen.expected_violations
+        by_noise = "" if math.isnan(expected) else f" Its model of noise expects {expected:.1%}."
+        self._fitted.setText(
+            f"Fitted to all the answers, it contradicts {chosen.fit.violations:.1%} of them.{by_noise}"
+        )
         self._views.setCurrentWidget(self.map if is_map else self.plot)
         self._hint.setVisible(is_map)
         # A study keeps a method's name alone.

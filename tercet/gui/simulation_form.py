@@ -15,12 +15,14 @@ from tercet.engine.planning import DEFAULT_TARGET
 from tercet.gui.dialogs import choose_file
 from tercet.gui.progress import run_with_progress
 from tercet.gui.widgets import column, form, frame, tooltip
+from tercet.io.formats.trace import TRACE_FILES
 from tercet.study import MAX_ITEMS
 from tercet.workflow import simulation_plan as plans
 from tercet.workflow.method_names import COMPARED_METHODS, PAPER_METHODS, method_title, shaped
 from tercet.workflow.simulation_plan import Noise, Plan, Signal
 
 _SIGNALS = {
+    plans.VARIED: "A mix of kinds and paces",
     "cuts": "Scenes with cuts",
     "plateaus": "Plateaus and ramps",
     "peaks": "Calm, with rare peaks",
@@ -131,7 +133,7 @@ class SimulationForm(QWidget):
             return
         self._select(0)
         title = "Choose a signal: a time column, and a value for each frame"
-        if file := choose_file(self, title, "Tables (*.csv *.tsv *.txt *.xlsx)"):
+        if file := choose_file(self, title, TRACE_FILES):
             run_with_progress(
                 self,
                 f"Reading {file.name}",

@@ -77,16 +77,28 @@ class SimulationPlot(Plot):
             if self._only in (None, *lines.values())
         ][:_MOST_PANELS]
         columns = _columns(len(panels))
-        legends: set[tuple[str, ...]] = set()
+        legends: dict[tuple[str, ...], list[pg.PlotDataItem]] = {}
         for index, (title, lines) in enumerate(panels):
             panel = self._panel(title, *divmod(index, columns))
             curves = [self._draw(panel, line, place) for place, line in enumerate(lines.values())]
             if self.view == "rho":
                 self._mark_target(panel, self.simulation.plan.target)
-            if tuple(lines) not in legends:
-                legends.add(tuple(lines))
-                free_corner = (8, 1) if self.view == "rho" else (-4, 1)
-                self.name_curves(dict(zip(lines, curves, strict=True)), free_corner)
+            legends.setdefault(tuple(lines), curves)
+        for place, (names, curves) in enumerate(legends.items()):
+            self._add_legend(dict(zip(names, curves, strict=True)), len(panels) + place, columns)
+
+    def _add_legend(self, curves: dict[str, pg.PlotDataItem], row: int, columns: int) -> None:
+        """Under the panels, where it hides no line."""
+        across = min(len(curves), 2 * columns if max(map(len, curves)) > 16 else 4 * columns)
+        legend = pg.LegendItem(
+            labelTextColor=self.colours.text, colCount=across, horSpacing=12, verSpacing=-4
+        )
+        for name, curve in curves.items():
+            legend.addItem(curve, html.escape(name))
+        legend.setEnabled(False)  # a click on it would hide a line
+        legend.setMaximumSize(legend.geometry().size())
+        self._grid.addItem(legend, row, 0, colspan=columns)
+        self._grid.layout.setAlignment(legend, Qt.AlignmentFlag.AlignHCenter)
 
     def _panel(self, title: str, row: int, column: int) -> pg.PlotItem:
         by_rho = self.view == "rho"
@@ -95,7 +107,8 @@ class SimulationPlot(Plot):
         panel.hideButtons()
         panel.setMouseEnabled(False, False)
         panel.showGrid(True, True, 0.12)
-        panel.setTitle(html.escape(title), color=self.colours.text)
+        if self._only is None:
+            panel.setTitle(html.escape(title), color=self.colours.text, size="10pt")
         self.plotItem = panel  # the one that the base class's methods work on
         self._colour_frame()
         self.title_axis("left", VIEWS["rho"] if by_rho else "MSE")

@@ -17,9 +17,12 @@ from tercet.progress import Progress
 from tercet.study import Floats, Study
 from tercet.workflow.media import frame_file, has_pictures
 
-HINT = "Scroll or press + and − to zoom, drag to move, Home to see all. Arrow keys step through."
+HINT = (
+    "Dots run from dark to light over time. Point at one, or use the arrow keys, to see it. "
+    "Scroll or press + and − to zoom, drag to move, and press Home to see all."
+)
 
-_SMALL = QSize(64, 48)
+_SMALL = QSize(52, 40)
 _LARGE = QSize(208, 156)
 _SPACING = 1.2  # between thumbnails' centres, in thumbnails
 _MOST_DOTS = 3000
@@ -84,22 +87,19 @@ class ThumbnailMap(Plot):
         if self.current is None:
             return
         (centre,) = self._on_screen([self.current])
-        box, view, line = self._box(self.current, centre, _LARGE), self.sceneRect(), 22
-        words = self.fontMetrics().elidedText(
-            self.describe(self.current), Qt.TextElideMode.ElideMiddle, _LARGE.width() - 8
-        )
-        caption = QRectF(
-            0, 0, max(box.width(), self.fontMetrics().horizontalAdvance(words) + 12), line
-        )
-        reach = QPointF(caption.width() / 2 + 2, box.height() / 2 + line + 12)
-        below = centre[1] < 2 * reach.y()
-        middle = min(max(centre[0], reach.x()), view.width() - reach.x())
-        box.moveCenter(QPointF(middle, centre[1] + (reach.y() - line if below else -reach.y())))
-        caption.moveCenter(QPointF(middle, box.bottom() + line / 2))
+        # The large picture sits in the top corner away from the point, and so never covers it.
+        width, line = _LARGE.width(), self.fontMetrics().height() + 6
+        left = 8 if centre[0] > self.width() / 2 else self.width() - width - 8
+        caption, box = QRectF(left, 8, width, line), self._box(self.current, centre, _LARGE)
+        box.moveCenter(QPointF(left + width / 2, 8 + line + box.height() / 2))
+        painter.fillRect(caption.united(box).adjusted(-1, 0, 1, 0), QColor(self.colours.accent))
         self._draw_picture(painter, self.current, box, self.colours.accent)
-        painter.fillRect(caption, QColor(self.colours.accent))
-        painter.setPen(pg.mkPen(self.colours.accent, width=2))
-        painter.drawEllipse(QPointF(*centre), 6, 6)
+        for colour, thickness in ((self.colours.surface, 6), (self.colours.accent, 3)):
+            painter.setPen(pg.mkPen(colour, width=thickness))
+            painter.drawEllipse(QPointF(*centre), 8, 8)
+        words = self.fontMetrics().elidedText(
+            self.describe(self.current), Qt.TextElideMode.ElideMiddle, width - 8
+        )
         painter.setPen(QColor(self.colours.on_accent))
         painter.drawText(caption, Qt.AlignmentFlag.AlignCenter, words)
 

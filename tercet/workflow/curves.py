@@ -15,9 +15,9 @@ from tercet.study import Curve, Floats, Study, name_key
 from tercet.workflow.trace_files import as_traces, at_items, read_for_study, single_series
 
 MAX_LAG_S = 6.0
+MAX_CURVES_AT_ONCE = 20
 _FINEST_LAG_S = 0.1
 _MOST_SAMPLES = 60_000  # in a search for the lag, so that the window can wait for it
-_WEAK = 0.3  # below this correlation a lag is chance
 
 
 @dataclass(frozen=True)
@@ -68,9 +68,9 @@ def agreement_of(pairs: Sequence[tuple[Trace, Trace]]) -> Agreement:
         fine = [np.arange(grid[0], grid[-1] + MAX_LAG_S + step, step) for grid in times]
         upright = math.copysign(1, rho) * sampled(0, fine)
         steps = lag_in_step(upright, sampled(1, fine), int(MAX_LAG_S / step))
-        shifted = correlation(sampled(0, times, (steps or 0) * step), reference)
-        if steps is not None and abs(shifted) >= _WEAK:
-            lag_s, at_lag = round(steps * step, 3), shifted
+        if steps is not None:
+            lag_s = round(steps * step, 3)
+            at_lag = correlation(sampled(0, times, lag_s), reference)
     frames = int(np.count_nonzero(np.isfinite(curve + reference)))
     return Agreement(frames, rho, aligned_mse(curve, reference), lag_s, at_lag)
 
@@ -93,14 +93,37 @@ def curves_of(study: Study, construct: int) -> list[Curve]:
 def read_curve(
     study: Study, construct: int, file: Path, column: str | None = None, video: str | None = None
 ) -> tuple[Curve, list[str]]:
-    """A file's values at the study's frames, named after the file, and notes for the user."""
+    """A file's one series at the study's frames, named after the file, and notes for the user."""
     placed = read_for_study([file], study, construct, video)
-    series = single_series(placed, file, column)
-    values = at_items(study, series)
+    name = f"{file.stem}: {column}" if column else file.stem
+    return _curve(study, construct, name, single_series(placed, file, column)), placed.notes
+
+
+def read_curves(
+    study: Study, construct: int, files: Sequence[Path]
+) -> tuple[list[Curve], list[str]]:
+    """A curve for each column. Files of one video each join into one curve."""
+    placed = read_for_study(files, study, construct)
+    one_each = all(len(traces) == 1 for traces in placed.by_video.values())
+    series: dict[str, dict[str, Trace]] = {}
+    for video, traces in placed.by_video.items():
+        for trace in traces:
+            name = f"{files[0].stem}: {trace.name}" if len(files) == 1 else trace.name
+            series.setdefault(files[0].stem if one_each else name, {})[video] = trace
+    if len(series) > MAX_CURVES_AT_ONCE:
+        raise InputError(
+            f"That makes {len(series):,} curves. Add up to {MAX_CURVES_AT_ONCE} at a time, "
+            "or import them as slider ratings."
+        )
+    return [_curve(study, construct, *named) for named in series.items()], placed.notes
+
+
+def _curve(study: Study, construct: int, name: str, by_video: dict[str, Trace]) -> Curve:
+    values = at_items(study, by_video)
     if np.isnan(values).all():
-        first, last = next(iter(series.values())).times[[0, -1]]
-        raise InputError(f"{file.name} runs from {first:g} to {last:g} s, which has no frames.")
-    return Curve(f"{file.stem} {column or ''}".strip(), construct, values), placed.notes
+        first, last = next(iter(by_video.values())).times[[0, -1]]
+        raise InputError(f'"{name}" runs from {first:g} to {last:g} s, where there are no frames.')
+    return Curve(name, construct, values)
 
 
 def with_curves(study: Study, curves: Sequence[Curve]) -> Study:

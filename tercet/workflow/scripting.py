@@ -22,7 +22,7 @@ from tercet.workflow.method_names import COMPARED_METHODS, parse_method, shaped
 from tercet.workflow.simulating import Simulation, run_plan
 from tercet.workflow.simulation_plan import (
     DEFAULT_FRAMES,
-    DEFAULT_SIGNAL,
+    VARIED,
     Noise,
     Plan,
     Signal,
@@ -88,7 +88,7 @@ def fuse(
 
 
 def simulate(
-    signal: ArrayLike | File = DEFAULT_SIGNAL,
+    signal: ArrayLike | File = VARIED,
     frames: int = DEFAULT_FRAMES,
     *,
     noise: str | Sequence[str] = "standard",

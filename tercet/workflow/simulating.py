@@ -194,6 +194,6 @@ def _run(task: tuple[Plan, Run], progress: Progress) -> tuple[Run, list[Outcome]
     # By name and not by position, so that adding a setting leaves the others' results alone.
     truth_seed = zlib.crc32(f"{plan.seed} {run.repeat}".encode())
     answer_seed = zlib.crc32(f"{run.noise} {run.questions}".encode(), truth_seed)
-    truth, active = run.signal.truth(truth_seed), run.questions == "active"
+    truth, active = run.signal.truth(truth_seed, run.repeat), run.questions == "active"
     trial = Trial(truth, run.noise.annotator, active, budgets, methods, answer_seed)
     return run, run_trial(trial, progress)

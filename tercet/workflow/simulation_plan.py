@@ -17,13 +17,16 @@ from tercet.engine.uniform import question_count
 from tercet.errors import InputError
 from tercet.study import MAX_ANSWERS, MAX_ITEMS, Floats
 
-DEFAULT_SIGNAL = "cuts"  # a smooth one would promise too few answers
+VARIED = "varied"  # the default signal: any one kind could promise too few answers
+BUILT_IN = (VARIED, *simulated.SIGNALS)
 DEFAULT_FRAMES = 180
 MIN_FRAMES = 5
 MAX_REPEATS = 1000
 MAX_TRIALS = 20_000
 QUESTIONS = ("active", "random")
 
+_VARIED_KINDS = ("plateaus", "smooth", "cuts", "peaks")
+_VARIED_PACES = (2, 3, 1)
 _ANSWERS_A_FRAME = {"active": (0.5, 1, 1.5, 2, 3, 4.5, 6.5, 10), "random": (1, 2, 4, 8, 16, 32, 64)}
 _NAMED_NOISE = {"standard": simulated.STANDARD, "hard": simulated.DISTANCE_DEPENDENT}
 
@@ -114,21 +117,25 @@ class Signal:
             known = (known - known.min()) / np.ptp(known)
         return cls(name, len(known), known)
 
-    def truth(self, seed: int) -> Floats:
-        if self.values is None:
+    def truth(self, seed: int, repeat: int) -> Floats:
+        if self.values is not None:
+            return self.values
+        if self.name != VARIED:
             return simulated.make_signal(self.name, self.frames, seed)
-        return self.values
+        kind, pace = _VARIED_KINDS[repeat % 4], _VARIED_PACES[repeat % 3]
+        values = simulated.make_signal(kind, self.frames * pace, seed)[::pace]
+        return (values - values.min()) / (np.ptp(values) or 1.0)
 
 
 def named_signal(name: str | Path, frames: int, column: str | None = None) -> Signal:
     """A built-in signal, or that of a file with a frame a row."""
     from tercet.workflow.trace_files import read_placed, single_series
 
-    if name in simulated.SIGNALS:
+    if name in BUILT_IN:
         return Signal(str(name), frames)
     file = Path(name)
     if not file.exists():
-        built_in = ", ".join(simulated.SIGNALS)
+        built_in = ", ".join(BUILT_IN)
         raise InputError(f'The signal "{name}" is neither a file nor one of {built_in}.')
     series = single_series(read_placed([file]), file, column).values()
     return Signal.of(file.stem, np.concatenate([trace.values for trace in series]))

@@ -14,6 +14,7 @@ from tercet.io.formats.trace import Trace
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import Curve, Floats, Study
 from tercet.workflow.media import frame_file
+from tercet.workflow.summary import shown
 from tercet.workflow.trace_files import Placed, as_traces, at_items, read_for_study, read_placed
 
 STUDY_FEATURES = {
@@ -34,6 +35,14 @@ class FusedVideo:
     raters: list[str]
     lags_s: Floats  # these two as in Fusion
     noise: Floats
+
+    @property
+    def table(self) -> list[tuple[str, str, str]]:
+        """Each rater's name, lag and unexplained share, in words."""
+        return [
+            (name, shown(lag_s, "{:.1f} s"), shown(noise, "{:.0%}"))
+            for name, lag_s, noise in zip(self.raters, self.lags_s, self.noise, strict=True)
+        ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,10 +156,12 @@ def fuse_placed(
             part_of(progress, step / count, (step + 1) / count),
         )
         names = [rater.name for rater in raters]
-        result.videos.append(FusedVideo(video, times, raters=names, **vars(fusion)))
+        result.videos.append(
+            FusedVideo(video, times, fusion.curves, names, fusion.lags_s, fusion.noise)
+        )
         doubts = _doubts(raters, fusion, settings)
-        if features.by_video and not measured:
-            doubts.append("There is no feature, so the raters are timed against each other.")
+        if features.by_video and not fusion.used_features and set(settings.methods) != {"mean"}:
+            doubts.append("No feature follows the ratings, so the raters were timed by each other.")
         result.notes.extend(f"{video}: {doubt}" if count > 1 else doubt for doubt in doubts)
     return result
 

@@ -1,6 +1,7 @@
 """Files of values over time, sorted to the videos that they belong to."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PureWindowsPath
@@ -42,14 +43,16 @@ def read_placed(
         notes += said
     named = list(dict.fromkeys(trace.video for _, trace in found if trace.video))
     candidates = [video] if video else videos or named or [""]
-    placed = Placed(notes=notes)
+    placed, n_series = Placed(notes=notes), Counter(file for file, _ in found)
     for file, trace in found:
         home = _home(file, trace, candidates, len(named))
         if trace.video and (home is None or _matching(trace.video, [home]) is None):
             fate = "left out" if home is None else f"taken to be of {quoted(home)}"
             notes.append(f"{file.name}: what it has of {quoted(trace.video)} is {fate}.")
         if home is not None:
-            name = trace.name if len(files) == 1 else f"{file.stem}: {trace.name}"
+            name = trace.name
+            if len(files) > 1:
+                name = file.stem if n_series[file] == 1 else f"{file.stem}: {name}"
             placed.by_video.setdefault(home, []).append(replace(trace, name=name))
     if not placed.by_video:
         raise InputError(
