@@ -8,6 +8,8 @@ from tercet.version import __version__
 
 if TYPE_CHECKING:
     from tercet.engine.fitting import fit
+    from tercet.engine.groups.fitting import fit_groups
+    from tercet.engine.groups.measures import generalisation_error, ndcg
     from tercet.engine.learner import Learner
     from tercet.engine.method import Method
     from tercet.workflow.notebook import OpenStudy as open
@@ -22,7 +24,10 @@ __all__ = [
     "compare",
     "evaluate",
     "fit",
+    "fit_groups",
     "fuse",
+    "generalisation_error",
+    "ndcg",
     "open",
     "simulate",
 ]
@@ -34,6 +39,9 @@ _HOMES = {
     "fuse": "workflow.scripting.fuse",
     "simulate": "workflow.scripting.simulate",
     "fit": "engine.fitting.fit",
+    "fit_groups": "engine.groups.fitting.fit_groups",
+    "generalisation_error": "engine.groups.measures.generalisation_error",
+    "ndcg": "engine.groups.measures.ndcg",
     "Learner": "engine.learner.Learner",
     "Method": "engine.method.Method",
     "open": "workflow.notebook.OpenStudy",
