@@ -65,7 +65,11 @@ _DAMAGE = (OSError, KeyError, ValueError, TypeError, RuntimeError, OverflowError
 
 class DamagedStudyError(InputError):
     def __init__(self, path: Path) -> None:
-        super().__init__(f"{path} is damaged, or is not a Tercet study.")
+        advice = (
+            " `tercet restore` brings back its newest backup."
+            * path.with_suffix(".backups").is_dir()
+        )
+        super().__init__(f"{path} is damaged, or is not a Tercet study.{advice}")
         self.path = path
 
 

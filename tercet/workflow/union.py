@@ -42,9 +42,7 @@ def union(ours: Study, theirs: Study) -> Study:
     study = replace(
         frame,
         settings=max(a.settings, b.settings, key=_recency),
-        constructs=_latest(
-            a.constructs + b.constructs, lambda c: constructs.index(name_key(c.name))
-        ),
+        constructs=tuple(_one_construct(a.constructs + b.constructs, key) for key in constructs),
         annotators=_latest(a.annotators + b.annotators, lambda person: name_key(person.name)),
         curves=_latest(a.curves + b.curves, lambda curve: (curve.construct, curve.name)),
         labels=_latest(
@@ -64,6 +62,13 @@ def union(ours: Study, theirs: Study) -> Study:
 
 def _recency(record: Any) -> tuple[float, str]:
     return record.changed_at, repr(record)
+
+
+def _one_construct(constructs: Iterable[Construct], key: str) -> Construct:
+    """Two computers may each have added a construct of the same name."""
+    versions = [each for each in constructs if name_key(each.name) == key]
+    added_at = min(version.added_at for version in versions)
+    return max((replace(version, added_at=added_at) for version in versions), key=_recency)
 
 
 def _latest(
