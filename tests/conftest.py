@@ -1,5 +1,7 @@
+import errno
 import os
 import shutil
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -120,3 +122,50 @@ def open_window(new_window, settle, qtbot):
         return window
 
     return open_path
+
+
+@pytest.fixture
+def full_disk(monkeypatch):
+    """`with full_disk():` makes every file fail as it does when the disk has no room for it."""
+
+    def no_room(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    @contextmanager
+    def while_full():
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "fsync", no_room)
+            yield
+
+    return while_full
+
+
+@pytest.fixture
+def make_video(tmp_path):
+    """Writes a video whose brightness at second k is `signal[k]`."""
+    from tercet.io.demo_video import write_demo_video
+
+    def make(name, signal):
+        write_demo_video(tmp_path / name, signal)
+        return tmp_path / name
+
+    return make
+
+
+@pytest.fixture
+def answer_as():
+    """Lets a simulated annotator answer through a session, with no fit to choose the questions."""
+    import numpy as np
+
+    from tercet.engine.simulated import STANDARD
+    from tercet.workflow.asking import Session
+    from tercet.workflow.demo import demo_signal, simulated_choice
+
+    def answer(store, name, count, annotator=STANDARD, construct=0, truth=None):
+        session, rng = Session(store, construct, name), np.random.default_rng(count)
+        truth = demo_signal() if truth is None else truth
+        for _ in range(count):
+            session.answer(simulated_choice(session.question, truth, rng, annotator), 2.0)
+        return session
+
+    return answer
