@@ -138,7 +138,8 @@ def _echo(simulation: "Simulation") -> None:
             ("answers", "of all", "MSE", "SD", "median rho", "worst rho", "violations", "expected"),
             (list(map(shown, cells, layouts)) for cells in zip(*measures.values(), strict=True)),
         )
-        click.echo(f"{series.advice(simulation.plan.target)}\n")
+        target = simulation.plan.target
+        click.echo(f"{series.advice(target)}\n{series.caution(target)}\n")
 
 
 COMMANDS = (simulate,)

@@ -148,7 +148,7 @@ def _echo_curves(study: "Study", construct: int) -> None:
     label = _label(study, construct)
     if label and not label.direction_known:
         echo_notes(["The label's direction is unknown, and so are these signs."])
-    found = [label and agreement(study, curve.values, label.values) for curve in kept]
+    found = [agreement(study, curve.values, label.values) if label else None for curve in kept]
     echo_table(
         ("curve", "against the label"),
         (

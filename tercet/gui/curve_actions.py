@@ -8,7 +8,7 @@ from tercet.engine.fusion import FUSIONS, WINDOW_RANGE, FusionSettings
 from tercet.gui.dialogs import FormDialog, choose_file, choose_files, choose_target, confirm, tell
 from tercet.gui.document import Document
 from tercet.gui.progress import run_with_progress
-from tercet.gui.widgets import Table, button, form, frame, row, text, tooltip
+from tercet.gui.widgets import Part, Table, button, form, frame, row, text, tooltip
 from tercet.io.formats.trace import TRACE_FILES
 from tercet.progress import Cancelled, Progress
 from tercet.study import Curve
@@ -130,7 +130,7 @@ class RatersDialog(FormDialog):
         said = text("The combined ratings are on the Review page now, beside the label.")
         notes = [text(note, "bad") for note in fused.notes[:4]]
         save = row(button("Save them as CSV…", self._save), None)
-        parts = (said, *notes, self.table, save)
+        parts: tuple[Part, ...] = (said, *notes, self.table, save)
         super().__init__(document.window, "Slider ratings", "Done", lambda: None, *parts)
 
     def _save(self) -> None:

@@ -164,9 +164,8 @@ class MethodsPage(QWidget):
         self._title.setText(method_title(method) + shown)
         expected = chosen.expected_violations
         by_noise = "" if math.isnan(expected) else f" Its model of noise expects {expected:.1%}."
-        self._fitted.setText(
-            f"Fitted to all the answers, it contradicts {chosen.fit.violations:.1%} of them.{by_noise}"
-        )
+        wrong = f"{chosen.fit.violations:.1%}"
+        self._fitted.setText(f"Fitted to all the answers, it contradicts {wrong}.{by_noise}")
         self._views.setCurrentWidget(self.map if is_map else self.plot)
         self._hint.setVisible(is_map)
         # A study keeps a method's name alone.

@@ -30,7 +30,6 @@ _INVITATION = (
     "Say how long your video is, then press Simulate. Simulated annotators answer about a known "
     "signal, so the label can be checked against the truth."
 )
-_CAUTION = "Simulated. Real annotators may find your construct harder, so allow a margin."
 
 
 def open_simulation(window: "MainWindow") -> "SimulatePage":
@@ -173,7 +172,7 @@ class SimulatePage(QWidget):
         runs = f"{len(series.rho)} of {plan.repeats} runs so far. " * (
             len(series.rho) < plan.repeats
         )
-        self._detail.setText(runs + _CAUTION)
+        self._detail.setText(runs + series.caution(plan.target))
         self.plot.show_results(self.simulation, self.view.currentData(), series)
 
     def _target(self, title: str, name: str, kinds: str) -> Path | None:

@@ -111,7 +111,7 @@ class SimulationPlot(Plot):
             panel.setTitle(html.escape(title), color=self.colours.text, size="10pt")
         self.plotItem = panel  # the one that the base class's methods work on
         self._colour_frame()
-        self.title_axis("left", VIEWS["rho"] if by_rho else "MSE")
+        self.title_axis("left", "Correlation" if by_rho else "MSE")
         self.title_axis("bottom", "Answers" if by_rho else "Answers, in % of all triplets")
         self.panels.append(panel)
         return panel

@@ -100,18 +100,23 @@ class Series:
         return int(float(f"{answers:.2g}"))
 
     def advice(self, target: float) -> str:
-        typical, worst = (self.answers_needed(target, worst) for worst in (False, True))
+        typical = self.answers_needed(target)
         if typical is None:
             return (
                 f"{self.answers[-1]:,.0f} answers reach a correlation of "
                 f"{np.median(self.rho[:, -1]):.3f}, short of {target:g}. Try more."
             )
         or_fewer = ", or fewer" if typical <= self.answers[0] else ""
-        said = f"A correlation of {target:g} takes {effort_in_words(typical)}{or_fewer}."
-        if len(self.rho) == 1 or worst == typical:
-            return said
+        return f"A correlation of {target:g} takes {effort_in_words(typical)}{or_fewer}."
+
+    def caution(self, target: float) -> str:
+        """What goes with the advice."""
+        margin = "These annotators are simulated. Real ones may find it harder: allow a margin."
+        typical, worst = (self.answers_needed(target, worst) for worst in (False, True))
+        if worst == typical:
+            return margin
         needs = f"{worst:,}" if worst else f"over {self.answers[-1]:,.0f}"
-        return f"{said} The worst of {len(self.rho)} runs needs {needs}."
+        return f"The worst of {len(self.rho)} runs needs {needs}. {margin}"
 
 
 @dataclass(frozen=True, eq=False)
