@@ -304,7 +304,7 @@ def name_key(name: str) -> str:
     return " ".join(name.casefold().split())
 
 
-def index_of(records: Sequence[Video | Construct | Annotator], name: str, what: str) -> int:
+def index_of(records: Sequence[Video | Construct | Annotator | Curve], name: str, what: str) -> int:
     for index, record in enumerate(records):
         if name_key(record.name) == name_key(name):
             return index

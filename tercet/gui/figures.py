@@ -12,7 +12,7 @@ from tercet.errors import InputError
 from tercet.gui.app import application
 from tercet.gui.label_plot import LabelPlot
 from tercet.gui.theme import LIGHT
-from tercet.io.study_file import writing_output
+from tercet.io.study_file import check_output, writing_output
 from tercet.study import Floats, Study
 from tercet.workflow.labels import Label
 
@@ -30,12 +30,17 @@ def lay_out(plot: QGraphicsView, width: int = 960, height: int = 360) -> None:
 
 
 def label_figure(
-    study: Study, label: Label, overlays: Mapping[str, Floats] | None = None
+    study: Study,
+    label: Label,
+    overlays: Mapping[str, Floats] | None = None,
+    items: range | None = None,
 ) -> LabelPlot:
     application(headless=True)
     plot = LabelPlot(LIGHT)
     plot.resize(960, 360)
     plot.show_label(study, label, overlays)
+    if items:
+        plot.zoom_to(items)
     lay_out(plot)
     return plot
 
@@ -49,17 +54,23 @@ def figure_bytes(plot: QGraphicsView, suffix: str) -> bytes:
         image.setDevicePixelRatio(_PNG_SCALE)
         _paint(plot, area, image)
         image.save(output, "PNG")  # type: ignore[call-overload]
-    elif suffix.lower() == ".svg":
+    else:
         drawing = QSvgGenerator(size=area.size(), viewBox=QRectF(area), title=plot.accessibleName())
         drawing.setResolution(plot.logicalDpiX())
         drawing.setOutputDevice(output)
         _paint(plot, area, drawing)
-    else:
-        raise InputError(f"A plot is saved as .png or .svg, not as {suffix or 'a bare name'}.")
     return bytes(output.data().data())
 
 
+def check_figure_name(path: Path) -> None:
+    """Call before a long fit, so that it does not fail at its end."""
+    check_output(path)
+    if path.suffix.lower() not in (".png", ".svg"):
+        raise InputError(f"A plot is saved as .png or .svg, not as {path.suffix or 'a bare name'}.")
+
+
 def save_figure(plot: QGraphicsView, path: Path) -> None:
+    check_figure_name(path)
     content = figure_bytes(plot, path.suffix)
     with writing_output(path) as file:
         file.write(content)

@@ -32,8 +32,8 @@ class LabelCard(QFrame):
         )
         self.verdict, self.advice = text(role="strong"), text(role="muted")
         self._truth = text(role="muted")
-        keep = button("High is up", lambda: self._set_direction(+1), "link")
-        flip = button("Flip it", lambda: self._set_direction(-1), "link")
+        keep = button("High is up", lambda: set_direction(document, +1), "link")
+        flip = button("Flip it", lambda: set_direction(document, -1), "link")
         unknown = text("The direction is unknown: the label may be upside down.")
         self.direction = frame(
             row(unknown, keep, flip, spacing=0, margin=8, grow=unknown), "notice"
@@ -89,8 +89,8 @@ class LabelCard(QFrame):
             match = shown(abs(correlation(label.values, truth)), "{:.2f}")
             self._truth.setText(f"The demo knows the truth. Their correlation is {match}.")
 
-    def _set_direction(self, sign: int) -> None:
-        if label := self.document.label:
-            self.document.apply(
-                lambda study: with_direction(study, label.construct, sign * label.values)
-            )
+
+def set_direction(document: Document, sign: int) -> None:
+    """Rule that the label is the right way up (+1) or upside down (-1)."""
+    if label := document.label:
+        document.apply(lambda study: with_direction(study, label.construct, sign * label.values))

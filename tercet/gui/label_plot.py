@@ -51,11 +51,23 @@ class LabelPlot(Plot):
         self.label = label.scaled() if label else None
         self._overlays = {name: _standard(values) for name, values in (overlays or {}).items()}
         if self.timeline is None or self.timeline.study.items is not study.items:
+            # A view that was zoomed in stays, while more of a long video comes in.
+            zoomed = self.timeline is not None and len(self.in_view()) < len(self.timeline.x)
             self.timeline = self.plotItem.getAxis("bottom").timeline = Timeline(study)
-            self.plotItem.setXRange(*self.timeline.span, padding=0.01)
+            if not zoomed:
+                self.plotItem.setXRange(*self.timeline.span, padding=0.01)
         self._name_ends(study, label)
         self._make_room(at_once=first)
         self.redraw()
+
+    def in_view(self) -> range:
+        x = self.timeline.x if self.timeline else np.empty(0)
+        return range(*np.searchsorted(x, self.plotItem.viewRange()[0]).tolist())
+
+    def zoom_to(self, items: range) -> None:
+        if self.timeline and (x := self.timeline.x[items.start : items.stop]).size:
+            spare = 0.5 * (x.size == 1)
+            self.plotItem.setXRange(x[0] - spare, x[-1] + spare, padding=0.01)
 
     def redraw(self) -> None:
         label, timeline = self.label, self.timeline
@@ -79,6 +91,7 @@ class LabelPlot(Plot):
             self._legend_for = wanted
             others = dict(zip(self._overlays, self._others, strict=True))
             self.name_curves({"Label": self._curve, **others} if others else {})
+            self.plotItem.legend.setColumnCount(min(len(others) + 1, 4))  # a row hides the least
 
     def _draw(
         self, curve: pg.PlotDataItem, timeline: Timeline, values: Floats, colour: str, width: float

@@ -27,6 +27,7 @@ def _asks_triplets(document: Document) -> bool:
 
 PAGES = (
     Page("Annotate", late("annotate_page.AnnotatePage")),
+    Page("Review", late("review.page.ReviewPage")),
     Page("Methods", late("methods_page.MethodsPage"), _asks_triplets),
     Page("Annotators", late("annotators_page.AnnotatorsPage")),
     Page("Study", late("study_page.StudyPage")),

@@ -1,0 +1,1 @@
+"""The Review page: the video above its label."""
