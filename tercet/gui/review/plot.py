@@ -14,7 +14,9 @@ _MARGIN = 0.01  # of the whole, at each end
 
 class ReviewPlot(LabelPlot):
     sought = Signal(float)  # a place on the timeline
-    hovered = Signal(int, QPoint)  # an item, and the point on the screen where the plot ends above it
+    hovered = Signal(
+        int, QPoint
+    )  # an item, and the point on the screen where the plot ends above it
     hover_ended = Signal()
     marked = Signal(int, int)  # the items at the two ends of a Shift-drag
     play_pressed = Signal()
@@ -87,7 +89,9 @@ class ReviewPlot(LabelPlot):
             return
         if not event.buttons():
             if self.view[0] <= x <= self.view[1]:
-                self.hovered.emit(timeline.item_at(x), self.mapToGlobal(QPoint(event.position().toPoint().x(), 0)))
+                self.hovered.emit(
+                    timeline.item_at(x), self.mapToGlobal(QPoint(event.position().toPoint().x(), 0))
+                )
             else:
                 self.hover_ended.emit()
         elif not event.buttons() & Qt.MouseButton.LeftButton:
