@@ -32,6 +32,7 @@ class Document(QObject):
         self.session: Session | None = None
         self.preparation: Job | None = None
         self.questions_ahead = PREPARED_AHEAD
+        self._closed = False
         self._live = LiveLabel(0)
         self._fits = Newest(self, self._accept, lambda error: show_error(window, error))
         self._announced_items = store.study.n_items
@@ -95,7 +96,7 @@ class Document(QObject):
 
     def prepare(self) -> None:
         """Sample new videos and rebuild lost frames, in the background."""
-        if self.is_preparing:
+        if self.is_preparing or self._closed:
             return
         store = self.store
         self.preparation = Job(
@@ -105,14 +106,19 @@ class Document(QObject):
         self.preparing.emit()
 
     def prepare_if_needed(self) -> None:
-        if videos_to_prepare(self.path, self.study):
-            self.prepare()
+        path, study = self.path, self.study
+        Job(
+            self,
+            lambda _: videos_to_prepare(path, study),
+            lambda pending: self.prepare() if pending else None,
+        )
 
     def media_moved(self) -> None:
         self.changed.emit()
         self.prepare()
 
     def close(self) -> None:
+        self._closed = True
         self.blockSignals(True)
         self._growth.stop()
         self._fits.discard()

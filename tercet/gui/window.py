@@ -1,18 +1,15 @@
-"""The main window: the start page, a new study's set-up, or an open study.
-
-It imports the pages of a study only when one opens, so that the start page comes up quickly.
-"""
+"""The main window: the start page, a new study's set-up, or an open study."""
 
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from tercet.errors import InputError
+from tercet.gui.annotator_mode import start_annotator_mode
 from tercet.gui.dialogs import (
     STUDY_FILES,
     VIDEO_FILES,
@@ -21,21 +18,22 @@ from tercet.gui.dialogs import (
     confirm,
     show_error,
 )
+from tercet.gui.document import Document
 from tercet.gui.jobs import Job, running_jobs
 from tercet.gui.menus import Menus
+from tercet.gui.new_study_page import NewStudyPage
 from tercet.gui.preferences import remember_study
 from tercet.gui.progress import run_with_progress
+from tercet.gui.questions.panel import QuestionPanel
 from tercet.gui.start_page import StartPage
+from tercet.gui.workspace import Workspace
 from tercet.io.backups import newest_sound_backup
 from tercet.io.store import StudyStore
 from tercet.io.study_file import DamagedStudyError, looks_like_a_study
 from tercet.progress import Progress
-
-if TYPE_CHECKING:
-    from tercet.gui.document import Document
-    from tercet.gui.new_study_page import NewStudyPage
-    from tercet.gui.questions.panel import QuestionPanel
-    from tercet.gui.workspace import Workspace
+from tercet.workflow.create import abandon
+from tercet.workflow.demo import create_demo, new_demo_folder
+from tercet.workflow.restoring import describe_backup, restore_newest
 
 
 class MainWindow(QMainWindow):
@@ -85,8 +83,6 @@ class MainWindow(QMainWindow):
             return durations
 
         def set_up(durations: list[float]) -> None:
-            from tercet.gui.new_study_page import NewStudyPage
-
             if self.close_study():
                 page = NewStudyPage(videos, durations, self._open_new, self.close_study)
                 self.new_study_page = page
@@ -106,8 +102,6 @@ class MainWindow(QMainWindow):
         )
 
     def open_demo(self) -> None:
-        from tercet.workflow.demo import create_demo, new_demo_folder
-
         folder = new_demo_folder()
         run_with_progress(
             self, "Making the demo's video", lambda done: create_demo(folder, done), self.open_store
@@ -189,18 +183,10 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         self.open_paths([Path(url.toLocalFile()) for url in event.mimeData().urls()])
 
-    def panels(self) -> "list[QuestionPanel]":
-        if self.document is None:
-            return []
-        from tercet.gui.questions.panel import QuestionPanel
-
+    def panels(self) -> list[QuestionPanel]:
         return list(self.findChildren(QuestionPanel))
 
-    def _show_study(self, store: StudyStore) -> "Document":
-        from tercet.gui.annotator_mode import start_annotator_mode
-        from tercet.gui.document import Document
-        from tercet.gui.workspace import Workspace
-
+    def _show_study(self, store: StudyStore) -> Document:
         document = self.document = Document(store, self)
         self.workspace = Workspace(document)
         self.show_page(self.workspace)
@@ -212,7 +198,6 @@ class MainWindow(QMainWindow):
 
     def _open_new(self, store: StudyStore) -> None:
         """The set-up page stays behind the study, in case the video turns out to be unusable."""
-        from tercet.workflow.create import abandon
 
         def check(outcome: object) -> None:
             document.prepared.disconnect(check)
@@ -238,8 +223,6 @@ class MainWindow(QMainWindow):
         if not (backup and isinstance(error, DamagedStudyError)):
             show_error(self, error)
             return
-        from tercet.workflow.restoring import describe_backup, restore_newest
-
         question = (
             f"{error.path.name} is damaged. Go back to its newest backup, "
             f"{describe_backup(backup)}? The damaged file is kept beside it."

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QTabBar, QWidget
 
+from tercet.gui.annotate_page import AnnotatePage
+from tercet.gui.annotator_mode import start_annotator_mode
 from tercet.gui.document import Document
 from tercet.gui.late import late
 from tercet.gui.media_notice import MediaNotice
@@ -26,7 +28,7 @@ def _asks_triplets(document: Document) -> bool:
 
 
 PAGES = (
-    Page("Annotate", late("annotate_page.AnnotatePage")),
+    Page("Annotate", AnnotatePage),
     Page("Review", late("review.page.ReviewPage")),
     Page("Methods", late("methods_page.MethodsPage"), _asks_triplets),
     Page("Annotators", late("annotators_page.AnnotatorsPage")),
@@ -54,7 +56,7 @@ class Workspace(QWidget):
         self.constructs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._chooser = frame(row(text("Construct", "muted", wrap=False), self.constructs))
         actions = [
-            button("Annotator mode", lambda: late("annotator_mode.start_annotator_mode")(document)),
+            button("Annotator mode", lambda: start_annotator_mode(document)),
         ]
         parts = row(self.tabs, None, self._chooser, *actions)
         parts.setContentsMargins(PAGE_MARGIN, 0, PAGE_MARGIN, 0)
