@@ -234,17 +234,19 @@ class Study:
         """The answers that were not undone."""
         return self.not_retracted(self.answers)
 
+    def about(self, rows: Table, construct: int) -> NDArray[np.bool_]:
+        """Which of these answers were given about a construct, or adopted by it."""
+        own = rows["construct"] == construct
+        adopted = self.adoptions["answer"][self.adoptions["construct"] == construct]
+        return own | np.isin(rows["id"], adopted) if len(adopted) else own
+
     def evidence(self, construct: int) -> Table:
         """The answers that a construct's label rests on."""
         rows = self.standing
         excluded = np.array([person.excluded for person in self.annotators], dtype=bool)
-        own = rows["construct"] == construct
-        adopted = self.adoptions["answer"][self.adoptions["construct"] == construct]
-        if len(adopted):
-            own |= np.isin(rows["id"], adopted)
         return select(
             rows,
-            own
+            self.about(rows, construct)
             & ~excluded[rows["annotator"]]
             & (rows["choice"] != Choice.CANT_TELL)
             # These were picked for agreeing with the label, or say the same thing again.

@@ -23,6 +23,9 @@ from tercet.workflow.create import checked_name
 from tercet.workflow.labels import Label, with_label
 from tercet.workflow.live import LiveRequest, LiveUpdate
 from tercet.workflow.picking import Picker
+from tercet.workflow.sentinels import TRUSTED_RELIABILITY
+from tercet.workflow.sorts import new_members
+from tercet.workflow.summary import answer_count
 
 PREPARED_AHEAD = 2  # more would go stale before they are asked
 
@@ -43,9 +46,13 @@ class Session:
         practised = answers["reason"] == Reason.PRACTICE
         by_me = answers["annotator"] == annotator
         self._mine = select(answers, by_me & ~practised)
-        self._by_others = int(np.sum(~by_me & ~practised))
+        self._by_others = answer_count(study, construct) - len(self._mine)
         self._practised = select(answers, by_me & practised)
-        self._practice_wanted = 0 if len(self._mine) else practice
+        # A sort takes as long as ten triplets, and one shows how it is done.
+        only_sorts = study.constructs[construct].questions == "sorts"
+        self._practice_wanted = (
+            0 if len(self._mine) else min(practice, 1 if only_sorts else practice)
+        )
         self._picker = Picker(study, construct)
         self._answered: list[Question] = []
         self._put_back: list[Question] = []
@@ -79,10 +86,13 @@ class Session:
         if question is None:
             raise InputError("There is no question to answer.")
         row = _answer_row(question, response, response_s)
+        members = None
+        if isinstance(response, tuple):
+            members = new_members(int(row["id"][0]), question, response)
 
         def record(study: Study) -> Study:
             study, (row["annotator"],) = study.with_annotators([self.name])
-            return self._with_label(study.with_answers(row))
+            return self._with_label(study.with_answers(row, members))
 
         self.store.update(record)
         if question.reason == Reason.PRACTICE:
@@ -108,11 +118,14 @@ class Session:
         if self.n_total < construct.focus_until:
             within = range(construct.focus_first, construct.focus_last + 1)
         wanted = max(ahead - len(self._picker.prepared), 0)
+        wanted = 0 if construct.questions == "sorts" else wanted
         return LiveRequest(study, wanted, self._picker.asked.allowed, within)
 
     def accept(self, update: LiveUpdate) -> None:
         self.label = update.label
         self._picker.prepared.extend(update.questions)
+        if update.attributes:
+            self._picker.sorts.learn(update.attributes.maps, update.attributes.trusted)
 
     def save_label(self) -> None:
         """Each answer saves the label before it. This saves the one after the last answer."""
@@ -126,9 +139,11 @@ class Session:
         study, picker = self.store.study, self._picker
         if self._put_back:
             return self._put_back.pop()
+        if self.label and study.constructs[self.construct].named:
+            trusted = self.label.fit.reliability >= TRUSTED_RELIABILITY
+            picker.sorts.learn(self.label.values[None, :, None], trusted)
         if self.practice_left:
-            known = picker.known(study, self.label, self._practised, Reason.PRACTICE)
-            return known or picker.random(study, Reason.PRACTICE)
+            return picker.practice(study, self.label, self._practised)
         return picker.next(study, self.label, self._mine, self.n_total)
 
 
@@ -136,10 +151,7 @@ def with_focus(study: Study, construct: int, items: range, n_answers: int) -> St
     """Make the next `n_answers` questions about a stretch of items."""
     if not items or items.start < 0 or items.stop > study.n_items:
         raise InputError("There is no frame in that stretch.")
-    answers = study.standing
-    so_far = int(
-        np.sum((answers["construct"] == construct) & (answers["reason"] != Reason.PRACTICE))
-    )
+    so_far = answer_count(study, construct)
     return study.with_construct_changed(
         construct, focus_first=items[0], focus_last=items[-1], focus_until=so_far + n_answers
     )
@@ -153,6 +165,10 @@ def _answer_row(question: Question, response: Response, response_s: float) -> Ta
         question.reason,
     )
     row["time"], row["response_s"], row["sides_known"] = time.time(), response_s, True
+    if isinstance(response, tuple) != (question.kind == Kind.SORT):
+        raise InputError("A sort is answered by each item's bin, and other questions by a side.")
+    if question.kind == Kind.SORT:
+        return row
     row["reference"] = question.items[0] if question.kind == Kind.TRIPLET else NONE
     row["left"], row["right"] = question.items[-2:]
     row["choice"] = response

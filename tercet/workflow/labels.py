@@ -1,7 +1,7 @@
 """From a study's answers to a construct's label, the right way up."""
 
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +11,9 @@ from tercet.engine.result import Fit
 from tercet.engine.triplets import Triplets
 from tercet.errors import InputError
 from tercet.progress import Progress, no_progress
-from tercet.study import Floats, Kind, Reason, SavedLabel, Study, select, triplet_rows
+from tercet.study import Floats, Kind, Reason, SavedLabel, Study, Table, select, triplet_rows
 from tercet.workflow.direction import direction_of
+from tercet.workflow.sorts import as_groups, times_sorted
 
 SCALES = {"standard": "Mean 0, SD 1", "unit": "From 0 to 1"}
 
@@ -26,11 +27,8 @@ class Label:
     lower: Floats
     upper: Floats
     direction_known: bool
-    fit: Fit  # answer counts, violations, reliability and annotators' noise
-
-    @property
-    def n_answers(self) -> NDArray[np.int64]:
-        return self.fit.n_answers
+    fit: Fit  # violations, reliability and annotators' noise
+    n_answers: NDArray[np.int64]  # how many answers each item is in
 
     def scaled(self, scale: str = "standard") -> Self:
         """To mean 0 and SD 1 ("standard"), or to run from 0 to 1 ("unit")."""
@@ -68,14 +66,34 @@ def segments_of(study: Study) -> tuple[int, ...]:
 def triplets_of(study: Study, construct: int) -> Triplets:
     """The one path from a study to the engine. Annotator codes index `study.annotators`."""
     evidence = study.evidence(construct)
-    answers = select(evidence, evidence["kind"] == Kind.TRIPLET)
+    if not study.constructs[construct].named:
+        evidence = evidence[:0]  # they follow different attributes, which no one label describes
+    rows, source, weights = implied_by(study, evidence)
     return Triplets.checked(
-        triplet_rows(answers),
+        rows,
         study.n_items,
-        annotators=answers["annotator"],
-        random=answers["reason"] != Reason.ACTIVE,
+        annotators=evidence["annotator"][source],
+        random=evidence["reason"][source] != Reason.ACTIVE,
+        weights=weights,
         segments=segments_of(study),
     )
+
+
+def implied_by(
+    study: Study, answers: Table
+) -> tuple[NDArray[Any], NDArray[np.intp], Floats | None]:
+    """The triplets that answers give or imply, in their order; each one's answer; and weights."""
+    given = np.flatnonzero(answers["kind"] == Kind.TRIPLET)
+    rows, sorts = triplet_rows(select(answers, given)), np.flatnonzero(answers["kind"] == Kind.SORT)
+    if not len(sorts):
+        return rows, given, None
+    from tercet.engine.groups.as_triplets import label_triplets
+
+    implied, sort, weights = label_triplets(as_groups(study, select(answers, sorts)))
+    source = np.concatenate([given, sorts[sort]])
+    order = np.argsort(source, kind="stable")
+    weights = np.concatenate([np.ones(len(given)), weights])
+    return np.concatenate([rows, implied])[order], source[order], weights[order]
 
 
 def only_annotator(study: Study, annotator: int) -> Study:
@@ -100,7 +118,9 @@ def fit_label(
 
 def oriented(study: Study, construct: int, fit: Fit, last_seen: Floats | None) -> Label:
     """High end up where that is known. Otherwise the way up in which it was last seen."""
-    label = Label(construct, fit.values, fit.lower, fit.upper, False, fit)
+    label = Label(
+        construct, fit.values, fit.lower, fit.upper, False, fit, _n_answers(study, construct, fit)
+    )
     if fit.values.ndim > 1:
         return label
     sign, known = direction_of(study, construct, fit.values)
@@ -124,6 +144,15 @@ def with_label(study: Study, label: Label) -> Study:
     saved = SavedLabel(label.construct, label.fit.method.name, len(label.fit.data), *series)
     others = (old for old in study.labels if old.construct != label.construct)
     return replace(study, labels=(*others, saved))
+
+
+def _n_answers(study: Study, construct: int, fit: Fit) -> NDArray[np.int64]:
+    """A sort counts once for each of its items, however many triplets it implies."""
+    whole = fit.data.weights == 1
+    if whole.all():
+        return fit.n_answers
+    asked = np.bincount(fit.data.rows[whole].ravel(), minlength=study.n_items)
+    return asked + times_sorted(study, construct)
 
 
 def _centred(values: Floats) -> Floats:

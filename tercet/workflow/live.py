@@ -3,8 +3,12 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from tercet.engine.method import Method
+from tercet.engine.result import Fit
 from tercet.engine.uniform import Allowed
+from tercet.progress import Progress, no_progress
 from tercet.study import Floats, Kind, Question, Reason, Study
+from tercet.workflow.attributes import Attributes, LiveAttributes
 from tercet.workflow.labels import Label, oriented, saved_values, triplets_of
 
 if TYPE_CHECKING:
@@ -23,6 +27,7 @@ class LiveRequest:
 class LiveUpdate:
     label: Label
     questions: tuple[Question, ...]
+    attributes: Attributes | None = None  # where the construct is not named, and its label empty
 
 
 class LiveLabel:
@@ -32,12 +37,16 @@ class LiveLabel:
         self._construct = construct
         self._learner: Learner | None = None
         self._last_seen: Floats | None = None
+        self._attributes = LiveAttributes(construct)
 
-    def update(self, request: LiveRequest) -> LiveUpdate:
+    def update(self, request: LiveRequest, progress: Progress = no_progress) -> LiveUpdate:
         from tercet.engine.learner import Learner
 
         study, start = request.study, None
         data = triplets_of(study, self._construct)
+        if not study.constructs[self._construct].named:
+            nothing = oriented(study, self._construct, Fit.empty(data, Method()), None)
+            return LiveUpdate(nothing, (), self._attributes.update(study, progress))
         if self._learner is None:
             settings = study.settings
             self._learner = Learner(

@@ -12,9 +12,11 @@ from tercet.workflow.asked import AskedQuestions, shown_rows, triplet_answers
 from tercet.workflow.direction import extremes
 from tercet.workflow.labels import Label
 from tercet.workflow.sentinels import lead_sentinels, side_beyond_doubt
+from tercet.workflow.sort_picking import SortPicker
 
 SHARED_EVERY = 8
 DIRECTION_EVERY = 6
+SORT_EVERY = 12  # in a mix, so that the two kinds take about equally long
 REPEAT_GAP = 25  # answers between a question and its repeat, so that it is not remembered
 _SENTINEL_CANDIDATES = 300
 
@@ -25,6 +27,7 @@ class Picker:
         self.asked = AskedQuestions(study, construct)
         self.prepared: deque[Question] = deque()
         self.rng = np.random.default_rng()
+        self.sorts = SortPicker(construct, self.rng)
         self._shared = _shared_set(study, construct)
 
     def next(self, study: Study, label: Label | None, mine: Table, total: int) -> Question | None:
@@ -33,7 +36,15 @@ class Picker:
         None means that every possible question has been asked.
         """
         settings, chance = study.settings, self.rng.random()
-        question = self._direction(label, mine, total)
+        construct = study.constructs[self.construct]
+        only_sorts = construct.questions == "sorts"
+        question = self._direction(label, mine, total, 2 if only_sorts else DIRECTION_EVERY)
+        due = construct.questions == "mixed" and Kind.SORT not in mine["kind"][1 - SORT_EVERY :]
+        if question is None and (only_sorts or due):
+            if total < construct.focus_until:
+                stretch = range(construct.focus_first, construct.focus_last + 1)
+                return self.sorts.about(study, stretch)
+            return self.sorts.next(study, mine)
         if question is None and len(mine) % SHARED_EVERY == SHARED_EVERY - 1:
             question = self._shared_question(study, mine)
         if question is None and chance < settings.sentinel_share:
@@ -41,6 +52,13 @@ class Picker:
         if question is None and 1 - chance < settings.repeat_share:
             question = self._repeat(mine)
         return question or self._prepared() or self.random(study, Reason.RANDOM)
+
+    def practice(self, study: Study, label: Label | None, practised: Table) -> Question | None:
+        """With a known answer if possible. A mix starts its practice with one sort."""
+        questions, reason = study.constructs[self.construct].questions, Reason.PRACTICE
+        if questions == "sorts" or (questions == "mixed" and not len(practised)):
+            return self.sorts.known(study, practised, reason) or self.sorts.random(study, reason)
+        return self.known(study, label, practised, reason) or self.random(study, reason)
 
     def known(
         self, study: Study, label: Label | None, mine: Table, reason: Reason
@@ -78,14 +96,16 @@ class Picker:
                 return self.question(question.items, question.reason)
         return None
 
-    def _direction(self, label: Label | None, mine: Table, total: int) -> Question | None:
+    def _direction(
+        self, label: Label | None, mine: Table, total: int, every: int
+    ) -> Question | None:
         """A pair from the label's two ends, until the answers agree on which end is high."""
         if label is None or label.direction_known:
             return None
         asked_at = np.flatnonzero(mine["kind"] == Kind.MORE)
-        too_soon = len(asked_at) and len(mine) - asked_at[-1] < DIRECTION_EVERY
+        too_soon = len(asked_at) and len(mine) - asked_at[-1] < every
         # Someone who cannot tell is not pestered for ever.
-        if too_soon or total < 2 * DIRECTION_EVERY or len(asked_at) >= 8 + len(mine) / 40:
+        if too_soon or total < every + DIRECTION_EVERY or len(asked_at) >= 8 + len(mine) / 40:
             return None
         ends = extremes(label.values, max(3, int(np.isfinite(label.values).sum()) // 8))
         if not len(ends[0]):

@@ -10,8 +10,9 @@ from tercet.engine.quality import Tally, success_curve, tally
 from tercet.engine.uniform import question_keys
 from tercet.study import NONE, Choice, Floats, Kind, Reason, Study, Table, select, triplet_rows
 from tercet.workflow.asked import shown_rows
-from tercet.workflow.labels import Label
+from tercet.workflow.labels import Label, implied_by
 from tercet.workflow.sentinels import side_beyond_doubt
+from tercet.workflow.sort_sentinels import sort_sentinel_tally
 from tercet.workflow.summary import real_answers
 
 # A careful person slips now and then, so a flag needs more than a slip or two.
@@ -59,7 +60,7 @@ class Person:
 def assess_people(study: Study, label: Label) -> list[Person]:
     """Everyone who answered about the label's construct, excluded or not."""
     answers = real_answers(study)
-    answers = select(answers, answers["construct"] == label.construct)
+    answers = select(answers, study.about(answers, label.construct))
     answers = select(answers, np.argsort(answers["annotator"], kind="stable"))
     people, starts = np.unique(answers["annotator"], return_index=True)
     label = label.scaled()
@@ -76,7 +77,11 @@ def _assess(study: Study, label: Label, annotator: int, answers: Table) -> Perso
     )
     ordinary = select(decided, ~np.isin(decided["reason"], (Reason.SENTINEL, Reason.REPEAT)))
     clear_side = side_beyond_doubt(label, shown_rows(ordinary))
-    near, far = distances(label.values, triplet_rows(ordinary))
+    plain = select(answers, ~np.isin(answers["reason"], (Reason.SENTINEL, Reason.REPEAT)))
+    rows, _, weights = implied_by(study, select(plain, plain["choice"] != Choice.CANT_TELL))
+    if weights is not None:  # as many of a sort's triplets as it is worth
+        rows = rows[np.diff(np.floor(np.cumsum(weights)), prepend=0) > 0]
+    near, far = distances(label.values, rows)
     judged = np.isfinite(near + far) & (near != far)
     lapse = label.fit.lapse
     return Person(
@@ -108,7 +113,9 @@ def _sentinel_tally(study: Study, label: Label, answers: Table) -> Tally:
     )
     left, right = distances(label.values, rows)
     borne_out = np.where(asked["expected"] == Choice.LEFT, left < right, right < left)
-    return tally((asked["choice"] == asked["expected"])[np.where(by_lead, still_ruled, borne_out)])
+    ours = tally((asked["choice"] == asked["expected"])[np.where(by_lead, still_ruled, borne_out)])
+    sorts = sort_sentinel_tally(study, answers)
+    return Tally(ours.hits + sorts.hits, ours.total + sorts.total)
 
 
 def _consistency(decided: Table) -> Tally:

@@ -21,6 +21,7 @@ from tercet.study import (
 )
 from tercet.workflow.asked import triplet_answers
 from tercet.workflow.labels import Label
+from tercet.workflow.sort_sentinels import lead_sort_sentinels
 
 TRUSTED_RELIABILITY = 0.85
 _CLEAR_MARGIN_SD = 0.75
@@ -44,7 +45,8 @@ def with_sentinel(study: Study, construct: int, items: tuple[int, int, int]) -> 
 
 
 def without_sentinels(study: Study, construct: int) -> Study:
-    return reduce(Study.with_retraction, lead_sentinels(study, construct)["id"].tolist(), study)
+    ruled = joined(lead_sentinels(study, construct), lead_sort_sentinels(study, construct))
+    return reduce(Study.with_retraction, ruled["id"].tolist(), study)
 
 
 def side_beyond_doubt(label: Label | None, rows: Ints) -> Ints:

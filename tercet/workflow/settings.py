@@ -35,6 +35,7 @@ class Option:
 
 
 _SAMPLINGS = (("active", "Most informative first"), ("uniform", "At random, as published"))
+_SORT_SAMPLINGS = (("local", "From one neighbourhood"), ("random", "At random"))
 METHOD_WORDS = {
     "auto": "Automatic",
     "ste": "STE, as published",
@@ -50,6 +51,7 @@ OPTIONS = (
     Option("target_reliability", "Questions", "Good enough at reliability", (0.5, 0.999)),
     Option("sort_size", "Questions", "Frames in a sort", (3, 40)),
     Option("sort_bins", "Questions", "Bins in a sort", (2, 9)),
+    Option("sort_sampling", "Questions", "Draw a sort's frames", choices=_SORT_SAMPLINGS),
     Option("instructions", "Annotator mode", "Instructions"),
     Option("practice", "Annotator mode", "Practice questions", (0, 50), zero="None"),
     Option("block", "Annotator mode", "A break every", (0, 10_000), "answers", zero="No breaks"),
@@ -80,6 +82,8 @@ def check_settings(settings: Settings) -> Settings:
         if option.choices and value not in dict(option.choices):
             known = " or ".join(dict(option.choices))
             raise InputError(f'"{option.title}" must be {known}, not {value}.')
+    if settings.sort_bins >= settings.sort_size:
+        raise InputError("A sort needs more frames than bins.")
     keys = [getattr(settings, option.name).lower() for option in OPTIONS if option.group == "Keys"]
     if "" in keys or len(set(keys)) < len(keys):
         raise InputError("Each of the four answer keys must be set, and to a different key.")

@@ -12,8 +12,11 @@ from tercet.study import Reason, Settings, Study, Table, select
 from tercet.workflow.direction import direction_answers, direction_of, latest_ruling
 from tercet.workflow.labels import Label
 from tercet.workflow.media import missing_videos
+from tercet.workflow.sorts import task_of
 
 SECONDS_PER_ANSWER = 3.0  # the pace assumed before anyone has answered
+SECONDS_PER_SORTED_ITEM = 1.5
+ANSWERS_PER_SORTED_ITEM = 1.0
 
 
 def real_answers(study: Study) -> Table:
@@ -23,7 +26,7 @@ def real_answers(study: Study) -> Table:
 
 def answer_count(study: Study, construct: int) -> int:
     rows = study.standing
-    return int(np.sum((rows["construct"] == construct) & (rows["reason"] != Reason.PRACTICE)))
+    return int(np.sum(study.about(rows, construct) & (rows["reason"] != Reason.PRACTICE)))
 
 
 def summarise(path: Path, study: Study) -> dict[str, Any]:
@@ -52,6 +55,7 @@ def summarise(path: Path, study: Study) -> dict[str, Any]:
         "constructs": [
             {
                 "name": construct.name,
+                "questions": task_of(construct),
                 "n_answers": answer_count(study, index),
                 "direction": direction_source(study, index),
             }
@@ -90,10 +94,12 @@ def stopping_advice(
         advice = f"The reliability has reached your target of {target:g}. You can stop and export."
         return True, "Good enough", advice
     needed = label.fit.answers_needed(target) if label else None
+    questions = study.constructs[label.construct].questions if label else "triplets"
+    in_words = sorts_in_words if questions == "sorts" else effort_in_words
     if needed is not None:
-        effort = effort_in_words(needed, settings, seconds_each)
+        effort = in_words(needed, settings, seconds_each)
         return False, "Keep going", f"A reliability of {target:g} needs {effort} more."
-    effort = effort_in_words(answers_to_expect(study), settings, seconds_each)
+    effort = in_words(answers_to_expect(study), settings, seconds_each)
     if settings.method != "auto":
         return False, "No estimate", "Only the automatic method can tell when to stop."
     return False, "Too soon to tell", f"Expect {effort} in all." if study.n_items > 2 else ""
@@ -115,6 +121,15 @@ def effort_in_words(
     seconds_each = seconds_each or SECONDS_PER_ANSWER + 3 * (settings.clip_s if settings else 0)
     rounded = int(float(f"{n_answers:.2g}"))
     return f"about {counted(rounded, 'answer')} ({duration_in_words(rounded * seconds_each)})"
+
+
+def sorts_in_words(n_answers: int, settings: Settings, seconds_each: float | None = None) -> str:
+    """The sorts that say as much as that many triplet answers."""
+    n_sorts = int(
+        float(f"{math.ceil(n_answers / (ANSWERS_PER_SORTED_ITEM * settings.sort_size)):.2g}")
+    )
+    seconds_each = seconds_each or settings.sort_size * (SECONDS_PER_SORTED_ITEM + settings.clip_s)
+    return f"about {counted(n_sorts, 'sort')} ({duration_in_words(n_sorts * seconds_each)})"
 
 
 def video_remarks(video: dict[str, Any]) -> list[str]:

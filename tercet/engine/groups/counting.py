@@ -30,6 +30,7 @@ class Suggestion:
     # For 1, 2, ... attributes: a held-out answer's mean log-likelihood, above that of chance.
     held_out: tuple[float, ...] = ()
     standard_errors: tuple[float, ...] = ()  # of the gain from each further attribute
+    clear: bool = False  # whether that many attributes predict clearly better than chance
 
 
 def suggest_count(
@@ -66,7 +67,7 @@ def suggest_count(
             if not (clear and means[-1] > 0 and overlap < _SAME_ATTRIBUTE):
                 break
             best = count
-    return Suggestion(best, tuple(means), tuple(errors))
+    return Suggestion(best, tuple(means), tuple(errors), best > 1 or means[0] > 2 * errors[0])
 
 
 def _greatest_likeness(mixture: Mixture) -> float:
