@@ -12,6 +12,7 @@ from tercet.cli.options import PATH, progress_bar, study_argument
 
 if TYPE_CHECKING:
     from tercet.io.store import StudyStore
+    from tercet.study import Study
 
 DEFAULT_CONSTRUCT = "intensity"
 _DIRECTIONS = {
@@ -60,10 +61,30 @@ def prepare_media(store: "StudyStore") -> None:
         click.echo(f"Note: {note}", err=True)
 
 
+def with_frames_ready(study: Path) -> "Study":
+    """Takes the lock only where frames are missing."""
+    from tercet.io.store import StudyStore
+    from tercet.io.study_file import read_study
+    from tercet.workflow.sampling import videos_to_prepare
+
+    records = read_study(study)
+    if not videos_to_prepare(study.resolve(), records):
+        return records
+    with StudyStore(study) as store:
+        prepare_media(store)
+    return store.study
+
+
 @click.command()
 @_source_options
 @click.option("--rate", default=1.0, metavar="HZ", help="Frames a second.")
 @click.option("--clips", default=0.0, metavar="S", help="Compare clips this long, not stills.")
+@click.option("--items", type=int, metavar="N", help="No video: N items, for imported answers.")
+@click.option(
+    "--ordered/--unordered",
+    default=None,
+    help="Whether the items are in time order.  [default: --items are, images are not]",
+)
 def new(
     study: Path,
     videos: tuple[Path, ...],
@@ -74,17 +95,24 @@ def new(
     high: tuple[str, ...],
     rate: float,
     clips: float,
+    items: int | None,
+    ordered: bool | None,
 ) -> None:
-    """Make a study from videos."""
+    """Make a study from videos, folders of images, or bare items."""
     from tercet.study import Settings
     from tercet.workflow.create import abandon, new_study
     from tercet.workflow.summary import answers_to_expect, effort_in_words
 
-    if not videos:
-        raise click.UsageError("Give at least one video.")
+    if bool(videos) == (items is not None):
+        raise click.UsageError("Give videos or folders of images, or else --items N.")
+    if ordered is False and not all(video.is_dir() for video in videos):
+        raise click.UsageError("A video's frames are in time order, so --unordered does not apply.")
+    if (start or end is not None) and all(video.is_dir() for video in videos):
+        raise click.UsageError("--start and --end apply only to videos.")
     wanted = _constructs(constructs or (DEFAULT_CONSTRUCT,), low, high)
     settings = Settings(rate=rate, clip_s=clips)
-    store = new_study(study, videos, wanted, settings, start, math.inf if end is None else end)
+    end_s = math.inf if end is None else end
+    store = new_study(study, videos, wanted, settings, start, end_s, items, ordered)
     try:
         prepare_media(store)
     except BaseException:
@@ -130,16 +158,9 @@ def add(
 @click.argument("folder", metavar="DIR", type=PATH)
 def frames(study: Path, folder: Path) -> None:
     """Write the frames as shown, and frames.csv."""
-    from tercet.io.store import StudyStore
-    from tercet.io.study_file import read_study
     from tercet.workflow.frames import write_frames
-    from tercet.workflow.sampling import videos_to_prepare
 
-    records = read_study(study)
-    if videos_to_prepare(study.resolve(), records):
-        with StudyStore(study) as store:
-            prepare_media(store)
-        records = store.study
+    records = with_frames_ready(study)
     with progress_bar("Writing frames") as progress:
         write_frames(study.resolve(), records, folder, progress)
     click.echo(f"Wrote {records.n_items:,} frames and frames.csv to {folder}.")

@@ -11,6 +11,7 @@ from tercet.io.store import StudyStore
 from tercet.io.study_file import SUFFIX, SUFFIXES
 from tercet.progress import Progress, no_progress
 from tercet.study import MAX_ITEMS, Construct, Settings, Study, Video, name_key
+from tercet.workflow.items import images_source, with_bare_items
 from tercet.workflow.media import media_folder, path_from_study
 from tercet.workflow.settings import check_settings
 
@@ -24,13 +25,21 @@ def new_study(
     settings: Settings,
     start_s: float = 0.0,
     end_s: float = math.inf,
+    n_items: int | None = None,
+    ordered: bool | None = None,
 ) -> StudyStore:
-    """Create the study file. It has no items until `sampling.prepare` has run."""
+    """Create the study file. Videos and folders give no items until `sampling.prepare` has run.
+
+    By default `n_items` bare items are in time order, and a folder's images are not.
+    """
     path = study_file_name(path)
     study = Study(name=path.stem, settings=check_settings(settings))
     for construct in constructs:
         study = with_construct(study, construct)
-    return StudyStore(path, with_videos(study, path, videos, start_s, end_s))
+    if n_items is not None:
+        return StudyStore(path, with_bare_items(study, n_items, ordered is not False))
+    study = with_videos(study, path, videos, start_s, end_s, images_ordered=bool(ordered))
+    return StudyStore(path, study)
 
 
 def study_file_name(path: Path) -> Path:
@@ -62,8 +71,9 @@ def with_videos(
     start_s: float = 0.0,
     end_s: float = math.inf,
     progress: Progress = no_progress,
+    images_ordered: bool = False,
 ) -> Study:
-    """Add videos that are yet to be sampled."""
+    """Add videos, or folders of images, that are yet to be sampled."""
     from tercet.io.video import fingerprint, probe
 
     if not 0 <= start_s < end_s:
@@ -71,20 +81,23 @@ def with_videos(
     videos, expected_items = list(study.videos), float(study.n_items)
     for step, file in enumerate(files):
         progress(step / len(files))
-        duration_s = probe(file).duration_s
-        video = Video(
-            name=unused_name(file.stem, videos),
-            path=path_from_study(study_path, file),
-            fingerprint=fingerprint(file),
-            start_s=start_s,
-            end_s=end_s,
-            duration_s=duration_s,
-        )
+        if file.is_dir():
+            name = unused_name(file.resolve().name, videos)
+            video = images_source(study_path, file, name, images_ordered)
+        else:
+            video = Video(
+                name=unused_name(file.stem, videos),
+                path=path_from_study(study_path, file),
+                duration_s=probe(file).duration_s,
+                fingerprint=fingerprint(file),
+                start_s=start_s,
+                end_s=end_s,
+            )
         if twin := next((other for other in videos if other.key == video.key), None):
             raise InputError(f'{file} is already in the study, as "{twin.name}".')
         videos.append(video)
-        if not math.isnan(duration_s):
-            expected_items += max(min(duration_s, end_s) - start_s, 0) * study.settings.rate
+        if not math.isnan(video.duration_s):
+            expected_items += max(min(video.duration_s, end_s) - start_s, 0) * study.settings.rate
     if expected_items > MAX_ITEMS:
         raise InputError(
             f"That makes about {expected_items:,.0f} frames, and a study holds at most "

@@ -10,10 +10,16 @@ from numpy.typing import NDArray
 from tercet.engine.method import Method
 from tercet.engine.triplets import Ints
 from tercet.errors import InputError
+from tercet.io.store import StudyStore
 from tercet.io.study_file import read_study
 from tercet.study import Floats, Table
+from tercet.workflow.crowd import Batch, write_batch
+from tercet.workflow.export_options import ExportOptions
+from tercet.workflow.exporting import Exported, export
+from tercet.workflow.importing import FileReport, ImportOptions, import_answers
 from tercet.workflow.labels import Label, fit_label, triplets_of
 from tercet.workflow.media import frame_file
+from tercet.workflow.numbering import Numbering
 from tercet.workflow.summary import real_answers, summarise
 
 
@@ -76,6 +82,44 @@ class OpenStudy:
         if not 0 <= item < self.n_items:
             raise InputError(f"There is no item {item}: the study has {self.n_items}, from 0.")
         return read_image(frame_file(self.path, self.records, item))[..., ::-1].copy()
+
+    def import_answers(
+        self,
+        *files: str | PathLike[str],
+        construct: str | None = None,
+        count_from: int | None = None,
+        video: str | None = None,
+        frames: str | PathLike[str] | None = None,
+        by_name: bool = False,
+        annotator: str | None = None,
+        repeats: str = "auto",
+    ) -> list[FileReport]:
+        """As `tercet import`. It changes the file, so the app must not have it open."""
+        numbering = Numbering(count_from, video, Path(frames) if frames else None, by_name)
+        options = ImportOptions(construct, numbering, annotator, repeats)
+        with StudyStore(self.path) as store:
+            reports = import_answers(store, [Path(file) for file in files], options)
+        self.records = store.study
+        return reports
+
+    def export(
+        self, out: str | PathLike[str], method: str | Method | None = None, **options: Any
+    ) -> Exported:
+        """As `tercet export`, with format, construct, scale, rate, derivative, per_video, codes."""
+        chosen = ExportOptions(
+            method=Method(method) if isinstance(method, str) else method, **options
+        )
+        return export(self.records, Path(out), chosen, study_path=self.path)
+
+    def crowd_batch(
+        self,
+        folder: str | PathLike[str],
+        questions: int,
+        url: str = "",
+        construct: str | None = None,
+    ) -> Batch:
+        """As `tercet crowd`."""
+        return write_batch(self.path, self.records, Path(folder), questions, url, construct)
 
     def info(self) -> dict[str, Any]:
         """What `tercet info --json` prints."""

@@ -13,6 +13,8 @@ from tercet.io.frames import extract_frames
 from tercet.io.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import ITEM, MAX_ITEMS, Floats, Study, Table, joined
+from tercet.workflow.images import cache_images
+from tercet.workflow.item_names import with_item_names
 from tercet.workflow.media import MissingVideoError, frames_are_cached, video_file, video_folder
 from tercet.workflow.playback import ensure_copy, lacks_clips
 
@@ -25,7 +27,7 @@ def videos_to_prepare(study_path: Path, study: Study) -> list[int]:
     return [
         index
         for index, video in enumerate(study.videos)
-        if video.source == "video"
+        if video.source != "items"
         and (_lacks_frames(study_path, study, index) or lacks_clips(study_path, study, index))
     ]
 
@@ -68,6 +70,10 @@ def _sample(store: StudyStore, index: int, progress: Progress) -> tuple[str, ...
             saved_at = time.monotonic()
 
     try:
+        if video.source == "images":
+            names = cache_images(store.path, store.study, index, progress)
+            store.update(lambda study: _with_images(study, index, names))
+            return ()
         # Clips come first, so that every item that joins the study can be played.
         if lacks_clips(store.path, store.study, index):
             ensure_copy(store.path, store.study, index, part_of(progress, 0, _CLIPS_SHARE))
@@ -108,6 +114,13 @@ def _with_samples(study: Study, index: int, source_times: Floats, **changes: Any
     videos = (*study.videos[:index], replace(video, **changes), *study.videos[index + 1 :])
     names = study.item_names + ("",) * len(samples) if study.item_names else ()
     return replace(study, videos=videos, items=joined(study.items, items), item_names=names)
+
+
+def _with_images(study: Study, index: int, names: list[str]) -> Study:
+    if study.videos[index].complete:
+        return study
+    study = _with_samples(study, index, np.full(len(names), np.nan), complete=True)
+    return with_item_names(study, dict(zip(study.items_of(index), names, strict=False)))
 
 
 def sampled_items(video: int, times: Floats, rate: float) -> Table:

@@ -1,9 +1,15 @@
 """CARMA's ratings: settings above the header, a marker row below, and each bin under its end."""
 
+import math
 from dataclasses import replace
+from datetime import datetime
+from pathlib import PurePosixPath
+from typing import BinaryIO
 
 import numpy as np
 
+from tercet.io.formats.csv_out import guarded
+from tercet.io.formats.series import Series
 from tercet.io.formats.table import OpenTable, column_key
 from tercet.io.formats.trace import Trace
 from tercet.io.formats.trace_table import traces_in
@@ -34,3 +40,33 @@ def _centred(trace: Trace) -> Trace:
     first, last = trace.times[[0, -1]]
     times = np.concatenate([[first - width], trace.times - width / 2, [last]])
     return replace(trace, times=times, values=np.pad(trace.values, 1, "edge"))
+
+
+def write(file: BinaryIO, series: Series) -> None:
+    """`series.times` are the ends of its bins. CARMA reads the rows above them by position."""
+    values, construct = series.columns["label"].round(6), series.construct
+    reach = math.ceil(np.nanmax(abs(values), initial=1))
+    low, high = construct.low or f"Low {construct.name}", construct.high or f"High {construct.name}"
+    unknown = "Direction unknown"
+    head = {
+        "Time of Rating": f"{datetime.now():%Y-%m-%d %H:%M:%S}",
+        "Multimedia File": PurePosixPath(series.video.path).name or series.video.name,
+        "Lower Label": low if series.direction_known else unknown,
+        "Upper Label": high if series.direction_known else unknown,
+        "Minimum Value": -reach if (values < 0).any() else 0,
+        "Maximum Value": reach,
+        "Number of Steps": 9,
+        "Second": "Rating",
+        "%%%%%%": "%%%%%%",
+    }
+    for name, value in head.items():
+        file.write(f"{_cell(name)},{_cell(value)}\n".encode(errors="replace"))
+    for end_s, value in zip(series.times, values, strict=True):
+        file.write(f"{end_s:.10g},{value:.6f}\n".replace("nan", "NaN").encode())
+
+
+def _cell(value: object) -> str:
+    if not isinstance(value, str):
+        return str(value)
+    one_line = guarded(" ".join(value.split()))
+    return '"' + one_line.replace('"', '""') + '"'

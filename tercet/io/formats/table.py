@@ -13,10 +13,11 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import compress, count, islice
 from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -100,17 +101,22 @@ class Column:
             )
         return values
 
-    def take(self, which: NDArray[np.generic]) -> "Column":
+    def mixed(self, other: "Column", mine: Mask) -> "Column":
+        """This column's cells where `mine` is true, and the other's elsewhere."""
+        codes = np.where(mine, self.codes, other.codes + len(self.texts))
+        name = " or ".join(sorted([self.name, other.name]))
+        both = replace(self, name=name, texts=self.texts + other.texts, codes=codes)
+        return both.take(np.arange(len(codes)))
+
+    def take(self, which: NDArray[Any]) -> "Column":
         """Some rows, by mask or position, and only their texts."""
-        codes = self.codes[which]  # type: ignore[index]
+        codes = self.codes[which]
         used = np.bincount(codes, minlength=len(self.texts)) > 0
-        return Column(
-            self.source,
-            self.name,
-            list(compress(self.texts, used.tolist())),
-            (np.cumsum(used, dtype=np.int32) - 1)[codes],
-            self.row_numbers[which],  # type: ignore[index]
-            self.comma_is_decimal,
+        return replace(
+            self,
+            texts=list(compress(self.texts, used.tolist())),
+            codes=(np.cumsum(used, dtype=np.int32) - 1)[codes],
+            row_numbers=self.row_numbers[which],
         )
 
 
@@ -131,9 +137,9 @@ class Rows:
         """The first of these columns that the table has."""
         return next((self[name] for name in names if column_key(name) in self.columns), None)
 
-    def take(self, which: NDArray[np.generic]) -> "Rows":
+    def take(self, which: NDArray[Any]) -> "Rows":
         columns = {key: column.take(which) for key, column in self.columns.items()}
-        return Rows(columns, self.row_numbers[which])  # type: ignore[index]
+        return Rows(columns, self.row_numbers[which])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,132 @@
+"""Commands that bring answers in and send labels, answers and crowd batches out."""
+
+from pathlib import Path
+
+import click
+
+from tercet.cli.method_options import method_options
+from tercet.cli.options import PATH, codes_option, construct_option, progress_bar, study_argument
+from tercet.cli.printing import echo_notes
+from tercet.engine.method import Method
+from tercet.workflow.export_options import FORMATS, RATE_WORDS, ExportOptions
+
+
+@click.command("import")
+@study_argument
+@click.argument("files", nargs=-1, required=True, type=PATH, metavar="FILE...")
+@construct_option
+@click.option("--count-from", type=click.IntRange(0, 1), help="The first item's number.")
+@click.option("--video", metavar="NAME", help="The video that the numbers count within.")
+@click.option("--frames", type=PATH, metavar="FILE", help="A frames.csv that lists the pictures.")
+@click.option("--by-name", is_flag=True, help="Take even numbers as the items' names.")
+@click.option("--annotator", metavar="NAME", help="Who gave the answers that name nobody.")
+@click.option(
+    "--repeats",
+    type=click.Choice(["auto", "keep", "skip"]),
+    default="auto",
+    help="For rows with no id or time that equal answers in the study.",
+)
+@click.option("--dry-run", is_flag=True, help="Say what would be read, and change nothing.")
+def import_files(
+    study: Path,
+    files: tuple[Path, ...],
+    construct: str | None,
+    count_from: int | None,
+    video: str | None,
+    frames: Path | None,
+    by_name: bool,
+    annotator: str | None,
+    repeats: str,
+    dry_run: bool,
+) -> None:
+    """Add answers: plain CSV or xlsx, Mechanical Turk, Salmon or NEXT."""
+    from tercet.io.store import StudyStore
+    from tercet.io.study_file import read_study
+    from tercet.workflow.importing import ImportOptions, import_answers, read_files, with_files
+    from tercet.workflow.numbering import Numbering
+
+    numbering = Numbering(count_from, video, frames, by_name)
+    options = ImportOptions(construct, numbering, annotator, repeats)
+    with progress_bar("Importing") as progress:
+        if dry_run:
+            _, reports = with_files(read_study(study), read_files(files, progress), options)
+        else:
+            with StudyStore(study) as store:
+                reports = import_answers(store, files, options, progress)
+    for report in reports:
+        click.echo("\n  ".join(report.lines()))
+    if dry_run:
+        click.echo("Nothing was changed.")
+
+
+@click.command("export")
+@study_argument
+@click.argument("out", type=PATH)
+@click.option(
+    "--format",
+    "file_format",
+    type=click.Choice(list(FORMATS), case_sensitive=False),
+    help="By default what OUT's extension means: .csv, .h5, .arff or .npy.",
+)
+@method_options
+@click.option(
+    "--scale",
+    type=click.Choice(["standard", "unit"]),
+    default="standard",
+    help="Mean 0 and SD 1, or from 0 to 1.",
+)
+@click.option("--construct", metavar="NAME", help="Only this construct.")
+@click.option(
+    "--rate",
+    metavar="HZ|samples|frames",
+    help="Values a second, or one a video frame.  [default: samples; 25 for arff]",
+)
+@click.option("--derivative", is_flag=True, help="Add the label's change per second.")
+@click.option("--per-video", is_flag=True, help="One file a video, named after OUT.")
+@codes_option
+def export_files(
+    study: Path,
+    out: Path,
+    file_format: str | None,
+    method: Method | None,
+    scale: str,
+    construct: str | None,
+    rate: str | None,
+    derivative: bool,
+    per_video: bool,
+    codes: bool,
+) -> None:
+    """Fit the label and write it, or write the answers."""
+    from tercet.io.study_file import read_study
+    from tercet.workflow.exporting import export
+
+    hertz = rate if rate is None or rate in RATE_WORDS else click.FLOAT(rate)
+    options = ExportOptions(
+        file_format, method, construct, scale, hertz, derivative, per_video, codes
+    )
+    with progress_bar("Exporting") as progress:
+        result = export(read_study(study), out, options, progress, study)
+    for file in result.files:
+        click.echo(f"Wrote {file}")
+    echo_notes(result.notes)
+
+
+@click.command()
+@study_argument
+@click.argument("folder", metavar="DIR", type=PATH)
+@click.option("--questions", "-n", default=500, metavar="N", help="How many questions.")
+@click.option("--url", default="", help="The https address that the pictures will have.")
+@construct_option
+def crowd(study: Path, folder: Path, questions: int, url: str, construct: str | None) -> None:
+    """Write the next questions as a Mechanical Turk batch."""
+    from tercet.cli.studies import with_frames_ready
+    from tercet.workflow.crowd import write_batch
+
+    records = with_frames_ready(study)
+    with progress_bar("Writing the batch") as progress:
+        batch = write_batch(study.resolve(), records, folder, questions, url, construct, progress)
+    click.echo("\n".join(batch.lines()))
+    echo_notes(batch.notes)
+
+
+COMMANDS = (import_files, export_files, crowd)

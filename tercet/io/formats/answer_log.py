@@ -1,0 +1,29 @@
+"""Every triplet and direction answer with all that is known about it, for a lab's own analysis."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tercet.study import Choice, Kind, Reason, Study, Table
+
+
+def columns(study: Study, answers: Table, used: NDArray[np.bool_]) -> dict[str, NDArray[Any]]:
+    def named(column: str, names: Iterable[object]) -> NDArray[Any]:
+        return np.array([*names, ""], object)[answers[column]]  # NONE picks the last
+
+    excluded = np.array([person.excluded for person in study.annotators], np.int8)
+    return {
+        "construct": named("construct", (construct.name for construct in study.constructs)),
+        "annotator": named("annotator", (person.name for person in study.annotators)),
+        "kind": named("kind", (kind.name.lower() for kind in Kind)),
+        "reason": named("reason", (reason.name.lower() for reason in Reason)),
+        **{item: named(item, range(study.n_items)) for item in ("reference", "left", "right")},
+        "choice": named("choice", (choice.name.lower() for choice in Choice)),
+        "sides_known": answers["sides_known"],
+        "time": answers["time"].round(2),
+        "response_s": answers["response_s"],
+        "excluded": excluded[answers["annotator"]],
+        "in_label": used.astype(np.int8),
+    }

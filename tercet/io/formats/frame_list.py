@@ -1,0 +1,34 @@
+"""frames.csv, which says what moment of which video each picture shows."""
+
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+
+from tercet.errors import InputError
+from tercet.io.formats.table import Column, OpenTable, open_table
+from tercet.study import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class FrameList:
+    files: Column
+    videos: Column | None
+    times: Floats
+
+
+def is_frame_list(path: Path) -> bool:
+    try:
+        with _open(path):
+            return True
+    except InputError:
+        return False
+
+
+def read_frame_list(path: Path) -> FrameList:
+    with _open(path) as table:
+        rows = table.read(["file", "video", "time_s"])
+    return FrameList(rows["file"], rows.get("video"), rows["time_s"].numbers(allow_missing=True))
+
+
+def _open(path: Path) -> AbstractContextManager[OpenTable]:
+    return open_table(path, lambda keys: {"file", "times"} <= set(keys), "file and time_s")

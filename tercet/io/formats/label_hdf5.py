@@ -1,0 +1,87 @@
+"""Labels with all that they rest on, as HDF5 that explains itself. See docs/exporting.md."""
+
+import io
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from enum import IntEnum
+from typing import BinaryIO
+
+import h5py
+
+from tercet.io.formats.series import Series, stacked
+from tercet.io.study_file import hdf5_image, write_tables
+from tercet.io.tables import text_array, write_array, write_records, write_text
+from tercet.study import Choice, Kind, Reason, Study
+
+FORMAT = "tercet-labels"
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class FitFacts:
+    """How one construct's label came about."""
+
+    construct: str
+    direction_known: bool
+    method: str
+    parameter: float
+    restarts: int  # 0: as many as the data called for
+    n_answers: int
+    violations: float
+    reliability: float
+
+
+def _legend(codes: type[IntEnum]) -> str:
+    return ", ".join(f"{code.value} {code.name.lower()}" for code in codes)
+
+
+_MEANINGS = {
+    "video": "The video of each row.",
+    "construct": "What each row's label measures.",
+    "time_s": "Seconds after the video's first frame. NaN for items that are in no order.",
+    "label": "The label. NaN where the answers support no value.",
+    "lower": "The lower edge of the 90% band. NaN where the method gives none.",
+    "upper": "The upper edge of the 90% band. NaN where the method gives none.",
+    "n_answers": "How many answers hold the nearest sampled item.",
+    "derivative": "The label's change per second.",
+    "item": "The item's name.",
+    "fits": "A row a construct. Where direction_known is 0, the label may be upside down.",
+    "study": "The study's tables. Rows refer to each other by position, counted from 0.",
+    "study/answers": (
+        f"Every answer given. kind: {_legend(Kind)}. reason: {_legend(Reason)}. "
+        f"choice: {_legend(Choice)}. -1 means none. The label leaves out excluded annotators, "
+        "retractions, cant_tell, and practice, sentinel and repeat questions."
+    ),
+}
+
+
+def write(
+    file: BinaryIO,
+    series: list[Series],
+    study: Study,
+    fits: Sequence[FitFacts],
+    remarks: Mapping[str, str],
+) -> None:
+    """`remarks` become attributes of the file."""
+    image = io.BytesIO()
+    with hdf5_image(image, FORMAT, FORMAT_VERSION) as root:
+        excluded = "\n".join(person.name for person in study.annotators if person.excluded)
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        for name, text in {**remarks, "excluded": excluded, "exported_at": now}.items():
+            write_text(root, name, text)
+        root.attrs["direction_known"] = int(all(fit.direction_known for fit in fits))
+        for name, column in stacked(series).items():
+            is_text = column.dtype == object
+            write_array(root, name, text_array(column.tolist()) if is_text else column)
+        write_records(root, "fits", FitFacts, fits)
+        # The study's last label would be mistaken for this one, and curves may name raters.
+        write_tables(root.create_group("study"), replace(study, labels=(), curves=()))
+        _describe(root)
+    file.write(image.getbuffer())
+
+
+def _describe(root: h5py.File) -> None:
+    for name, meaning in _MEANINGS.items():
+        if name in root:
+            write_text(root[name], "description", meaning)

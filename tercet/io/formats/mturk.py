@@ -1,0 +1,113 @@
+"""Mechanical Turk: a batch's input and template, and its results."""
+
+import html
+from collections.abc import Sequence
+from datetime import datetime
+from functools import lru_cache
+from importlib.resources import files
+from string import Template
+
+import numpy as np
+
+from tercet.io.formats.answers import (
+    AnswerFormat,
+    FileAnswers,
+    ItemCells,
+    durations,
+    without_unanswered,
+)
+from tercet.io.formats.table import Rows, column_key
+from tercet.study import NONE, Choice, Construct, Reason
+
+_ITEMS = ("Input.Reference", "Input.A", "Input.B")
+_CHOICES = {"optiona": Choice.LEFT, "optionb": Choice.RIGHT, "optionc": Choice.CANT_TELL}
+_ZONES = {"PDT": "-0700", "PST": "-0800", "GMT": "+0000", "UTC": "+0000"}
+# Hidden fields of our template, which come back with every answer.
+_STUDY, _CONSTRUCT, _SAMPLING = "Answer.study", "Answer.construct", "Answer.sampling"
+
+
+def _read(rows: Rows) -> FileAnswers:
+    rows, left_out = without_unanswered(rows, "Answer.choice")
+    answer = rows["Answer.choice"]
+    choices = [_CHOICES.get(column_key(text), NONE) for text in answer.texts]
+    choice = np.array(choices, np.int8)[answer.codes]
+    answer.refuse(choice == NONE, "is not optionA, optionB or optionC")
+    status, submitted, sampling = map(rows.get, ("AssignmentStatus", "SubmitTime", _SAMPLING))
+    return FileAnswers(
+        ItemCells([rows[name] for name in _ITEMS], study_id=_the_one(rows, _STUDY)),
+        choice,
+        annotators=rows.get("WorkerId"),
+        times=np.array(list(map(_moment, submitted.texts)))[submitted.codes]
+        if submitted
+        else np.nan,
+        response_s=durations(rows.get("WorkTimeInSeconds")),
+        reason=np.where(sampling.where("active".__eq__), Reason.ACTIVE, Reason.IMPORTED)
+        if sampling
+        else Reason.IMPORTED,
+        answer_ids=rows.get("AssignmentId"),
+        rejected=status.where(lambda text: text.casefold() == "rejected") if status else False,
+        construct=_the_one(rows, _CONSTRUCT),
+        left_out=left_out,
+    )
+
+
+def _the_one(rows: Rows, name: str) -> str:
+    column = rows.get(name)
+    first = next(filter(None, column.texts), "") if column else ""
+    if column:
+        other = column.where(lambda text: text not in ("", first))
+        column.refuse(other, "differs from the rows above. Import each batch from its own file")
+    return first
+
+
+def _moment(text: str) -> float:
+    """Of "Mon Jul 30 17:50:45 PDT 2018". Parsing each date once keeps a million rows quick."""
+    try:
+        _, month, day, clock, zone, year = text.split()
+        hours, minutes, seconds = clock.split(":")
+        since_midnight = 3600 * int(hours) + 60 * int(minutes) + int(seconds)
+        return _midnight(year, month, day, zone) + since_midnight
+    except (ValueError, KeyError):
+        return np.nan
+
+
+@lru_cache(maxsize=4096)
+def _midnight(year: str, month: str, day: str, zone: str) -> float:
+    # Not by %b, which follows the computer's language.
+    number = "JanFebMarAprMayJunJulAugSepOctNovDec".index(month) // 3 + 1
+    return datetime.strptime(f"{year} {number} {day} {_ZONES[zone]}", "%Y %m %d %z").timestamp()
+
+
+MTURK = AnswerFormat(
+    "Mechanical Turk results",
+    (*_ITEMS, "Answer.choice"),
+    (
+        *("WorkerId", "AssignmentId", "AssignmentStatus", "SubmitTime", "WorkTimeInSeconds"),
+        *(_STUDY, _CONSTRUCT, _SAMPLING),
+    ),
+    _read,
+)
+
+
+def input_columns(url: str, questions: Sequence[Sequence[str]]) -> dict[str, Sequence[str]]:
+    reference, a, b = zip(*questions, strict=True)
+    return {"url": [url] * len(questions), "Reference": reference, "A": a, "B": b}
+
+
+def template(study_id: str, construct: Construct, instructions: str, sampling: str) -> str:
+    """The page of one question. Mechanical Turk fills in ${url}, ${Reference}, ${A} and ${B}."""
+    ends = (
+        f"Low: {construct.low}. High: {construct.high}." if construct.low and construct.high else ""
+    )
+    texts = {
+        "study": study_id,
+        "construct": construct.name,
+        "aspect": f" in {construct.name}" if construct.named else "",
+        "ends": ends,
+        "instructions": instructions,
+        "sampling": sampling,
+    }
+    page = (files("tercet") / "resources" / "mturk.html").read_text(encoding="utf-8")
+    # A "$" of the user's must not start one of Mechanical Turk's variables.
+    escaped = {name: html.escape(text).replace("$", "&#36;") for name, text in texts.items()}
+    return Template(page).safe_substitute(escaped)
