@@ -41,7 +41,9 @@ def fit_rater_filters(ratings: Floats, window: int, progress: Progress) -> tuple
         )
         filters, offsets, noise = _maximise(scaled, known, truth, covariance)
 
-    truth = np.where(np.isfinite(mean), truth[window // 2 :][: len(mean)], np.nan)
+    # The ratings cannot tell a filter that all raters share from a feature of the truth, and EM
+    # drifts between the two. So the typical rater's filter is taken to belong to the truth.
+    truth = np.where(np.isfinite(mean), np.correlate(truth, (1 / noise) @ filters), np.nan)
     return standardised(truth[None])[0] * np.nanstd(mean) + np.nanmean(mean), noise
 
 
