@@ -65,12 +65,12 @@ class TimeAxis(pg.AxisItem):
             for video, run in enumerate(timeline.runs)
             if run and timeline.x[run[-1]] >= minVal and timeline.x[run[0]] <= maxVal
         }
-        free_from = -np.inf
+        free_from, names = -np.inf, [video.name for video in timeline.study.videos]
         for video, (start, end) in stretches.items():
             if len(stretches) > 1:
                 if (middle := (start + end) / 2) >= free_from:
                     room = max(round(10 * (end - start) / least), 10)
-                    self._names[middle] = _shortened(timeline.study.videos[video].name, room)
+                    self._names[middle] = _shortened(names, video, room)
                     free_from = middle + least
                 continue
             offset = timeline.offsets[video]
@@ -84,6 +84,12 @@ class TimeAxis(pg.AxisItem):
         return [self._names.get(value, f"{value:g}") for value in values]
 
 
-def _shortened(name: str, length: int) -> str:
-    """The end of a file's name tends to be what tells it from the others."""
-    return name if len(name) <= length else f"…{name[1 - length :]}"
+def _shortened(names: list[str], index: int, length: int) -> str:
+    """What tells a file's name from the others tends to come last, before a shared ending."""
+    name = names[index]
+    if len(name) <= length:
+        return name
+    endings = (count for count in range(len(name)) if len({n[-count - 1 :] for n in names}) > 1)
+    shared = next(endings, 0)
+    head = name[: max(len(name) - shared, length - 1)]
+    return head if len(head) <= length else f"…{head[1 - length :]}"

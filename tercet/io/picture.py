@@ -15,6 +15,7 @@ LONG_SIDE = 960
 JPEG_QUALITY = 92
 MAX_IMAGE_BYTES = 1 << 30
 
+LUMA_ROUNDING = 2
 LUMA_601 = np.array([0.114, 0.587, 0.299])
 LUMA_709 = np.array([0.0722, 0.7152, 0.2126])
 
@@ -49,23 +50,28 @@ def as_shown(image: Image, luma: Image | None, streams: Streams, size: tuple[int
     image = shaped(image)
     if not is_untagged_hd(streams):
         return image
-    corrected = cv2.transform(image, REREAD_AS_709)
     if luma is not None:
-        _mend_clipped(corrected, image, shaped(luma))
-    return corrected
+        image = _unclipped(image, shaped(luma))
+    corrected = cv2.transform(image, REREAD_AS_709)
+    return corrected if corrected.dtype == np.uint8 else corrected.clip(0, 255).astype(np.uint8)
 
 
-def _mend_clipped(corrected: Image, image: Image, luma: Image) -> None:
-    """Read as BT.601, vivid colours overflow. The stored luma tells by how much."""
+def _unclipped(image: Image, luma: Image) -> Image:
+    """Read as BT.601, vivid colours overflow a channel. The stored luma tells by how much."""
     stored = cv2.addWeighted(luma, 255 / 219, luma, 0, -16 * 255 / 219)
     kept = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
-    where = np.flatnonzero(cv2.absdiff(stored, kept) > 2)
-    lost = stored.ravel()[where].astype(np.float32) - kept.ravel()[where]
-    colours = image.reshape(-1, 3)[where]
-    clipped = colours == np.where(lost > 0, 255, 0)[:, None]
-    overflow = lost / np.maximum(clipped @ LUMA_601, LUMA_601.min())
-    whole = (colours + clipped * overflow[:, None]) @ REREAD_AS_709.T
-    corrected.reshape(-1, 3)[where] = whole.round().clip(0, 255)
+    whole = image
+    for limit, lost, restore in (
+        (255, cv2.subtract(stored, kept), cv2.add),
+        (0, cv2.subtract(kept, stored), cv2.subtract),
+    ):
+        lost = cv2.threshold(lost, LUMA_ROUNDING, 0, cv2.THRESH_TOZERO)[1]
+        if cv2.hasNonZero(lost):
+            clipped = (image == limit).view(np.uint8) * np.uint8(255)
+            overflow = cv2.divide(lost, cv2.cvtColor(clipped, cv2.COLOR_BGR2GRAY), scale=255)
+            overflow = cv2.cvtColor(overflow, cv2.COLOR_GRAY2BGR) & clipped
+            whole = restore(whole, overflow, dtype=cv2.CV_16S)
+    return whole
 
 
 def _resized(image: Image, size: tuple[int, int]) -> Image:

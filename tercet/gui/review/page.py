@@ -1,7 +1,7 @@
 """The video above its label, with one cursor for both."""
 
 import numpy as np
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QSplitter, QStackedWidget, QWidget
 
@@ -116,7 +116,7 @@ class ReviewPage(QWidget):
         self.stage.setVisible(any(video.source != "items" for video in study.videos))
         self.side.show_for(self.label)
         self.plot.shade(focus_of(study, document.construct)[0])
-        self._fill_strip()
+        QTimer.singleShot(0, self, self._fill_strip)  # its pictures are the slow part
         if not self.stage.playing:
             self.seek(self.plot.cursor_line.value())
 
