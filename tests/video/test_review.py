@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from tercet.engine.measures import correlation
 from tercet.gui.review import side
+from tercet.io.frames import extract_frames
 from tercet.io.store import StudyStore
 from tercet.io.study_file import read_study
 from tercet.study import Choice, Construct, Curve, Kind, Reason, Settings, Video, blank_answers
@@ -285,3 +286,16 @@ def test_the_strip_runs_from_lowest_to_highest_without_repeats(values, first):
     assert values[items].tolist() == sorted(values[items])
     if items:
         assert values[[items[0], items[-1]]].tolist() == [known[0], known[-1]]
+
+
+def test_a_folder_of_images_beside_a_video(command, review, qtbot, tmp_path):
+    extract_frames(AWKWARD / "av1.mp4", tmp_path / "photos")
+    video = shutil.copy(AWKWARD / VIDEOS[1], tmp_path)
+    assert command("new", tmp_path / "s.h5", video, tmp_path / "photos")[0] == 0
+    page = review(tmp_path / "s.h5")
+    qtbot.mouseClick(page.plot.viewport(), LEFT, pos=point_of(page, 9))
+    assert (page.stage.item, on_screen_ms(page)) == (9, 2000)
+    assert page.play_button.isHidden()
+    qtbot.mouseClick(page.plot.viewport(), LEFT, pos=point_of(page, 5))
+    assert (page.stage.item, on_screen_ms(page)) == (5, 5000)
+    assert page.play_button.isVisible()

@@ -186,6 +186,11 @@ class ClipsView(ChoicesView):
 
     def _place_tiles(self) -> None:
         super()._place_tiles()
+        for tile, (_, control) in zip(self.tiles, self._replays, strict=True):
+            words = tile.fontMetrics().horizontalAdvance("Reference")
+            roomy = tile.width() > words + 2.5 * control.sizeHint().width()
+            side = Qt.AlignmentFlag.AlignHCenter if roomy else Qt.AlignmentFlag.AlignLeft
+            tile.caption.setAlignment(side | Qt.AlignmentFlag.AlignVCenter)
         # The corner beside the reference is free.
         free = (self.width() - self.tiles[0].width() * (not self.tiles[0].isHidden())) // 2
         self.status.setGeometry(14, 12, free - 24, self.height() // 2 - 24)

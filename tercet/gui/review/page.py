@@ -27,7 +27,9 @@ class ReviewPage(QWidget):
         self.play_button.setMinimumWidth(80)
         self.play_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.position, self.value = text(role="strong", wrap=False), text(role="muted", wrap=False)
-        self.value.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        for line in (self.position, self.value):  # a long name must not widen the window
+            line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        readout = column(self.position, self.value, spacing=0)
         self.videos = QComboBox(minimumContentsLength=14)
         self.videos.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
@@ -38,7 +40,7 @@ class ReviewPage(QWidget):
             ("+", "Zoom in", lambda: self.plot.zoom(ZOOM_STEP)),
             ("Fit", "Zoom to fit", self._fit_view),
         )
-        controls = row(self.play_button, self.position, self.value, self.videos, grow=self.value)
+        controls = row(self.play_button, readout, self.videos, grow=readout)
         for sign, name, action in zooms:
             made = button(sign, action)
             made.setAccessibleName(name)
@@ -163,7 +165,7 @@ class ReviewPage(QWidget):
         run, at = timeline.runs[stage.video], places(timeline.study, stage.video)
         self.plot.place_cursor(float(np.interp(stage.place, at, timeline.x[run.start : run.stop])))
         self.position.setText(place_in_words(self.document.study, stage.item, stage.place))
-        self.value.setText(value_in_words(self.plot.label, stage.item))
+        self.value.setText(value_in_words(self.plot.label, stage.item) or "No label")
         self.play_button.setVisible(stage.can_play)
 
     def _show_playing(self) -> None:
