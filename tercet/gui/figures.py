@@ -41,6 +41,9 @@ def label_figure(
     plot.show_label(study, label, overlays)
     if items:
         plot.zoom_to(items)
+        first, last = study.items["video"][[items[0], items[-1]]]
+        if first == last and len(study.videos) > 1:
+            plot.title_axis("bottom", study.videos[first].name)
     lay_out(plot)
     return plot
 

@@ -16,6 +16,7 @@ from tercet.study import Floats, Study
 from tercet.workflow.labels import Label
 
 _LEAST_REACH_SD = 2.5
+_LEGEND_COLUMNS = 4
 _MOST_POINTS = 900  # beyond this, neighbours are drawn as their lowest and highest
 
 
@@ -90,8 +91,16 @@ class LabelPlot(Plot):
         if self._legend_for != (wanted := (self.colours, *self._overlays)):
             self._legend_for = wanted
             others = dict(zip(self._overlays, self._others, strict=True))
-            self.name_curves({"Label": self._curve, **others} if others else {})
-            self.plotItem.legend.setColumnCount(min(len(others) + 1, 4))  # a row hides the least
+            self._name_above({"Label": self._curve, **others} if others else {})
+
+    def _name_above(self, curves: dict[str, pg.PlotDataItem]) -> None:
+        """A label fills its whole plot, so the legend gets rows of its own."""
+        legend = self.plotItem.addLegend(offset=(-8, 1), verSpacing=-6, colCount=_LEGEND_COLUMNS)
+        legend.setParentItem(self.plotItem)
+        self.name_curves(curves)
+        legend.setBrush(None)
+        rows = math.ceil(len(curves) / _LEGEND_COLUMNS)
+        self.plotItem.layout.setContentsMargins(8, 8 + rows * self.fontMetrics().height(), 16, 4)
 
     def _draw(
         self, curve: pg.PlotDataItem, timeline: Timeline, values: Floats, colour: str, width: float

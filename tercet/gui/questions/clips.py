@@ -105,7 +105,7 @@ class ClipsView(ChoicesView):
         keys = replay_keys(self.document.study.settings)
         for (shortcut, control), key in zip(self._replays, keys, strict=True):
             shortcut.setKey(key)
-            control.setText(f"► {key}")
+            control.setText(f"►{key}")
         super().show_question(question)
 
     def show_items(self, tiles: Sequence[Tile], items: Sequence[int]) -> None:
