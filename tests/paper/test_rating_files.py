@@ -69,7 +69,7 @@ def test_recola_has_a_rater_a_column(file_of):
 
 
 def test_a_rater_column_splits_the_rows(file_of):
-    traces, _ = read_traces(file_of("rater,time,value\na,0,1\nb,0,5\na,1,2\nb,1,6\n"))
+    traces, _ = read_traces(file_of("rater,time,value\na,0,1\nb,0,5\nA ,1,2\nb,1,6\n"))
     assert {one.name: list(one.values) for one in traces} == {"a": [1, 2], "b": [5, 6]}
 
 
@@ -79,7 +79,7 @@ def test_a_carma_rating_sits_in_the_middle_of_the_bin_that_its_second_ends(file_
 
 
 def test_pagan_holds_values_drops_closing_markers_and_follows_a_rewind(file_of):
-    by_video = read_placed([file_of(PAGAN)]).by_video
+    by_video = read_placed([file_of(PAGAN + "Total,,,,9,9,9\n")]).by_video
     one, two = by_video["clip"]
     assert at(one, 0, 1.2, 1.24, 2.9, 5, 6) == [0, 0, 3, 3, 5, np.nan]
     assert at(two, 1, 2, 3, 5) == [0, 7, 7, 7]
@@ -118,6 +118,8 @@ def test_a_file_goes_to_the_video_in_its_name(file_of):
         ("time,value\n0,1\n1,2\n0,5\n1,6\n", "row 4.*second time"),
         ("time,value\n0:00,1\n5,2\n", "not a time"),
         ("rater,time,arousal,valence\na,0,1,2\n", "several of values"),
+        ("time,a,b\n0,1,(2)\n", "not a number"),
+        ("time_ms;a\n0;1\n1.240;2\n", "thousands separator"),
         (PAGAN.splitlines()[0], "no values"),
     ],
 )

@@ -7,7 +7,7 @@ import numpy as np
 
 from tercet.io.formats.table import OpenTable
 from tercet.io.formats.trace import Trace
-from tercet.io.formats.trace_table import groups_of
+from tercet.io.formats.trace_table import groups_of, milliseconds
 from tercet.progress import Progress
 
 _WHOSE = ("OriginalName", "Participant", "SessionID", "ExternalPID")
@@ -20,14 +20,18 @@ def is_header(keys: Sequence[str]) -> bool:
 
 def read(table: OpenTable, progress: Progress) -> list[Trace]:
     rows = table.read([*_WHOSE, "Timestamp", "VideoTime", "Value"], progress)
-    times, values = rows["VideoTime"].numbers() / 1000, rows["Value"].numbers()
+    times, values = milliseconds(rows["VideoTime"]), rows["Value"].numbers()
     clock = rows.get("Timestamp")
     logged = np.arange(len(rows)) if clock is None else clock.numbers()
     traces = []
     for (video, person, _, known_as), which in groups_of([rows.get(name) for name in _WHOSE]):
+        if len(which) == 1:
+            row = rows.row_numbers[which[0]]
+            table.notes.append(f"{table.source}, row {row} is part of no rating, and is left out.")
+            continue
         which = which[np.lexsort((times[which], logged[which]))]
         at, rated = times[which], values[which]
-        if len(which) > 1 and rated[-1] == 0:
+        if rated[-1] == 0:
             # The closing marker is no rating, and only says how long the last one held.
             at[-1], rated[-1] = max(at[-2:]), rated[-2]
         # After a rewind the later pass counts.

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from tercet.errors import InputError
 from tercet.io.formats.table import MISSING, Column, OpenTable, Rows, quoted, to_number
 from tercet.io.formats.trace import Trace
-from tercet.study import Floats
+from tercet.study import Floats, name_key
 
 MAX_TIME_S = 48 * 3600
 
@@ -23,6 +23,7 @@ _TIME = re.compile(
     r"(?:(?P<ms>ms|msecs?|milliseconds?)|(?P<min>(?<=.)(?:mins?|minutes?))|(?<=.)s|secs?|seconds?)?"
 )
 _CLOCK = re.compile(r"(?:(\d+):)?(\d+):(\d\d(?:[.,]\d*)?)")
+_FIGURE = re.compile(r"[^\w:/]*\d[\d\s.,]*[^\w:/]*")  # meant as a number, however written
 _VIDEO = ("video", "instance name", "clip", "file")
 _RATER = ("rater", "annotator", "participant", "subject", "rater id", "annotator id")
 _NOT_VALUES = {
@@ -47,7 +48,7 @@ def traces_in(table: OpenTable, rows: Rows) -> list[Trace]:
     for key, column in rows.columns.items():
         if _is_time(key) or key in _NOT_VALUES or column in whose:
             continue
-        if any(to_number(text) is not None for text in column.texts):
+        if any(to_number(text) is not None or _FIGURE.fullmatch(text) for text in column.texts):
             series[column.name] = column.numbers(allow_missing=True)
         elif not all(text.casefold() in MISSING for text in column.texts):
             table.notes.append(f"{table.source}: column {quoted(column.name)} has no numbers.")
@@ -73,11 +74,27 @@ def groups_of(
     columns: Sequence[Column | None], n_rows: int = 0
 ) -> Iterator[tuple[list[str], NDArray[np.int64]]]:
     """The texts that some rows share in `columns`, and those rows. A missing column reads ""."""
-    codes = [column.codes for column in columns if column is not None] or [np.zeros(n_rows, int)]
+    codes = [_by_name(column) for column in columns if column is not None] or [np.zeros(n_rows, int)]
     order = np.lexsort(codes[::-1])
     changes = np.diff(np.array(codes)[:, order]).any(axis=0)
     for which in np.split(order, np.flatnonzero(changes) + 1) if len(order) else ():
         yield ["" if column is None else column[which[0]] for column in columns], which
+
+
+def milliseconds(column: Column) -> Floats:
+    """As seconds."""
+    pointed = [text for text in column.texts if "." in text]
+    if pointed and all(re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text) for text in pointed):
+        problem = "may have a thousands separator. Write whole milliseconds"
+        column.refuse(column.where(lambda text: "." in text), problem)
+    return column.numbers() / 1000
+
+
+def _by_name(column: Column) -> NDArray[np.int64]:
+    """Codes in which names that differ only in letter case or spacing are one."""
+    first: dict[str, int] = {}
+    merged = [first.setdefault(name_key(text), code) for code, text in enumerate(column.texts)]
+    return np.array(merged, np.int64)[column.codes]
 
 
 def _is_time(key: str) -> bool:
@@ -91,9 +108,9 @@ def _seconds(column: Column, key: str) -> Floats:
         parts = [[to_number(part) for part in clock.groups("0")] for clock in clocks if clock]
         seconds = (np.array(parts, float) @ [3600, 60, 1])[column.codes]
     else:
-        unit = _TIME.fullmatch(key)
-        factor = {"ms": 0.001, "min": 60}.get((unit and unit.lastgroup) or "", 1)
-        seconds = column.numbers() * factor
+        match = _TIME.fullmatch(key)
+        unit = match.lastgroup if match else None
+        seconds = milliseconds(column) if unit == "ms" else column.numbers() * (60 if unit else 1)
     column.refuse(
         np.abs(seconds) > MAX_TIME_S,
         f"is over {MAX_TIME_S // 3600} hours. Count seconds from the video's start, "
