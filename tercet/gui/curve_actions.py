@@ -1,18 +1,28 @@
 """Bringing curves from elsewhere into a study, to be shown beside its label."""
 
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QSpinBox
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDoubleSpinBox,
+    QMenu,
+    QPushButton,
+    QSpinBox,
+)
 
 from tercet.engine.fusion import FUSIONS, WINDOW_RANGE, FusionSettings
 from tercet.gui.dialogs import FormDialog, choose_file, choose_files, choose_target, confirm, tell
 from tercet.gui.document import Document
 from tercet.gui.progress import run_with_progress
-from tercet.gui.widgets import Part, Table, button, form, frame, row, text, tooltip
+from tercet.gui.widgets import Table, button, column, form, frame, literal, row, text, tooltip
 from tercet.io.formats.trace import TRACE_FILES
 from tercet.progress import Cancelled, Progress
 from tercet.study import Curve
-from tercet.workflow.curves import padded, read_curves, with_curves, without_curve
+from tercet.workflow.curves import curves_of, padded, read_curves, with_curves, without_curve
 from tercet.workflow.sliders import STUDY_FEATURES, FusedRatings, fuse_for_study
 from tercet.workflow.summary import counted
 
@@ -21,6 +31,27 @@ _WHY_LAG = (
     "People move a slider a moment after they see something. EvalDep and EM take each rater's "
     "lag out before they combine the ratings."
 )
+
+
+def curves_button(document: Document) -> QPushButton:
+    """Opens a menu of the actions below."""
+    opener = QPushButton("Add")
+    opener.setProperty("role", "link")
+    opener.setAccessibleName("Add or remove a curve")
+    menu = QMenu(opener)
+
+    def fill() -> None:
+        menu.clear()
+        menu.addAction("A truth or other curve…", lambda: add_curve(document))
+        menu.addAction("Slider ratings…", lambda: import_sliders(document))
+        menu.addSeparator()
+        for curve in curves_of(document.study, document.construct):
+            words = f"Remove “{literal(curve.name[:60])}”…"
+            menu.addAction(words, partial(remove_curve, document, curve.name))
+
+    menu.aboutToShow.connect(fill)
+    opener.setMenu(menu)
+    return opener
 
 
 def add_curve(document: Document) -> None:
@@ -72,7 +103,7 @@ class SliderDialog(FormDialog):
         self.max_lag = QDoubleSpinBox(decimals=1, maximum=60, suffix=" s", value=usual.max_lag_s)
         self.filter_length = QSpinBox(suffix=" tenths of a second", value=usual.window)
         self.filter_length.setRange(*WINDOW_RANGE)
-        self.standardise = QCheckBox("Give each rater the same mean and spread first")
+        self.standardise = QCheckBox("Put all raters on one scale first")
         fields = form(
             ("Video", self.video),
             ("Combine by", frame(row(*self.methods.values(), None, spacing=16))),
@@ -119,19 +150,26 @@ class SliderDialog(FormDialog):
         run_with_progress(document.window, "Combining the ratings", work, keep)
 
 
-class RatersDialog(FormDialog):
+class RatersDialog(QDialog):
     """What the import found out about each rater."""
 
     def __init__(self, document: Document, fused: FusedRatings) -> None:
+        super().__init__(document.window)
+        self.setWindowTitle("Slider ratings")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(520)
         self._document, self._fused = document, fused
         self.table = Table("Raters", ("Video", "Rater", "Lag", "Unexplained"))
         self.table.fill([(part.video, *cells) for part in fused.videos for cells in part.table])
         self.table.setColumnHidden(0, len(fused.videos) == 1)
+        self.table.setMinimumHeight(min(self.table.rowCount(), 10) * self.table.rowHeight(0) + 36)
         said = text("The combined ratings are on the Review page now, beside the label.")
         notes = [text(note, "bad") for note in fused.notes[:4]]
-        save = row(button("Save them as CSV…", self._save), None)
-        parts: tuple[Part, ...] = (said, *notes, self.table, save)
-        super().__init__(document.window, "Slider ratings", "Done", lambda: None, *parts)
+        self.close_button = button("Close", self.accept, "primary")
+        self.close_button.setDefault(True)
+        actions = row(button("Save them as CSV…", self._save), None, self.close_button)
+        self.setLayout(column(said, *notes, self.table, actions, spacing=12, margin=20))
+        self.close_button.setFocus()
 
     def _save(self) -> None:
         suggestion = self._document.path.with_name(f"{self._document.path.stem} sliders.csv")

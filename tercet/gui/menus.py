@@ -39,6 +39,8 @@ class Menus:
         self._add(menu, "Try the &demo", window.open_demo)
         self._add(menu, "S&imulate a study…", window.simulate)
         menu.addSeparator()
+        self._on_study(menu, "Import s&lider ratings…", "curve_actions.import_sliders")
+        self._on_study(menu, "Import a &truth or other curve…", "curve_actions.add_curve")
         self._on_study(menu, "Write a re&port…", "study_actions.report")
         self._on_study(menu, "Save the &frames…", "study_actions.save_frames")
         self._on_study(menu, "Save else&where…", "rescue.save_elsewhere")

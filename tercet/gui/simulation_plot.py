@@ -121,7 +121,7 @@ class SimulationPlot(Plot):
         colour = palette[place % len(palette)]
         x, middle, low, high = self._coordinates(series)
         edges = pg.PlotCurveItem(x, low), pg.PlotCurveItem(x, high)
-        panel.addItem(pg.FillBetweenItem(*edges, brush=f"{colour}30"))
+        panel.addItem(pg.FillBetweenItem(*edges, brush=f"{colour}20"))
         return panel.plot(
             x,
             middle,

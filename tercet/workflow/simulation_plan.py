@@ -151,7 +151,7 @@ def parse_budgets(text: str) -> tuple[list[int], list[float]]:
         elif re.fullmatch(r"\d*[.,]?\d+%", word):
             fractions.append(float(word[:-1].replace(",", ".")) / 100)
         else:
-            raise InputError(f'"{word}" is no number of answers. Write them as: 500 2000 0.5%')
+            raise InputError(f'"{word}" is not clear. Write answers like this: 500 2000 0.5%')
     return answers, fractions
 
 

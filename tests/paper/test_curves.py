@@ -41,6 +41,18 @@ def test_evaluate_fits_a_study(command, answered_path, truth_file):
         assert score[measure] == pytest.approx(score["truth_violations"], abs=0.04)
 
 
+@pytest.mark.parametrize("name", ["label.csv", "label.h5", "label.arff"])
+def test_evaluate_reads_what_export_writes(command, answered_path, truth_file, name):
+    label = answered_path.with_name(name)
+    command("export", answered_path, label, "--method", "ste")
+    direct = json.loads(
+        command("evaluate", answered_path, truth_file, "--method", "ste", "--json")[1]
+    )
+    assert tercet.evaluate(label, truth_file).mse == pytest.approx(direct["mse"], rel=0.01)
+    label.write_bytes(b"@data\n1,2")
+    assert name in command("evaluate", label, truth_file)[2]
+
+
 def test_evaluate_refuses_what_it_cannot_score(command, demo_path, write_table, truth_file):
     late = write_table("late.csv", time=[900, 901], value=[0, 1])
     both = write_table("both.csv", time=range(60), a=demo_signal(), b=-demo_signal())

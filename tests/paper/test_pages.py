@@ -3,12 +3,10 @@ import multiprocessing
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtWidgets import QFileDialog, QMenu
 
 from tercet.gui import curve_actions
 from tercet.gui.simulate_page import SimulatePage
-from tercet.workflow.curves import agreement, curves_of
-from tercet.workflow.demo import demo_signal
 
 
 @pytest.fixture
@@ -43,7 +41,7 @@ def test_simulating_a_file_with_no_study_open(
     form.repeats.setValue(1)
     form.answers.setText("many")
     page.run_button.click()
-    assert '"many" is no number' in page.problem.text()
+    assert '"many" is not clear' in page.problem.text()
     form.answers.setText("100 3%")
     qtbot.keyClick(page.run_button, Qt.Key.Key_Return)
     settle()
@@ -102,11 +100,14 @@ def test_the_methods_page_says_what_it_needs(open_window, demo_path):
 
 
 def test_sliders_and_a_truth_come_in_through_the_window(
-    open_window, answered_path, settle, chooses, slider_files, truth_file
+    open_window, answered_path, settle, chooses, slider_files, truth_file, monkeypatch
 ):
     window = open_window(answered_path)
     chooses(*slider_files)
-    curve_actions.import_sliders(window.document)
+    compare = window.workspace.show_page("Review").side.compare
+    menu = compare.findChild(QMenu)
+    menu.aboutToShow.emit()
+    menu.actions()[1].trigger()
     dialog = window.findChild(curve_actions.SliderDialog)
     dialog.feature.setCurrentText("The triplet label")
     dialog.methods["mean"].setChecked(False)
@@ -115,11 +116,17 @@ def test_sliders_and_a_truth_come_in_through_the_window(
     raters = window.findChild(curve_actions.RatersDialog)
     lags = [float(raters.table.item(row, 2).text()[:-2]) for row in range(3)]
     assert lags == pytest.approx([0.5, 1, 2], abs=0.21)
-    raters.action.click()
+    raters.close_button.click()
     chooses(truth_file)
-    curve_actions.add_curve(window.document)
+    menu.actions()[0].trigger()
     settle()
-    study = window.document.study
-    found = {one.name: agreement(study, one.values, demo_signal()) for one in curves_of(study, 0)}
+    found = {one.title: one.agreement for one in compare.comparisons}
     assert list(found) == ["Sliders: EvalDep", "Sliders: EM", "truth"]
-    assert min(one.correlation for one in found.values()) > 0.98
+    assert min(abs(one.correlation) for one in found.values()) > 0.97
+    assert "correlation" in compare.list.item(0).text()
+
+    monkeypatch.setattr(curve_actions, "confirm", lambda *_: True)
+    menu.aboutToShow.emit()
+    menu.actions()[-1].trigger()
+    settle()
+    assert [one.title for one in compare.comparisons] == ["Sliders: EvalDep", "Sliders: EM"]

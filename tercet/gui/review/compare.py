@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from tercet.errors import TercetError
+from tercet.gui.curve_actions import curves_button
 from tercet.gui.document import Document
 from tercet.gui.jobs import Newest, Work
 from tercet.gui.widgets import column, row, text, tooltip
@@ -28,9 +29,10 @@ class ComparePanel(QWidget):
         self.list.setAccessibleName("Compare with")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setSelectionMode(QListWidget.SelectionMode.NoSelection)
-        self._empty = text("Annotators and other constructs will be listed here.", "muted")
+        self._empty = text("Add a truth file or slider ratings, to set beside the label.", "muted")
         self._empty.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.buttons = row(text("Compare with", "strong", wrap=False), None)
+        self.buttons.addWidget(curves_button(document))
         self._empty.setSizePolicy(self.list.sizePolicy())
         self.setLayout(column(self.buttons, self.list, self._empty, spacing=4))
         self._overlays: list[Overlay] = []

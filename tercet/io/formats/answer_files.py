@@ -14,7 +14,10 @@ from tercet.io.formats.table import column_key, open_table, quoted
 from tercet.progress import Progress, no_progress
 
 FORMATS = (MTURK, SALMON, NEXT, OLDER_NEXT, PLAIN)
-_EXPECTED = "reference, nearer and farther, or with the columns of Mechanical Turk, Salmon or NEXT"
+_EXPECTED = (
+    "reference, nearer and farther, or with the columns of Mechanical Turk, Salmon or NEXT "
+    "(for slider ratings, use `tercet fuse` or File > Import slider ratings)"
+)
 
 
 @dataclass(frozen=True, eq=False)

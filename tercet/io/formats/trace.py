@@ -6,7 +6,7 @@ import numpy as np
 
 from tercet.study import Floats
 
-TRACE_FILES = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods)"
+TRACE_FILES = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods *.arff)"
 # A sample this near a trace's end still counts as on it: tools round their times.
 _EDGE_S = 0.05
 

@@ -74,7 +74,9 @@ def groups_of(
     columns: Sequence[Column | None], n_rows: int = 0
 ) -> Iterator[tuple[list[str], NDArray[np.int64]]]:
     """The texts that some rows share in `columns`, and those rows. A missing column reads ""."""
-    codes = [_by_name(column) for column in columns if column is not None] or [np.zeros(n_rows, int)]
+    codes = [_by_name(column) for column in columns if column is not None] or [
+        np.zeros(n_rows, int)
+    ]
     order = np.lexsort(codes[::-1])
     changes = np.diff(np.array(codes)[:, order]).any(axis=0)
     for which in np.split(order, np.flatnonzero(changes) + 1) if len(order) else ():

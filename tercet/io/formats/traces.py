@@ -5,14 +5,29 @@ from pathlib import Path
 import numpy as np
 
 from tercet.errors import InputError
-from tercet.io.formats import carma, pagan, trace_table
+from tercet.io.formats import carma, label_traces, pagan, trace_table
 from tercet.io.formats.table import open_table
 from tercet.io.formats.trace import Trace
 from tercet.progress import Progress, no_progress
 
+_BY_SUFFIX = {
+    ".h5": label_traces.read_hdf5,
+    ".hdf5": label_traces.read_hdf5,
+    ".arff": label_traces.read_arff,
+}
+
 
 def read_traces(path: Path, progress: Progress = no_progress) -> tuple[list[Trace], list[str]]:
-    """The series in a plain, RECOLA, CARMA or PAGAN file, and notes for the user."""
+    """The series in a plain, RECOLA, CARMA, PAGAN or exported file, and notes for the user."""
+    read = _BY_SUFFIX.get(path.suffix.lower())
+    traces, notes = (read(path), []) if read and path.is_file() else _read_table(path, progress)
+    traces = [trace for trace in traces if np.isfinite(trace.values).any()]
+    if not traces:
+        raise InputError(f"{path.name} has no values.")
+    return traces, notes
+
+
+def _read_table(path: Path, progress: Progress) -> tuple[list[Trace], list[str]]:
     with open_table(
         path,
         lambda keys: pagan.is_header(keys) or trace_table.is_header(keys),
@@ -24,7 +39,4 @@ def read_traces(path: Path, progress: Progress = no_progress) -> tuple[list[Trac
             traces = carma.read(table, progress)
         else:
             traces = trace_table.traces_in(table, table.read(progress=progress))
-    traces = [trace for trace in traces if np.isfinite(trace.values).any()]
-    if not traces:
-        raise InputError(f"{path.name} has no values.")
     return traces, table.notes
