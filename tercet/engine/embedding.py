@@ -34,11 +34,16 @@ def fit_embedding(
     restarts = method.restarts or _default_restarts(data)
     best = None
     for attempt in range(restarts if start is None else 2):
+        on_step = partial(progress, min(attempt / restarts, 1.0))
         points = _START_SPREAD * rng.standard_normal(shape)
         if start is not None and attempt == 0:
             known = start.reshape(data.n_items, -1).T / _scale(method)
             points = np.where(np.isfinite(known), known, points)
-        found = _descend(loss, data, points, partial(progress, min(attempt / restarts, 1.0)))
+        elif method.name != "ste" and (start is not None or attempt % 2 == 0):
+            # Heavy tails hardly pull on an item that is far from its place, so a random start
+            # sticks. STE sorts the items out first. Every other start stays random, for variety.
+            points = _descend(Loss(data, "ste"), data, points, on_step).point.reshape(shape)
+        found = _descend(loss, data, points, on_step)
         if best is None or found.value < best.value:
             best = found
     assert best is not None

@@ -24,9 +24,10 @@ def known_map():
 
 
 @pytest.mark.parametrize("method", LOSSES)
-def test_each_loss_recovers_a_signal(method):
-    truth = make_signal("smooth", 60, seed=2)
-    label = tercet.fit(answers(truth, 8000), 60, method, restarts=30)
+@pytest.mark.parametrize(("seed", "restarts"), [(0, 1), (1, 1), (2, 1), (3, None), (4, 30)])
+def test_each_loss_recovers_a_signal(method, seed, restarts):
+    truth = make_signal("smooth", 60, seed)
+    label = tercet.fit(answers(truth, 8000), 60, method, seed=seed, restarts=restarts)
     assert abs(correlation(label.values, truth)) > 0.97
 
 
