@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from tercet.gui.document import Document
 from tercet.gui.label_card import LabelCard
+from tercet.gui.late import late
 from tercet.gui.name_form import NameForm
 from tercet.gui.questions.panel import QuestionPanel
 from tercet.gui.widgets import PAGE_MARGIN, Message, button, centred, column, frame, row, text
@@ -29,7 +30,11 @@ class AnnotatePage(QWidget):
         self.panel = QuestionPanel(document)
         self.card = LabelCard(document)
         self._no_pictures = Message(
-            "These items have no pictures", "Bring in their answers with File > Import answers."
+            "These items have no pictures",
+            "Their answers come from another tool. The Review page shows the label.",
+            button(
+                "Import answers…", lambda: late("import_dialog.import_answers")(document), "primary"
+            ),
         )
         self._ask_name = centred(self.name_form, 460)
         self._stack = QStackedWidget()

@@ -33,6 +33,9 @@ class Menus:
 
         menu = bar.addMenu("&File")
         self._add(menu, "&New study from video…", window.choose_videos, Key.New)
+        for words, start in (("ima&ges", "open_images"), ("&answers", "study_from_answers")):
+            function = f"other_sources.{start}"
+            self._add(menu, f"New study from {words}…", lambda name=function: late(name)(window))  # type: ignore[misc]
         self._add(menu, "&Open study…", window.choose_study, Key.Open)
         self._recent = menu.addMenu("Open &recent")
         self._recent.aboutToShow.connect(self._list_recent)
@@ -41,6 +44,9 @@ class Menus:
         menu.addSeparator()
         self._on_study(menu, "Import s&lider ratings…", "curve_actions.import_sliders")
         self._on_study(menu, "Import a &truth or other curve…", "curve_actions.add_curve")
+        self._on_study(menu, "I&mport answers…", "import_dialog.import_answers", "Ctrl+I")
+        self._on_study(menu, "&Export…", "export_dialog.export_label", "Ctrl+E")
+        self._on_study(menu, "Write a Mechanical &Turk batch…", "crowd_dialog.write_crowd_batch")
         self._on_study(menu, "Write a re&port…", "study_actions.report")
         self._on_study(menu, "Save the &frames…", "study_actions.save_frames")
         self._on_study(menu, "Save else&where…", "rescue.save_elsewhere")

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QWidget
 from tercet.engine.planning import expected_answers
 from tercet.gui.construct_form import ConstructForm
 from tercet.gui.dialogs import STUDY_FILES, choose_target, error_in_words
+from tercet.gui.items_form import ItemsForm
 from tercet.gui.jobs import Job
 from tercet.gui.widgets import button, card, centred, column, form, frame, row, text
 from tercet.io.store import StudyStore
@@ -22,7 +23,10 @@ from tercet.workflow.summary import counted, duration_in_words, effort_in_words
 
 
 class NewStudyPage(QWidget):
-    """`durations` are those of `videos`, in seconds, with NaN for unknown."""
+    """`durations` are those of `videos`, in seconds, with NaN for unknown.
+
+    With `items`, `videos` are folders of images, or files of answers about bare items.
+    """
 
     def __init__(
         self,
@@ -30,10 +34,11 @@ class NewStudyPage(QWidget):
         durations: Sequence[float],
         created: Callable[[StudyStore], object],
         go_back: Callable[[], object],
+        items: ItemsForm | None = None,
     ) -> None:
         super().__init__()
         self._videos, self._durations, self._created = videos, durations, created
-        self.construct_form = ConstructForm()
+        self.items, self.construct_form = items, ConstructForm()
         self.rate = self._number(MAX_RATE, " frames a second", value=1)
         self.rate.setMinimum(0.01)
         self.start = self._number(1e6, " s")
@@ -61,7 +66,11 @@ class NewStudyPage(QWidget):
         self.create_button.setAutoDefault(True)
 
         source = videos[0].name if len(videos) == 1 else counted(len(videos), "video")
-        if math.isfinite(total := sum(durations)):
+        if items:
+            source = ", ".join(path.name for path in videos[:3]) + ", …" * (len(videos) > 3)
+            items.count.valueChanged.connect(self._estimate)
+            items.ordered.toggled.connect(self._estimate)
+        elif math.isfinite(total := sum(durations)):
             source += f", {duration_in_words(total)}"
         content = column(
             column(text("New study", "title"), text(source, "muted"), spacing=0),
@@ -70,7 +79,7 @@ class NewStudyPage(QWidget):
                 self.construct_form,
                 text("Save the study as", "strong"),
                 place,
-                row(self.more_button, None),
+                items or row(self.more_button, None),
                 self._more,
             ),
             frame(column(self.estimate, margin=12), "notice"),
@@ -105,6 +114,11 @@ class NewStudyPage(QWidget):
             self.file.setText(str(path))
 
     def _estimate(self) -> None:
+        if self.items:
+            count, ordered = self.items.count.value(), self.items.ordered.isChecked()
+            effort = effort_in_words(expected_answers(count, ordered=ordered), Settings())
+            self.estimate.setText(f"{counted(count, 'item')}. A good label takes {effort}.")
+            return
         start, end = self.start.value(), self.end.value() or math.inf
         lengths = [min(duration, end) - start for duration in self._durations]
         if not math.isfinite(sum(lengths)):
@@ -119,13 +133,16 @@ class NewStudyPage(QWidget):
 
     def _create(self) -> None:
         path = self._videos[0].parent / Path(self.file.text().strip()).expanduser()
+        bare = self.items if self.items and self.items.bare else None
         arguments = (
             path if path.suffix or path.is_dir() else path.with_suffix(".h5"),
-            self._videos,
+            [] if bare else self._videos,
             [self.construct_form.construct()],
             Settings(rate=self.rate.value(), clip_s=self.clips.value()),
             self.start.value(),
             self.end.value() or math.inf,
+            bare.count.value() if bare else None,
+            self.items.ordered.isChecked() if self.items else None,
         )
         self.setEnabled(False)
         self.problem.hide()

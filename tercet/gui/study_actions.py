@@ -32,7 +32,7 @@ from tercet.workflow.report import Findings, examine_all, write_report
 from tercet.workflow.sampling import prepare
 
 
-def _is_sampling(document: Document) -> bool:
+def is_sampling(document: Document) -> bool:
     """For jobs that need all the items, or renumber them."""
     if document.is_preparing:
         tell(document.window, "Frames are still being sampled. Try again when that has finished.")
@@ -45,7 +45,7 @@ def add_videos(document: Document) -> None:
         document.prepare()
 
     store, window = document.store, document.window
-    if not _is_sampling(document) and (videos := choose_files(window, "Add videos", VIDEO_FILES)):
+    if not is_sampling(document) and (videos := choose_files(window, "Add videos", VIDEO_FILES)):
         run_with_progress(
             window,
             "Looking at the videos",
@@ -87,7 +87,7 @@ def pack(document: Document) -> None:
             window, "Making the pack", lambda done: make_pack(store, person, folder, done), packed
         )
 
-    if not _is_sampling(document):
+    if not is_sampling(document):
         about = "A folder with all that one person needs to answer on another computer."
         fields = form(("Annotator's name", name))
         FormDialog(
@@ -109,7 +109,7 @@ def merge_copies(document: Document) -> None:
             tell(window, "\n".join(outcome))
 
     constructs = document.study.constructs
-    if not _is_sampling(document) and (files := choose_files(window, "Merge packs", STUDY_FILES)):
+    if not is_sampling(document) and (files := choose_files(window, "Merge packs", STUDY_FILES)):
         run_with_progress(window, "Merging", lambda done: merge(store, files, done), ended, ended)
 
 
@@ -120,7 +120,7 @@ def save_frames(document: Document) -> None:
         prepare(store, progress)
         write_frames(store.path, store.study, target, progress)
 
-    if not _is_sampling(document) and (folder := choose_folder(window, "Save the frames in")):
+    if not is_sampling(document) and (folder := choose_folder(window, "Save the frames in")):
         target = folder / f"{store.path.stem}-frames"
         done = f"The frames and frames.csv are in {target}."
         run_with_progress(window, "Saving the frames", write, lambda _: tell(window, done))

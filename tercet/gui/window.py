@@ -1,6 +1,6 @@
 """The main window: the start page, a new study's set-up, or an open study."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
 
@@ -19,7 +19,9 @@ from tercet.gui.dialogs import (
     show_error,
 )
 from tercet.gui.document import Document
+from tercet.gui.items_form import ItemsForm
 from tercet.gui.jobs import Job, running_jobs
+from tercet.gui.late import late
 from tercet.gui.menus import Menus
 from tercet.gui.new_study_page import NewStudyPage
 from tercet.gui.preferences import remember_study
@@ -28,6 +30,7 @@ from tercet.gui.questions.panel import QuestionPanel
 from tercet.gui.start_page import StartPage
 from tercet.gui.workspace import Workspace
 from tercet.io.backups import newest_sound_backup
+from tercet.io.formats.cells import TABLE_SUFFIXES
 from tercet.io.store import StudyStore
 from tercet.io.study_file import DamagedStudyError, looks_like_a_study
 from tercet.progress import Progress
@@ -69,6 +72,10 @@ class MainWindow(QMainWindow):
     def open_paths(self, paths: Sequence[Path]) -> None:
         if looks_like_a_study(paths[0]):
             self.open_study(paths[0])
+        elif all(path.is_dir() for path in paths):
+            late("other_sources.open_images")(self, paths)
+        elif paths[0].suffix.lower() in TABLE_SUFFIXES:
+            late("other_sources.open_answers")(self, paths)
         else:
             self.open_videos(paths)
 
@@ -82,13 +89,23 @@ class MainWindow(QMainWindow):
                 durations.append(probe(video).duration_s)
             return durations
 
-        def set_up(durations: list[float]) -> None:
-            if self.close_study():
-                page = NewStudyPage(videos, durations, self._open_new, self.close_study)
-                self.new_study_page = page
-                self.show_page(page)
+        run_with_progress(
+            self, "Looking at the video", measure, lambda found: self.set_up_study(videos, found)
+        )
 
-        run_with_progress(self, "Looking at the video", measure, set_up)
+    def set_up_study(
+        self,
+        sources: Sequence[Path],
+        durations: Sequence[float],
+        items: ItemsForm | None = None,
+        created: Callable[[StudyStore], object] | None = None,
+    ) -> None:
+        if self.close_study():
+            page = NewStudyPage(
+                sources, durations, created or self._open_new, self.close_study, items
+            )
+            self.new_study_page = page
+            self.show_page(page)
 
     def open_study(self, path: Path) -> None:
         if self.document and self.document.path == path.resolve():

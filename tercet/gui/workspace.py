@@ -57,6 +57,7 @@ class Workspace(QWidget):
         self._chooser = frame(row(text("Construct", "muted", wrap=False), self.constructs))
         actions = [
             button("Annotator mode", lambda: start_annotator_mode(document)),
+            button("Export…", lambda: late("export_dialog.export_label")(document)),
         ]
         parts = row(self.tabs, None, self._chooser, *actions)
         parts.setContentsMargins(PAGE_MARGIN, 0, PAGE_MARGIN, 0)

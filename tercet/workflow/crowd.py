@@ -51,8 +51,9 @@ def write_batch(
 ) -> Batch:
     """`url` is where the pictures will be. The input file comes last, and vouches for the rest."""
     index = study.construct_index(construct)
-    _check(study_path, study, folder, n_questions)
-    base = _base_url(url)
+    check_batch(study_path, study, n_questions, url)
+    if (folder / INPUT).exists():
+        raise InputError(f"{folder} holds a batch already. Give each batch a folder of its own.")
     progress(float("nan"))
     # A second batch, made before the first is answered, must not ask the same questions.
     reseeded = replace(study, settings=replace(study.settings, seed=secrets.randbits(32)))
@@ -73,7 +74,7 @@ def write_batch(
     )
     with writing_output(folder / TEMPLATE) as file:
         file.write(page.encode("ascii", "xmlcharrefreplace"))
-    write_csv(folder / INPUT, mturk.input_columns(base, _shuffled_names(questions)))
+    write_csv(folder / INPUT, mturk.input_columns(_base_url(url), _shuffled_names(questions)))
 
     notes = []
     if not url:
@@ -85,15 +86,14 @@ def write_batch(
     return Batch(folder, len(questions), tuple(notes))
 
 
-def _check(study_path: Path, study: Study, folder: Path, n_questions: int) -> None:
+def check_batch(study_path: Path, study: Study, n_questions: int, url: str) -> None:
     if not 1 <= n_questions <= MAX_QUESTIONS:
         raise InputError(f"A batch has from 1 to {MAX_QUESTIONS:,} questions.")
     if not has_pictures(study):
         raise InputError("The study has items with no pictures, so there is nothing to show.")
     if videos_to_prepare(study_path, study):
         raise InputError("The study's frames are not all sampled yet. Try again when they are.")
-    if (folder / INPUT).exists():
-        raise InputError(f"{folder} holds a batch already. Give each batch a folder of its own.")
+    _base_url(url)
 
 
 def _base_url(url: str) -> str:

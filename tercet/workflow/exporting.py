@@ -59,8 +59,8 @@ def export_labels(
     name, rate = options.format_for(out), options.rate_for(out)
     study = with_codes(study) if options.codes else study
     constructs, notes = _constructs_with_answers(study, options)
+    check_options(study, out, options)
     files = planned_files(study, out, options)
-    _check_label_options(study, out, options, len(constructs))
 
     frames, fit_start = {}, 0.0
     if rate == "frames":
@@ -194,7 +194,9 @@ def _constructs_with_answers(study: Study, options: ExportOptions) -> tuple[list
     return found, notes
 
 
-def _check_label_options(study: Study, out: Path, options: ExportOptions, n_labels: int) -> None:
+def check_options(study: Study, out: Path, options: ExportOptions) -> None:
+    """Refuse what cannot be exported, before anything is fitted."""
+    n_labels = len(_constructs_with_answers(study, options)[0])
     name, rate = options.format_for(out), options.rate_for(out)
     over_time = FORMATS[name].one_series or rate != "samples" or options.derivative
     if over_time and not all(video.ordered for video in study.videos):

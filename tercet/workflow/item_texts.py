@@ -14,6 +14,7 @@ from tercet.study import MAX_ITEMS, NONE
 from tercet.workflow import item_names
 
 _NUMBERED = re.compile(r"(.*?)(\d{1,9})(\D*)")
+_FRAME = re.compile(r"((f|frame)?[\s_-]*#|item_#)?")
 # If items are in this many answers each, one that is in none is no accident (1 in 20,000).
 _DENSE = 10
 
@@ -65,6 +66,13 @@ class ItemTexts:
     @cached_property
     def numbers(self) -> Indices:
         return np.array([number for _, number in self._parts], np.int32)
+
+    @property
+    def are_frame_numbers(self) -> bool:
+        """As 12, 12.png and frame_12.png are, and face12.png need not be."""
+        return (
+            bool(self.texts) and self.pattern is not None and bool(_FRAME.fullmatch(self.pattern))
+        )
 
     def refuse_odd_ones(self) -> None:
         """A slip among numbers must not turn them all into names."""

@@ -23,8 +23,7 @@ def with_bare_items(study: Study, count: int, ordered: bool) -> Study:
 
 def images_source(study_path: Path, folder: Path, name: str, ordered: bool) -> Video:
     """Its items join the study in `sampling.prepare`, like a video's."""
-    files = image_files(folder)
-    _check_count(len(files), f"{folder} has {len(files):,} JPEG, PNG, TIFF, WebP or BMP images")
+    files = checked_images(folder)
     listing = "\n".join(f"{file.name} {file.stat().st_size}" for file in files)
     return Video(
         name=name,
@@ -33,6 +32,12 @@ def images_source(study_path: Path, folder: Path, name: str, ordered: bool) -> V
         fingerprint=hashlib.sha256(listing.encode(errors="replace")).hexdigest()[:32],
         ordered=ordered,
     )
+
+
+def checked_images(folder: Path) -> list[Path]:
+    files = image_files(folder)
+    _check_count(len(files), f"{folder} has {len(files):,} JPEG, PNG, TIFF, WebP or BMP images")
+    return files
 
 
 def _check_count(count: int, found: str) -> None:

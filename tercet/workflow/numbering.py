@@ -1,6 +1,5 @@
 """Which of a study's items a file means. Where that is in doubt, stop and say what settles it."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,8 +12,6 @@ from tercet.study import NONE, Study, index_of, name_key
 from tercet.workflow import item_names
 from tercet.workflow.frames import FRAME_LIST, frame_name
 from tercet.workflow.item_texts import ItemTexts
-
-_FRAME_WORDS = re.compile(r"(f|frame)?[\s_-]*#")
 
 
 @dataclass(frozen=True)
@@ -130,7 +127,7 @@ def _are_names(study: Study, cells: ItemTexts) -> bool:
     if study.item_names and not study.videos[0].ordered:
         return True
     numbered_already = len(study.answers) > 0 and not study.item_names
-    return not (numbered_already or _FRAME_WORDS.fullmatch(cells.pattern))
+    return not (numbered_already or cells.are_frame_numbers)
 
 
 def _by_name(study: Study, cells: ItemTexts) -> _Found:

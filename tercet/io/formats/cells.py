@@ -19,6 +19,7 @@ MAX_LINES = MAX_ANSWERS + 1_000
 MAX_CELLS = 20_000_000  # of a workbook's sheet, which has to be loaded whole
 
 _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
+TABLE_SUFFIXES = {".csv", ".tsv", ".txt", *_WORKBOOKS}
 # What spreadsheets save. A few names among digits are too little to tell other code pages by.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
 _BLOCK = 1 << 18
