@@ -84,12 +84,15 @@ class Player(QObject):
             self.playing_changed.emit(False)
 
     def unload(self) -> None:
-        """Stop, and let go of the files. `cue` starts afresh."""
+        """Stop, and let go of the files and the thread. `cue` starts afresh."""
         self.pause()
         self._timer.stop()
         self._clear_queue()
         self.copy = None
         self._thread.submit(self._reader.close)
+        self._thread.shutdown(wait=False)
+        # A pool has no thread until it gets work.
+        self._reader, self._thread = FrameReader(), ThreadPoolExecutor(1, "player")
 
     @property
     def share_played(self) -> float:

@@ -1,4 +1,5 @@
 import shutil
+import threading
 
 import pytest
 from PySide6.QtCore import Qt
@@ -82,6 +83,7 @@ def test_a_clip_that_was_cut_off_does_not_count_as_seen(clip_study, annotate, qt
 
     window.workspace.show_page("Study")
     assert not any(clip.player.playing for clip in view.clips)
+    qtbot.waitUntil(lambda: not any(t.name.startswith("player") for t in threading.enumerate()))
     window.workspace.show_page("Annotate")
     qtbot.waitUntil(lambda: view.ready, timeout=20_000)
 
