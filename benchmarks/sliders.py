@@ -45,7 +45,8 @@ def features_of(task: str, data: Path, scratch: Path) -> Iterator[tuple[str, lis
             data / "task_b_answers.csv", int, delimiter=",", skiprows=1, usecols=range(3)
         )
         label = tercet.fit(rows, len(truth.times)).values
-        write_csv(scratch / "label.csv", {"time_s": truth.times, "label": label})
+        # The frames that people were shown were taken half a second after each whole one.
+        write_csv(scratch / "label.csv", {"time_s": truth.times + 0.5, "label": label})
         yield "the triplet label", [scratch / "label.csv"]
 
 

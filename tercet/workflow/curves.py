@@ -17,7 +17,7 @@ from tercet.workflow.trace_files import as_traces, at_items, read_for_study, sin
 MAX_LAG_S = 6.0
 MAX_CURVES_AT_ONCE = 20
 _FINEST_LAG_S = 0.1
-_MOST_SAMPLES = 60_000  # in a search for the lag, so that the window can wait for it
+_MOST_SAMPLES = 500_000  # in a search for the lag; beyond 14 hours it gets coarser
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def agreement_of(pairs: Sequence[tuple[Trace, Trace]]) -> Agreement:
         upright = math.copysign(1, rho) * sampled(0, fine)
         steps = lag_in_step(upright, sampled(1, fine), int(MAX_LAG_S / step))
         if steps is not None:
-            lag_s = round(steps * step, 3)
+            lag_s = round(steps * float(step), 3)
             at_lag = correlation(sampled(0, times, lag_s), reference)
     frames = int(np.count_nonzero(np.isfinite(curve + reference)))
     return Agreement(frames, rho, aligned_mse(curve, reference), lag_s, at_lag)

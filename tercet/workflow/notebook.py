@@ -17,6 +17,7 @@ from tercet.workflow.crowd import Batch, write_batch
 from tercet.workflow.export_options import ExportOptions
 from tercet.workflow.exporting import Exported, export
 from tercet.workflow.importing import FileReport, ImportOptions, import_answers
+from tercet.workflow.curves import curves_of
 from tercet.workflow.labels import Label, fit_label, triplets_of
 from tercet.workflow.media import frame_file
 from tercet.workflow.numbering import Numbering
@@ -74,6 +75,11 @@ class OpenStudy:
         return fit_label(self.records, self.records.construct_index(construct), chosen).scaled(
             scale
         )
+
+    def curves(self, construct: str | None = None) -> dict[str, Floats]:
+        """Truth files and fused slider ratings that the study keeps: a value an item."""
+        kept = curves_of(self.records, self.records.construct_index(construct))
+        return {curve.name: curve.values for curve in kept}
 
     def frame(self, item: int) -> NDArray[np.uint8]:
         """An item's picture as annotators saw it: height x width x RGB."""

@@ -148,5 +148,6 @@ def test_fuse_never_writes_over_its_input_or_a_study(command, demo_path, slider_
 
 def test_curves_adds_lists_and_removes(command, answered_path, truth_file):
     assert "truth  correlation" in command("curves", answered_path, "--add", truth_file)[1]
+    assert tercet.open(answered_path).curves()["truth"] == pytest.approx(demo_signal())
     assert "It has: truth" in command("curves", answered_path, "--remove", "lie")[2]
     assert "no curves" in command("curves", answered_path, "--remove", "truth")[1]
