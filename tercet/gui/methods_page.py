@@ -10,6 +10,7 @@ from tercet.engine.comparison import MIN_QUESTIONS
 from tercet.engine.method import Method
 from tercet.gui.dialogs import choose_target
 from tercet.gui.document import Document
+from tercet.gui.export_dialog import export_label
 from tercet.gui.figures import FIGURE_FILES, save_figure
 from tercet.gui.label_plot import LabelPlot
 from tercet.gui.method_chooser import MethodChooser
@@ -63,8 +64,9 @@ class MethodsPage(QWidget):
         self._views.addWidget(self.map)
         self._title, self._hint = text(role="heading", wrap=False), text(HINT, "muted")
         self.use_button = button("Use for this study", self._use_chosen)
+        self.export_button = button("Export…", self._export_chosen)
         self.save_button = button("Save plot…", self._save_plot)
-        actions = row(self._title, None, self.use_button, self.save_button)
+        actions = row(self._title, None, self.use_button, self.export_button, self.save_button)
         self._fitted = text(role="muted")
         self._results = card(actions, self._fitted, self._views, self._hint, grow=self._views)
         self._nothing = Message()
@@ -154,7 +156,7 @@ class MethodsPage(QWidget):
 
     def _show_chosen(self) -> None:
         chosen = self.chosen
-        for action in (self.use_button, self.save_button):
+        for action in (self.use_button, self.export_button, self.save_button):
             action.setEnabled(chosen is not None)
         if chosen is None or self._compared is None:
             return
@@ -180,6 +182,10 @@ class MethodsPage(QWidget):
     def _use_chosen(self) -> None:
         if chosen := self.chosen:
             self.document.apply(lambda study: with_settings(study, method=chosen.method.name))
+
+    def _export_chosen(self) -> None:
+        if chosen := self.chosen:
+            export_label(self.document, chosen.method)
 
     def _save_plot(self) -> None:
         suggestion = self.document.path.with_name(f"{self.document.path.stem} method.png")

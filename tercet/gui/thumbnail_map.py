@@ -11,8 +11,8 @@ from PySide6.QtGui import QColor, QImage, QImageReader, QKeyEvent, QMouseEvent, 
 
 from tercet.gui.jobs import Job
 from tercet.gui.plot import Plot
+from tercet.gui.review.thumbnails import place_in_words
 from tercet.gui.theme import Colours
-from tercet.gui.timeline import clock
 from tercet.progress import Progress
 from tercet.study import Floats, Study
 from tercet.workflow.media import frame_file, has_pictures
@@ -105,14 +105,7 @@ class ThumbnailMap(Plot):
 
     def describe(self, item: int) -> str:
         assert self._source is not None
-        study = self._source[1]
-        video = study.videos[study.items["video"][item]]
-        if study.item_names and study.item_names[item]:
-            return study.item_names[item]
-        if not video.ordered:
-            return f"Item {item}"
-        when = clock(study.items["time_s"][item], tenths=study.settings.rate > 1)
-        return f"{video.name} {when}" if len(study.videos) > 1 else when
+        return place_in_words(self._source[1], item)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)

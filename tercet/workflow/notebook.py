@@ -14,10 +14,10 @@ from tercet.io.store import StudyStore
 from tercet.io.study_file import read_study
 from tercet.study import Floats, Table
 from tercet.workflow.crowd import Batch, write_batch
+from tercet.workflow.curves import curves_of
 from tercet.workflow.export_options import ExportOptions
 from tercet.workflow.exporting import Exported, export
 from tercet.workflow.importing import FileReport, ImportOptions, import_answers
-from tercet.workflow.curves import curves_of
 from tercet.workflow.labels import Label, fit_label, triplets_of
 from tercet.workflow.media import frame_file
 from tercet.workflow.numbering import Numbering

@@ -5,7 +5,10 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMenu
 
+from tercet.engine.method import Method
 from tercet.gui import curve_actions
+from tercet.gui.export_dialog import ExportDialog
+from tercet.gui.method_chooser import MethodChooser
 from tercet.gui.simulate_page import SimulatePage
 
 
@@ -81,7 +84,11 @@ def test_the_methods_page_ranks_maps_and_adopts(open_window, answered_path, qtbo
     assert apart.sum() == len(centres) * (len(centres) - 1)
     qtbot.keyClick(page.map, Qt.Key.Key_Right)
     qtbot.keyClick(page.map, Qt.Key.Key_Left)
-    assert page.map.describe(page.map.current) == "0:59"
+    assert page.map.describe(page.map.current) == "0:59.0"
+    page.export_button.click()
+    export = window.findChild(ExportDialog)
+    assert export.findChild(MethodChooser).method() == Method("ste", dimensions=2)
+    export.reject()
 
     page.chooser.dimensions.setValue(1)
     page.chooser.name.setCurrentText("GNMDS")
