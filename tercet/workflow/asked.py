@@ -30,7 +30,11 @@ class AskedQuestions:
 
     def __init__(self, study: Study, construct: int) -> None:
         answers = triplet_answers(study.standing, construct)
-        self._keys = set(question_keys(shown_rows(answers)).tolist())
+        # The last entry is above every key, so that a search never runs off the end.
+        self._earlier = np.sort(
+            np.append(question_keys(shown_rows(answers)), np.iinfo(np.int64).max)
+        )
+        self._since: set[int] = set()
         shares = {name_key(person.name): person.share for person in study.annotators}
         if study.packed_for:
             self._ours = np.arange(N_SHARES) == shares[name_key(study.packed_for)]
@@ -40,9 +44,11 @@ class AskedQuestions:
     def allowed(self, rows: Ints) -> Mask:
         """The engine's thread calls this too. It only reads."""
         keys = question_keys(rows)
-        free = self._ours[share_of(keys)]
-        free[free] = [key not in self._keys for key in keys[free].tolist()]
+        free = self._ours[share_of(keys)] & (
+            self._earlier[self._earlier.searchsorted(keys)] != keys
+        )
+        free[free] = [key not in self._since for key in keys[free].tolist()]
         return free
 
     def add(self, items: tuple[int, ...]) -> None:
-        self._keys.update(question_keys(items).tolist())
+        self._since.update(question_keys(items).tolist())
