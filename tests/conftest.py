@@ -1,9 +1,11 @@
 import errno
+import itertools
 import os
 import shutil
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -14,6 +16,17 @@ def private_user_folders(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
         monkeypatch.setenv(name, str(home))
+
+
+@pytest.fixture(autouse=True)
+def repeatable_chance(monkeypatch):
+    """Sides, questions and ids are left to chance in the app. In a test, chance repeats itself."""
+    unpatched, calls = np.random.default_rng, itertools.count()
+
+    def seeded(seed=None):
+        return unpatched([2027, next(calls)] if seed is None else seed)
+
+    monkeypatch.setattr(np.random, "default_rng", seeded)
 
 
 @pytest.fixture(scope="session")
@@ -155,8 +168,6 @@ def make_video(tmp_path):
 @pytest.fixture
 def answer_as():
     """Lets a simulated annotator answer through a session, with no fit to choose the questions."""
-    import numpy as np
-
     from tercet.engine.simulated import STANDARD
     from tercet.workflow.asking import Session
     from tercet.workflow.demo import demo_signal, simulated_choice

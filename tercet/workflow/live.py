@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 from tercet.engine.method import Method
 from tercet.engine.result import Fit
+import numpy as np
+
 from tercet.engine.uniform import Allowed
 from tercet.progress import Progress, no_progress
 from tercet.study import Floats, Kind, Question, Reason, Study
@@ -51,8 +53,8 @@ class LiveLabel:
             settings = study.settings
             self._learner = Learner(
                 study.n_items,
-                # Another start must not propose the same questions again.
-                settings.seed + len(study.answers),
+                # Two copies of the study must not propose the same questions.
+                int(np.random.default_rng().integers(2**31)),
                 segments=data.segments,
                 method=settings.method,
                 sampling=settings.sampling,

@@ -134,7 +134,7 @@ def _unseen(rows: Ints, answers: Table) -> Ints:
 def _shared_set(study: Study, construct: int) -> Ints:
     """Those that someone has had already, then the ones that every copy of the study draws."""
     answers = triplet_answers(study.standing, construct)
-    rng = np.random.default_rng([study.settings.seed, *study.id.encode()])
+    rng = np.random.default_rng([study.settings.seed, study.n_items])
     rows = np.vstack(
         [
             shown_rows(answers[answers["reason"] == Reason.SHARED]),
