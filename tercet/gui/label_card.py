@@ -9,7 +9,7 @@ from tercet.gui.label_plot import LabelPlot
 from tercet.gui.widgets import Figure, Message, button, column, frame, row, set_role, text
 from tercet.workflow.demo import SIMULATED_NAME, demo_truth
 from tercet.workflow.direction import with_direction
-from tercet.workflow.summary import answer_count, shown, stopping_advice
+from tercet.workflow.summary import answer_count, reliability_in_words, shown, stopping_advice
 
 
 class LabelCard(QFrame):
@@ -67,7 +67,7 @@ class LabelCard(QFrame):
         study, session = document.study, document.session
         self.show_count()
         self.violations.value.setText(shown(label.fit.violations if label else None, "{:.0%}"))
-        self.reliability.value.setText(shown(label.fit.reliability if label else None, "{:.2f}"))
+        self.reliability.value.setText(reliability_in_words(label))
         pace = session.seconds_per_answer() if session and session.name != SIMULATED_NAME else None
         good, verdict, advice = stopping_advice(study, label, pace)
         self.verdict.setText(verdict)

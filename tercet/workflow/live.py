@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from tercet.engine.method import Method
-from tercet.engine.result import Fit
 import numpy as np
 
+from tercet.engine.method import Method
+from tercet.engine.result import Fit
 from tercet.engine.uniform import Allowed
 from tercet.progress import Progress, no_progress
 from tercet.study import Floats, Kind, Question, Reason, Study

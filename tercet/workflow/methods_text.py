@@ -10,7 +10,7 @@ from tercet.workflow.agreement import SplitHalf
 from tercet.workflow.labels import Label
 from tercet.workflow.quality import Person
 from tercet.workflow.settings import METHOD_WORDS
-from tercet.workflow.summary import counted, direction_source, real_answers
+from tercet.workflow.summary import counted, direction_source, real_answers, reliability_in_words
 
 _ORIGINS = {
     Reason.ACTIVE: "chosen adaptively",
@@ -111,7 +111,7 @@ def _model(study: Study, label: Label, halves: SplitHalf) -> str:
     if not math.isnan(label.fit.reliability):
         sentences.append(
             "The model's estimate of its correlation with the true values is "
-            f"{label.fit.reliability:.2f}."
+            f"{reliability_in_words(label)}."
         )
     if not math.isnan(halves.correlation):
         split = "annotators" if halves.by_people else "answers"

@@ -25,7 +25,7 @@ from tercet.workflow.quality_table import (
     person_row,
     split_half_in_words,
 )
-from tercet.workflow.summary import counted, shown, stopping_advice
+from tercet.workflow.summary import counted, reliability_in_words, stopping_advice
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ def _tags(tag: str, texts: Iterable[str]) -> str:
 def _section(study: Study, found: Findings, plots: dict[str, bytes]) -> str:
     label, target = found.label, study.settings.target_reliability
     facts = [
-        f"Estimated reliability: {shown(label.fit.reliability, '{:.2f}')}, for a target of "
+        f"Estimated reliability: {reliability_in_words(label)}, for a target of "
         f"{target:g}. {stopping_advice(study, label)[1]}.",
         split_half_in_words(found.halves),
         agreement_in_words(shared_agreement(study, label.construct)),

@@ -138,6 +138,11 @@ def video_remarks(video: dict[str, Any]) -> list[str]:
     return remarks + [f"No longer at {video['path']}"] * video["missing"] + video["notes"]
 
 
+def reliability_in_words(label: Label | None) -> str:
+    """Rounded down, so that it never shows as perfect, or as on target before it is."""
+    return shown(np.floor(100 * label.fit.reliability) / 100 if label else None, "{:.2f}")
+
+
 def shown(value: float | None, layout: str) -> str:
     """A dash stands for a figure that is not known."""
     return "–" if value is None or math.isnan(value) else layout.format(value)

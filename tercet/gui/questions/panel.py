@@ -54,7 +54,7 @@ class QuestionPanel(QWidget):
         self._add_action("key_cant_tell", "Can't tell", lambda: self._choose(Choice.CANT_TELL))
         self._add_action("key_right", "B", lambda: self._choose(Choice.RIGHT))
         self._add_action("key_undo", "Undo", self.undo)
-        self.status = text(role="muted", wrap=False)
+        self.status = text(role="muted")
         *choices, undo = self._buttons.values()
         self._controls = frame(row(row(self.status, None), *choices, row(None, undo)))
         for side in (0, 4):
@@ -113,7 +113,6 @@ class QuestionPanel(QWidget):
     def _add_action(self, setting: str, name: str, action: Callable[[], None]) -> None:
         made = self._buttons[setting] = button(name, lambda: self._guard.once(action))
         made.setAccessibleName(name)
-        made.setMinimumWidth(96)
         made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         shortcut = self._keys[setting] = QShortcut(self)
         shortcut.setAutoRepeat(False)  # a held key answers once

@@ -1,0 +1,106 @@
+"""Takes the manual's screenshots, of a study with generated videos and simulated annotators.
+
+xvfb-run python docs/screenshots.py [FOLDER] [Light | Dark]
+"""
+
+import os
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from PySide6.QtWidgets import QApplication, QTabWidget
+
+from tercet.engine.simulated import DISTANCE_DEPENDENT, GUESSER, STANDARD, make_signal
+from tercet.gui.annotator_mode import AnnotatorMode, start_annotator_mode
+from tercet.gui.app import application, share_the_interpreter
+from tercet.gui.jobs import running_jobs
+from tercet.gui.settings_dialog import edit_settings
+from tercet.gui.theme import apply_theme
+from tercet.gui.window import MainWindow
+from tercet.io.demo_video import write_demo_video
+from tercet.study import Construct
+from tercet.workflow.asking import Session
+from tercet.workflow.create import with_construct
+from tercet.workflow.demo import simulate_session
+
+PEOPLE = (STANDARD, DISTANCE_DEPENDENT, STANDARD, GUESSER, STANDARD)
+INSTRUCTIONS = "Judge only how bright the disc is. Its size does not matter."
+
+
+def settle() -> None:
+    end = time.monotonic() + 0.8
+    while running_jobs() or time.monotonic() < end:
+        QApplication.processEvents()
+        time.sleep(0.005)
+
+
+def follow_the_guide(window: MainWindow, folder: Path, out: Path) -> None:
+    def shoot(name: str, widget=window) -> None:
+        settle()
+        widget.grab().save(str(out / f"{name}.png"))
+
+    brightness, size = make_signal("smooth", 90, seed=3), make_signal("cuts", 90, seed=6)
+    videos = [folder / f"session {k}.mp4" for k in (1, 2, 3)]
+    for video, *signals in zip(videos, np.split(brightness, 3), np.split(size, 3), strict=True):
+        write_demo_video(video, *signals)
+    window.open_videos(videos)
+    settle()
+    page = window.new_study_page
+    fields = page.construct_form
+    for field, words in ((fields.name, "brightness"), (fields.low, "dim"), (fields.high, "bright")):
+        field.setText(words)
+    page.file.setText("lab.h5")
+    shoot("new-study")
+    page.create_button.click()
+    settle()
+
+    document = window.document
+    document.save(lambda study: with_construct(study, Construct("size", "small", "large")))
+    settings = replace(document.study.settings, instructions=INSTRUCTIONS, quota=150)
+    document.save(lambda study: replace(study, settings=settings))
+    for construct, truth in enumerate((brightness, size)):
+        for number, annotator in enumerate(PEOPLE, start=1):
+            session = Session(document.store, construct, f"simulated {number}")
+            simulate_session(session, truth, 110, annotator, refit_every=10)
+    document.reload()
+    page = window.workspace.show_page("Annotate")
+    page.name_form.name.setText("simulated 1")
+    page.name_form.start_button.click()
+    shoot("annotate")
+    for title in ("Study", "Annotators"):
+        window.workspace.show_page(title)
+        shoot(title.lower())
+
+    edit_settings(document)
+    dialog = QApplication.activeModalWidget()
+    dialog.findChild(QTabWidget).setCurrentIndex(1)
+    shoot("settings", dialog)
+    dialog.reject()
+    start_annotator_mode(document)
+    window.showNormal()
+    window.resize(1280, 720)
+    mode = window.findChild(AnnotatorMode)
+    mode.name_form.name.setText("simulated 1")
+    mode.name_form.start_button.click()
+    mode.interlude.buttons[0].click()
+    shoot("annotator-mode")
+
+
+def main(out: str = str(Path(__file__).with_name("images")), appearance: str = "Light") -> None:
+    with TemporaryDirectory() as folder:
+        os.environ["XDG_CONFIG_HOME"] = folder
+        share_the_interpreter(application())
+        apply_theme(application(), appearance)
+        window = MainWindow()
+        window.resize(1280, 720)
+        window.show()
+        follow_the_guide(window, Path(folder), Path(out))
+        window.close()
+        settle()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
