@@ -21,9 +21,11 @@ from tercet.engine.triplets import Floats
 KEPT_DRAWS = 48
 _FIRST_SLOPE = 2.5
 _LEAPFROGS = 3
+_ROUGH_SWEEPS = 3
+_ROUGH = 7
 _STEP = 0.55
 _SCORED_DRAWS = 24
-_MOVES = (jumps.shifts, jumps.mirrors, None, jumps.mirrors, jumps.shifts, jumps.mirrors, None)
+_MOVES = (jumps.shifts, jumps.mirrors, jumps.swaps)
 _SWEEPS_PER_VIDEO_MOVE = 5
 
 
@@ -61,6 +63,9 @@ class Chain:
         found = self._assess()
         self._information = found.information
         self._jump(jumps.no_jumps(self.values), found)
+        if not self._sweeps and _ROUGH_SWEEPS:
+            self._regimes[:] = _ROUGH
+            self.prior = TimePrior()
 
     def _with_unknowns(self, values: NDArray[Any], count: int) -> NDArray[Any]:
         unknown = self._rng.standard_normal(count - len(values)).astype(values.dtype)
@@ -88,8 +93,8 @@ class Chain:
         move = _MOVES[self._sweeps % len(_MOVES)]
         if len(problem.data.segments) > 1 and self._sweeps % _SWEEPS_PER_VIDEO_MOVE == 0:
             move = jumps.whole_videos
-        proposal = move(self.values, problem.history, rng) if move else jumps.no_jumps(self.values)
-        self._jump(proposal, found)
+        if self._sweeps > _ROUGH_SWEEPS:
+            self._jump(move(self.values, problem.history, rng), found)
         # Running averages that forget the start quickly at first, then settle.
         rate = max(3 / (self._sweeps + 2), 0.03)
         self.shape = draw_shape(self.shape, found.scoring, rng)
@@ -149,7 +154,7 @@ class Chain:
             problem.answers,
             (*self.shape, self._lapses),
             found.log_chances,
-            (problem.history, prior.table, prior.transitions),
+            prior.arrays(problem.history),
         )
         self._regimes = prior.draw_regimes(self.values, problem.history, filtered, self._rng)
 

@@ -12,12 +12,14 @@ import numpy as np
 from tercet.engine.answer_model import answer_chance
 from tercet.engine.banded import ORDER
 from tercet.engine.compiled import Singles, Unsigned, f32, fast_log, helper, kernel
-from tercet.engine.time_prior import N_REGIMES, advance, emit
+from tercet.engine.time_prior import N_REGIMES, advance, emit, look_ahead
 from tercet.engine.triplets import Floats, Ints
 
 _LANES = 16
 # No change in the prior makes up for answers that fit this much worse, so it is not computed.
-_HOPELESS = 10.0
+_HOPELESS = 8.0
+# Smaller moves of a short stretch are left to the gradient.
+_TRIFLING = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +64,16 @@ def mirrors(values: Floats, history: Ints, rng: np.random.Generator) -> Proposal
     return Proposal(2 * level - values, starts[moved], _stops(starts, len(values))[moved])
 
 
+def swaps(values: Floats, history: Ints, rng: np.random.Generator) -> Proposal:
+    """Mirror short stretches about the middle of their two neighbours, which moves a cut."""
+    length = (1, 1, 2, 3, 5)[rng.integers(5)]
+    starts = np.arange(1 + rng.integers(length + 1), len(values) - length, length + 1)
+    items = starts[:, None] + np.arange(length)
+    moved = values.copy()
+    moved[items] = (values[starts - 1] + values[starts + length])[:, None] - values[items]
+    return Proposal(moved, starts, starts + length)
+
+
 def whole_videos(values: Floats, history: Ints, rng: np.random.Generator) -> Proposal:
     """Shift each video, and turn some upside down: answers within a video see neither."""
     starts = np.flatnonzero(history == 0)
@@ -100,7 +112,7 @@ def try_jumps(
     answers: tuple[Unsigned, Floats, Ints, Unsigned],
     noise: tuple[float, float, Singles],
     log_chances: Singles,
-    prior: tuple[Ints, Singles, Singles],
+    prior: tuple[Ints, Singles, Singles, Singles],
 ) -> Singles:
     """Try the stretches in order of time, changing `values` and `log_chances` in place.
 
@@ -110,20 +122,25 @@ def try_jumps(
     proposed, starts, stops = proposal
     rows, weights, offsets, by_item = answers
     slope, growth, lapses = f32(noise[0]), f32(noise[1]), noise[2]
-    history, table, transitions = prior
+    history, table, inverses, transitions = prior
     count = len(values)
-    densities = np.empty((count, N_REGIMES), np.float32)
-    for t in range(count):
-        emit(values, history, t, table, densities[t])
-    backward = _backward(densities, transitions) if len(starts) else densities
+    trial = values.astype(np.float32)
+    densities = np.empty(count * N_REGIMES, np.float32)
+    trial_densities = np.empty(count * N_REGIMES, np.float32)
+    emit(trial, history, 0, count, table, inverses, densities)
+    ahead = np.ones((count, N_REGIMES), np.float32)
+    look_ahead(densities, transitions, ahead)
     filtered = np.ones((count + 1, N_REGIMES), np.float32)
-    scratch = np.empty((3, N_REGIMES), np.float32)
-    trial = values.copy()
     touched = np.empty(len(rows), np.uint64)
     to_near, to_far, work = np.zeros((3, len(rows) + _LANES), np.float32)
     done = 0
     for move in range(len(starts)):
         start, stop = starts[move], stops[move]
+        largest = 0.0
+        for t in range(start, stop):
+            largest = max(largest, abs(proposed[t] - values[t]))
+        if largest < _TRIFLING and stop - start < _LANES:
+            continue
         for t in range(start, stop):
             trial[t] = proposed[t]
         size = 0
@@ -145,33 +162,21 @@ def try_jumps(
             gain += weights[touched[s]] * work[s] - log_chances[touched[s]]
         reach = min(stop + ORDER, count)
         if gain > thresholds[move] - _HOPELESS:
-            for t in range(done, start):
-                advance(filtered[t], transitions, densities[t], filtered[t + 1])
+            advance(filtered, densities, done, start, transitions)
             done = start
-            for sign in (1, -1):
-                for r in range(N_REGIMES):
-                    scratch[start & 1, r] = filtered[start, r]
-                for t in range(start, reach):
-                    if sign > 0:
-                        emit(trial, history, t, table, scratch[2])
-                    density = scratch[2] if sign > 0 else densities[t]
-                    total = advance(scratch[t & 1], transitions, density, scratch[1 - (t & 1)])
-                    gain += sign * fast_log(total)
-                total = f32(0)
-                for r in range(N_REGIMES):
-                    total += scratch[reach & 1, r] * backward[reach - 1, r]
-                gain += sign * fast_log(total)
+            emit(trial, history, start, reach, table, inverses, trial_densities)
+            gain += _log_prior(filtered, trial_densities, ahead, start, reach, transitions)
+            gain -= _log_prior(filtered, densities, ahead, start, reach, transitions)
             if gain > thresholds[move]:
                 for t in range(start, stop):
-                    values[t] = trial[t]
-                for t in range(start, reach):
-                    emit(values, history, t, table, densities[t])
+                    values[t] = proposed[t]
+                for s in range(start * N_REGIMES, reach * N_REGIMES):
+                    densities[s] = trial_densities[s]
                 for s in range(size):
                     log_chances[touched[s]] = weights[touched[s]] * work[s]
         for t in range(start, stop):
             trial[t] = values[t]
-    for t in range(done, count):
-        advance(filtered[t], transitions, densities[t], filtered[t + 1])
+    advance(filtered, densities, done, count, transitions)
     return filtered
 
 
@@ -187,17 +192,12 @@ def _log_chances(
 
 
 @helper
-def _backward(densities: Singles, transitions: Singles) -> Singles:
-    """Row t is in proportion to the density of all later values, given item t's regime."""
-    backward = np.ones((len(densities), N_REGIMES), np.float32)
-    for t in range(len(densities) - 2, -1, -1):
-        total = f32(0)
-        for q in range(N_REGIMES):
-            reach = f32(0)
-            for r in range(N_REGIMES):
-                reach += transitions[q, r] * densities[t + 1, r] * backward[t + 1, r]
-            backward[t, q] = reach
-            total += reach
-        for q in range(N_REGIMES):
-            backward[t, q] *= f32(1) / total
-    return backward
+def _log_prior(
+    filtered: Singles, densities: Singles, ahead: Singles, start: int, stop: int, transitions: Singles
+) -> float:
+    """The log density of all values, but for a part that items start to stop do not affect."""
+    log_density = advance(filtered, densities, start, stop, transitions)
+    rest = f32(0)
+    for r in range(N_REGIMES):
+        rest += filtered[stop, r] * ahead[stop - 1, r]
+    return log_density + fast_log(rest)

@@ -13,7 +13,7 @@ from tercet.engine.population import Population
 from tercet.engine.result import Fit
 from tercet.engine.triplets import Floats, Ints
 
-_BAND = 1.645
+_TAIL = 0.05
 # Below this, rival shapes abound and the estimate itself is not to be trusted.
 _LOWEST_TRUSTED = 0.75
 _DRAWS_FOR_CHANCES = 16
@@ -64,7 +64,9 @@ class Posterior:
     def fit(self, method: Method) -> Fit:
         data, supported = self.problem.data, self.problem.supported
         values = np.where(supported, self.mean, np.nan)
-        reach = _BAND * np.sqrt(self.variance)
+        ranked = np.sort(np.ascontiguousarray(self.draws.T), axis=1)
+        tail = int(_TAIL * len(self.draws))
+        lower, upper = np.minimum(ranked[:, tail], values), np.maximum(ranked[:, -1 - tail], values)
         lapse = np.full(data.n_annotators, np.nan)
         lapse[self.problem.codes] = self.lapses
         few = self.draws[:: max(len(self.draws) // _DRAWS_FOR_CHANCES, 1)]
@@ -78,8 +80,8 @@ class Posterior:
             violations,
             method,
             data,
-            values - reach,
-            values + reach,
+            lower,
+            upper,
             lapse,
             attentive,
             reliability,

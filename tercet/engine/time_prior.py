@@ -11,15 +11,19 @@ from typing import Any
 import numpy as np
 
 from tercet.engine.banded import ORDER
-from tercet.engine.compiled import Singles, f32, fast_exp, helper, kernel
+from tercet.engine.compiled import Singles, f32, fast_exp, fast_log, helper, kernel
 from tercet.engine.triplets import Floats, Ints, Triplets
 
 # Each regime's weights on the last ORDER values, then its spread.
 _REGIMES = np.array(
     [
         [0.0, 0.0, 0.0, 0.0, 1.0],
-        [1.0, 0.0, 0.0, 0.0, 0.015],
-        [1.0, 0.0, 0.0, 0.0, 0.12],
+        [0.0, 0.0, 0.0, 0.0, 2.5],
+        [1.0, 0.0, 0.0, 0.0, 0.012],
+        [1.0, 0.0, 0.0, 0.0, 0.06],
+        [1.0, 0.0, 0.0, 0.0, 0.17],
+        [0.35, 0.3, 0.2, 0.12, 0.3],
+        [0.0, 1.0, 0.0, 0.0, 0.15],
         [0.9, 0.0, 0.0, 0.0, 0.45],
         [1.75, -0.8, 0.0, 0.0, 0.02],
         [1.75, -0.8, 0.0, 0.0, 0.055],
@@ -29,9 +33,11 @@ _REGIMES = np.array(
 )
 N_REGIMES = len(_REGIMES)
 CUT = 0
-GLIDING = 4
-# Made-up transitions from each regime: to itself, as all regimes are used, and to any.
-_STAYING, _FOLLOWING_USE, _ANYWHERE = 2.0, 3.0, 0.1
+GLIDING = 8
+# From one item to the next, the regime either stays or is picked afresh. These are made-up counts
+# of staying and of picking afresh in each regime, and of each regime being the one picked.
+_STAYED, _LEFT, _PICKED = 1.0, 1.5, 0.5
+_STAY, _PICK = range(2)
 # The gliding regimes share weights, which are learnt. Their prior is set on the parts of a step: a
 # pull to the mean, the last step, and the last two changes of step.
 _PARTS = np.array([[-1.0, 0, 0, 0], [1, -1, 0, 0], [1, -2, 1, 0], [0, 1, -2, 1]])
@@ -54,7 +60,8 @@ class TimePrior:
 
     def __init__(self) -> None:
         self.table = np.ascontiguousarray(_REGIMES.T, np.float32)
-        self.transitions = (0.6 * np.eye(N_REGIMES) + 0.4 / N_REGIMES).astype(np.float32)
+        self._inverses = np.empty(0, np.float32)
+        self.transitions = np.array([[0.6] * N_REGIMES, [1 / N_REGIMES] * N_REGIMES], np.float32)
 
     def draw_regimes(
         self, values: Floats, history: Ints, filtered: Singles, rng: np.random.Generator
@@ -63,50 +70,81 @@ class TimePrior:
         regimes, counts, moments = _sample_backwards(
             values, history, filtered, self.table, self.transitions, rng.random(len(values))
         )
-        use = counts.sum(axis=0) + 1
-        made_up = _STAYING * _IDENTITY + (_FOLLOWING_USE / use.sum()) * use + _ANYWHERE
-        shares = rng.standard_gamma(counts + made_up)
-        self.transitions = (shares / shares.sum(axis=1, keepdims=True) + 1e-5).astype(np.float32)
+        stayed, left, picked = rng.standard_gamma(counts + [[_STAYED], [_LEFT], [_PICKED]])
+        self.transitions[_STAY] = stayed / (stayed + left + 1e-3 * stayed)
+        self.transitions[_PICK] = picked / picked.sum() + 1e-4
         self.table[:ORDER, GLIDING:] = _glide_weights(moments, rng)[:, None]
         return regimes
+
+    def arrays(self, history: Ints) -> tuple[Ints, Singles, Singles, Singles]:
+        """What `emit`, `advance` and `look_ahead` need."""
+        if len(self._inverses) != len(history) * N_REGIMES:
+            self._inverses = np.tile(1 / self.table[ORDER], len(history))
+        return history, self.table, self._inverses, self.transitions
 
     def precision(self, regimes: Ints, history: Ints) -> Floats:
         """The band of the precision matrix: see `banded`."""
         return _precision(self.table, regimes, history)
 
 
-_IDENTITY = np.eye(N_REGIMES)
 
 
 @helper
-def emit(values: Floats, history: Ints, t: int, table: Singles, out: Singles) -> None:
-    """The density of item t's value in each regime. An item with no history follows a cut."""
-    value = f32(values[t])
-    one, two = f32(values[t - min(history[t], 1)]), f32(values[t - min(history[t], 2)])
-    three, four = f32(values[t - min(history[t], 3)]), f32(values[t - history[t]])
-    for r in range(N_REGIMES):
-        inverse = f32(1) / table[ORDER, r]
-        expected = table[0, r] * one + table[1, r] * two + table[2, r] * three + table[3, r] * four
-        error = (value - expected) * inverse
-        out[r] = inverse * fast_exp(max(f32(-0.5) * error * error, f32(-40)))
-    if history[t] == 0:
-        for r in range(CUT + 1, N_REGIMES):
-            out[r] = 0
+def emit(values: Singles, history: Ints, start: int, stop: int, table: Singles, inverses: Singles, out: Singles) -> None:
+    """Put the density of each value in each regime in `out`, item by item.
+
+    `inverses` repeats 1 / spread for every item, so that the dear part is one long, flat loop.
+
+    Near the start of a video its first value stands in for earlier ones. That value follows a cut.
+    """
+    for t in range(start, stop):
+        one, two = values[t - min(history[t], 1)], values[t - min(history[t], 2)]
+        three, four = values[t - min(history[t], 3)], values[t - history[t]]
+        value = values[t]
+        for r in range(N_REGIMES):
+            expected = table[0, r] * one + table[1, r] * two + table[2, r] * three + table[3, r] * four
+            out[t * N_REGIMES + r] = value - expected
+    flat = out[start * N_REGIMES : stop * N_REGIMES]
+    for s in range(len(flat)):
+        error = flat[s] * inverses[s]
+        flat[s] = inverses[s] * fast_exp(max(f32(-0.5) * error * error, f32(-40)))
+    for t in range(start, stop):
+        if history[t] == 0:
+            for r in range(CUT + 1, N_REGIMES):
+                out[t * N_REGIMES + r] = 0
 
 
 @helper
-def advance(before: Singles, transitions: Singles, density: Singles, out: Singles) -> Any:
-    """One step of the forward algorithm. Returns the factor that normalised `out`."""
-    total = f32(0)
-    for r in range(N_REGIMES):
-        reach = f32(0)
-        for q in range(N_REGIMES):
-            reach += before[q] * transitions[q, r]
-        out[r] = reach * density[r]
-        total += out[r]
-    for r in range(N_REGIMES):
-        out[r] *= f32(1) / total
-    return total
+def advance(filtered: Singles, densities: Singles, start: int, stop: int, transitions: Singles) -> float:
+    """The forward algorithm over items start to stop. Returns the log of their density.
+
+    Row t + 1 of `filtered` is the chance of each regime at item t, given the values up to it.
+    """
+    log_density = 0.0
+    for t in range(start, stop):
+        leaving = total = f32(0)
+        for r in range(N_REGIMES):
+            leaving += filtered[t, r] * (f32(1) - transitions[_STAY, r])
+        for r in range(N_REGIMES):
+            reach = filtered[t, r] * transitions[_STAY, r] + leaving * transitions[_PICK, r]
+            filtered[t + 1, r] = reach * densities[t * N_REGIMES + r]
+            total += filtered[t + 1, r]
+        for r in range(N_REGIMES):
+            filtered[t + 1, r] *= f32(1) / total
+        log_density += fast_log(total)
+    return log_density
+
+
+@helper
+def look_ahead(densities: Singles, transitions: Singles, ahead: Singles) -> None:
+    """Fill `ahead`, which starts as ones: row t is in proportion to the density of all later values, given item t's regime."""
+    for t in range(len(ahead) - 1, 0, -1):
+        picked = f32(0)
+        for r in range(N_REGIMES):
+            picked += transitions[_PICK, r] * densities[t * N_REGIMES + r] * ahead[t, r]
+        for r in range(N_REGIMES):
+            staying = densities[t * N_REGIMES + r] * ahead[t, r] * (f32(1) / picked)
+            ahead[t - 1, r] = f32(1) + transitions[_STAY, r] * (staying - f32(1))
 
 
 @kernel
@@ -118,24 +156,34 @@ def _sample_backwards(
     transitions: Singles,
     uniforms: Floats,
 ) -> tuple[Ints, Floats, Floats]:
-    """The regimes, the count of each transition, and the moments of the gliding regression."""
+    """The regimes, the counts of staying, leaving and being picked, and the moments of the gliding regression."""
     count = len(values)
     regimes = np.empty(count, np.int64)
-    counts, moments = np.zeros((N_REGIMES, N_REGIMES)), np.zeros((ORDER + 1, ORDER + 1))
+    counts, moments = np.zeros((3, N_REGIMES)), np.zeros((ORDER + 1, ORDER + 1))
     recent = np.empty(ORDER + 1)
     cumulative = np.empty(N_REGIMES, np.float32)
     for t in range(count - 1, -1, -1):
-        linked = t + 1 < count and history[t + 1] > 0
+        following = regimes[t + 1] if t + 1 < count and history[t + 1] else -1
         total = f32(0)
         for r in range(N_REGIMES):
-            total += filtered[t + 1, r] * (transitions[r, regimes[t + 1]] if linked else f32(1))
+            total += filtered[t + 1, r] * (f32(1) - transitions[_STAY, r] * f32(following >= 0))
             cumulative[r] = total
-        drawn = 0
-        for r in range(N_REGIMES - 1):
-            drawn += cumulative[r] < uniforms[t] * total
+        staying = 0.0
+        if following >= 0:
+            staying = filtered[t + 1, following] * transitions[_STAY, following]
+            staying /= transitions[_PICK, following]
+        place = uniforms[t] * (total + staying)
+        if place > total:
+            drawn = following
+            counts[0, drawn] += 1
+        else:
+            drawn = 0
+            for r in range(N_REGIMES - 1):
+                drawn += cumulative[r] < place
+            if following >= 0:
+                counts[1, drawn] += 1
+                counts[2, following] += 1
         regimes[t] = drawn
-        if linked:
-            counts[drawn, regimes[t + 1]] += 1
         if drawn >= GLIDING:
             for lag in range(ORDER + 1):
                 recent[lag] = values[t - min(lag, history[t])] / table[ORDER, drawn]
