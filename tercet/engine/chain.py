@@ -15,14 +15,14 @@ from tercet.engine.answer_model import answer_chance
 from tercet.engine.compiled import Singles, Unsigned, f32, fast_log, kernel
 from tercet.engine.noise import USUAL_LAPSE, Assessment, assess, draw_lapses, draw_shape
 from tercet.engine.problem import Problem
-from tercet.engine.time_prior import TimePrior
+from tercet.engine.time_prior import ROUGH, TimePrior
 from tercet.engine.triplets import Floats
 
 KEPT_DRAWS = 48
 _FIRST_SLOPE = 2.5
 _LEAPFROGS = 3
+# A start is smoother than any real draw, and a prior learnt from it would keep it so.
 _ROUGH_SWEEPS = 3
-_ROUGH = 7
 _STEP = 0.55
 _SCORED_DRAWS = 24
 _MOVES = (jumps.shifts, jumps.mirrors, jumps.swaps)
@@ -44,9 +44,9 @@ class Chain:
         self.adopt(problem)
 
     def copy(self) -> Chain:
-        """A chain that shares this one's past and goes its own way."""
-        shared = {id(part): part for part in (self.problem, self._rng, *self.draws)}
-        return copy.deepcopy(self, shared)
+        """A chain that starts where this one is, with no draws yet."""
+        replacements = {id(self.problem): self.problem, id(self._rng): self._rng}
+        return copy.deepcopy(self, replacements | {id(self.draws): deque(maxlen=KEPT_DRAWS)})
 
     def adopt(self, problem: Problem) -> None:
         """Carry on with other answers, about the same items and any added after them."""
@@ -60,12 +60,8 @@ class Chain:
         self.values = problem.standardised(self._with_unknowns(self.values, count))
         for index, draw in enumerate(list(self.draws)):
             self.draws[index] = self._with_unknowns(draw, count)
-        found = self._assess()
-        self._information = found.information
-        self._jump(jumps.no_jumps(self.values), found)
-        if not self._sweeps and _ROUGH_SWEEPS:
-            self._regimes[:] = _ROUGH
-            self.prior = TimePrior()
+        self._information = self._assess().information
+        self._regimes = _extended(self._regimes, count, ROUGH)
 
     def _with_unknowns(self, values: NDArray[Any], count: int) -> NDArray[Any]:
         unknown = self._rng.standard_normal(count - len(values)).astype(values.dtype)
@@ -159,7 +155,7 @@ class Chain:
         self._regimes = prior.draw_regimes(self.values, problem.history, filtered, self._rng)
 
 
-def _extended(values: Floats, count: int, fill: float) -> Floats:
+def _extended(values: NDArray[Any], count: int, fill: float) -> NDArray[Any]:
     return np.concatenate([values, np.full(count - len(values), fill)])
 
 

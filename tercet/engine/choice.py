@@ -7,10 +7,9 @@ from tercet.engine.compiled import Singles, Unsigned, f32, kernel
 from tercet.engine.posterior import Posterior
 from tercet.engine.triplets import Floats, Ints
 
-_DRAWS = 128
 # An answer about one item also informs its neighbours in time, up to this far.
 _NEIGHBOURS = 8
-_POWER = 1.0
+# Stakes fall faster than one answer warrants, since the draws lag behind the answers.
 _DAMPING = 2.0
 
 
@@ -18,11 +17,12 @@ class Chooser:
     """Makes and scores candidate questions for one state of the posterior."""
 
     def __init__(self, posterior: Posterior) -> None:
-        count = min(_DRAWS, len(posterior.draws))
-        picked = np.linspace(0, len(posterior.draws) - 1, count).astype(int)
-        self._draws = np.ascontiguousarray(posterior.draws[picked].T)
+        self._draws = posterior.by_item
         self._noise = (posterior.slope, posterior.growth, float(np.median(posterior.lapses)))
-        self._mean, self._variance = posterior.mean, posterior.variance + 1e-6
+        self._mean, self._variance = (
+            posterior.mean,
+            self._draws.var(axis=1).astype(np.float64) + 1e-6,
+        )
         self._by_value = np.argsort(self._mean)
         self._segment = posterior.problem.data.segment_of
         self._shared = _shared_variance(self._draws, self._segment)
@@ -32,7 +32,7 @@ class Chooser:
     def candidates(self, count: int, references: range, rng: np.random.Generator) -> Ints:
         """Questions about uncertain items, many of them built to be close calls."""
         n_items = len(self._mean)
-        odds = (self._at_stake**_POWER).cumsum()
+        odds = self._at_stake.cumsum()
         low = odds[references.start - 1] if references.start else 0.0
         rows = np.searchsorted(odds, rng.uniform(0, odds[-1], (count, 3)))
         rows[:, 0] = np.searchsorted(odds, rng.uniform(low, odds[references.stop - 1], count))

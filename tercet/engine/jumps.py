@@ -31,11 +31,6 @@ class Proposal:
     stops: Ints
 
 
-def no_jumps(values: Floats) -> Proposal:
-    nowhere = np.empty(0, np.int64)
-    return Proposal(values, nowhere, nowhere)
-
-
 def shifts(values: Floats, history: Ints, rng: np.random.Generator) -> Proposal:
     """Move single items, or short stretches, up or down."""
     share = (1.0, 1.0, 0.4, 0.15)[rng.integers(4)]
@@ -193,7 +188,12 @@ def _log_chances(
 
 @helper
 def _log_prior(
-    filtered: Singles, densities: Singles, ahead: Singles, start: int, stop: int, transitions: Singles
+    filtered: Singles,
+    densities: Singles,
+    ahead: Singles,
+    start: int,
+    stop: int,
+    transitions: Singles,
 ) -> float:
     """The log density of all values, but for a part that items start to stop do not affect."""
     log_density = advance(filtered, densities, start, stop, transitions)

@@ -26,8 +26,6 @@ _ANSWER_WORK = 1_500
 _BATCH = 10
 # Questions may rest on a posterior that lacks this share of the answers.
 _STALE_SHARE = 0.01
-# Until the label has about this correlation with the truth, random questions teach more.
-_ACTIVE_FROM = 0.6
 
 
 class Learner:
@@ -109,7 +107,8 @@ class Learner:
             return Fit.empty(self._data, self._method)
         if self._fit is None or self._fit.data is not self._data:
             if self._method.name == "auto":
-                self._fit = self._update(_LABEL_WORK).fit(self._method)
+                already_told = self._fit is not None and self._fit.reliability > 0
+                self._fit = self._update(_LABEL_WORK).fit(self._method, already_told)
             else:
                 last = self._resized(self._last_label)
                 self._fit = fit_embedding(self._data, self._method, self._rng, start=last)
@@ -152,7 +151,7 @@ class Learner:
         self._chooser = None
         return self._posterior
 
-    def _current_chooser(self) -> Chooser | None:
+    def _current_chooser(self) -> Chooser:
         posterior, data = self._posterior, self._data
         unseen = abs(len(data) - len(posterior.problem.data)) if posterior else len(data)
         if (
@@ -161,8 +160,6 @@ class Learner:
             or unseen > _STALE_SHARE * len(data)
         ):
             posterior = self._update(_ANSWER_WORK * unseen)
-        if posterior.expected_correlation < _ACTIVE_FROM:
-            return None
         if self._chooser is None:
             self._chooser = Chooser(posterior)
         return self._chooser

@@ -7,7 +7,7 @@ from tercet.engine.posterior import Posterior
 from tercet.engine.problem import Problem
 from tercet.engine.triplets import Floats, Triplets
 
-_FEWEST_SWEEPS = 15
+_FEWEST_SWEEPS = 10
 _MOST_SWEEPS = 240
 _RESUME_SWEEPS = 24
 # After a change of this share of the answers, the chains' draws are worth nothing: search anew.

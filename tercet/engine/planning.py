@@ -25,9 +25,9 @@ def expected_answers(n_items: int, target: float = DEFAULT_TARGET, ordered: bool
 
 
 def more_answers(answers: float, reliability: float, target: float, labelled: float = 1.0) -> int:
-    """About how many more answers reach `target`, if a share `labelled` of items has values."""
+    """About how many more answers an unfinished label needs. A share `labelled` has values."""
     needed = answers * max(_growth(reliability, target), 1.0) / labelled
-    return _rounded(needed - answers) if needed > answers else 0
+    return _rounded(max(needed - answers, answers / 20, 1))
 
 
 def _growth(reliability: float, target: float) -> float:

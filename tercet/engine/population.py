@@ -26,8 +26,8 @@ _CHALLENGE = 80
 # A start costs about as much as this many sweeps.
 _START_COST = 6
 # A chain is clearly behind at this many nats, plus this many standard errors.
-_CLEAR_GAP = 4.0
-_CLEAR_ERRORS = 1.5
+_CLEAR_GAP = 8.0
+_CLEAR_ERRORS = 2.0
 _SEARCH = _STARTS * (_START_COST + _AUDITION) + MEMBERS * _SETTLING
 
 
@@ -58,6 +58,8 @@ class Population:
         problem = self.problem
         # With many answers for each item the posterior is narrow, and sweeps are dear.
         effort = float(np.clip(20 * problem.data.n_items / len(problem.data), 0.25, 1.0))
+        # Long videos average over more, so they need fewer sweeps too.
+        effort = min(effort, 0.7) if problem.data.n_items > 1500 else effort
         sampling = int(_SAMPLING * effort)
         total = _SEARCH + MEMBERS * sampling
         for done, _ in enumerate(self._search(effort, sampling)):

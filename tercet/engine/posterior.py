@@ -13,10 +13,17 @@ from tercet.engine.population import Population
 from tercet.engine.result import Fit
 from tercet.engine.triplets import Floats, Ints
 
-_TAIL = 0.05
-# Below this, rival shapes abound and the estimate itself is not to be trusted.
-_LOWEST_TRUSTED = 0.75
+# The share of draws beyond each edge of the band. In simulation this covers 90% of the truth.
+_TAIL = 0.06
 _DRAWS_FOR_CHANCES = 16
+# The prior allows for rougher signals than most are. In simulation, 1 - ρ is typically this share
+# of what the draws suggest.
+_CALIBRATION = 0.85
+# Below this, rival shapes abound and the estimate means little.
+_LOWEST_ESTIMATE = 0.7
+# It is too soon to tell while ρ varies more than this between draws. Once it has been told, the
+# limit is wider, so that the figure does not come and go.
+_FIRST_DOUBT, _LATER_DOUBT = 0.015, 0.022
 
 
 class Posterior:
@@ -24,17 +31,21 @@ class Posterior:
 
     def __init__(self, population: Population, facing: Floats | None = None) -> None:
         self.problem = population.problem
-        members = population.members
         supported = self.problem.supported
-        blocks = [np.array(member.draws) for member in members]
-        means = [block.mean(axis=0, dtype=np.float64) for block in blocks]
+        # A chain that was copied a moment ago has no opinion of its own yet.
+        most = max(len(member.draws) for member in population.members)
+        members = [member for member in population.members if 3 * len(member.draws) >= most]
+        self.draws: Singles = np.array([draw for member in members for draw in member.draws])
+        ends = np.cumsum([len(member.draws) for member in members])
+        blocks = np.split(self.draws, ends[:-1] if len(members) > 1 else ends // 2)
+        means = np.array([block.mean(axis=0) for block in blocks], np.float64)
         for block, mean in zip(blocks[1:], means[1:], strict=True):
-            if mean[supported] @ means[0][supported] < 0:
+            if mean[supported] @ means[0, supported] < 0:
                 block *= -1
                 mean *= -1
-        self.draws: Singles = np.concatenate(blocks)
-        self._means = np.array(means)
-        self.mean: Floats = self._means.mean(axis=0)
+        shares = np.array([len(block) / len(self.draws) for block in blocks])
+        self.mean: Floats = shares @ means
+        self._agreement = _agreement(means[:, supported], shares)
         if facing is not None and measures.correlation(self.mean, facing) < 0:
             self.draws *= -1
             self.mean = -self.mean
@@ -42,50 +53,53 @@ class Posterior:
         self.lapses: Floats = np.mean([member.mean_lapses for member in members], axis=0)
 
     @cached_property
-    def deviations(self) -> Singles:
-        return self.draws - self.mean.astype(np.float32)
+    def by_item(self) -> Singles:
+        """The draws with one row for each item."""
+        return np.ascontiguousarray(self.draws.T)
 
-    @cached_property
-    def variance(self) -> Floats:
-        squares = np.einsum("si,si->i", self.deviations, self.deviations)
-        return squares.astype(np.float64) / len(self.draws)
-
-    @cached_property
-    def expected_correlation(self) -> float:
-        """Between the mean and the truth, of which each chain's draws are stand-ins.
-
-        A chain agrees with a mean that includes it, so each is set against the others only.
-        """
-        means = self._means[:, self.problem.supported]
-        products = means @ means.T / means.shape[1]
-        between = (products.sum() - products.trace()) / (len(means) * (len(means) - 1))
-        return float(np.clip(between / math.sqrt(products.mean() + 1e-12), 0, 1))
-
-    def fit(self, method: Method) -> Fit:
+    def fit(self, method: Method, already_told: bool = False) -> Fit:
+        """`already_told` says that an earlier fit of nearly the same answers had a reliability."""
         data, supported = self.problem.data, self.problem.supported
         values = np.where(supported, self.mean, np.nan)
-        ranked = np.sort(np.ascontiguousarray(self.draws.T), axis=1)
+        ranked = np.sort(self.by_item, axis=1)
         tail = int(_TAIL * len(self.draws))
-        lower, upper = np.minimum(ranked[:, tail], values), np.maximum(ranked[:, -1 - tail], values)
         lapse = np.full(data.n_annotators, np.nan)
         lapse[self.problem.codes] = self.lapses
-        few = self.draws[:: max(len(self.draws) // _DRAWS_FOR_CHANCES, 1)]
-        attentive = partial(_chance, np.where(supported, few, np.nan), self.slope, self.growth)
-        violations = measures.violations(values, data.rows)
-        reliability = self.expected_correlation
-        if reliability < _LOWEST_TRUSTED:
-            reliability = math.nan
+        few = np.where(supported, self.draws[:: len(self.draws) // _DRAWS_FOR_CHANCES + 1], np.nan)
+        estimate = 1 - _CALIBRATION * (1 - self._agreement)
+        if estimate < _LOWEST_ESTIMATE:
+            estimate = math.nan
+        sure = self._doubt() <= (_LATER_DOUBT if already_told else _FIRST_DOUBT)
         return Fit(
-            values,
-            violations,
-            method,
-            data,
-            lower,
-            upper,
-            lapse,
-            attentive,
-            reliability,
+            values=values,
+            violations=measures.violations(values, data.rows),
+            method=method,
+            data=data,
+            lower=np.minimum(ranked[:, tail], values),
+            upper=np.maximum(ranked[:, -1 - tail], values),
+            lapse=lapse,
+            attentive=partial(_chance, few, self.slope, self.growth),
+            reliability=estimate if sure else math.nan,
+            early_reliability=estimate,
         )
+
+    def _doubt(self) -> float:
+        """The standard deviation of the label's correlation with a draw."""
+        supported = self.problem.supported
+        label = np.where(supported, self.mean, 0).astype(np.float32)
+        products = np.einsum("si,i->s", self.draws, label)
+        return float(products.std() / (np.linalg.norm(label) * math.sqrt(supported.sum()) + 1e-12))
+
+
+def _agreement(means: Floats, shares: Floats) -> float:
+    """The expected correlation of the pooled mean with the truth, for which draws stand in.
+
+    A chain flatters a mean that includes it, so each is set against the others only.
+    """
+    pairs = np.outer(shares, shares)
+    products = pairs * (means @ means.T) / means.shape[1]
+    between = (products.sum() - products.trace()) / (1 - pairs.trace())
+    return float(np.clip(between / math.sqrt(products.sum() + 1e-12), 0, 1))
 
 
 def _chance(draws: Singles, slope: float, growth: float, rows: Ints) -> Floats:

@@ -24,7 +24,7 @@ class Problem:
         self.annotators = (present.cumsum() - 1)[data.annotators]
         # About the microseconds that one sweep takes. Budgets count these rather than real time,
         # so that results are the same on every machine.
-        self.sweep_cost = 100 + 0.04 * len(data) + 0.2 * data.n_items
+        self.sweep_cost = 110 + 0.045 * len(data) + 0.17 * data.n_items
 
     def standardised(self, values: Floats) -> Floats:
         """With mean 0 and standard deviation 1 over the supported items."""

@@ -30,6 +30,8 @@ class Fit:
     attentive: Callable[[Ints], Floats] = field(repr=False)
     # The expected correlation with the truth; NaN while it is too soon to tell.
     reliability: float = math.nan
+    # The same estimate, given sooner, when it may still be off by 0.05 or more. For planning.
+    early_reliability: float = math.nan
 
     @classmethod
     def without_band(
@@ -71,10 +73,14 @@ class Fit:
 
     def answers_needed(self, target: float = DEFAULT_TARGET) -> int | None:
         """About how many more answers the target needs; None while it is too soon to tell."""
-        if math.isnan(self.reliability):
+        if self.good_enough(target):
+            return 0
+        if math.isnan(self.early_reliability):
             return None
         labelled = float(np.isfinite(self.values).mean())
-        return more_answers(float(self.data.weights.sum()), self.reliability, target, labelled)
+        return more_answers(
+            float(self.data.weights.sum()), self.early_reliability, target, labelled
+        )
 
 
 def _unknown(rows: Ints) -> Floats:

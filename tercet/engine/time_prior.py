@@ -6,8 +6,6 @@ follow a Markov chain whose transitions are learnt. Given them, the prior is nor
 precision. If every frame is a cut, there is no prior over time at all.
 """
 
-from typing import Any
-
 import numpy as np
 
 from tercet.engine.banded import ORDER
@@ -33,6 +31,7 @@ _REGIMES = np.array(
 )
 N_REGIMES = len(_REGIMES)
 CUT = 0
+ROUGH = 7
 GLIDING = 8
 # From one item to the next, the regime either stays or is picked afresh. These are made-up counts
 # of staying and of picking afresh in each regime, and of each regime being the one picked.
@@ -87,10 +86,16 @@ class TimePrior:
         return _precision(self.table, regimes, history)
 
 
-
-
 @helper
-def emit(values: Singles, history: Ints, start: int, stop: int, table: Singles, inverses: Singles, out: Singles) -> None:
+def emit(
+    values: Singles,
+    history: Ints,
+    start: int,
+    stop: int,
+    table: Singles,
+    inverses: Singles,
+    out: Singles,
+) -> None:
     """Put the density of each value in each regime in `out`, item by item.
 
     `inverses` repeats 1 / spread for every item, so that the dear part is one long, flat loop.
@@ -102,7 +107,9 @@ def emit(values: Singles, history: Ints, start: int, stop: int, table: Singles, 
         three, four = values[t - min(history[t], 3)], values[t - history[t]]
         value = values[t]
         for r in range(N_REGIMES):
-            expected = table[0, r] * one + table[1, r] * two + table[2, r] * three + table[3, r] * four
+            expected = (
+                table[0, r] * one + table[1, r] * two + table[2, r] * three + table[3, r] * four
+            )
             out[t * N_REGIMES + r] = value - expected
     flat = out[start * N_REGIMES : stop * N_REGIMES]
     for s in range(len(flat)):
@@ -115,7 +122,9 @@ def emit(values: Singles, history: Ints, start: int, stop: int, table: Singles, 
 
 
 @helper
-def advance(filtered: Singles, densities: Singles, start: int, stop: int, transitions: Singles) -> float:
+def advance(
+    filtered: Singles, densities: Singles, start: int, stop: int, transitions: Singles
+) -> float:
     """The forward algorithm over items start to stop. Returns the log of their density.
 
     Row t + 1 of `filtered` is the chance of each regime at item t, given the values up to it.
