@@ -35,7 +35,7 @@ ROUGH = 7
 GLIDING = 8
 # From one item to the next, the regime either stays or is picked afresh. These are made-up counts
 # of staying and of picking afresh in each regime, and of each regime being the one picked.
-_STAYED, _LEFT, _PICKED = 1.0, 1.5, 0.5
+_MADE_UP = np.array([[1.0], [1.5], [0.5]])
 _STAY, _PICK = range(2)
 # The gliding regimes share weights, which are learnt. Their prior is set on the parts of a step: a
 # pull to the mean, the last step, and the last two changes of step.
@@ -69,7 +69,7 @@ class TimePrior:
         regimes, counts, moments = _sample_backwards(
             values, history, filtered, self.table, self.transitions, rng.random(len(values))
         )
-        stayed, left, picked = rng.standard_gamma(counts + [[_STAYED], [_LEFT], [_PICKED]])
+        stayed, left, picked = rng.standard_gamma(counts + _MADE_UP)
         self.transitions[_STAY] = stayed / (stayed + left + 1e-3 * stayed)
         self.transitions[_PICK] = picked / picked.sum() + 1e-4
         self.table[:ORDER, GLIDING:] = _glide_weights(moments, rng)[:, None]
@@ -146,7 +146,10 @@ def advance(
 
 @helper
 def look_ahead(densities: Singles, transitions: Singles, ahead: Singles) -> None:
-    """Fill `ahead`, which starts as ones: row t is in proportion to the density of all later values, given item t's regime."""
+    """The backward algorithm. `ahead` starts as ones.
+
+    Row t becomes proportional to the density of all later values, given item t's regime.
+    """
     for t in range(len(ahead) - 1, 0, -1):
         picked = f32(0)
         for r in range(N_REGIMES):
@@ -165,7 +168,7 @@ def _sample_backwards(
     transitions: Singles,
     uniforms: Floats,
 ) -> tuple[Ints, Floats, Floats]:
-    """The regimes, the counts of staying, leaving and being picked, and the moments of the gliding regression."""
+    """The regimes, counts of staying, leaving and being picked, and the moments of gliding."""
     count = len(values)
     regimes = np.empty(count, np.int64)
     counts, moments = np.zeros((3, N_REGIMES)), np.zeros((ORDER + 1, ORDER + 1))
