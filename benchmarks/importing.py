@@ -45,7 +45,14 @@ def plain_rows(count: int) -> Iterator[list[object]]:
 
 
 def turk_rows(count: int) -> Iterator[list[object]]:
-    yield [*TURK_FILLER, *TURK_HEADER.split(), "Input.Reference", "Input.A", "Input.B", "Answer.choice"]
+    yield [
+        *TURK_FILLER,
+        *TURK_HEADER.split(),
+        "Input.Reference",
+        "Input.A",
+        "Input.B",
+        "Answer.choice",
+    ]
     for number, *items, worker in answers(count):
         submitted = time.strftime("%a %b %d %H:%M:%S PDT %Y", time.gmtime(1.53e9 + number))
         facts = [f"{number:030X}", worker, "Approved", submitted, number % 60]

@@ -6,6 +6,7 @@ are numbered through all videos in order. docs/file-format.md describes every fi
 
 import math
 import time
+import unicodedata
 import uuid
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -302,8 +303,8 @@ def _changed(records: tuple[Any, ...], index: int, changes: dict[str, Any]) -> t
 
 
 def name_key(name: str) -> str:
-    """Names that differ only in letter case or spacing are one name."""
-    return " ".join(name.casefold().split())
+    """Names that differ only in letter case, spacing or how an accent is stored are one name."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def index_of(records: Sequence[Video | Construct | Annotator | Curve], name: str, what: str) -> int:

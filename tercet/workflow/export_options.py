@@ -54,10 +54,10 @@ class ExportOptions:
             )
 
     def format_for(self, out: Path) -> str:
-        suffix = out.suffix.lower()
+        suffix = "" if out.is_dir() else out.suffix.lower()
         if self.format is None:
             for name, candidate in FORMATS.items():
-                if suffix in candidate.suffixes:
+                if suffix in candidate.suffixes or out.is_dir():
                     return name
             raise InputError(f"{out.name} must end in .csv, .h5, .arff or .npy.")
         wanted = FORMATS[self.format]

@@ -153,6 +153,7 @@ def planned_files(
     construct_groups = [[construct] for construct in constructs] if by_construct else [constructs]
     files: dict[Path, tuple[_Group, _Group]] = {}
     taken: set[str] = set()
+    suffix = FORMATS[name].suffixes[0]
     for video_group in video_groups:
         for construct_group in construct_groups:
             names = [study.videos[video_group[0]].name] * (len(video_groups) > 1)
@@ -162,10 +163,10 @@ def planned_files(
                 tail += "_"
             taken.add(tail.casefold())
             if out.is_dir() and names:
-                path = out / f"{tail[1:]}{FORMATS[name].suffixes[0]}"
+                path = out / f"{tail[1:]}{suffix}"
             else:
                 check_output(out)
-                path = out.with_stem(out.stem + tail)
+                path = out.with_name(out.stem + tail + (out.suffix or suffix * bool(tail)))
             check_output(path)
             files[path] = video_group, construct_group
     return files

@@ -7,9 +7,7 @@ from tercet.io.frames import cache_image, frame_path
 from tercet.progress import Progress
 from tercet.study import Study
 from tercet.workflow.item_names import natural_key
-from tercet.workflow.media import video_folder
-
-IMAGE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp"})
+from tercet.workflow.media import IMAGE_SUFFIXES, video_folder
 
 
 def image_files(folder: Path) -> list[Path]:

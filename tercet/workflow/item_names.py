@@ -1,7 +1,7 @@
 """Finding a study's items by the names that a file gives them."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +10,9 @@ import numpy as np
 from tercet.errors import InputError
 from tercet.io.formats.frame_list import read_frame_list
 from tercet.study import NONE, Study, name_key
+from tercet.workflow.media import IMAGE_SUFFIXES, VIDEO_SUFFIXES
 
+_MEDIA_SUFFIXES = IMAGE_SUFFIXES | VIDEO_SUFFIXES | {".gif", ".svg", ".wav", ".mp3"}
 _SAME_TIME_S = 0.002
 
 
@@ -20,27 +22,42 @@ def natural_key(name: str) -> list[tuple[str, int]]:
     return [(words, int(digits or -1)) for words, digits in pairs]
 
 
-def file_name(text: str) -> str:
-    """Without the folder or web address before it."""
-    return re.split(r"[/\\]", text.partition("?")[0] if "://" in text else text)[-1]
+def folder_and_name(text: str) -> tuple[str, str]:
+    """Of a path or a web address."""
+    path = text.partition("?")[0] if "://" in text else text.replace("\\", "/")
+    folder, _, name = name_key(path).rpartition("/")
+    return folder, name
+
+
+def in_one_folder(texts: Sequence[str]) -> bool:
+    """If not, happy/1.png and sad/1.png are different items, and the folders must stay."""
+    return len({folder_and_name(text)[0] for text in texts}) <= 1
 
 
 def stem(text: str) -> str:
-    return re.sub(r"\.[a-z][a-z0-9]{1,3}$", "", file_name(text).casefold())
+    name = folder_and_name(text)[1]
+    start, dot, suffix = name.rpartition(".")
+    return start if dot + suffix in _MEDIA_SUFFIXES else name
 
 
 def look_up(texts: Sequence[str], names: Sequence[str]) -> list[int]:
     """Each text's position in `names`, or NONE. Case, folder and extension may differ."""
     found = [NONE] * len(texts)
-    for form in (str, lambda text: name_key(file_name(text)), stem):
+    forms: list[Callable[[str], str]] = [str, name_key]
+    both_have_folders = all(any(folder_and_name(one)[0] for one in some) for some in (names, texts))
+    if in_one_folder(texts) and not both_have_folders:
+        forms += [lambda text: folder_and_name(text)[1], stem]
+    for form in forms:
         known: dict[str, int] = {}
         for position, name in enumerate(names):
-            if name:
-                known[form(name)] = NONE if form(name) in known else position
+            if key := name and form(name):
+                known[key] = NONE if key in known else position
         found = [
             known.get(form(text), NONE) if position == NONE and known else position
             for text, position in zip(texts, found, strict=True)
         ]
+        if NONE not in found:
+            break
     return found
 
 

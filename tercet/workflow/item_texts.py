@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from tercet.errors import InputError
 from tercet.io.formats.answers import ItemCells
 from tercet.io.formats.table import MISSING, Column, Indices, to_number
-from tercet.study import MAX_ITEMS, NONE
+from tercet.study import MAX_ITEMS, NONE, name_key
 from tercet.workflow import item_names
 
 _NUMBERED = re.compile(r"(.*?)(\d{1,9})(\D*)")
@@ -61,7 +62,9 @@ class ItemTexts:
     def pattern(self) -> str | None:
         """The one form of all texts: "" for numbers, "f#" for f12.png. None for other names."""
         patterns = {pattern for pattern, _ in self._parts}
-        return patterns.pop() if len(patterns) == 1 else None
+        return (
+            patterns.pop() if len(patterns) == 1 and item_names.in_one_folder(self.texts) else None
+        )
 
     @cached_property
     def numbers(self) -> Indices:
@@ -74,12 +77,23 @@ class ItemTexts:
             bool(self.texts) and self.pattern is not None and bool(_FRAME.fullmatch(self.pattern))
         )
 
+    @property
+    def case_matters(self) -> bool:
+        """Whether one question holds names, such as "a" and "A", that differ only in that."""
+        keys: dict[str, int] = {}
+        loose = self.spread([keys.setdefault(name_key(text), len(keys)) for text in self.texts])
+        exact = self.spread(range(len(self.texts)))
+        return any(
+            ((loose[one] == loose[other]) & (exact[one] != exact[other])).any()
+            for one, other in combinations(range(len(self.columns)), 2)
+        )
+
     def refuse_odd_ones(self) -> None:
         """A slip among numbers must not turn them all into names."""
         for usual in ("", "#"):
             odd = [pattern != usual for pattern, _ in self._parts]
             if sum(odd) < len(odd) / 2 or (usual == "" and not self.given.shown):
-                self.refuse(odd, "is not an item's number, as the others are")
+                self.refuse(odd, "is not an item's number")
         self.refuse([text.casefold() in MISSING for text in self.texts], "names no item")
 
     @cached_property

@@ -1,6 +1,6 @@
 """Which of a study's items a file means. Where that is in doubt, stop and say what settles it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -139,8 +139,9 @@ def _by_name(study: Study, cells: ItemTexts) -> _Found:
     if not free:
         cells.refuse([item == NONE for item in items], "is not the name of an item in the study")
     spellings: dict[str, list[int]] = {}
+    key: Callable[[str], str] = str if cells.case_matters else name_key
     for index in sorted(new, key=lambda index: item_names.natural_key(cells.texts[index])):
-        spellings.setdefault(name_key(cells.texts[index]), []).append(index)
+        spellings.setdefault(key(cells.texts[index]), []).append(index)
     if len(spellings) > len(free):
         raise InputError(
             f"{cells.path.name} names {len(spellings):,} new items, and the study has room for "

@@ -214,3 +214,12 @@ def test_the_papers_turk_files_give_the_label_of_the_plain_file(green_data, tmp_
         values = plain.label(method=method).values
         np.testing.assert_allclose(turked.label(method=method).values, values, atol=1e-9)
         assert abs(np.corrcoef(values, truth)[0, 1]) >= 0.95
+
+
+def test_dates_are_read_where_they_are_certain(bare, table):
+    dates = ["2016-01-13 12:00:00", 1452686400, 1452686400000, 42382.5, "01/02/2016 12:00"]
+    rows = [[date, 0, 1, item, 1] for item, date in enumerate(dates, start=2)]
+    study = tercet.open(bare(10))
+    (report,) = study.import_answers(table("Timestamp,Center,Left,Right,Answer", rows))
+    np.testing.assert_equal(study.answers["time"], [1452686400] * 4 + [np.nan])
+    assert "without their date" in report.notes[-1]

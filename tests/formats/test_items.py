@@ -141,7 +141,7 @@ def test_a_folder_of_images_is_a_study(images, table, command, tmp_path):
     study = tercet.open(path)
     assert study.records.item_names == ("a2.png", "a10.png", "b.png", "c.png")
     assert segments_of(study.records) == ()
-    study.import_answers(table(PLAIN, [["B.PNG", "a10", "photos/a2.jpg"]]))
+    study.import_answers(table(PLAIN, [["photos/B.PNG", "photos/a10", "photos/a2.jpg"]]))
     assert study.triplets().tolist() == [[2, 1, 0]]
     with pytest.raises(tercet.InputError, match=r'row 2.*"d\.png" is not the name of an item'):
         study.import_answers(table(PLAIN, [["b.png", "c.png", "d.png"]]))
@@ -167,3 +167,24 @@ def test_a_damaged_image_leaves_no_study(images, command, tmp_path):
     (folder / "b.png").write_bytes(b"broken")
     assert "b.png" in command("new", tmp_path / "faces.h5", folder)[2]
     assert not (tmp_path / "faces.h5").exists()
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (["happy/1.png", "sad/1.png", "sad/2.png"], ["calm/1.png", "calm/2.png", "calm/3.png"]),
+        (["Mr.Bean", "a", "A"], ["Mr.Big", "b", "c"]),
+    ],
+)
+def test_names_that_look_alike_stay_apart(bare, table, first, second):
+    study = tercet.open(bare(6))
+    for row in (first, second):
+        study.import_answers(table(PLAIN, [row]))
+    assert np.array(study.records.item_names)[study.triplets()].tolist() == [first, second]
+
+
+def test_an_accent_matches_however_it_is_stored(images, table, command, tmp_path):
+    command("new", tmp_path / "faces.h5", images("a.png", "b.png", "ze\u0301.png"))
+    study = tercet.open(tmp_path / "faces.h5")
+    study.import_answers(table(PLAIN, [["z\xe9.png", "a.png", "b.png"]]))
+    assert study.triplets().tolist() == [[2, 0, 1]]

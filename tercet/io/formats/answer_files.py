@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from tercet.errors import InputError
 from tercet.io.formats.answers import AnswerFormat, FileAnswers
 from tercet.io.formats.mturk import MTURK
@@ -38,7 +40,12 @@ def read_answer_file(path: Path, progress: Progress = no_progress) -> AnswerFile
         rows = table.read([*found.required, *found.optional], progress)
     if not len(rows):
         raise InputError(f"{table.source} has a header, but no answers.")
-    return AnswerFile(path, found.name, len(rows), found.read(rows), table.notes)
+    answers = found.read(rows)
+    if np.ndim(answers.times) and (n_undated := int(np.isnan(answers.times).sum())):
+        table.notes.append(
+            f"Kept without their date, which is not written like 2024-01-31 10:00: {n_undated:,}."
+        )
+    return AnswerFile(path, found.name, len(rows), answers, table.notes)
 
 
 def _nearest(keys: Sequence[str]) -> tuple[AnswerFormat | None, list[str]]:

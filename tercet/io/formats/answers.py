@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import numpy as np
 from numpy.typing import NDArray
 
-from tercet.io.formats.table import MISSING, Column, Indices, Mask, Rows, to_number
+from tercet.io.formats.table import MISSING, Column, Indices, Mask, Rows, column_key, to_number
 from tercet.study import Choice, Floats, Reason
 
 LeftOut = dict[str, Indices]  # why, and the rows' numbers
@@ -81,7 +81,9 @@ def moments(column: Column | None) -> Floats | float:
 
 def _moment(text: str) -> float:
     if (number := to_number(text)) is not None:
-        return number
+        # A spreadsheet counts days since 1900, and a browser milliseconds.
+        readings = (number, (number - 25_569) * 86_400, number / 1000)
+        return next((seconds for seconds in readings if 5e8 < seconds < 5e9), np.nan)
     try:
         moment = datetime.fromisoformat(text)
     except ValueError:
@@ -94,9 +96,9 @@ def reasons(sampler: Column | None) -> NDArray[np.int8] | Reason:
     if sampler is None:
         return Reason.IMPORTED
     by_lot = sampler.where(
-        lambda name: any(word in name.casefold() for word in ("random", "test", "roundrobin"))
+        lambda name: any(word in column_key(name) for word in ("random", "test", "roundrobin"))
     )
-    unsaid = sampler.where(lambda name: not name or "validation" in name.casefold())
+    unsaid = sampler.where(lambda name: not name or "validation" in column_key(name))
     return np.select([by_lot, unsaid], [Reason.RANDOM, Reason.IMPORTED], Reason.ACTIVE).astype(
         np.int8
     )

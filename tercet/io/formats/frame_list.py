@@ -27,7 +27,7 @@ def is_frame_list(path: Path) -> bool:
 def read_frame_list(path: Path) -> FrameList:
     with _open(path) as table:
         rows = table.read(["file", "video", "time_s"])
-    return FrameList(rows["file"], rows.get("video"), rows["time_s"].numbers(allow_missing=True))
+    return FrameList(rows["file"], rows.get("video"), rows["time_s"].numbers())
 
 
 def _open(path: Path) -> AbstractContextManager[OpenTable]:

@@ -3,7 +3,7 @@
 import html
 from collections.abc import Sequence
 from datetime import datetime
-from functools import lru_cache
+from functools import cache
 from importlib.resources import files
 from string import Template
 
@@ -16,8 +16,8 @@ from tercet.io.formats.answers import (
     durations,
     without_unanswered,
 )
-from tercet.io.formats.table import Rows, column_key
-from tercet.study import NONE, Choice, Construct, Reason
+from tercet.io.formats.table import Column, Rows, column_key
+from tercet.study import NONE, Choice, Construct, Floats, Reason
 
 _ITEMS = ("Input.Reference", "Input.A", "Input.B")
 _CHOICES = {"optiona": Choice.LEFT, "optionb": Choice.RIGHT, "optionc": Choice.CANT_TELL}
@@ -32,14 +32,12 @@ def _read(rows: Rows) -> FileAnswers:
     choices = [_CHOICES.get(column_key(text), NONE) for text in answer.texts]
     choice = np.array(choices, np.int8)[answer.codes]
     answer.refuse(choice == NONE, "is not optionA, optionB or optionC")
-    status, submitted, sampling = map(rows.get, ("AssignmentStatus", "SubmitTime", _SAMPLING))
+    status, sampling = rows.get("AssignmentStatus"), rows.get(_SAMPLING)
     return FileAnswers(
         ItemCells([rows[name] for name in _ITEMS], study_id=_the_one(rows, _STUDY)),
         choice,
         annotators=rows.get("WorkerId"),
-        times=np.array(list(map(_moment, submitted.texts)))[submitted.codes]
-        if submitted
-        else np.nan,
+        times=_moments(rows.get("SubmitTime")),
         response_s=durations(rows.get("WorkTimeInSeconds")),
         reason=np.where(sampling.where("active".__eq__), Reason.ACTIVE, Reason.IMPORTED)
         if sampling
@@ -60,22 +58,31 @@ def _the_one(rows: Rows, name: str) -> str:
     return first
 
 
-def _moment(text: str) -> float:
-    """Of "Mon Jul 30 17:50:45 PDT 2018". Parsing each date once keeps a million rows quick."""
+def _moments(column: Column | None) -> Floats | float:
+    """Of "Mon Jul 30 17:50:45 PDT 2018". Each day and each time of day is parsed only once."""
+    if column is None:
+        return np.nan
+    midnight, clock = cache(_midnight), cache(_seconds)
+    moments = (midnight(text[:11] + text[20:]) + clock(text[11:19]) for text in column.texts)
+    return np.fromiter(moments, float)[column.codes]
+
+
+def _midnight(date: str) -> float:
     try:
-        _, month, day, clock, zone, year = text.split()
-        hours, minutes, seconds = clock.split(":")
-        since_midnight = 3600 * int(hours) + 60 * int(minutes) + int(seconds)
-        return _midnight(year, month, day, zone) + since_midnight
+        _, month, day, zone, year = date.split()
+        # Not by %b, which follows the computer's language.
+        number = "JanFebMarAprMayJunJulAugSepOctNovDec".index(month) // 3 + 1
+        return datetime.strptime(f"{year} {number} {day} {_ZONES[zone]}", "%Y %m %d %z").timestamp()
     except (ValueError, KeyError):
         return np.nan
 
 
-@lru_cache(maxsize=4096)
-def _midnight(year: str, month: str, day: str, zone: str) -> float:
-    # Not by %b, which follows the computer's language.
-    number = "JanFebMarAprMayJunJulAugSepOctNovDec".index(month) // 3 + 1
-    return datetime.strptime(f"{year} {number} {day} {_ZONES[zone]}", "%Y %m %d %z").timestamp()
+def _seconds(clock: str) -> float:
+    try:
+        hours, minutes, seconds = map(int, clock.split(":"))
+    except ValueError:
+        return np.nan
+    return 3600 * hours + 60 * minutes + seconds
 
 
 MTURK = AnswerFormat(

@@ -26,7 +26,7 @@ from tercet.errors import InputError
 from tercet.io.formats.cells import HEAD_ROWS, Row, Sheet, open_sheets
 from tercet.io.formats.csv_out import unguarded
 from tercet.progress import Progress, no_progress
-from tercet.study import Floats
+from tercet.study import Floats, name_key
 
 Indices = NDArray[np.int32]
 Mask = NDArray[np.bool_]
@@ -39,12 +39,13 @@ _GROUPED_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 def column_key(name: str) -> str:
     """`Participant ID`, `participant.id` and `participant_id` are one column."""
-    return re.sub(r"[\W_]+", "", name.casefold())
+    return re.sub(r"[\W_]+", "", name_key(name))
 
 
 def quoted(text: str) -> str:
     """A cell in a message."""
-    return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}…"'
+    shown = text if len(text) <= 60 else f"{text[:57]}…"
+    return '"' + "".join(letter if letter.isprintable() else " " for letter in shown) + '"'
 
 
 def to_number(text: str) -> float | None:
