@@ -31,9 +31,9 @@ def fit_embedding(
     alpha = method.parameter_value if method.name == "tste" else 1.0
     loss = partial(Loss(data, method.name), shape=(alpha, 0.0))
     shape = (method.dimensions, data.n_items)
-    restarts = method.restarts or _default_restarts(data)
-    best = None
-    for attempt in range(restarts if start is None else 2):
+    restarts = method.restarts or _default_restarts(data, 0.0)
+    minima: list[Minimum] = []
+    while (attempt := len(minima)) < (restarts if start is None else 2):
         on_step = partial(progress, min(attempt / restarts, 1.0))
         points = _START_SPREAD * rng.standard_normal(shape)
         if start is not None and attempt == 0:
@@ -43,10 +43,9 @@ def fit_embedding(
             # Heavy tails hardly pull on an item that is far from its place, so a random start
             # sticks. STE sorts the items out first. Every other start stays random, for variety.
             points = _descend(Loss(data, "ste"), data, points, on_step).point.reshape(shape)
-        found = _descend(loss, data, points, on_step)
-        if best is None or found.value < best.value:
-            best = found
-    assert best is not None
+        minima.append(_descend(loss, data, points, on_step))
+        best = min(minima, key=lambda minimum: minimum.value)
+        restarts = method.restarts or _default_restarts(data, best.value)
     values = _oriented(best.point.reshape(shape).T, data) * _scale(method)
     if start is not None:
         for axis, earlier in zip(values.T, start.reshape(data.n_items, -1).T, strict=True):
@@ -57,9 +56,10 @@ def fit_embedding(
     return Fit.without_band(values, violations, method, data, partial(_chance, values, method))
 
 
-def _default_restarts(data: Triplets) -> int:
-    """Local minima are a risk where answers are few, which is also where starts are cheap."""
-    return int(np.clip(150 * data.n_items // len(data), 1, 8))
+def _default_restarts(data: Triplets, loss_so_far: float) -> int:
+    """Local minima are a risk where answers are few, or so noisy that they say little each."""
+    near_guessing = loss_so_far > 0.9 * math.log(2) * data.weights.sum()
+    return int(np.clip((1000 if near_guessing else 150) * data.n_items // len(data), 1, 8))
 
 
 def _descend(loss: Objective, data: Triplets, start: Floats, on_step: partial[None]) -> Minimum:

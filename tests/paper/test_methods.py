@@ -7,7 +7,7 @@ from scipy.spatial import procrustes
 import tercet
 from tercet.engine.comparison import assign_folds, expected_violations
 from tercet.engine.measures import correlation, violations
-from tercet.engine.simulated import STANDARD, make_signal
+from tercet.engine.simulated import STANDARD, Annotator, make_signal
 from tercet.engine.triplets import Triplets
 from tercet.errors import InputError
 
@@ -35,6 +35,17 @@ def test_each_loss_recovers_a_signal(method, seed, restarts):
 def test_each_loss_recovers_a_map(method, known_map):
     label = tercet.fit(answers(known_map, 8000), 50, method, dimensions=2)
     assert procrustes(known_map, label.values)[2] < 0.03
+
+
+def test_very_noisy_answers_get_enough_starts_by_default():
+    truth = make_signal("peaks", 100)
+    rows = Annotator(slope=5, lapse=0).answer_random(truth, 16_000, np.random.default_rng(0))
+
+    def folded(restarts):
+        fits = (tercet.fit(rows, 100, "ste", seed=seed, restarts=restarts) for seed in range(40))
+        return sum(abs(correlation(fit.values, truth)) < 0.7 for fit in fits)
+
+    assert folded(None) <= 2 < 6 < folded(1)
 
 
 def test_held_out_violations_find_the_number_of_dimensions(known_map):

@@ -1,5 +1,7 @@
 import csv
 import multiprocessing
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -88,6 +90,17 @@ def test_cancelling_ends_the_child_processes():
     with pytest.raises(Cancelled):
         run_plan(Plan([Signal("smooth", 3000)], repeats=50), 2, cancel_once_running)
     assert not multiprocessing.active_children()
+
+
+def test_children_end_when_their_parent_is_killed():
+    script = (
+        "import multiprocessing as m, os, tercet.workflow.simulating as s\n"
+        "plan = s.Plan([s.Signal('smooth', 3000)])\n"
+        "s.run_plan(plan, 1, lambda _: m.active_children() and os._exit(7))"
+    )
+    # The children inherit the pipe, so this returns only once they have all ended.
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=120)
+    assert ended.returncode == 7
 
 
 def test_a_dead_child_is_an_error_and_not_a_hang():
