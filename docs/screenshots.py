@@ -13,11 +13,13 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from PySide6.QtWidgets import QApplication, QTabWidget
 
+from tercet.engine.method import Method
 from tercet.engine.simulated import DISTANCE_DEPENDENT, GUESSER, STANDARD, make_signal
 from tercet.gui.annotator_mode import AnnotatorMode, start_annotator_mode
 from tercet.gui.app import application, share_the_interpreter
 from tercet.gui.jobs import running_jobs
 from tercet.gui.settings_dialog import edit_settings
+from tercet.gui.simulate_page import open_simulation
 from tercet.gui.theme import apply_theme
 from tercet.gui.window import MainWindow
 from tercet.io.demo_video import write_demo_video
@@ -73,6 +75,19 @@ def follow_the_guide(window: MainWindow, folder: Path, out: Path) -> None:
     for title in ("Study", "Annotators"):
         window.workspace.show_page(title)
         shoot(title.lower())
+
+    page = window.workspace.show_page("Methods")
+    for action in (page.compare_button, page.try_button):
+        action.click()
+        settle()
+    shoot("methods")
+    page = open_simulation(window)
+    page.form.questions.setCurrentText("Both")
+    page.form.methods[Method("ste")].setChecked(True)
+    page.form.repeats.setValue(4)
+    page.run_button.click()
+    shoot("simulate")
+    page.back_button.click()
 
     edit_settings(document)
     dialog = QApplication.activeModalWidget()

@@ -58,12 +58,13 @@ def assign_folds(data: Triplets, folds: int, seed: int) -> Ints:
     """Each answer's fold, or -1 for one that is never held out.
 
     All answers to one question share a fold. Actively chosen questions are hard on purpose, and
-    for one model, so only random ones judge.
+    for one model, so only random ones judge. Triplets that one sort implies give each other away,
+    and do not judge either.
     """
     if not 2 <= folds <= MIN_QUESTIONS:
         raise InputError(f"The number of folds must be from 2 to {MIN_QUESTIONS}, not {folds}.")
     _, question = np.unique(question_keys(data.rows), return_inverse=True)
-    judges = np.unique(question[data.random])
+    judges = np.unique(question[data.random & (data.weights == 1)])
     if len(judges) < MIN_QUESTIONS:
         raise InputError(
             f"Comparing methods needs answers to at least {MIN_QUESTIONS} random questions, "

@@ -130,6 +130,8 @@ class SimulatePage(QWidget):
         self._timer.stop()
         self._arrived.clear()
         self.run_button.setEnabled(True)
+        if self.progress.cancel_button.hasFocus():
+            self.run_button.setFocus()
         self._nothing.say("Plan before you pay", _INVITATION)
         self._show(simulation)
 

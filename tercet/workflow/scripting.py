@@ -1,5 +1,6 @@
 """`tercet.compare`, `evaluate`, `fuse` and `simulate`: the commands of those names, for Python."""
 
+import warnings
 from collections.abc import Hashable, Iterable, Sequence
 from os import PathLike
 from pathlib import Path
@@ -84,6 +85,8 @@ def fuse(
     if len(fused.videos) > 1:
         names = ", ".join(part.video for part in fused.videos)
         raise InputError(f"The files are of several videos ({names}). Choose one with `video`.")
+    for note in fused.notes:
+        warnings.warn(note, stacklevel=2)
     return fused.videos[0]
 
 

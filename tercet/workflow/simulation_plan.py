@@ -15,7 +15,9 @@ from tercet.engine.method import Method
 from tercet.engine.planning import DEFAULT_TARGET
 from tercet.engine.uniform import question_count
 from tercet.errors import InputError
+from tercet.io.formats.traces import read_bare_values
 from tercet.study import MAX_ANSWERS, MAX_ITEMS, Floats
+from tercet.workflow.trace_files import read_placed, single_series
 
 VARIED = "varied"  # the default signal: any one kind could promise too few answers
 BUILT_IN = (VARIED, *simulated.SIGNALS)
@@ -129,14 +131,14 @@ class Signal:
 
 def named_signal(name: str | Path, frames: int, column: str | None = None) -> Signal:
     """A built-in signal, or that of a file with a frame a row."""
-    from tercet.workflow.trace_files import read_placed, single_series
-
     if name in BUILT_IN:
         return Signal(str(name), frames)
     file = Path(name)
     if not file.exists():
         built_in = ", ".join(BUILT_IN)
         raise InputError(f'The signal "{name}" is neither a file nor one of {built_in}.')
+    if (values := read_bare_values(file)) is not None:
+        return Signal.of(file.stem, values)
     series = single_series(read_placed([file]), file, column).values()
     return Signal.of(file.stem, np.concatenate([trace.values for trace in series]))
 

@@ -70,6 +70,8 @@ def test_a_repeated_question_stays_in_one_fold_and_active_ones_never_judge():
     assert list(folds[:40]) == list(folds[60:])
     assert list(np.bincount(folds[:40])) == [8] * 5
     assert set(folds[40:60]) == {-1}
+    from_sorts = Triplets.checked(rows, 20, weights=[1.0] * 30 + [0.1] * 30)
+    assert set(assign_folds(from_sorts, 5, seed=0)[30:]) == {-1}
 
 
 def test_expected_violations_match_the_simulated_ones():

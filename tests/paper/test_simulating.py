@@ -12,7 +12,14 @@ from tercet.engine.method import Method
 from tercet.errors import InputError
 from tercet.progress import Cancelled
 from tercet.workflow.simulating import Series, run_plan
-from tercet.workflow.simulation_plan import PAPER_GRID, Noise, Plan, Signal, parse_budgets
+from tercet.workflow.simulation_plan import (
+    PAPER_GRID,
+    Noise,
+    Plan,
+    Signal,
+    named_signal,
+    parse_budgets,
+)
 
 QUICK = {"methods": "ste", "questions": "random", "repeats": 2}
 
@@ -130,6 +137,19 @@ def test_a_dead_child_is_an_error_and_not_a_hang():
 def test_a_bad_plan_is_refused_before_it_runs(command, options, cause):
     status, _, err = command("simulate", *options.split())
     assert status and cause in err and err.count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "-4\n0\n4\n2\n-2\n",
+        "pain\n-4\n0\n\n4\n2\n-2\n",
+        "Pilot\nt;y\n0;0\n1;0,5\n2;1\n3;0,75\n4;0,25\n",
+    ],
+)
+def test_a_signal_file_needs_no_time_column(tmp_path, content):
+    (tmp_path / "signal.csv").write_text(content)
+    assert list(named_signal(tmp_path / "signal.csv", 0).values) == [0, 0.5, 1, 0.75, 0.25]
 
 
 def test_budgets_as_typed():

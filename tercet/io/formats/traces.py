@@ -6,9 +6,10 @@ import numpy as np
 
 from tercet.errors import InputError
 from tercet.io.formats import carma, label_traces, pagan, trace_table
-from tercet.io.formats.table import open_table
+from tercet.io.formats.table import open_table, to_number
 from tercet.io.formats.trace import Trace
 from tercet.progress import Progress, no_progress
+from tercet.study import Floats
 
 _BY_SUFFIX = {
     ".h5": label_traces.read_hdf5,
@@ -25,6 +26,19 @@ def read_traces(path: Path, progress: Progress = no_progress) -> tuple[list[Trac
     if not traces:
         raise InputError(f"{path.name} has no values.")
     return traces, notes
+
+
+def read_bare_values(path: Path) -> Floats | None:
+    """A table of one column, with a header or none. None if the file is anything else."""
+    try:
+        with open_table(path, any, "a value") as table:
+            if len(table.header) > 1:
+                return None
+            (column,) = table.read().columns.values()
+    except InputError:
+        return None
+    first = to_number(table.header[0])
+    return np.append([] if first is None else [first], column.numbers(allow_missing=True))
 
 
 def _read_table(path: Path, progress: Progress) -> tuple[list[Trace], list[str]]:
