@@ -21,6 +21,8 @@ from tercet.errors import InputError
 
 MAX_ITEMS = 100_000
 MAX_ANSWERS = 2_000_000
+MAX_SORT_SIZE = 1_000
+MAX_ATTRIBUTES = 8
 NONE = -1  # in an integer column: no item, no annotator, no expected answer
 
 Table = NDArray[np.void]

@@ -60,6 +60,40 @@ def demo_store(demo_path):
         yield store
 
 
+@pytest.fixture(scope="session")
+def sorting_folder(tmp_path_factory):
+    from tercet.workflow.sort_demo import create_sort_demo
+
+    seconds, folder = np.arange(48), tmp_path_factory.mktemp("sorting")
+    signals = 0.5 + 0.5 * np.array([np.sin(seconds * np.pi / 16), np.cos(seconds * np.pi / 6)])
+    create_sort_demo(folder, signals=signals).close()
+    return folder
+
+
+@pytest.fixture
+def sorting_path(sorting_folder, tmp_path):
+    """A fresh study for free sorting: 48 frames whose brightness and size are known."""
+    return shutil.copytree(sorting_folder, tmp_path / "sorting") / "demo.h5"
+
+
+@pytest.fixture
+def sorted_path(sorting_path):
+    """The same after 50 simulated sorts by two people, set to look for two attributes."""
+    from tercet.io.store import StudyStore
+    from tercet.workflow.asking import Session
+    from tercet.workflow.sort_demo import simulated_sort
+    from tercet.workflow.sorts import with_task
+
+    rng = np.random.default_rng(0)
+    with StudyStore(sorting_path) as store:
+        store.update(lambda study: with_task(study, 0, None, n_attributes=2))
+        for name in ("annotator 1", "annotator 2"):
+            session = Session(store, 0, name)
+            for _ in range(25):
+                session.answer(simulated_sort(store.study, session.question, rng), 20.0)
+    return sorting_path
+
+
 @pytest.fixture
 def command(capsys):
     """Runs `tercet ARGUMENTS` in this process. Returns its status, stdout and stderr."""

@@ -6,7 +6,7 @@ from typing import NoReturn
 
 import click
 
-from tercet.cli import app, exchange, lab, review, scoring, simulate, sliders, studies
+from tercet.cli import app, attributes, exchange, lab, review, scoring, simulate, sliders, studies
 from tercet.errors import TercetError
 from tercet.version import __version__
 
@@ -39,7 +39,7 @@ def tercet(ctx: click.Context) -> None:
         ctx.invoke(app.open_window)
 
 
-for _module in (app, studies, exchange, lab, review, scoring, simulate, sliders):
+for _module in (app, studies, exchange, lab, attributes, review, scoring, simulate, sliders):
     for _command in _module.COMMANDS:
         tercet.add_command(_command)
 

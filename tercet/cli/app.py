@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from tercet.cli import attributes
 from tercet.cli.options import PATH, progress_bar
 from tercet.errors import TercetError
 
@@ -14,7 +15,7 @@ def looks_like_a_file(word: str) -> bool:
     return bool(Path(word).suffix) or Path(word).exists()
 
 
-def _show_window(path: Path | None = None, demo: bool = False) -> None:
+def _show_window(path: Path | None = None, demo: bool = False, sorts: bool = False) -> None:
     screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     # Qt would abort the process.
     if sys.platform == "linux" and not any(map(os.environ.get, screens)):
@@ -23,7 +24,7 @@ def _show_window(path: Path | None = None, demo: bool = False) -> None:
         )
     from tercet.gui.app import run
 
-    run(path, demo)
+    run(path, demo, sorts)
 
 
 @click.command("open")
@@ -36,12 +37,16 @@ def open_window(path: Path | None) -> None:
 @click.command()
 @click.option("--auto", is_flag=True, help="No window: a simulated annotator answers.")
 @click.option("--out", type=PATH, metavar="DIR", help="Where --auto writes. Default: a new folder.")
-def demo(auto: bool, out: Path | None) -> None:
+@click.option("--sorts", is_flag=True, help="Sort frames, and discover two attributes.")
+def demo(auto: bool, out: Path | None, sorts: bool) -> None:
     """Try Tercet on a generated video whose signal is known."""
     if not auto:
         if out:
             raise click.UsageError("--out goes with --auto.")
-        _show_window(demo=True)
+        _show_window(demo=True, sorts=sorts)
+        return
+    if sorts:
+        attributes.run_demo(out)
         return
     from tercet.engine.measures import correlation
     from tercet.gui.figures import label_figure, save_figure

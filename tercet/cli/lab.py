@@ -61,6 +61,8 @@ def annotators(study: Path, construct: str | None, codes: bool) -> None:
         click.echo(f"{records.constructs[found.label.construct].name}:")
         for row in rows:
             click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+        if found.attributes:
+            continue
         click.echo(agreement_in_words(shared_agreement(records, found.label.construct)))
         click.echo(f"{split_half_in_words(found.halves)}\n")
 

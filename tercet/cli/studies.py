@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from tercet.cli.options import PATH, progress_bar, study_argument
+from tercet.cli.options import PATH, QUESTIONS, progress_bar, study_argument
 
 if TYPE_CHECKING:
     from tercet.io.store import StudyStore
@@ -25,6 +25,12 @@ _DIRECTIONS = {
 def _source_options(command: Callable[..., None]) -> Callable[..., None]:
     """What `new` and `add` both take."""
     for option in (
+        click.option(
+            "--questions",
+            type=QUESTIONS,
+            default="triplets",
+            help='What to ask. With "discover", people sort by whatever they see.',
+        ),
         click.option("--high", multiple=True, help="What high means, once for each construct."),
         click.option("--low", multiple=True, help="What low means, once for each construct."),
         click.option(
@@ -43,13 +49,16 @@ def _source_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def _constructs(names: tuple[str, ...], low: tuple[str, ...], high: tuple[str, ...]) -> list[Any]:
+def _constructs(
+    names: tuple[str, ...], low: tuple[str, ...], high: tuple[str, ...], task: str
+) -> list[Any]:
     from tercet.study import Construct
+    from tercet.workflow.sorts import asked_by
 
     if any(ends and len(ends) != len(names) for ends in (low, high)):
         raise click.UsageError("Give --low and --high once for each --construct.")
     blank = ("",) * len(names)
-    return list(map(Construct, names, low or blank, high or blank))
+    return [asked_by(each, task) for each in map(Construct, names, low or blank, high or blank)]
 
 
 def prepare_media(store: "StudyStore") -> None:
@@ -93,6 +102,7 @@ def new(
     constructs: tuple[str, ...],
     low: tuple[str, ...],
     high: tuple[str, ...],
+    questions: str,
     rate: float,
     clips: float,
     items: int | None,
@@ -101,6 +111,7 @@ def new(
     """Make a study from videos, folders of images, or bare items."""
     from tercet.study import Settings
     from tercet.workflow.create import abandon, new_study
+    from tercet.workflow.sorts import FREE_SORTS
     from tercet.workflow.summary import answers_to_expect, effort_in_words
 
     if bool(videos) == (items is not None):
@@ -109,7 +120,8 @@ def new(
         raise click.UsageError("A video's frames are in time order, so --unordered does not apply.")
     if (start or end is not None) and all(video.is_dir() for video in videos):
         raise click.UsageError("--start and --end apply only to videos.")
-    wanted = _constructs(constructs or (DEFAULT_CONSTRUCT,), low, high)
+    default = FREE_SORTS if questions == "discover" else DEFAULT_CONSTRUCT
+    wanted = _constructs(constructs or (default,), low, high, questions)
     settings = Settings(rate=rate, clip_s=clips)
     end_s = math.inf if end is None else end
     store = new_study(study, videos, wanted, settings, start, end_s, items, ordered)
@@ -119,7 +131,7 @@ def new(
         abandon(store)
         raise
     store.close()
-    effort = effort_in_words(answers_to_expect(store.study))
+    effort = effort_in_words(answers_to_expect(store.study), construct=wanted[0])
     click.echo(f"Made {study} with {store.study.n_items:,} items. Each construct needs {effort}.")
 
 
@@ -133,6 +145,7 @@ def add(
     constructs: tuple[str, ...],
     low: tuple[str, ...],
     high: tuple[str, ...],
+    questions: str,
 ) -> None:
     """Add videos or constructs to a study."""
     from functools import reduce
@@ -142,7 +155,7 @@ def add(
 
     if not videos and not constructs:
         raise click.UsageError("Give a video or a --construct to add.")
-    wanted, end_s = _constructs(constructs, low, high), math.inf if end is None else end
+    wanted, end_s = _constructs(constructs, low, high, questions), math.inf if end is None else end
     with StudyStore(study) as store:
         store.update(
             lambda old: with_videos(
@@ -202,9 +215,10 @@ def info(study: Path, as_json: bool) -> None:
         click.echo(f"Video {video['name']}: {'; '.join(remarks)}")
     for construct in facts["constructs"]:
         answers = counted(construct["n_answers"], "answer")
-        click.echo(
-            f"Construct {construct['name']}: {answers}; {_DIRECTIONS[construct['direction']]}"
-        )
+        remark = _DIRECTIONS[construct["direction"]]
+        if construct["questions"] == "discover":
+            remark = "sorted freely (see `tercet attributes`)"
+        click.echo(f"Construct {construct['name']}: {answers}; {remark}")
     if excluded := [person["name"] for person in facts["annotators"] if person["excluded"]]:
         click.echo(f"Excluded: {', '.join(excluded)}")
 

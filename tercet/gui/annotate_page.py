@@ -6,15 +6,18 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from tercet.gui.document import Document
+from tercet.gui.explore.side_card import AttributesCard
 from tercet.gui.label_card import LabelCard
 from tercet.gui.late import late
 from tercet.gui.name_form import NameForm
 from tercet.gui.questions.panel import QuestionPanel
 from tercet.gui.widgets import PAGE_MARGIN, Message, button, centred, column, frame, row, text
+from tercet.study import Kind
 from tercet.workflow.asking import PREPARED_AHEAD
 from tercet.workflow.demo import SIMULATED_ANSWERS, SIMULATED_NAME, demo_truth, simulated_choice
 from tercet.workflow.media import has_pictures
 from tercet.workflow.sampling import MIN_ITEMS
+from tercet.workflow.sort_demo import SIMULATED_SORTS, simulated_sort
 from tercet.workflow.summary import answers_to_expect, counted, effort_in_words
 
 _SIMULATE = "Watch a simulated annotator"
@@ -28,7 +31,7 @@ class AnnotatePage(QWidget):
         self._rng = np.random.default_rng()
         self.name_form = NameForm(self._start)
         self.panel = QuestionPanel(document)
-        self.card = LabelCard(document)
+        self.card, self.attributes_card = LabelCard(document), AttributesCard(document)
         self._no_pictures = Message(
             "These items have no pictures",
             "Their answers come from another tool. The Review page shows the label.",
@@ -48,11 +51,12 @@ class AnnotatePage(QWidget):
         self._simulation.timeout.connect(self._simulate_one)
         self._simulate_until = 0
         people = row(self._who, self._change, grow=self._who)
-        side = frame(column(self.card, self.simulate_button, people, spacing=8, grow=self.card))
-        halves = QSplitter(childrenCollapsible=False, handleWidth=PAGE_MARGIN)
+        cards = column(self.card, self.attributes_card)
+        side = frame(column(cards, self.simulate_button, people, spacing=8, grow=cards))
+        self._sorting: bool | None = None
+        halves = self._halves = QSplitter(childrenCollapsible=False, handleWidth=PAGE_MARGIN)
         halves.addWidget(self._stack)
         halves.addWidget(side)
-        halves.setSizes([6400, 3600])
         self.setLayout(column(halves, margin=PAGE_MARGIN))
         self.panel.moved_on.connect(self._show_counts)
         document.changed.connect(self._refresh)
@@ -87,9 +91,13 @@ class AnnotatePage(QWidget):
             self._stack.setCurrentWidget(self.panel)
         else:
             self._offer_start()
-        can_simulate = demo_truth(study, document.construct) is not None
-        triplets = study.constructs[document.construct].questions == "triplets"
-        self.simulate_button.setVisible(can_simulate and triplets)
+        construct = study.constructs[document.construct]
+        self.card.setVisible(construct.named)
+        self.attributes_card.setVisible(not construct.named)
+        if self._sorting != (sorting := construct.questions != "triplets"):
+            self._sorting = sorting  # twenty pictures need all the room that they can get
+            self._halves.setSizes([7600, 2400] if sorting else [6400, 3600])
+        self.simulate_button.setVisible(demo_truth(study, document.construct) is not None)
         self._who.setText(f"Answering as {self._name}" if self._name else "")
         self._who.setVisible(bool(self._name))
         self._change.setVisible(bool(self._name))
@@ -101,7 +109,8 @@ class AnnotatePage(QWidget):
         form.start_button.setEnabled(study.n_items >= MIN_ITEMS)
         frames = counted(study.n_items, "frame")
         if all(video.complete for video in study.videos):
-            effort = effort_in_words(answers_to_expect(study), study.settings)
+            construct = study.constructs[self.document.construct]
+            effort = effort_in_words(answers_to_expect(study), study.settings, None, construct)
             form.note.setText(f"A good label for {frames} takes {effort} in all. Stop at any time.")
         elif study.n_items >= MIN_ITEMS:
             form.note.setText(f"You can start on the {frames} that are ready. The rest will join.")
@@ -111,6 +120,7 @@ class AnnotatePage(QWidget):
 
     def _show_counts(self) -> None:
         self.card.show_count()
+        self.attributes_card.show_count()
         if session := self.panel.session:
             self.panel.status.setText(f"{counted(session.n_mine, 'answer')} saved")
 
@@ -124,7 +134,7 @@ class AnnotatePage(QWidget):
         if starting:
             self._start(SIMULATED_NAME)
             self._simulate_until = self.panel.session.n_mine if self.panel.session else 0
-            self._simulate_until += SIMULATED_ANSWERS
+            self._simulate_until += SIMULATED_SORTS if self._sorting else SIMULATED_ANSWERS
             self._simulation.start()
         else:
             self._simulation.stop()
@@ -139,5 +149,12 @@ class AnnotatePage(QWidget):
             self.panel.unsaved = None
             self._toggle_simulation()
         # There is nothing to watch until the first fit, which may have to be compiled.
-        elif session.n_total < 5 or (document.label and len(document.label.fit.data)):
-            self.panel.submit(simulated_choice(session.question, truth, self._rng))
+        elif (
+            session.n_total < 5
+            or document.attributes
+            or (document.label and len(document.label.fit.data))
+        ):
+            if session.question.kind == Kind.SORT:
+                self.panel.submit(simulated_sort(document.study, session.question, self._rng))
+            else:
+                self.panel.submit(simulated_choice(session.question, truth, self._rng))

@@ -13,6 +13,7 @@ from tercet.gui.document import Document
 from tercet.gui.media_notice import MediaNotice
 from tercet.gui.name_form import NameForm
 from tercet.gui.questions.panel import QuestionPanel, key_in_words
+from tercet.gui.questions.sort_example import sorting_controls, sorting_example, sorting_task
 from tercet.gui.widgets import (
     PAGE_MARGIN,
     button,
@@ -57,12 +58,15 @@ class Interlude(QWidget):
         ]
         for each in self.buttons:
             each.setAutoDefault(True)
-        content = column(self.title, self.body, row(*self.buttons, None), spacing=18, margin=32)
+        self.example = sorting_example()
+        parts = (self.title, self.body, self.example, row(*self.buttons, None))
+        content = column(*parts, spacing=18, margin=32)
         self.setLayout(column(centred(frame(content, "card"), 680)))
 
     def say(self, title: str, body: str, *actions: Action) -> None:
         self.title.setText(title)
         self.body.setText(body)
+        self.example.hide()
         self._actions = list(actions)
         self.buttons[1].setVisible(len(actions) > 1)
         for each, (words, _) in zip(self.buttons, actions, strict=False):
@@ -124,6 +128,8 @@ class AnnotatorMode(QWidget):
         greeting = "Welcome back" if session.n_mine else "Welcome"
         body = _instructions(settings, document.study.constructs[session.construct], session)
         self._say(f"{greeting}, {session.name}", body, ("Begin", lambda: self._begin(session)))
+        sorts = document.study.constructs[session.construct].questions != "triplets"
+        self.interlude.example.setVisible(sorts)
 
     def _begin(self, session: Session) -> None:
         self.panel.set_session(session)
@@ -210,6 +216,8 @@ def _instructions(settings: Settings, construct: Construct, session: Session) ->
             f"Press {left} for A, {right} for B, {unsure} if you can't tell, and {undo} to undo. "
             "Many are close calls: go by your first impression.",
         ]
+    if construct.questions != "triplets":
+        paragraphs += [sorting_task(construct, settings), sorting_controls(settings)]
     if session.practice_left:
         paragraphs.append(f"First you get {counted(session.practice_left, 'practice question')}.")
     return "\n\n".join(filter(None, paragraphs))

@@ -63,7 +63,7 @@ class AnnotatorsPage(QWidget):
         )
         between.setFixedWidth(380)
         curves = card(text("Success against difficulty", "strong"), self.plot, grow=self.plot)
-        below = row(curves, between, spacing=PAGE_MARGIN, grow=curves)
+        below = self._below = frame(row(curves, between, spacing=PAGE_MARGIN, grow=curves))
         both = column(card(heading, self.table, grow=self.table), below, spacing=PAGE_MARGIN)
         for part in (0, 1):
             both.setStretch(part, 1)
@@ -85,6 +85,7 @@ class AnnotatorsPage(QWidget):
         if not self.isVisible():
             return
         study, label = self.document.study, self.document.label
+        attributes = self.document.attributes
         if self._assessing:
             self._assessing.cancel()
         self.exclude.setEnabled(False)
@@ -96,7 +97,10 @@ class AnnotatorsPage(QWidget):
         else:
             self._assessing = Job(
                 self,
-                lambda _: (assess_people(study, label), shared_agreement(study, label.construct)),
+                lambda _: (
+                    assess_people(study, label, attributes),
+                    shared_agreement(study, label.construct),
+                ),
                 lambda found: self._show_people(*found) if label is self.document.label else None,
             )
 
@@ -107,6 +111,11 @@ class AnnotatorsPage(QWidget):
     def _show_people(self, people: list[Person], agreement: Tally) -> None:
         pass_mark, selected = self.document.study.settings.sentinel_pass, self._selected()
         self.people = sorted(people, key=lambda p: (not p.concerns(pass_mark), -p.n_answers))
+        construct = self.document.study.constructs[self.document.construct]
+        self._below.setVisible(construct.named)  # both parts need a label
+        for index, about in enumerate(COLUMNS):
+            unused = construct.questions == "sorts" and all(about.cell(p) == "–" for p in people)
+            self.table.setColumnHidden(index, unused)
         self.table.clearSelection()
         self.table.fill([person_row(person, pass_mark) for person in self.people])
         flagged = [person for person in people if person.concerns(pass_mark)]

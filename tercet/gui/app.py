@@ -60,7 +60,7 @@ def share_the_interpreter(app: QApplication) -> None:
     timer.start()
 
 
-def run(path: Path | None = None, demo: bool = False) -> None:
+def run(path: Path | None = None, demo: bool = False, sorts: bool = False) -> None:
     """Show the window until the user quits."""
     from tercet.gui.dialogs import show_error
     from tercet.gui.jobs import running_jobs
@@ -74,7 +74,7 @@ def run(path: Path | None = None, demo: bool = False) -> None:
     window = MainWindow()
     window.show()
     if demo:
-        QTimer.singleShot(0, window.open_demo)
+        QTimer.singleShot(0, lambda: window.open_demo(sorts))
     elif path:
         QTimer.singleShot(0, lambda: window.open_paths([path]))
     QTimer.singleShot(200, window.warm_up)

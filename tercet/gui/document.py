@@ -13,6 +13,7 @@ from tercet.gui.jobs import Job, Newest, Work
 from tercet.io.store import StudyStore
 from tercet.study import Study
 from tercet.workflow.asking import PREPARED_AHEAD, Session
+from tercet.workflow.attributes import Attributes
 from tercet.workflow.labels import Label, with_label
 from tercet.workflow.live import LiveLabel, LiveRequest, LiveUpdate
 from tercet.workflow.sampling import prepare, videos_to_prepare
@@ -29,6 +30,7 @@ class Document(QObject):
         self.store, self.window = store, window
         self.construct = 0
         self.label: Label | None = None
+        self.attributes: Attributes | None = None  # in place of a label, where people sort freely
         self.session: Session | None = None
         self.preparation: Job | None = None
         self.questions_ahead = PREPARED_AHEAD
@@ -74,6 +76,7 @@ class Document(QObject):
         """Call after a job has changed the store. Pages start afresh from the study."""
         self._fits.discard()
         self._live, self.label, self.session = LiveLabel(self.construct), None, None
+        self.attributes = None
         self._announced_items = self.study.n_items
         self.changed.emit()
         self.refit()
@@ -132,10 +135,10 @@ class Document(QObject):
     def _snapshot(self) -> Work:
         live, session = self._live, self.session
         request = session.request(self.questions_ahead) if session else LiveRequest(self.study)
-        return lambda _: live.update(request)
+        return lambda progress: live.update(request, progress)
 
     def _accept(self, update: LiveUpdate) -> None:
-        self.label = update.label
+        self.label, self.attributes = update.label, update.attributes
         if self.session:
             self.session.accept(update)
         self.label_changed.emit()

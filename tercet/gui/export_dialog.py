@@ -38,7 +38,9 @@ class ExportDialog(FormDialog):
                 if self._in_time or not kind.one_series
             ]
         )
-        self.format.setCurrentIndex(max(self.format.findData(preference("export", "csv")), 0))
+        self._named = study.constructs[document.construct].named
+        usual = preference("export", "csv") if self._named else "sorts"
+        self.format.setCurrentIndex(max(self.format.findData(usual), 0))
         self.construct = _choice([(None, "All"), *((c.name, c.name) for c in study.constructs)])
         self.scale = _choice(list(SCALES.items()))
         has_frames = all(video.source == "video" for video in study.videos)
@@ -113,7 +115,9 @@ class ExportDialog(FormDialog):
         self.per_video.setVisible(kind.holds_labels and several and not kind.one_series)
         self.codes.setVisible(name == "h5" or (not kind.holds_labels and name != "cblearn"))
         notes = []
-        if kind.holds_labels and document.label and not document.label.direction_known:
+        if not self._named:
+            notes.append("The attributes that people sorted by are exported on the Explore page.")
+        elif kind.holds_labels and document.label and not document.label.direction_known:
             notes.append(
                 "It is not known which end is high, so the label may be upside down. "
                 "You can set that on the Review page."

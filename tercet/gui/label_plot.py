@@ -35,6 +35,7 @@ class LabelPlot(Plot):
         self._curve.setZValue(1)
         self._others: list[pg.PlotDataItem] = []
         self._legend_for: object = None
+        self._first_colour = 0
         self.addItem(self._band)
         self.addItem(self._curve)
         self._reach = QPointF(-_LEAST_REACH_SD, _LEAST_REACH_SD)
@@ -45,10 +46,14 @@ class LabelPlot(Plot):
         self.plotItem.sigXRangeChanged.connect(self.redraw)
 
     def show_label(
-        self, study: Study, label: Label | None, overlays: Mapping[str, Floats] | None = None
+        self,
+        study: Study,
+        label: Label | None,
+        overlays: Mapping[str, Floats] | None = None,
+        first_colour: int = 0,
     ) -> None:
         """`overlays` have a value per item, on any scale. They are standardised as the label is."""
-        first = self.label is None
+        first, self._first_colour = self.label is None and not self._overlays, first_colour
         self.label = label.scaled() if label else None
         self._overlays = {name: _standard(values) for name, values in (overlays or {}).items()}
         if self.timeline is None or self.timeline.study.items is not study.items:
@@ -82,16 +87,23 @@ class LabelPlot(Plot):
             return
         series = self.colours.series
         for index, values in enumerate(self._overlays.values()):
-            self._draw(self._others[index], timeline, values, series[index % len(series)], 1.5)
+            self._draw(
+                self._others[index],
+                timeline,
+                values,
+                series[(self._first_colour + index) % len(series)],
+                1.5,
+            )
         if label is None:
             self._curve.clear()
         else:
             self._draw(self._curve, timeline, label.values, self.colours.accent, 2)
             self._draw_band(timeline, label)
-        if self._legend_for != (wanted := (self.colours, *self._overlays)):
+        if self._legend_for != (wanted := (self.colours, label is None, *self._overlays)):
             self._legend_for = wanted
             others = dict(zip(self._overlays, self._others, strict=True))
-            self._name_above({"Label": self._curve, **others} if others else {})
+            curves = {"Label": self._curve, **others} if label else others
+            self._name_above(curves if len(curves) > 1 else {})
 
     def _name_above(self, curves: dict[str, pg.PlotDataItem]) -> None:
         """A label fills its whole plot, so the legend gets rows of its own."""

@@ -40,6 +40,7 @@ class Menus:
         self._recent = menu.addMenu("Open &recent")
         self._recent.aboutToShow.connect(self._list_recent)
         self._add(menu, "Try the &demo", window.open_demo)
+        self._add(menu, "Try the so&rting demo", lambda: window.open_demo(sorts=True))
         self._add(menu, "S&imulate a study…", window.simulate)
         menu.addSeparator()
         self._on_study(menu, "I&mport answers…", "import_dialog.import_answers", "Ctrl+I")

@@ -88,6 +88,7 @@ class NewStudyPage(QWidget):
             spacing=12,
         )
         self.setLayout(column(centred(frame(content), 600)))
+        self.construct_form.task.currentIndexChanged.connect(self._estimate)
         self._estimate()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -125,7 +126,8 @@ class NewStudyPage(QWidget):
             self.estimate.setText("The video does not state its length. The effort is shown next.")
             return
         n_items = sum(math.ceil(max(length, 0) * self.rate.value()) for length in lengths)
-        effort = effort_in_words(expected_answers(n_items), Settings(clip_s=self.clips.value()))
+        settings, construct = Settings(clip_s=self.clips.value()), self.construct_form.construct()
+        effort = effort_in_words(expected_answers(n_items), settings, construct=construct)
         self.estimate.setText(
             f"{counted(n_items, 'frame')}. A good label takes {effort}, "
             "which several people can share."

@@ -2,9 +2,17 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtGui import QImage, QImageReader, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
+
+
+def small_image(path: Path, pixels: int) -> QImage:
+    """Decoded with at most that many pixels a side, which is quicker. Null if unreadable."""
+    reader = QImageReader(str(path))
+    size, bound = reader.size(), QSize(pixels, pixels)
+    reader.setScaledSize(size.scaled(bound, Qt.AspectRatioMode.KeepAspectRatio).boundedTo(size))
+    return reader.read()
 
 
 class Picture(QWidget):

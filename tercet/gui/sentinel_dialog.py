@@ -8,6 +8,7 @@ from tercet.errors import InputError
 from tercet.gui.dialogs import show_error
 from tercet.gui.document import Document
 from tercet.gui.questions.panel import view_class
+from tercet.gui.sort_sentinel_dialog import edit_sort_sentinels
 from tercet.gui.widgets import button, column, row, text
 from tercet.study import Choice, Question, Reason
 from tercet.workflow.media import has_pictures
@@ -17,6 +18,9 @@ from tercet.workflow.summary import counted
 
 
 def edit_sentinels(document: Document) -> None:
+    if document.study.constructs[document.construct].questions == "sorts":
+        edit_sort_sentinels(document)
+        return
     picker = Picker(document.study, document.construct)
     question = picker.random(document.study, Reason.SENTINEL)
     if question is None or not has_pictures(document.study):

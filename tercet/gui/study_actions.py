@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
-from tercet.gui.construct_form import ConstructForm
+from tercet.gui.construct_form import ConstructForm, TaskChooser
 from tercet.gui.dialogs import (
     STUDY_FILES,
     VIDEO_FILES,
@@ -30,6 +30,7 @@ from tercet.workflow.merging import merge
 from tercet.workflow.packs import make_pack, pack_folder
 from tercet.workflow.report import Findings, examine_all, write_report
 from tercet.workflow.sampling import prepare
+from tercet.workflow.sorts import task_of, with_task
 
 
 def is_sampling(document: Document) -> bool:
@@ -64,6 +65,21 @@ def add_construct(document: Document) -> None:
         document.choose_construct(len(document.study.constructs) - 1)
 
     FormDialog(document.window, "Add a construct", "Add", add, fields).open()
+
+
+def change_questions(document: Document) -> None:
+    index, task = document.construct, TaskChooser()
+    construct = document.study.constructs[index]
+    task.setCurrentIndex(task.findData(task_of(construct)))
+    FormDialog(
+        document.window,
+        "Change the questions",
+        "Change",
+        lambda: document.save(lambda study: with_task(study, index, task.currentData())),
+        text(construct.name, "strong"),
+        form(("People will", task)),
+        text("The answers so far are kept, and go on counting.", "muted"),
+    ).open()
 
 
 def pack(document: Document) -> None:

@@ -30,10 +30,11 @@ class StudyPage(QWidget):
         self._find = self._button("Find moved videos…", find_videos)
         add_videos = self._button("Add videos…", study_actions.add_videos)
         add_construct = self._button("Add a construct…", study_actions.add_construct)
+        change = self._button("Change the questions…", study_actions.change_questions)
         lists = row(
             card(row(text("Videos", "strong"), None, self._find, add_videos), self.videos),
             card(
-                row(text("Constructs", "strong"), None, add_construct),
+                row(text("Constructs", "strong"), None, change, add_construct),
                 self.constructs,
                 self._effort,
             ),
@@ -95,10 +96,11 @@ class StudyPage(QWidget):
                     each.low,
                     each.high,
                     f"{told['n_answers']:,}",
-                    _DIRECTIONS[told["direction"]],
+                    _DIRECTIONS[told["direction"]] if each.named else "Sorted freely",
                 )
                 for each, told in zip(study.constructs, facts["constructs"], strict=True)
             ]
         )
-        effort = effort_in_words(answers_to_expect(study), study.settings)
-        self._effort.setText(f"Each construct needs {effort} in all.")
+        current = study.constructs[self.document.construct]
+        effort = effort_in_words(answers_to_expect(study), study.settings, construct=current)
+        self._effort.setText(f"A construct like {current.name[:40]} needs {effort} in all.")

@@ -37,6 +37,7 @@ from tercet.progress import Progress
 from tercet.workflow.create import abandon
 from tercet.workflow.demo import create_demo, new_demo_folder
 from tercet.workflow.restoring import describe_backup, restore_newest
+from tercet.workflow.sort_demo import create_sort_demo
 
 
 class MainWindow(QMainWindow):
@@ -118,10 +119,10 @@ class MainWindow(QMainWindow):
             self._opening_failed,
         )
 
-    def open_demo(self) -> None:
-        folder = new_demo_folder()
+    def open_demo(self, sorts: bool = False) -> None:
+        folder, create = new_demo_folder(), create_sort_demo if sorts else create_demo
         run_with_progress(
-            self, "Making the demo's video", lambda done: create_demo(folder, done), self.open_store
+            self, "Making the demo's video", lambda done: create(folder, done), self.open_store
         )
 
     def simulate(self) -> None:

@@ -27,9 +27,14 @@ def _asks_triplets(document: Document) -> bool:
     return document.study.constructs[document.construct].questions != "sorts"
 
 
+def _is_named(document: Document) -> bool:
+    return document.study.constructs[document.construct].named
+
+
 PAGES = (
     Page("Annotate", AnnotatePage),
-    Page("Review", late("review.page.ReviewPage")),
+    Page("Review", late("review.page.ReviewPage"), _is_named),
+    Page("Explore", late("explore.page.ExplorePage"), lambda document: not _is_named(document)),
     Page("Methods", late("methods_page.MethodsPage"), _asks_triplets),
     Page("Annotators", late("annotators_page.AnnotatorsPage")),
     Page("Study", late("study_page.StudyPage")),

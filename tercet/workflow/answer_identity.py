@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tercet.study import Choice, Kind, Study, Table, name_key, select, triplet_rows
+from tercet.workflow.sorts import members_of
 
 Keys = NDArray[np.uint64]
 Mask = NDArray[np.bool_]
@@ -66,7 +67,7 @@ def answer_ids(content: Keys, mark: NDArray[Any], repeat: NDArray[Any]) -> NDArr
 def identify(
     study: Study, answers: Table, tool_ids: Keys, repeats: str = "auto"
 ) -> tuple[NDArray[np.int64], Mask, int]:
-    """The ids of triplet answers, which of them are new, and how many new ones say what an
+    """The ids of triplets, or of sorts, which of them are new, and how many new ones say what an
     answer in the study says. `tool_ids` is 0 where the other tool gave an answer no id.
     """
     content = _content(study, answers)
@@ -79,7 +80,7 @@ def identify(
     known |= (tool_ids > 0) & (repeat > 0)
 
     theirs = np.isin(study.answers["annotator"], answers["annotator"])
-    theirs &= (study.answers["kind"] == Kind.TRIPLET) & np.isin(
+    theirs &= np.isin(study.answers["kind"], answers["kind"][:1]) & np.isin(
         study.answers["construct"], answers["construct"][:1]
     )
     earlier = select(study.answers, theirs)
@@ -98,9 +99,23 @@ def identify(
 
 
 def _content(study: Study, answers: Table) -> Keys:
+    if (answers["kind"] == Kind.SORT).any():
+        return mixed(who_and_what(study, answers), _partitions(study, answers))
     reference, nearer, farther = item_keys(study)[triplet_rows(answers).T]
     undecided = answers["choice"] == Choice.CANT_TELL
     return mixed(who_and_what(study, answers), reference, nearer, farther, undecided)
+
+
+def _partitions(study: Study, sorts: Table) -> Keys:
+    """Sums, so that neither the order of the items nor the numbers of the bins matter."""
+    members, sizes = members_of(study, sorts)
+    sort = np.repeat(np.arange(len(sorts)), sizes)
+    bins = mixed(sort, members["bin"])
+    _, firsts, bin_of = np.unique(bins, return_index=True, return_inverse=True)
+    of_bins, of_sorts = np.zeros(len(firsts), np.uint64), np.zeros(len(sorts), np.uint64)
+    np.add.at(of_bins, bin_of, item_keys(study)[members["item"]])
+    np.add.at(of_sorts, sort[firsts], mixed(of_bins))
+    return of_sorts
 
 
 def _count_in(pool: NDArray[Any], keys: NDArray[Any]) -> NDArray[np.intp]:

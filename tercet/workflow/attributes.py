@@ -21,7 +21,7 @@ from tercet.study import (
     triplet_rows,
 )
 from tercet.workflow.create import with_construct
-from tercet.workflow.direction import extremes, with_direction
+from tercet.workflow.direction import direction_of, extremes, with_direction
 from tercet.workflow.labels import segments_of
 from tercet.workflow.sorts import as_groups, sort_answers
 from tercet.workflow.summary import counted
@@ -35,6 +35,7 @@ METHOD_WORDS = {"groups": "Group optimisation", "mvte": "MVTE", "tmvte": "t-MVTE
 _SURE = 0.8  # the chance of having followed an attribute, from which an answer counts for it
 _RECOUNT_GROWTH = 1.15
 _TRUSTED_SHARE = 0.6
+_HELD_OUT_EVERY = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +81,8 @@ class Attributes:
     def trusted(self) -> bool:
         """Whether the maps explain enough answers, and well enough, to judge people by."""
         counts = self.counts
-        return min(counts[:-1]) >= 10 and sum(counts[:-1]) >= _TRUSTED_SHARE * sum(counts)
+        explained = sum(counts[:-1])
+        return min(counts[:-1]) >= 10 and explained >= max(_TRUSTED_SHARE * sum(counts), 30)
 
     def by_annotator(self, study: Study) -> dict[str, list[int]]:
         """`counts` for each person, the busiest first."""
@@ -108,6 +110,25 @@ def discover(
 ) -> Attributes:
     """Fit from scratch. The same study always gives the same attributes."""
     return LiveAttributes(construct, method).update(study, progress)
+
+
+def found_in(
+    study: Study, construct: int, method: str = "groups", progress: Progress = no_progress
+) -> Attributes:
+    """`discover`, for callers who have no use for an empty result."""
+    found = discover(study, construct, method, progress)
+    if not found.found:
+        name = study.constructs[construct].name
+        raise InputError(
+            f'"{name}" has no answers yet that tell frames apart: sort or import some.'
+        )
+    return found
+
+
+def explored_construct(study: Study, name: str | None) -> int:
+    """With no name, the only one that people sort freely, or else the only one there is."""
+    unnamed = [index for index, construct in enumerate(study.constructs) if not construct.named]
+    return unnamed[0] if name is None and len(unnamed) == 1 else study.construct_index(name)
 
 
 class LiveAttributes:
@@ -140,20 +161,22 @@ class LiveAttributes:
         )
         fit = replace(fit, suggestion=self._suggestion)
         self._last = Attributes(self._construct, answers, fit, self._method)
+        for attribute, named in given_names(study, self._last).items():
+            if wanted.dimensions == 1:  # the way up in which the lead named it
+                fit.maps[attribute] *= direction_of(study, named, fit.maps[attribute, :, 0])[0] or 1
         return self._last
 
 
 def count_in_words(found: Attributes) -> str:
     """How many attributes there seem to be, and how sure that is."""
-    suggestion, answers = found.fit.suggestion, counted(len(found.answers), "answer")
-    attributes = counted(len(found.names), "attribute")
+    suggestion, attributes = found.fit.suggestion, counted(len(found.names), "attribute")
     if suggestion is None:
-        return f"{attributes}, as you chose, from {answers}."
+        return f"{attributes}, as you chose."
     if not suggestion.held_out:
-        return f"Too few answers to tell how many attributes there are: {answers} so far."
+        return "There are too few answers to tell how many attributes there are."
     if not suggestion.clear:
-        return f"No attribute predicts the {answers} better than chance yet."
-    return f"The {answers} suggest {attributes}: one more would not clearly predict them better."
+        return "No attribute predicts new answers better than chance yet."
+    return f"The answers suggest {attributes}: one more would not predict new ones better."
 
 
 def with_named_attribute(
@@ -202,17 +225,15 @@ def given_names(study: Study, found: Attributes) -> dict[int, int]:
     return {attribute: index for attribute, index in matches if attribute is not None}
 
 
-def held_out_error(
-    study: Study, found: Attributes, progress: Progress = no_progress, folds: int = 5
-) -> float:
-    """The generalisation error of the same kind of fit, on one answer in five that it has not seen."""
+def held_out_error(study: Study, found: Attributes, progress: Progress = no_progress) -> float:
+    """The generalisation error of the same kind of fit, on answers that it has not seen."""
     from tercet.engine.groups.as_triplets import implied_triplets
     from tercet.engine.groups.fitting import fit_attributes
     from tercet.engine.groups.measures import generalisation_error
 
     _, groups = groups_of(study, found.construct)
     seed, (count, _, dimensions) = study.settings.seed, found.fit.maps.shape
-    unseen = np.random.default_rng(seed).permutation(len(groups)) % folds == 0
+    unseen = np.random.default_rng(seed).permutation(len(groups)) % _HELD_OUT_EVERY == 0
     rows, _ = implied_triplets(groups.subset(unseen), per_item=8)
     if not len(rows):
         return np.nan

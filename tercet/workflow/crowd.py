@@ -52,6 +52,8 @@ def write_batch(
     """`url` is where the pictures will be. The input file comes last, and vouches for the rest."""
     index = study.construct_index(construct)
     check_batch(study_path, study, n_questions, url)
+    if not study.constructs[index].named:
+        raise InputError("A crowd batch asks triplet questions, which need a named construct.")
     if (folder / INPUT).exists():
         raise InputError(f"{folder} holds a batch already. Give each batch a folder of its own.")
     progress(float("nan"))

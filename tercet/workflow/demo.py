@@ -1,5 +1,6 @@
 """The demo: a generated video with a known signal, and a simulated annotator for it."""
 
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
@@ -38,6 +39,13 @@ def new_demo_folder() -> Path:
 
 
 def create_demo(folder: Path, progress: Progress = no_progress) -> StudyStore:
+    return demo_study(folder, Construct(*_CONSTRUCT), {TRUTH: demo_signal()}, progress)
+
+
+def demo_study(
+    folder: Path, construct: Construct, truths: dict[str, Floats], progress: Progress
+) -> StudyStore:
+    """`truths` names the disc's brightness and, if there is a second, its size."""
     from tercet.io.demo_video import write_demo_video
 
     video, path = folder / "demo.mp4", folder / "demo.h5"
@@ -46,11 +54,13 @@ def create_demo(folder: Path, progress: Progress = no_progress) -> StudyStore:
             raise InputError(f"{file} already exists, and Tercet never overwrites it.")
     with explaining_write_errors(folder):
         folder.mkdir(parents=True, exist_ok=True)
-    write_demo_video(video, demo_signal(), progress=part_of(progress, 0, 0.6))
-    store = new_study(path, [video], [Construct(*_CONSTRUCT)], Settings())
+    brightness, size = (*truths.values(), None)[:2]
+    write_demo_video(video, np.asarray(brightness), size, part_of(progress, 0, 0.6))
+    store = new_study(path, [video], [construct], Settings())
     try:
         prepare(store, part_of(progress, 0.6, 1))
-        store.update(lambda study: study.with_curve(Curve(TRUTH, 0, demo_signal())))
+        curves = tuple(Curve(name, 0, values) for name, values in truths.items())
+        store.update(lambda study: replace(study, curves=curves))
     except BaseException:
         store.close()
         raise

@@ -24,6 +24,7 @@ FORMATS = {
     "carma": ExportFormat("CARMA ratings", (".csv", ".txt"), one_series=True),
     "arff": ExportFormat("AVEC gold standard (ARFF)", (".arff",), one_series=True),
     "answers": ExportFormat("Answers (plain CSV)", (".csv", ".txt"), holds_labels=False),
+    "sorts": ExportFormat("Sorts (CSV)", (".csv", ".txt"), holds_labels=False),
     "log": ExportFormat("Answers in full detail (CSV)", (".csv", ".txt"), holds_labels=False),
     "cblearn": ExportFormat("Answers for cblearn", (".npy", ".csv", ".txt"), holds_labels=False),
 }

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from tercet.errors import InputError
-from tercet.io.formats import answer_log, arff, carma, cblearn, elan, label_hdf5, plain
+from tercet.io.formats import answer_log, arff, carma, cblearn, elan, label_hdf5, plain, sorts
 from tercet.io.formats.csv_out import write_csv
 from tercet.io.formats.series import Series, stacked
 from tercet.io.study_file import check_output, writing_output
@@ -17,8 +17,9 @@ from tercet.study import Floats, Kind, Study, select, triplet_rows
 from tercet.workflow import resampling
 from tercet.workflow.codes import with_codes
 from tercet.workflow.export_options import FORMATS, ExportOptions
-from tercet.workflow.labels import SCALES, Label, fit_label
+from tercet.workflow.labels import NO_SINGLE_LABEL, SCALES, Label, fit_label
 from tercet.workflow.media import video_file
+from tercet.workflow.sorts import members_of
 from tercet.workflow.summary import counted
 
 MAX_ROWS = 5_000_000
@@ -121,21 +122,23 @@ def _export_answers(
     for step, (path, (_, constructs)) in enumerate(files.items()):
         writing = _step(progress, step, len(files))
         evidence = np.concatenate([study.evidence(construct)["id"] for construct in constructs])
-        given = select(study.standing, np.isin(study.standing["construct"], constructs))
-        used = np.isin(given["id"], evidence)
-        wanted = (
-            given["kind"] != Kind.SORT if name == "log" else used & (given["kind"] == Kind.TRIPLET)
-        )
+        about = [study.about(study.standing, construct) for construct in constructs]
+        given = select(study.standing, np.any(about, axis=0))
+        used, kind = np.isin(given["id"], evidence), Kind.SORT if name == "sorts" else Kind.TRIPLET
+        wanted = given["kind"] != Kind.SORT if name == "log" else used & (given["kind"] == kind)
         answers = select(given, wanted)
         if name == "log":
             write_csv(path, answer_log.columns(study, answers, used[wanted]), writing)
+        elif name == "sorts":
+            write_csv(path, sorts.columns(study, answers, *members_of(study, answers)), writing)
         elif name == "answers":
             write_csv(path, plain.columns(study, answers), writing)
         else:
             with writing_output(path) as file:
                 cblearn.write(file, triplet_rows(answers), path.suffix.lower())
         if n_others := len(given) - len(answers):
-            why = "sorts" if name == "log" else "not triplets that the label rests on"
+            why = f"not {kind.name.lower()}s that the label rests on"
+            why = "sorts, which have a format of their own" if name == "log" else why
             notes.append(f"{path.name} leaves out {counted(n_others, 'answer')}: {why}.")
     return Exported(tuple(files), tuple(notes))
 
@@ -148,7 +151,7 @@ def planned_files(
     constructs, _ = _constructs_with_answers(study, options)
     videos = [video for video in range(len(study.videos)) if study.items_of(video)]
     by_video = options.per_video or FORMATS[name].one_series
-    by_construct = FORMATS[name].one_series or name in ("answers", "cblearn")
+    by_construct = FORMATS[name].one_series or name in ("answers", "sorts", "cblearn")
     video_groups = [[video] for video in videos] if by_video else [videos]
     construct_groups = [[construct] for construct in constructs] if by_construct else [constructs]
     files: dict[Path, tuple[_Group, _Group]] = {}
@@ -190,6 +193,11 @@ def _constructs_with_answers(study: Study, options: ExportOptions) -> tuple[list
         for index in wanted
         if index not in found
     ]
+    if options.format is None or FORMATS[options.format].holds_labels:
+        free = [index for index in found if not study.constructs[index].named]
+        notes += [NO_SINGLE_LABEL.format(study.constructs[index].name) for index in free]
+        if not (found := [index for index in found if index not in free]):
+            raise InputError(notes[-1])
     if excluded := [person.name for person in study.annotators if person.excluded]:
         notes.append(f"Excluded from the label: {', '.join(excluded)}.")
     return found, notes

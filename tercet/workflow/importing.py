@@ -10,6 +10,7 @@ import numpy as np
 from tercet.errors import InputError
 from tercet.io.formats.answer_files import AnswerFile, read_answer_file
 from tercet.io.formats.answers import FileAnswers, LeftOut
+from tercet.io.formats.sorts import FileSorts
 from tercet.io.formats.table import Column, Indices
 from tercet.io.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of
@@ -27,6 +28,7 @@ from tercet.study import (
 from tercet.workflow.answer_identity import identify, text_keys
 from tercet.workflow.create import MAX_NAME_LENGTH, checked_name
 from tercet.workflow.numbering import Numbering, Placed, place_items
+from tercet.workflow.sort_import import new_sorts
 from tercet.workflow.summary import counted
 
 UNNAMED = "unnamed"
@@ -138,6 +140,16 @@ def _with_file(
     )
     construct = study.construct_index(options.construct or _construct_in(study, given))
     trial, people = _with_people(study, given.annotators, len(row_numbers), options.annotator)
+    if isinstance(given, FileSorts):
+        added, members, left_out = new_sorts(
+            trial, given, placed.items[0], construct, people, options.repeats
+        )
+        study, n_people = _with_annotators_of(study, trial, added)
+        said = tuple(filter(None, [placed.how, *file.notes]))
+        report = FileReport(
+            file.path, file.format, file.n_rows, len(added), n_people, left_out, said
+        )
+        return study.with_answers(added, members), report
     answers = _answer_rows(given, placed.items, construct, people)
     tool_ids = np.zeros(len(answers), np.uint64)
     if given.answer_ids is not None:
@@ -160,10 +172,7 @@ def _with_file(
     }
 
     added = select(answers, new & ~rejected)
-    # People whose every answer was left out do not join the study.
-    present, codes = np.unique(added["annotator"], return_inverse=True)
-    study, positions = study.with_annotators(trial.annotators[person].name for person in present)
-    added["annotator"] = np.array(positions, np.int32)[codes]
+    study, n_people = _with_annotators_of(study, trial, added)
     study, n_withdrawn = _without(study.with_answers(added), answers["id"][rejected])
 
     n_undecided = int((added["choice"] == Choice.CANT_TELL).sum())
@@ -179,14 +188,22 @@ def _with_file(
         file.format,
         file.n_rows,
         len(added),
-        len(present),
+        n_people,
         left_out,
         tuple(filter(None, notes)),
     )
     return study, report
 
 
-def _construct_in(study: Study, given: FileAnswers) -> str | None:
+def _with_annotators_of(study: Study, trial: Study, added: Table) -> tuple[Study, int]:
+    """Renumbers `added` in place: people whose every answer was left out do not join the study."""
+    present, codes = np.unique(added["annotator"], return_inverse=True)
+    study, positions = study.with_annotators(trial.annotators[person].name for person in present)
+    added["annotator"] = np.array(positions, np.int32)[codes]
+    return study, len(present)
+
+
+def _construct_in(study: Study, given: FileAnswers | FileSorts) -> str | None:
     """A batch names its construct, which means something only in the study that made it."""
     return given.construct or None if given.items.study_id == study.id else None
 

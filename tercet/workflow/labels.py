@@ -15,6 +15,10 @@ from tercet.study import Floats, Kind, Reason, SavedLabel, Study, Table, select,
 from tercet.workflow.direction import direction_of
 from tercet.workflow.sorts import as_groups, times_sorted
 
+NO_SINGLE_LABEL = (
+    'People sort "{}" by whatever they see, so it has no single label. '
+    "Export or name its attributes on the Explore page, or with `tercet attributes`."
+)
 SCALES = {"standard": "Mean 0, SD 1", "unit": "From 0 to 1"}
 
 
@@ -111,6 +115,8 @@ def fit_label(
     """Fit from scratch. The same study always gives the same label."""
     from tercet.engine.fitting import fit_triplets
 
+    if not study.constructs[construct].named:
+        raise InputError(NO_SINGLE_LABEL.format(study.constructs[construct].name))
     method = method or Method(study.settings.method)
     fit = fit_triplets(triplets_of(study, construct), method, study.settings.seed, progress)
     return oriented(study, construct, fit, saved_values(study, construct))

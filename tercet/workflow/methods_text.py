@@ -7,6 +7,7 @@ import numpy as np
 from tercet.study import Choice, Kind, Reason, Study, Table, select
 from tercet.version import __version__
 from tercet.workflow.agreement import SplitHalf
+from tercet.workflow.attributes import Attributes
 from tercet.workflow.labels import Label
 from tercet.workflow.quality import Person
 from tercet.workflow.settings import METHOD_WORDS
@@ -38,6 +39,24 @@ def methods_paragraph(study: Study, label: Label, people: list[Person], halves: 
         _DIRECTIONS["answers" if label.direction_known and source != "set" else source],
     )
     return " ".join(filter(None, sentences))
+
+
+def discovery_paragraph(study: Study, found: Attributes, people: list[Person]) -> str:
+    given = real_answers(study)
+    given = select(given, given["construct"] == found.construct)
+    count, _, dimensions = found.fit.maps.shape
+    who = counted(len(np.unique(found.answers["annotator"])), "annotator")
+    chosen = "by held-out likelihood" if found.fit.suggestion else "beforehand"
+    sentences = (
+        f"With Tercet {__version__}, {who} gave {counted(len(found.answers), 'answer')} about "
+        f"{counted(study.n_items, 'item')}, "
+        f"sorting {study.settings.sort_size} at a time into up to {study.settings.sort_bins} bins "
+        "by an attribute of their own choice.",
+        _checks(study, given, people),
+        f"We fitted {counted(count, 'attribute')} of {counted(dimensions, 'dimension')} each, "
+        f"together with the one that each answer followed. Their number was chosen {chosen}.",
+    )
+    return " ".join(sentences)
 
 
 def _material(study: Study, index: int) -> str:

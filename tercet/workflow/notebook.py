@@ -13,6 +13,7 @@ from tercet.errors import InputError
 from tercet.io.store import StudyStore
 from tercet.io.study_file import read_study
 from tercet.study import Floats, Table
+from tercet.workflow.attributes import Attributes, explored_construct, found_in
 from tercet.workflow.crowd import Batch, write_batch
 from tercet.workflow.curves import curves_of
 from tercet.workflow.export_options import ExportOptions
@@ -21,6 +22,7 @@ from tercet.workflow.importing import FileReport, ImportOptions, import_answers
 from tercet.workflow.labels import Label, fit_label, triplets_of
 from tercet.workflow.media import frame_file
 from tercet.workflow.numbering import Numbering
+from tercet.workflow.sorts import as_bins, each_sort, sort_answers
 from tercet.workflow.summary import real_answers, summarise
 
 
@@ -80,6 +82,15 @@ class OpenStudy:
         """Truth files and fused slider ratings that the study keeps: a value an item."""
         kept = curves_of(self.records, self.records.construct_index(construct))
         return {curve.name: curve.values for curve in kept}
+
+    def sorts(self, construct: str | None = None) -> list[list[list[int]]]:
+        """The sorts that count, as `tercet.fit_groups` takes them."""
+        evidence = self.records.evidence(explored_construct(self.records, construct))
+        return [as_bins(members) for members in each_sort(self.records, sort_answers(evidence))]
+
+    def attributes(self, construct: str | None = None, method: str = "groups") -> Attributes:
+        """Find what people sorted by, as `tercet attributes` does."""
+        return found_in(self.records, explored_construct(self.records, construct), method)
 
     def frame(self, item: int) -> NDArray[np.uint8]:
         """An item's picture as annotators saw it: height x width x RGB."""

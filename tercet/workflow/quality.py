@@ -10,6 +10,7 @@ from tercet.engine.quality import Tally, success_curve, tally
 from tercet.engine.uniform import question_keys
 from tercet.study import NONE, Choice, Floats, Kind, Reason, Study, Table, select, triplet_rows
 from tercet.workflow.asked import shown_rows
+from tercet.workflow.attributes import Attributes
 from tercet.workflow.labels import Label, implied_by
 from tercet.workflow.sentinels import side_beyond_doubt
 from tercet.workflow.sort_sentinels import sort_sentinel_tally
@@ -57,20 +58,24 @@ class Person:
         return [concern for concern, holds in checks.items() if holds]
 
 
-def assess_people(study: Study, label: Label) -> list[Person]:
-    """Everyone who answered about the label's construct, excluded or not."""
+def assess_people(study: Study, label: Label, attributes: Attributes | None = None) -> list[Person]:
+    """Everyone who answered about the label's construct, excluded or not.
+
+    Where people sort freely the label is empty, and their sentinels are judged by `attributes`.
+    """
     answers = real_answers(study)
     answers = select(answers, study.about(answers, label.construct))
     answers = select(answers, np.argsort(answers["annotator"], kind="stable"))
     people, starts = np.unique(answers["annotator"], return_index=True)
     label = label.scaled()
+    maps = attributes.maps if attributes else label.values[None, :, None]
     return [
-        _assess(study, label, person, own)
+        _assess(study, label, maps, person, own)
         for person, own in zip(people.tolist(), np.split(answers, starts[1:]), strict=False)
     ]
 
 
-def _assess(study: Study, label: Label, annotator: int, answers: Table) -> Person:
+def _assess(study: Study, label: Label, maps: Floats, annotator: int, answers: Table) -> Person:
     person, times = study.annotators[annotator], answers["response_s"]
     decided = select(
         answers, (answers["kind"] == Kind.TRIPLET) & (answers["choice"] != Choice.CANT_TELL)
@@ -91,7 +96,7 @@ def _assess(study: Study, label: Label, annotator: int, answers: Table) -> Perso
         n_answers=len(answers),
         seconds_each=float(np.nanmedian(times)) if np.isfinite(times).any() else math.nan,
         cant_tell=tally(answers["choice"] == Choice.CANT_TELL),
-        sentinels=_sentinel_tally(study, label, answers),
+        sentinels=_sentinel_tally(study, label, maps, answers),
         easy=tally((ordinary["choice"] == clear_side)[clear_side != NONE]),
         consistent=_consistency(decided),
         chose_left=tally(decided["choice"][decided["sides_known"] == 1] == Choice.LEFT),
@@ -101,7 +106,7 @@ def _assess(study: Study, label: Label, annotator: int, answers: Table) -> Perso
     )
 
 
-def _sentinel_tally(study: Study, label: Label, answers: Table) -> Tally:
+def _sentinel_tally(study: Study, label: Label, maps: Floats, answers: Table) -> Tally:
     """A sentinel that Tercet made counts only while the label still bears it out."""
     asked = select(
         answers, (answers["reason"] == Reason.SENTINEL) & (answers["kind"] == Kind.TRIPLET)
@@ -114,7 +119,7 @@ def _sentinel_tally(study: Study, label: Label, answers: Table) -> Tally:
     left, right = distances(label.values, rows)
     borne_out = np.where(asked["expected"] == Choice.LEFT, left < right, right < left)
     ours = tally((asked["choice"] == asked["expected"])[np.where(by_lead, still_ruled, borne_out)])
-    sorts = sort_sentinel_tally(study, answers)
+    sorts = sort_sentinel_tally(study, answers, maps)
     return Tally(ours.hits + sorts.hits, ours.total + sorts.total)
 
 

@@ -1,6 +1,7 @@
 """One self-contained HTML file on a study's labels and their quality."""
 
 import base64
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -15,8 +16,10 @@ from tercet.progress import Progress, no_progress, part_of
 from tercet.study import Kind, Study
 from tercet.version import __version__
 from tercet.workflow.agreement import SplitHalf, shared_agreement, split_half
+from tercet.workflow.attributes import Attributes, count_in_words
 from tercet.workflow.labels import Label, fit_label
-from tercet.workflow.methods_text import methods_paragraph
+from tercet.workflow.live import LiveLabel, LiveRequest
+from tercet.workflow.methods_text import discovery_paragraph, methods_paragraph
 from tercet.workflow.quality import Person, assess_people
 from tercet.workflow.quality_table import (
     COLUMNS,
@@ -35,9 +38,14 @@ class Findings:
     label: Label
     people: list[Person]
     halves: SplitHalf
+    attributes: Attributes | None = None  # where people sorted freely, and the label is empty
 
 
 def examine(study: Study, construct: int, progress: Progress = no_progress) -> Findings:
+    if not study.constructs[construct].named:
+        update = LiveLabel(construct).update(LiveRequest(study), progress)
+        people = assess_people(study, update.label, update.attributes)
+        return Findings(update.label, people, SplitHalf(math.nan, False), update.attributes)
     label = fit_label(study, construct, progress=part_of(progress, 0, 0.5))
     halves = split_half(study, construct, part_of(progress, 0.5, 1))
     return Findings(label, assess_people(study, label), halves)
@@ -46,11 +54,11 @@ def examine(study: Study, construct: int, progress: Progress = no_progress) -> F
 def examine_all(study: Study, progress: Progress = no_progress) -> list[Findings]:
     answered = [
         index
-        for index, construct in enumerate(study.constructs)
-        if construct.named and (study.evidence(index)["kind"] != Kind.MORE).any()
+        for index in range(len(study.constructs))
+        if (study.evidence(index)["kind"] != Kind.MORE).any()
     ]
     if not answered:
-        raise InputError("The study has no answers about a named construct yet.")
+        raise InputError("The study has no answers yet.")
     return [
         examine(
             study, construct, part_of(progress, step / len(answered), (step + 1) / len(answered))
@@ -96,6 +104,15 @@ def _section(study: Study, found: Findings, plots: dict[str, bytes]) -> str:
     ]
     if not label.direction_known:
         facts.append("The direction is unknown: the label may be upside down.")
+    if attributes := found.attributes:
+        followed = zip(attributes.names, attributes.counts, strict=False)
+        facts = [
+            count_in_words(attributes),
+            *(f"{a}: {counted(n, 'answer')}." for a, n in followed),
+        ]
+        methods = discovery_paragraph(study, attributes, found.people)
+    else:
+        methods = methods_paragraph(study, label, found.people, found.halves)
     rows = (person_row(person, study.settings.sentinel_pass) for person in found.people)
     figures = (
         f'<figure><img alt="{escape(caption)}" src="data:image/png;base64,'
@@ -110,6 +127,6 @@ def _section(study: Study, found: Findings, plots: dict[str, bytes]) -> str:
             f"<h3>Annotators</h3><table><tr>{_tags('th', HEADINGS)}</tr>",
             *(f"<tr>{_tags('td', row)}</tr>" for row in rows),
             "</table><h3>Methods</h3>",
-            _tags("blockquote", [methods_paragraph(study, label, found.people, found.halves)]),
+            _tags("blockquote", [methods]),
         ]
     )

@@ -95,8 +95,11 @@ def known_items(members: Table, column: str) -> frozenset[int]:
     return frozenset(members["item"][members[column] != NONE].tolist())
 
 
-def sort_sentinel_tally(study: Study, answers: Table) -> Tally:
-    """A sentinel that the lead has removed no longer counts."""
+def sort_sentinel_tally(study: Study, answers: Table, maps: Floats) -> Tally:
+    """The lead's count until removed; Tercet's, while the standardised maps bear them out.
+
+    One that was made before some attribute had been found may be unfair to those who used it.
+    """
     asked = sort_answers(select(answers, answers["reason"] == Reason.SENTINEL))
     if not len(asked):
         return tally(np.empty(0, bool))
@@ -104,5 +107,18 @@ def sort_sentinel_tally(study: Study, answers: Table) -> Tally:
         {known_items(members, "bin") for members in each_sort(study, sort_answers(rulings))}
         for rulings in (study.rulings, study.not_retracted(study.rulings))
     )
-    counted = (m for m in each_sort(study, asked) if known_items(m, "expected") not in ever - still)
-    return tally(np.array([passes(m["bin"], m["expected"]) for m in counted], bool))
+
+    def counts(members: Table) -> bool:
+        known = known_items(members, "expected")
+        return known in still if known in ever else _lie_apart(members, maps)
+
+    counted = filter(counts, each_sort(study, asked))
+    return tally(np.array([passes(each["bin"], each["expected"]) for each in counted], bool))
+
+
+def _lie_apart(members: Table, maps: Floats) -> bool:
+    one, other = (maps[:, members["item"][members["expected"] == side]] for side in (0, 1))
+    towards = one.mean(axis=1) - other.mean(axis=1)
+    towards /= np.linalg.norm(towards, axis=1, keepdims=True) + 1e-12
+    high, low = (np.einsum("kid,kd->ki", group, towards) for group in (one, other))
+    return bool((high.min(axis=1) - low.max(axis=1) > _CLEAR_GAP_SD / 2).all())

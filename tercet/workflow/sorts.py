@@ -1,21 +1,33 @@
 """Sorts as the study keeps them: one row in `answers`, and a row in `sort_members` an item."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tercet.engine.triplets import Ints, Triplets
 from tercet.errors import InputError
-from tercet.study import NONE, SORT_MEMBER, Construct, Kind, Question, Study, Table, select
+from tercet.study import (
+    MAX_ATTRIBUTES,
+    NONE,
+    SORT_MEMBER,
+    Construct,
+    Kind,
+    Question,
+    Study,
+    Table,
+    select,
+)
 
 if TYPE_CHECKING:
     from tercet.engine.groups.answers import Groups
 
+FREE_SORTS = "what people see"  # the default name of a construct that is yet to be discovered
 MAX_BINS = 100  # in an imported sort
 # What a lead can ask about a construct: its key, the words for it, `questions` and `named`.
 TASKS = {
-    "triplets": ("Which of two is more like a third", "triplets", True),
+    "triplets": ("Choose which of two is more like a third", "triplets", True),
     "sorts": ("Sort frames into bins", "sorts", True),
     "mixed": ("Both kinds in turn", "mixed", True),
     "discover": ("Sort freely, to discover what people see", "sorts", False),
@@ -26,10 +38,33 @@ def task_of(construct: Construct) -> str:
     return construct.questions if construct.named else "discover"
 
 
-def task_fields(task: str) -> dict[str, str | bool]:
-    """The fields of a construct that is asked about in this way."""
+def asked_by(construct: Construct, task: str) -> Construct:
     _, questions, named = TASKS[task]
-    return {"questions": questions, "named": named}
+    return replace(construct, questions=questions, named=named)
+
+
+def with_task(
+    study: Study,
+    index: int,
+    task: str | None,
+    n_attributes: int | None = None,
+    dimensions: int | None = None,
+) -> Study:
+    """Change how a construct is asked about, or explored. None leaves a thing as it is."""
+    old = study.constructs[index]
+    new = replace(
+        asked_by(old, task or task_of(old)),
+        n_attributes=old.n_attributes if n_attributes is None else n_attributes,
+        dimensions=old.dimensions if dimensions is None else dimensions,
+    )
+    if not 0 <= new.n_attributes <= MAX_ATTRIBUTES:
+        raise InputError(
+            f"Look for 1 to {MAX_ATTRIBUTES} attributes, or 0 for as many as suggested."
+        )
+    if new.dimensions not in (1, 2):
+        raise InputError("An attribute has 1 dimension (a curve) or 2 (a map).")
+    changes = {name: value for name, value in vars(new).items() if value != vars(old)[name]}
+    return study.with_construct_changed(index, **changes) if changes else study
 
 
 def sort_answers(rows: Table) -> Table:

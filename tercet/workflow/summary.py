@@ -8,7 +8,7 @@ import numpy as np
 
 from tercet.engine.planning import expected_answers
 from tercet.io.study_file import FORMAT_VERSION
-from tercet.study import Reason, Settings, Study, Table, select
+from tercet.study import Construct, Reason, Settings, Study, Table, select
 from tercet.workflow.direction import direction_answers, direction_of, latest_ruling
 from tercet.workflow.labels import Label
 from tercet.workflow.media import missing_videos
@@ -94,12 +94,11 @@ def stopping_advice(
         advice = f"The reliability has reached your target of {target:g}. You can stop and export."
         return True, "Good enough", advice
     needed = label.fit.answers_needed(target) if label else None
-    questions = study.constructs[label.construct].questions if label else "triplets"
-    in_words = sorts_in_words if questions == "sorts" else effort_in_words
+    construct = study.constructs[label.construct] if label else None
     if needed is not None:
-        effort = in_words(needed, settings, seconds_each)
+        effort = effort_in_words(needed, settings, seconds_each, construct)
         return False, "Keep going", f"A reliability of {target:g} needs {effort} more."
-    effort = in_words(answers_to_expect(study), settings, seconds_each)
+    effort = effort_in_words(answers_to_expect(study), settings, seconds_each, construct)
     if settings.method != "auto":
         return False, "No estimate", "Only the automatic method can tell when to stop."
     return False, "Too soon to tell", f"Expect {effort} in all." if study.n_items > 2 else ""
@@ -115,21 +114,24 @@ def duration_in_words(seconds: float) -> str:
 
 
 def effort_in_words(
-    n_answers: int, settings: Settings | None = None, seconds_each: float | None = None
+    n_answers: int,
+    settings: Settings | None = None,
+    seconds_each: float | None = None,
+    construct: Construct | None = None,
 ) -> str:
-    """Rounded, because it is a forecast. With no pace measured, three clips take their time."""
-    seconds_each = seconds_each or SECONDS_PER_ANSWER + 3 * (settings.clip_s if settings else 0)
+    """Rounded, because it is a forecast. With no pace measured, clips take their time.
+
+    For a construct that is only sorted, the sorts that say as much as that many triplets.
+    """
+    settings, noun = settings or Settings(), "answer"
+    usual_pace = SECONDS_PER_ANSWER + 3 * settings.clip_s
+    if construct and construct.questions == "sorts":
+        labels = 1 if construct.named else construct.n_attributes or 2
+        n_answers = math.ceil(labels * n_answers / (ANSWERS_PER_SORTED_ITEM * settings.sort_size))
+        usual_pace, noun = settings.sort_size * (SECONDS_PER_SORTED_ITEM + settings.clip_s), "sort"
     rounded = int(float(f"{n_answers:.2g}"))
-    return f"about {counted(rounded, 'answer')} ({duration_in_words(rounded * seconds_each)})"
-
-
-def sorts_in_words(n_answers: int, settings: Settings, seconds_each: float | None = None) -> str:
-    """The sorts that say as much as that many triplet answers."""
-    n_sorts = int(
-        float(f"{math.ceil(n_answers / (ANSWERS_PER_SORTED_ITEM * settings.sort_size)):.2g}")
-    )
-    seconds_each = seconds_each or settings.sort_size * (SECONDS_PER_SORTED_ITEM + settings.clip_s)
-    return f"about {counted(n_sorts, 'sort')} ({duration_in_words(n_sorts * seconds_each)})"
+    seconds = rounded * (seconds_each or usual_pace)
+    return f"about {counted(rounded, noun)} ({duration_in_words(seconds)})"
 
 
 def video_remarks(video: dict[str, Any]) -> list[str]:

@@ -13,8 +13,8 @@ from scipy import sparse
 
 from tercet.engine.triplets import Floats, Ints, Mask, Triplets
 from tercet.errors import InputError
+from tercet.study import MAX_SORT_SIZE
 
-MAX_SORT_SIZE = 1_000
 MAX_PAIRS = 50_000_000
 
 # The pairs of a sort are not independent: together they count as this many for each item in it.

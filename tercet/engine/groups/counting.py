@@ -12,8 +12,8 @@ from tercet.engine.groups.maps import likeness, principal_axes
 from tercet.engine.groups.mixture import Mixture, Search
 from tercet.engine.triplets import Floats
 from tercet.progress import Progress, no_progress, part_of
+from tercet.study import MAX_ATTRIBUTES
 
-MAX_ATTRIBUTES = 8
 FEWEST_ANSWERS = 12
 
 _FOLDS = 5

@@ -14,12 +14,13 @@ from scipy.special import softmax
 
 from tercet.engine.groups import multiview
 from tercet.engine.groups.answers import Groups, Sort
-from tercet.engine.groups.counting import MAX_ATTRIBUTES, Suggestion, suggest_count
+from tercet.engine.groups.counting import Suggestion, suggest_count
 from tercet.engine.groups.maps import Map, MapFitter, likeness, principal_axes
 from tercet.engine.groups.mixture import Mixture, Search
 from tercet.engine.triplets import Floats, Ints, Mask
 from tercet.errors import InputError
 from tercet.progress import Progress, no_progress, part_of
+from tercet.study import MAX_ATTRIBUTES
 
 METHODS = ("groups", *multiview.LOSSES)
 MAX_DIMENSIONS = 4

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial import KDTree
 
+from tercet.engine.measures import correlation
 from tercet.engine.triplets import Floats
 from tercet.errors import InputError
 
@@ -62,6 +63,11 @@ def match_maps(
         return scores.argmax(axis=1), scores.max(axis=1)
     rows, columns = linear_sum_assignment(scores, maximize=True)
     return columns, scores[rows, columns]
+
+
+def match_curves(maps: Floats, truths: Floats) -> tuple[NDArray[np.intp], Floats]:
+    """The same for maps of one dimension, by |ρ|."""
+    return match_maps(maps, truths, lambda a, b: abs(np.nan_to_num(correlation(a[:, 0], b[:, 0]))))
 
 
 def _one_map(points: ArrayLike) -> Floats:

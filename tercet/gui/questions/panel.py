@@ -12,11 +12,12 @@ from tercet.gui.dialogs import show_error
 from tercet.gui.document import Document
 from tercet.gui.questions.choices import ClickGuard
 from tercet.gui.questions.clips import ClipsView
+from tercet.gui.questions.sorting import SortView
 from tercet.gui.questions.stills import StillsView
 from tercet.gui.questions.view import QuestionView
 from tercet.gui.rescue import save_elsewhere
 from tercet.gui.widgets import Message, button, column, frame, literal, row, text
-from tercet.study import Choice, Question, Reason, Response, Settings
+from tercet.study import Choice, Kind, Question, Reason, Response, Settings
 from tercet.workflow.asking import Session
 
 _KEY_SIGNS = {"Left": "←", "Right": "→", "Up": "↑", "Down": "↓"}
@@ -27,6 +28,8 @@ def key_in_words(key: str) -> str:
 
 
 def view_class(settings: Settings, question: Question) -> type[QuestionView]:
+    if question.kind == Kind.SORT:
+        return SortView
     return ClipsView if settings.clip_s else StillsView
 
 
@@ -175,6 +178,11 @@ class QuestionPanel(QWidget):
             self._keys[name].setEnabled(view.uses_answer_keys)
             self._buttons[name].setVisible(view.uses_answer_keys)
         self._stage.setCurrentWidget(view)
+        self.setFocusProxy(view.focusProxy())  # type: ignore[arg-type]
+        if not view.uses_answer_keys:
+            self._buttons["key_undo"].setEnabled(True)  # it has steps of its own to take back
+        if self.isVisible():
+            self.setFocus()
         self._shown_at = time.monotonic()
         view.show_question(question)
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 from PySide6.QtCore import QPoint, QSize, Qt, Signal
-from PySide6.QtGui import QIcon, QImage, QImageReader, QPixmap, QResizeEvent
+from PySide6.QtGui import QIcon, QImage, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton, QWidget
 
 from tercet.gui.document import Document
-from tercet.gui.picture import Picture
+from tercet.gui.picture import Picture, small_image
 from tercet.gui.timeline import clock
 from tercet.gui.widgets import column, row, text, tooltip
 from tercet.study import Study
@@ -45,9 +45,7 @@ def value_in_words(label: Label | None, item: int) -> str:
 
 def thumbnail(document: Document, item: int) -> QImage:
     """Decoded at a small size, which is quicker, yet sharp on a high-density screen."""
-    reader = QImageReader(str(frame_file(document.path, document.study, item)))
-    reader.setScaledSize(reader.size().scaled(_THUMBNAIL * 2, Qt.AspectRatioMode.KeepAspectRatio))
-    return reader.read()
+    return small_image(frame_file(document.path, document.study, item), 2 * _THUMBNAIL.width())
 
 
 class HoverCard(QFrame):

@@ -12,12 +12,14 @@ from tercet.io.formats.mturk import MTURK
 from tercet.io.formats.next_ml import NEXT, OLDER_NEXT
 from tercet.io.formats.plain import PLAIN
 from tercet.io.formats.salmon import SALMON
+from tercet.io.formats.sorts import SORTS, FileSorts
 from tercet.io.formats.table import column_key, open_table, quoted
 from tercet.progress import Progress, no_progress
 
-FORMATS = (MTURK, SALMON, NEXT, OLDER_NEXT, PLAIN)
+FORMATS = (MTURK, SALMON, NEXT, OLDER_NEXT, PLAIN, SORTS)
 _EXPECTED = (
-    "reference, nearer and farther, or with the columns of Mechanical Turk, Salmon or NEXT "
+    "reference, nearer and farther, with sort, item and bin, "
+    "or with the columns of Mechanical Turk, Salmon or NEXT "
     "(for slider ratings, use `tercet fuse` or File > Import slider ratings)"
 )
 
@@ -27,7 +29,7 @@ class AnswerFile:
     path: Path
     format: str
     n_rows: int
-    answers: FileAnswers
+    answers: FileAnswers | FileSorts
     notes: list[str]
 
 

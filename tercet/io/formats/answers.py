@@ -3,12 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tercet.io.formats.table import MISSING, Column, Indices, Mask, Rows, column_key, to_number
 from tercet.study import Choice, Floats, Reason
+
+if TYPE_CHECKING:
+    from tercet.io.formats.sorts import FileSorts
 
 LeftOut = dict[str, Indices]  # why, and the rows' numbers
 
@@ -43,7 +47,7 @@ class AnswerFormat:
     name: str
     required: tuple[str, ...]  # the columns that it is recognised by
     optional: tuple[str, ...]
-    read: Callable[[Rows], FileAnswers]
+    read: Callable[[Rows], "FileAnswers | FileSorts"]
 
 
 def without_unanswered(rows: Rows, column: str) -> tuple[Rows, LeftOut]:

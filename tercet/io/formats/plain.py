@@ -11,8 +11,8 @@ from tercet.study import Choice, Study, Table, triplet_rows
 
 _ITEMS = ("reference", "nearer", "farther")
 _NAMES = tuple(f"{column}_name" for column in _ITEMS)
-_ANNOTATOR = ("annotator", "annotator_id", "rater", "participant", "worker")
-_RESPONSE = ("response_s", "response_time", "response_time_s")
+ANNOTATOR = ("annotator", "annotator_id", "rater", "participant", "worker")
+RESPONSE = ("response_s", "response_time", "response_time_s")
 
 
 def _read(rows: Rows) -> FileAnswers:
@@ -22,12 +22,12 @@ def _read(rows: Rows) -> FileAnswers:
         ItemCells(names, cells) if len(names) == 3 else ItemCells(cells, counts_from=0),
         np.full(len(rows), Choice.LEFT, np.int8),
         sides_known=False,
-        annotators=rows.get(*_ANNOTATOR),
-        response_s=durations(rows.get(*_RESPONSE)),
+        annotators=rows.get(*ANNOTATOR),
+        response_s=durations(rows.get(*RESPONSE)),
     )
 
 
-PLAIN = AnswerFormat("plain answers", _ITEMS, (*_NAMES, *_ANNOTATOR, *_RESPONSE), _read)
+PLAIN = AnswerFormat("plain answers", _ITEMS, (*_NAMES, *ANNOTATOR, *RESPONSE), _read)
 
 
 def columns(study: Study, answers: Table) -> dict[str, NDArray[Any]]:

@@ -1,0 +1,200 @@
+"""Commands for sorting questions, and for the attributes that people sorted by."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from tercet.cli.options import (
+    PATH,
+    QUESTIONS,
+    codes_option,
+    construct_option,
+    progress_bar,
+    study_argument,
+)
+from tercet.cli.printing import echo_json, echo_table, json_option
+from tercet.progress import part_of
+
+if TYPE_CHECKING:
+    from tercet.study import Study
+    from tercet.workflow.attributes import Attributes
+
+_count_option = click.option(
+    "--count", type=int, metavar="K", help="Attributes to look for; 0 for as many as suggested."
+)
+_dimensions_option = click.option(
+    "--dimensions", type=int, metavar="D", help="1 for curves, 2 for maps."
+)
+
+
+@click.command()
+@study_argument
+@click.argument("kind", type=QUESTIONS, required=False)
+@construct_option
+@_count_option
+@_dimensions_option
+def questions(
+    study: Path, kind: str | None, construct: str | None, count: int | None, dimensions: int | None
+) -> None:
+    """Set what people are asked about a construct. With "discover" they sort by what they like."""
+    from tercet.io.store import StudyStore
+    from tercet.workflow.sorts import TASKS, task_of, with_task
+
+    with StudyStore(study) as store:
+        index = store.study.construct_index(construct)
+        store.update(lambda old: with_task(old, index, kind, count, dimensions))
+    record = store.study.constructs[index]
+    click.echo(f"{record.name}: {task_of(record)} ({TASKS[task_of(record)][0].lower()}).")
+
+
+@click.command()
+@study_argument
+@construct_option
+@_count_option
+@_dimensions_option
+@click.option("--method", default="groups", type=click.Choice(["groups", "mvte", "tmvte"]))
+@click.option("--out", type=PATH, metavar="CSV", help="Write the curves or maps here.")
+@click.option("--followed", type=PATH, metavar="CSV", help="Write each answer's attribute here.")
+@click.option("--test", is_flag=True, help="Also find the generalisation error, by a second fit.")
+@codes_option
+@json_option
+def attributes(
+    study: Path,
+    construct: str | None,
+    count: int | None,
+    dimensions: int | None,
+    method: str,
+    out: Path | None,
+    followed: Path | None,
+    test: bool,
+    codes: bool,
+    as_json: bool,
+) -> None:
+    """Find the attributes that people sorted by, and who sorted by which."""
+    from tercet.io.study_file import check_output, read_study
+    from tercet.workflow.attribute_files import write_attributes, write_followed
+    from tercet.workflow.attributes import explored_construct, found_in, held_out_error
+    from tercet.workflow.codes import with_codes
+    from tercet.workflow.sorts import with_task
+
+    records = with_codes(read_study(study)) if codes else read_study(study)
+    index = explored_construct(records, construct)
+    records = with_task(records, index, None, count, dimensions)
+    files = {path: w for path, w in ((out, write_attributes), (followed, write_followed)) if path}
+    for path in files:
+        check_output(path)
+    with progress_bar("Fitting") as progress:
+        found = found_in(records, index, method, part_of(progress, 0, 0.8))
+        error = held_out_error(records, found, part_of(progress, 0.8, 1)) if test else None
+    for path, write in files.items():
+        write(path, records, found)
+    (_echo_facts if as_json else _echo_tables)(records, found, error)
+
+
+def _echo_facts(study: "Study", found: "Attributes", error: float | None) -> None:
+    suggestion = found.fit.suggestion
+    ends = [found.ends(attribute, 3) for attribute in range(len(found.names))]
+    echo_json(
+        {
+            "n_attributes": len(found.names),
+            "n_answers": len(found.answers),
+            "held_out_log_likelihood": suggestion.held_out if suggestion else None,
+            "generalisation_error": error,
+            "attributes": [
+                {"n_answers": count, "lowest": lowest, "highest": highest}
+                for count, (lowest, highest) in zip(found.counts, ends, strict=False)
+            ],
+            "annotators": found.by_annotator(study),
+        }
+    )
+
+
+def _echo_tables(study: "Study", found: "Attributes", error: float | None) -> None:
+    from tercet.workflow.attributes import count_in_words
+
+    click.echo(count_in_words(found))
+    if found.fit.suggestion and (held_out := found.fit.suggestion.held_out):
+        gains = ", ".join(f"{gain:.2f} with {count}" for count, gain in enumerate(held_out, 1))
+        click.echo(f"Held-out log-likelihood of an answer, above chance: {gains}.")
+    if error is not None:
+        click.echo(f"Generalisation error: {error:.1%} of held-out triplets fit no map.")
+    click.echo()
+    rows = (
+        [name, f"{count:,}", *(" ".join(map(str, end)) for end in found.ends(attribute, 3))]
+        for attribute, (name, count) in enumerate(zip(found.names, found.counts, strict=False))
+    )
+    echo_table(["", "Answers", "Lowest items", "Highest items"], rows)
+    click.echo()
+    people = ([name, *map(str, counts)] for name, counts in found.by_annotator(study).items())
+    echo_table(["Annotator", *found.names, "Unclear"], people)
+
+
+@click.command("name")
+@study_argument
+@click.argument("attribute", type=int)
+@click.argument("name")
+@construct_option
+@click.option("--count", type=int, metavar="K", help="As given to `tercet attributes`.")
+@click.option("--low", default="", help="What low means.")
+@click.option("--high", default="", help="What high means.")
+@click.option("--flip", is_flag=True, help="Its lowest items are the high end.")
+def name_attribute(
+    study: Path,
+    attribute: int,
+    name: str,
+    construct: str | None,
+    count: int | None,
+    low: str,
+    high: str,
+    flip: bool,
+) -> None:
+    """Make an attribute, by its number, a construct to export or to refine with triplets."""
+    from tercet.io.store import StudyStore
+    from tercet.study import Construct
+    from tercet.workflow.attributes import explored_construct, found_in, with_named_attribute
+    from tercet.workflow.sorts import with_task
+    from tercet.workflow.summary import answer_count, counted
+
+    with StudyStore(study) as store, progress_bar("Fitting") as progress:
+        index = explored_construct(store.study, construct)
+        found = found_in(with_task(store.study, index, None, count), index, progress=progress)
+        named = Construct(name, low, high)
+        store.update(lambda old: with_named_attribute(old, found, attribute - 1, named, flip))
+    answers = counted(answer_count(store.study, store.study.construct_index(name)), "answer")
+    click.echo(f'The construct "{name}" rests on {answers}. `tercet export` writes its label.')
+
+
+@click.command("sentinel-sort")
+@study_argument
+@click.argument("bins", nargs=-1, metavar="[BIN]...")
+@construct_option
+def sentinel_sort(study: Path, bins: tuple[str, ...], construct: str | None) -> None:
+    """Add a sort whose right answer you know, and list them. A bin is items, such as 0,5,9."""
+    from tercet.io.store import StudyStore
+    from tercet.workflow.sort_sentinels import lead_sort_sentinels, with_sort_sentinel
+    from tercet.workflow.sorts import as_bins, each_sort
+
+    piles = [[click.INT(item) for item in pile.split(",")] for pile in bins]
+    with StudyStore(study) as store:
+        index = store.study.construct_index(construct)
+        if piles:
+            store.update(lambda old: with_sort_sentinel(old, index, piles))
+    for members in each_sort(store.study, lead_sort_sentinels(store.study, index)):
+        click.echo(" ".join(",".join(map(str, pile)) for pile in as_bins(members)))
+
+
+def run_demo(out: Path | None) -> None:
+    """`tercet demo --sorts --auto`."""
+    from tercet.workflow.attributes import count_in_words
+    from tercet.workflow.demo import new_demo_folder
+    from tercet.workflow.sort_demo import demo_match, run_sort_demo
+
+    folder = out or new_demo_folder()
+    with progress_bar("Simulated people are sorting") as progress:
+        study, found = run_sort_demo(folder, progress)
+    click.echo(f"{count_in_words(found)}\n{demo_match(study, found)}")
+    click.echo(f"attributes.csv, truth.csv and the study are in {folder.resolve()}")
+
+
+COMMANDS = (questions, attributes, name_attribute, sentinel_sort)

@@ -1,0 +1,168 @@
+"""The sorting screen: pictures on the left, bins on the right."""
+
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QHideEvent, QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QDialog, QFrame
+
+from tercet.gui.document import Document
+from tercet.gui.picture import small_image
+from tercet.gui.questions.clips import Clip
+from tercet.gui.questions.sort_board import SortBoard
+from tercet.gui.questions.sort_example import sorting_controls, sorting_example, sorting_task
+from tercet.gui.questions.sort_state import SortState
+from tercet.gui.questions.view import QuestionView
+from tercet.gui.widgets import button, column, row, text
+from tercet.study import Choice, Question, Response
+from tercet.workflow.media import frame_file
+from tercet.workflow.sort_sentinels import passes
+
+_DRAFTS_KEPT = 30
+_TILE_PIXELS = 480
+
+
+class LargerView(QFrame):
+    """Covers the unsorted pictures and leaves the bins in sight, so that sorting can go on."""
+
+    def __init__(self, board: SortBoard) -> None:
+        super().__init__(board)
+        self.setProperty("role", "stage")
+        self.clip, self.item = Clip(), -1
+        self.clip.player.ended.connect(self._repeat)
+        caption = text(
+            "Press a bin's number. Space or a click closes this.", "caption", centred=True
+        )
+        self.setLayout(column(self.clip, caption, spacing=4, margin=4, grow=self.clip))
+        self.hide()
+
+    def show_item(self, document: Document, item: int) -> bool:
+        """Returns whether all that it needs is on disk."""
+        self.item = item
+        if not document.study.settings.clip_s:
+            return self.clip.show_file(frame_file(document.path, document.study, item))
+        loaded = self.clip.load(document, item)
+        self.clip.player.play()
+        return loaded
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.hide()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.item = -1
+        self.clip.player.unload()
+
+    def _repeat(self) -> None:
+        self.clip.rest()
+        self.clip.player.play()
+
+
+class SortView(QuestionView):
+    uses_answer_keys = False
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.question: Question | None = None
+        # So that a sort which was undone comes back as it was given, ready to be corrected.
+        self._drafts: dict[Question, SortState] = {}
+        self.board = SortBoard()
+        self.larger = LargerView(self.board)
+        self.status = text(role="caption", wrap=False)
+        self.done = button("Done   Enter", self.finish, "primary")
+        self.done.setAccessibleName("Done")
+        self.help = button("How to sort", self._explain, "replay")
+        for each in (self.done, self.help):
+            each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        below = row(self.status, None, self.help, self.done)
+        self.setLayout(column(self.board, below, spacing=8, margin=10, grow=self.board))
+        self.setFocusProxy(self.board)
+        self.board.installEventFilter(self)
+        self.board.changed.connect(self._refresh)
+        self.board.finished.connect(self.finish)
+        self.board.enlarge_toggled.connect(self._toggle_larger)
+
+    def show_question(self, question: Question) -> None:
+        path, study = self.document.path, self.document.study
+        self.question = question
+        self.larger.hide()
+        images = [
+            small_image(frame_file(path, study, item), _TILE_PIXELS) for item in question.items
+        ]
+        self.board.locked = any(image.isNull() for image in images)
+        fresh = SortState(len(images), study.settings.sort_bins)
+        state = self._drafts[question] = self._drafts.pop(question, fresh)
+        self._drafts = dict(list(self._drafts.items())[-_DRAFTS_KEPT:])
+        self.board.show_sort(state, [] if self.board.locked else images)
+        self.board.announce()
+        if self.board.locked:
+            self.media_missing.emit()
+
+    def choose(self, choice: Choice) -> None:
+        """A sort has no sides."""
+
+    def undo_step(self) -> bool:
+        return self.board.undo()
+
+    def finish(self) -> None:
+        if not self.board.locked and not self.board.state.unsorted:
+            self.board.locked = True
+            self.larger.hide()
+            self.board.announce()
+            self.answered.emit(self.board.state.bins)
+
+    def wording(self, question: Question) -> tuple[str, str]:
+        study = self.document.study
+        construct = study.constructs[question.construct]
+        hint = f"Drag each to a bin, or press 1 to {study.settings.sort_bins}."
+        hint += " Space plays it." if study.settings.clip_s else " Space shows it larger."
+        if not construct.named:
+            return "Sort these by one way in which they differ", hint
+        if construct.low and construct.high:
+            hint = f"From {construct.low} to {construct.high}. {hint}"
+        return f"Put together those that are alike in {construct.name}", hint
+
+    def feedback(self, question: Question, response: Response) -> str:
+        if not (isinstance(question.expected, tuple) and isinstance(response, tuple)):
+            return "That is all there is to it: go by your first impression."
+        if passes(response, question.expected):
+            return "Right: you kept apart those that plainly differ."
+        return "Look again: some that plainly differ share a bin."
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self.larger.setGeometry(self.board.places.pool)
+        # Escape closes the larger view before it does anything else, such as pause.
+        escape = isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape
+        if not (escape and self.larger.isVisible()):
+            return False
+        if event.type() == QEvent.Type.KeyPress:
+            self.larger.hide()
+        event.accept()
+        return True
+
+    def _toggle_larger(self) -> None:
+        self.larger.setVisible(not self.larger.isVisible())
+        self._show_larger()
+
+    def _show_larger(self) -> None:
+        if self.question and self.larger.isVisible():
+            item = self.question.items[self.board.state.current]
+            if item != self.larger.item and not self.larger.show_item(self.document, item):
+                self.media_missing.emit()
+
+    def _refresh(self) -> None:
+        left = len(self.board.state.unsorted)
+        self.status.setText(f"{left} to sort" if left else "All sorted")
+        self.done.setEnabled(not left and not self.board.locked)
+        self._show_larger()
+
+    def _explain(self) -> None:
+        study = self.document.study
+        construct = study.constructs[self.question.construct if self.question else 0]
+        dialog = QDialog(self)
+        dialog.setWindowTitle("How to sort")
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setMinimumWidth(560)
+        task, controls = sorting_task(construct, study.settings), sorting_controls(study.settings)
+        close = row(None, button("Close", dialog.accept, "primary"))
+        dialog.setLayout(column(text(task), sorting_example(), text(controls), close, margin=20))
+        dialog.finished.connect(lambda _: self.board.setFocus())
+        dialog.open()
