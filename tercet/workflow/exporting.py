@@ -210,7 +210,7 @@ def check_options(study: Study, out: Path, options: ExportOptions) -> None:
     over_time = FORMATS[name].one_series or rate != "samples" or options.derivative
     if over_time and not all(video.ordered for video in study.videos):
         raise InputError(
-            "The study's items are in no time order, so the label has no rate or derivative. "
+            "The study has items in no time order, so the label has no rate or derivative. "
             "Export it at the samples, as CSV or HDF5."
         )
     if over_time and options.method and options.method.dimensions > 1:

@@ -60,6 +60,7 @@ def test_the_first_accent_may_come_late(tmp_path, encoding):
         ("a,b\n1,2\n", 'no header with time_s and who. It starts with "a, b"'),
         ("\n\n", "is empty"),
         ("", "is empty"),
+        pytest.param("a," * 300_000, "256 kB a row", id="one endless row"),
     ],
 )
 def test_an_error_names_its_place_and_cause(tmp_path, text, message):

@@ -24,6 +24,7 @@ TABLE_SUFFIXES = {".csv", ".tsv", ".txt", *_WORKBOOKS}
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
 _BLOCK = 1 << 18
 _LONGEST_HEAD_LINE = 1 << 14
+_SNIFFED = 400  # characters; the time that sniffing takes grows with their square
 
 Row = list[str]
 IsHeader = Callable[[Row], bool]
@@ -73,7 +74,10 @@ def _decoded(path: Path, file: BinaryIO) -> io.TextIOWrapper:
     while block := file.read(_BLOCK) + file.readline(_BLOCK):
         if not sample or (sample.isascii() and not block.isascii()):
             sample = block
-        n_lines += block.count(b"\n")
+        line_ends = block.count(b"\n") or block.count(b"\r")
+        if not line_ends and len(block) > _BLOCK:
+            raise _too_large(path, f"{_BLOCK // 1024} kB a row")
+        n_lines += line_ends
         if n_lines > MAX_LINES:
             raise _too_large(path, f"{MAX_ANSWERS:,} rows")
     found = chardet.detect(sample, max_bytes=2 * _BLOCK, include_encodings=_ENCODINGS)
@@ -96,7 +100,7 @@ def _text_sheet(
 def _separator(line: str, is_header: IsHeader) -> str:
     """What separates the cells of `line`, if it is the header."""
     try:
-        separator = csv.Sniffer().sniff(line, delimiters=",;\t|").delimiter
+        separator = csv.Sniffer().sniff(line[:_SNIFFED], delimiters=",;\t|").delimiter
         cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     except csv.Error:
         return ""
