@@ -24,7 +24,7 @@ def write_crowd_batch(document: Document) -> None:
 
     def start() -> None:
         study, n_questions, address = document.study, questions.value(), url.text()
-        check_batch(path, study, n_questions, address)
+        check_batch(path, study, document.construct, n_questions, address)
         parent = choose_folder(window, "Where should the batch go?")
         if parent is None:
             raise Cancelled

@@ -1,7 +1,6 @@
 """The next questions as a Mechanical Turk batch, whose results `importing` reads."""
 
-import secrets
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -51,16 +50,14 @@ def write_batch(
 ) -> Batch:
     """`url` is where the pictures will be. The input file comes last, and vouches for the rest."""
     index = study.construct_index(construct)
-    check_batch(study_path, study, n_questions, url)
+    check_batch(study_path, study, index, n_questions, url)
     if not study.constructs[index].named:
         raise InputError("A crowd batch asks triplet questions, which need a named construct.")
     if (folder / INPUT).exists():
         raise InputError(f"{folder} holds a batch already. Give each batch a folder of its own.")
     progress(float("nan"))
-    # A second batch, made before the first is answered, must not ask the same questions.
-    reseeded = replace(study, settings=replace(study.settings, seed=secrets.randbits(32)))
-    request = LiveRequest(reseeded, n_questions, AskedQuestions(study, index).allowed)
-    questions = LiveLabel(index).update(request).questions
+    request = LiveRequest(study, n_questions, AskedQuestions(study, index).allowed)
+    questions = LiveLabel(index).update(request, part_of(progress, 0, 0.3)).questions
     if not questions:
         raise InputError("Every possible question has been asked.")
 
@@ -88,9 +85,11 @@ def write_batch(
     return Batch(folder, len(questions), tuple(notes))
 
 
-def check_batch(study_path: Path, study: Study, n_questions: int, url: str) -> None:
+def check_batch(study_path: Path, study: Study, construct: int, n_questions: int, url: str) -> None:
     if not 1 <= n_questions <= MAX_QUESTIONS:
         raise InputError(f"A batch has from 1 to {MAX_QUESTIONS:,} questions.")
+    if not study.constructs[construct].named:
+        raise InputError("A batch asks triplets about a named construct. Name an attribute first.")
     if not has_pictures(study):
         raise InputError("The study has items with no pictures, so there is nothing to show.")
     if videos_to_prepare(study_path, study):

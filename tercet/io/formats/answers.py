@@ -86,7 +86,7 @@ def moments(column: Column | None) -> Floats | float:
 def _moment(text: str) -> float:
     if (number := to_number(text)) is not None:
         # A spreadsheet counts days since 1900, and a browser milliseconds.
-        readings = (number, (number - 25_569) * 86_400, number / 1000)
+        readings = (number, round((number - 25_569) * 86_400, 3), number / 1000)
         return next((seconds for seconds in readings if 5e8 < seconds < 5e9), np.nan)
     try:
         moment = datetime.fromisoformat(text)

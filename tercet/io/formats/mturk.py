@@ -109,7 +109,6 @@ def template(study_id: str, construct: Construct, instructions: str, sampling: s
     texts = {
         "study": study_id,
         "construct": construct.name,
-        "aspect": f" in {construct.name}" if construct.named else "",
         "ends": ends,
         "instructions": instructions,
         "sampling": sampling,
