@@ -16,7 +16,9 @@ from tercet.progress import Progress, no_progress
 
 # A light pull towards zero, so that few answers still give finite values.
 _RIDGE = 0.02
-_TOLERANCE = 1e-5
+_TOLERANCE = 2e-5
+_SKETCH_TOLERANCE = 5e-4
+_SKETCH_ANSWERS = 25
 _START_SPREAD = 0.3
 
 
@@ -39,10 +41,9 @@ def fit_embedding(
         if start is not None and attempt == 0:
             known = start.reshape(data.n_items, -1).T / _scale(method)
             points = np.where(np.isfinite(known), known, points)
-        elif method.name != "ste" and (start is not None or attempt % 2 == 0):
-            # Heavy tails hardly pull on an item that is far from its place, so a random start
-            # sticks. STE sorts the items out first. Every other start stays random, for variety.
-            points = _descend(Loss(data, "ste"), data, points, on_step).point.reshape(shape)
+        elif start is not None or attempt % 2 == 0:
+            # Every other start stays random, for variety.
+            points = _head_start(data, method, points, on_step)
         minima.append(_descend(loss, data, points, on_step))
         best = min(minima, key=lambda minimum: minimum.value)
         restarts = method.restarts or _default_restarts(data, best.value)
@@ -52,8 +53,7 @@ def fit_embedding(
             axis *= -1 if measures.correlation(axis, earlier) < 0 else 1
     if method.dimensions == 1:
         values = values[:, 0]
-    violations = measures.violations(values, data.rows)
-    return Fit.without_band(values, violations, method, data, partial(_chance, values, method))
+    return Fit.without_band(values, method, data, partial(_chance, values, method))
 
 
 def _default_restarts(data: Triplets, loss_so_far: float) -> int:
@@ -62,13 +62,33 @@ def _default_restarts(data: Triplets, loss_so_far: float) -> int:
     return int(np.clip((1000 if near_guessing else 150) * data.n_items // len(data), 1, 8))
 
 
-def _descend(loss: Objective, data: Triplets, start: Floats, on_step: partial[None]) -> Minimum:
+def _head_start(data: Triplets, method: Method, points: Floats, on_step: partial[None]) -> Floats:
+    # Where answers abound, a sample of them finds the broad shape at a fraction of the cost.
+    stride = len(data) // (_SKETCH_ANSWERS * points.size)
+    if stride >= 4:
+        sample = data.subset(np.arange(0, len(data), stride))
+        sketch = _descend(Loss(sample, "ste"), sample, points, on_step, _SKETCH_TOLERANCE)
+        points = sketch.point.reshape(points.shape)
+    # Heavy tails hardly pull on an item that is far from its place, so a random start sticks.
+    # STE sorts the items out first.
+    if method.name != "ste":
+        points = _descend(Loss(data, "ste"), data, points, on_step).point.reshape(points.shape)
+    return points
+
+
+def _descend(
+    loss: Objective,
+    data: Triplets,
+    start: Floats,
+    on_step: partial[None],
+    tolerance: float = _TOLERANCE,
+) -> Minimum:
     def objective(flat: Floats) -> tuple[float, Floats]:
         value, gradient = loss(flat.reshape(start.shape))
         return value + _RIDGE / 2 * float(flat @ flat), gradient.ravel() + _RIDGE * flat
 
     inverse = np.tile(1 / (0.5 * data.n_answers + _RIDGE), len(start))
-    return minimise(objective, start, inverse.__mul__, tolerance=_TOLERANCE, on_step=on_step)
+    return minimise(objective, start, inverse.__mul__, tolerance=tolerance, on_step=on_step)
 
 
 def _scale(method: Method) -> float:

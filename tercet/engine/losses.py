@@ -5,6 +5,8 @@ scatter the gradient. They are split into parts by their number alone, and the p
 in order, so the result does not depend on the number of threads.
 """
 
+import math
+import time
 from typing import Any
 
 import numpy as np
@@ -30,6 +32,8 @@ KINDS = {"ste": STE, "tste": TSTE, "gnmds": GNMDS, "ckl": CKL, "auto": AUTO}
 _BLOCK = 512
 _ANSWERS_PER_PART = 16_000
 _MAX_PARTS = 16
+# The most calls that go without threads after threads proved slow.
+_LONGEST_REST = 300
 _NO_LAPSES = np.empty(0, np.float32)
 
 
@@ -44,6 +48,8 @@ class Loss:
         # A power of two shares out evenly. Each part pays for a gradient of its own.
         parts = len(data) // max(_ANSWERS_PER_PART, 8 * data.n_items)
         self._parts = min(1 << max(parts.bit_length() - 1, 0), _MAX_PARTS)
+        self._alone_s = math.inf
+        self._rest = 0.0
 
     def __call__(
         self, points: Floats, shape: tuple[float, float] = (1.0, 0.0), lapses: Singles = _NO_LAPSES
@@ -56,9 +62,18 @@ class Loss:
         singles = points.astype(np.float32)
         values = np.empty(self._parts)
         gradients = np.empty((self._parts, *points.shape), np.float32)
-        with threads(self._parts > 1) as threaded:
+        timed = self._alone_s < math.inf
+        with threads(self._parts > 1 and timed and self._rest <= 0) as threaded:
+            began = time.perf_counter()
             run = _parts_threaded if threaded else _parts_in_turn
             run(singles, *self._answers, shape, lapses, values, gradients)
+            seconds = time.perf_counter() - began
+        if not threaded:
+            self._alone_s = min(self._alone_s, seconds)
+            self._rest -= 1
+        elif seconds > 2 * self._alone_s:
+            # On a busy machine threads wait for each other, and one alone is many times quicker.
+            self._rest = min(10 * seconds / self._alone_s, _LONGEST_REST)
         return _total(values, gradients)
 
 

@@ -72,7 +72,6 @@ class Posterior:
         sure = self._doubt() <= (_LATER_DOUBT if already_told else _FIRST_DOUBT)
         return Fit(
             values=values,
-            violations=measures.violations(values, data.rows),
             method=method,
             data=data,
             lower=np.minimum(ranked[:, tail], values),

@@ -5,10 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tercet.engine import measures
 from tercet.engine.method import Method
 from tercet.engine.planning import DEFAULT_TARGET, more_answers
 from tercet.engine.triplets import Floats, Ints, Triplets, checked_rows
@@ -19,7 +21,6 @@ class Fit:
     """A label. Its direction is arbitrary, and NaN marks what the answers do not support."""
 
     values: Floats  # (n,), or (n, dimensions) for a map
-    violations: float  # the share of the answers that the label contradicts
     method: Method
     data: Triplets = field(repr=False)
     lower: Floats = field(repr=False)  # the 90% band; NaN where the method gives none
@@ -37,7 +38,6 @@ class Fit:
     def without_band(
         cls,
         values: Floats,
-        violations: float,
         method: Method,
         data: Triplets,
         attentive: Callable[[Ints], Floats],
@@ -45,18 +45,23 @@ class Fit:
         """A fit by a method that estimates neither uncertainty nor annotators' noise."""
         lower, upper = np.full((2, *values.shape), np.nan)
         lapse = np.full(data.n_annotators, np.nan)
-        return cls(values, violations, method, data, lower, upper, lapse, attentive)
+        return cls(values, method, data, lower, upper, lapse, attentive)
 
     @classmethod
     def empty(cls, data: Triplets, method: Method) -> Fit:
         """The fit of no answers."""
         shape = (data.n_items, method.dimensions) if method.dimensions > 1 else (data.n_items,)
-        return cls.without_band(np.full(shape, np.nan), math.nan, method, data, _unknown)
+        return cls.without_band(np.full(shape, np.nan), method, data, _unknown)
 
     @property
     def n_answers(self) -> Ints:
         """How many answers each item is in."""
         return self.data.n_answers
+
+    @cached_property
+    def violations(self) -> float:
+        """The share of the answers that the label contradicts."""
+        return measures.violations(self.values, self.data.rows)
 
     def probability(self, rows: ArrayLike, lapse: ArrayLike = 0.0) -> Floats:
         """The chance that an annotator with this lapse rate answers as each row says.

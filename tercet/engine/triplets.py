@@ -116,13 +116,16 @@ def checked_rows(rows: ArrayLike, n_items: int) -> Ints:
         raise shape_error
     if given.dtype.kind == "f" and not (np.isfinite(given) & (given == np.round(given))).all():
         raise InputError("Triplets must hold whole item numbers.")
-    if given.min() < 0 or given.max() >= n_items:
+    table = np.ascontiguousarray(
+        given.clip(-1, n_items) if given.dtype.kind == "f" else given, np.int64
+    )
+    # Read as unsigned, a negative number is too large as well.
+    if table.view(np.uint64).max() >= n_items:
         row, place = np.argwhere((given < 0) | (given >= n_items))[0]
         raise InputError(
             f"Triplet {row} names item {given[row, place]:.0f}, "
             f"but there are {n_items} items, counted from 0."
         )
-    table = np.ascontiguousarray(given, np.int64)
     reference, nearer, farther = table.T
     repeated = (reference == nearer) | (reference == farther) | (nearer == farther)
     if repeated.any():
