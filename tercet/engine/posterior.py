@@ -11,7 +11,7 @@ from tercet.engine.compiled import Singles
 from tercet.engine.method import Method
 from tercet.engine.population import Population
 from tercet.engine.result import Fit
-from tercet.engine.triplets import Floats, Ints
+from tercet.engine.triplets import Floats, Ints, Mask
 
 # The share of draws beyond each edge of the band. In simulation this covers 90% of the truth.
 _TAIL = 0.06
@@ -36,13 +36,10 @@ class Posterior:
         most = max(len(member.draws) for member in population.members)
         members = [member for member in population.members if 3 * len(member.draws) >= most]
         self.draws: Singles = np.array([draw for member in members for draw in member.draws])
+        _turn_alike(self.draws, supported)
         ends = np.cumsum([len(member.draws) for member in members])
         blocks = np.split(self.draws, ends[:-1] if len(members) > 1 else ends // 2)
         means = np.array([block.mean(axis=0) for block in blocks], np.float64)
-        for block, mean in zip(blocks[1:], means[1:], strict=True):
-            if mean[supported] @ means[0, supported] < 0:
-                block *= -1
-                mean *= -1
         shares = np.array([len(block) / len(self.draws) for block in blocks])
         self.mean: Floats = shares @ means
         self._agreement = _agreement(means[:, supported], shares)
@@ -88,6 +85,14 @@ class Posterior:
         label = np.where(supported, self.mean, 0).astype(np.float32)
         products = np.einsum("si,i->s", self.draws, label)
         return float(products.std() / (np.linalg.norm(label) * math.sqrt(supported.sum()) + 1e-12))
+
+
+def _turn_alike(draws: Singles, supported: Mask) -> None:
+    """Answers cannot tell a label from its mirror image, and a chain may pass between the two."""
+    guide = draws[0]
+    for _ in range(2):
+        draws[np.einsum("si,i->s", draws, guide * supported) < 0] *= -1
+        guide = draws.mean(axis=0)
 
 
 def _agreement(means: Floats, shares: Floats) -> float:
