@@ -17,6 +17,7 @@ from tercet.engine.result import Fit
 from tercet.engine.triplets import Floats, Ints, Mask, Triplets, checked_rows
 from tercet.engine.uniform import Allowed, question_keys
 from tercet.errors import InputError, TercetError
+from tercet.progress import Progress, no_progress
 
 SAMPLINGS = ("active", "uniform")
 
@@ -100,7 +101,7 @@ class Learner:
         if start is not None and self._last_label is None:
             self._last_label = np.array(start, np.float64)
 
-    def label(self) -> Fit:
+    def label(self, progress: Progress = no_progress) -> Fit:
         """The label from all answers so far. It keeps its direction from one call to the next."""
         self._take_told()
         if not len(self._data):
@@ -108,10 +109,10 @@ class Learner:
         if self._fit is None or self._fit.data is not self._data:
             if self._method.name == "auto":
                 already_told = self._fit is not None and self._fit.reliability > 0
-                self._fit = self._update(_LABEL_WORK).fit(self._method, already_told)
+                self._fit = self._update(_LABEL_WORK, progress).fit(self._method, already_told)
             else:
                 last = self._resized(self._last_label)
-                self._fit = fit_embedding(self._data, self._method, self._rng, start=last)
+                self._fit = fit_embedding(self._data, self._method, self._rng, progress, last)
             self._last_label = self._fit.values
         return self._fit
 
@@ -145,9 +146,9 @@ class Learner:
             )
         )
 
-    def _update(self, work: float) -> Posterior:
+    def _update(self, work: float, progress: Progress = no_progress) -> Posterior:
         facing = self._resized(self._last_label) if self._method.dimensions == 1 else None
-        self._posterior = self._live.update(self._data, facing, work)
+        self._posterior = self._live.update(self._data, facing, work, progress)
         self._chooser = None
         return self._posterior
 

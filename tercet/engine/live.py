@@ -6,6 +6,7 @@ from tercet.engine.population import Population
 from tercet.engine.posterior import Posterior
 from tercet.engine.problem import Problem
 from tercet.engine.triplets import Floats, Triplets
+from tercet.progress import Progress
 
 _FEWEST_SWEEPS = 10
 _MOST_SWEEPS = 240
@@ -23,9 +24,12 @@ class LiveFit:
         self._rng = rng
         self._population: Population | None = None
 
-    def update(self, data: Triplets, last: Floats | None, microseconds: float) -> Posterior:
+    def update(
+        self, data: Triplets, last: Floats | None, microseconds: float, progress: Progress
+    ) -> Posterior:
         """The posterior of `data`, the same way up as the `last` label (NaN where unknown)."""
-        population = self._population
+        # A cancelled search leaves the chains half made, so they are put back only at the end.
+        population, self._population = self._population, None
         old = population.problem if population else None
         problem = old if old and old.data is data else Problem(data)
         sweeps = int(np.clip(microseconds / problem.sweep_cost, _FEWEST_SWEEPS, _MOST_SWEEPS))
@@ -35,12 +39,12 @@ class LiveFit:
                 population.resume(_filled(last), _RESUME_SWEEPS)
                 population.run(4 * sweeps)
             else:
-                population.search()
+                population.search(progress)
         else:
             population.adopt(problem)
             changed = _changed_answers(old.data, data)
             if changed > max(_UPHEAVAL * len(data), _FEW_ANSWERS):
-                population.search()
+                population.search(progress)
             else:
                 renewal = min(changed / (_RENEWAL_SHARE * len(data) + _FEW_ANSWERS), 1.0)
                 population.run(max(sweeps, int(renewal * _RENEWAL_SWEEPS)))

@@ -2,15 +2,16 @@
 
 import math
 
+from tercet.engine.uniform import question_count
 from tercet.errors import InputError
 
 DEFAULT_TARGET = 0.95
 
 # A label's error, 1 - ρ², falls about as answers to this power.
-_DECAY = 1.3
+_DECAY = 1.4
 # Answers for each item that reach ρ = 0.95 with active questions.
 _ANSWERS_PER_FRAME = 2.5
-_ANSWERS_PER_UNORDERED_ITEM = 7.0
+_ANSWERS_PER_UNORDERED_ITEM = 5.5
 _FEWEST_ANSWERS = 60
 
 
@@ -20,8 +21,7 @@ def expected_answers(n_items: int, target: float = DEFAULT_TARGET, ordered: bool
         return 0
     each = _ANSWERS_PER_FRAME if ordered else _ANSWERS_PER_UNORDERED_ITEM
     answers = (_FEWEST_ANSWERS + each * n_items) * _growth(0.95, target)
-    questions = n_items * (n_items - 1) * (n_items - 2) // 2
-    return min(_rounded(answers), questions)
+    return min(_rounded(answers), question_count(n_items))
 
 
 def more_answers(answers: float, reliability: float, target: float, labelled: float = 1.0) -> int:

@@ -23,7 +23,7 @@ _CALIBRATION = 0.85
 _LOWEST_ESTIMATE = 0.7
 # It is too soon to tell while ρ varies more than this between draws. Once it has been told, the
 # limit is wider, so that the figure does not come and go.
-_FIRST_DOUBT, _LATER_DOUBT = 0.015, 0.022
+_FIRST_DOUBT, _LATER_DOUBT = 0.015, 0.035
 
 
 class Posterior:

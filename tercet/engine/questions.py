@@ -1,6 +1,7 @@
 """The stream of questions: a random share, active choice, and no repeats."""
 
 from collections import deque
+from itertools import islice
 
 import numpy as np
 
@@ -10,8 +11,10 @@ from tercet.engine.uniform import Allowed, draw_uniform, question_keys, referenc
 
 _RANDOM_EVERY = 4
 _CANDIDATES = 300
-_MOST_CANDIDATES = 6000
+_PICKS_PER_SHORTLIST = 16
+_SOON_ANSWERED = 8
 _CANDIDATE_ROUNDS = 4
+_MOST_CANDIDATES = 20_000
 # An item rests for this many questions after it was shown, if there are enough other items.
 _REST = 3
 
@@ -22,14 +25,16 @@ class Questions:
     def __init__(self, rng: np.random.Generator) -> None:
         self._rng = rng
         self._answered = np.empty(0, np.int64)
-        self._proposed: set[int] = set()
+        self._pending: dict[int, list[int]] = {}  # proposed and not answered, by key
+        self._chooser: Chooser | None = None
         self._recent: deque[list[int]] = deque(maxlen=_REST)
         self._count = 0
 
     def set_answered(self, rows: Ints) -> None:
         self._answered = np.sort(question_keys(rows))
-        pending = np.fromiter(self._proposed, np.int64, len(self._proposed))
-        self._proposed.difference_update(pending[self._among_answered(pending)].tolist())
+        keys = np.fromiter(self._pending, np.int64, len(self._pending))
+        for key in keys[self._among_answered(keys)].tolist():
+            del self._pending[key]
 
     def propose(
         self,
@@ -44,33 +49,43 @@ class Questions:
         def askable(rows: Ints) -> Mask:
             keys = question_keys(rows)
             new = ~self._among_answered(keys)
-            new &= np.array([key not in self._proposed for key in keys.tolist()], np.bool_)
+            new &= np.array([key not in self._pending for key in keys.tolist()], np.bool_)
             return new & allowed(rows) if allowed and len(rows) else new
 
         references = reference_range(n_items, within)
-        spare = draw_uniform(n_items, 2 * count + 16, self._rng, askable, within).tolist()
-        active = None
-        if chooser is not None and spare:
-            active = _Shortlist(chooser, self._candidates(chooser, count, references, askable))
+        spare = deque(draw_uniform(n_items, 2 * count + 16, self._rng, askable, within).tolist())
+        if chooser is not None and chooser is not self._chooser:
+            self._chooser = chooser
+            self._expect_pending(chooser, n_items)
+        shortlist, taken = None, 0
         rows: list[list[int]] = []
         random = []
-        while len(rows) < count:
-            resting = self._resting(n_items)
-            row = active.take(resting) if active and self._count % _RANDOM_EVERY else None
+        while len(rows) < count and spare:
+            resting, row = self._resting(n_items), None
+            if chooser is not None and self._count % _RANDOM_EVERY:
+                if shortlist is None or taken % _PICKS_PER_SHORTLIST == 0:
+                    picks = min(count - len(rows), _PICKS_PER_SHORTLIST)
+                    candidates = self._candidates(chooser, picks, references, askable)
+                    shortlist = _Shortlist(chooser, candidates)
+                row, taken = shortlist.take(resting), taken + 1
             is_random = row is None
-            if row is None:
-                if not spare:
-                    break
-                row = spare.pop(_first_without(spare, resting))
+            row = row or _take_first_without(spare, resting)
             key = int(question_keys(row)[0])
-            if key in self._proposed:
+            if key in self._pending:
                 continue
-            self._proposed.add(key)
+            self._pending[key] = row
             self._recent.append(row)
             self._count += 1
             rows.append(row if self._rng.random() < 0.5 else [row[0], row[2], row[1]])
             random.append(is_random and len(references) == n_items)
         return np.array(rows, np.int64).reshape(-1, 3), np.array(random, np.bool_)
+
+    def _expect_pending(self, chooser: Chooser, n_items: int) -> None:
+        """The latest questions will soon be answered, so the next ones should look elsewhere."""
+        rows = np.array(list(islice(reversed(self._pending.values()), _SOON_ANSWERED)), np.int64)
+        if len(rows) and rows.max() < n_items:
+            for row, gains in zip(rows, chooser.gains(rows), strict=True):
+                chooser.expect_answer(row, gains)
 
     def _among_answered(self, keys: Ints) -> Mask:
         if not len(self._answered):
@@ -85,14 +100,14 @@ class Questions:
         self, chooser: Chooser, count: int, references: range, askable: Allowed
     ) -> Ints:
         """Enough askable candidates, even if the caller's filter passes only a few."""
-        wanted = min(_CANDIDATES * (count + 1), _MOST_CANDIDATES)
+        wanted = _CANDIDATES * (count + 1)
         found, size = np.empty((0, 3), np.int64), wanted
         for _ in range(_CANDIDATE_ROUNDS):
             rows = chooser.candidates(size, references, self._rng)
             found = np.concatenate([found, rows[askable(rows)]])
             if len(found) >= wanted // 2:
                 break
-            size = min(3 * size, 4 * _MOST_CANDIDATES)
+            size = min(3 * size, _MOST_CANDIDATES)
         return found
 
 
@@ -117,9 +132,8 @@ class _Shortlist:
         return None
 
 
-def _first_without(rows: list[list[int]], resting: set[int]) -> int:
-    """The first row that shows no resting item, or else the one that shows fewest."""
-    for index, row in enumerate(rows):
-        if resting.isdisjoint(row):
-            return index
-    return min(range(len(rows)), key=lambda index: len(resting.intersection(rows[index])))
+def _take_first_without(rows: deque[list[int]], resting: set[int]) -> list[int]:
+    """Of the next few rows, the first that shows the fewest resting items."""
+    row = min(islice(rows, 16), key=lambda row: len(resting.intersection(row)))
+    rows.remove(row)
+    return row

@@ -61,7 +61,7 @@ class LiveLabel:
             )
             start = self._last_seen = saved_values(study, self._construct)
         self._learner.load(data, start)
-        label = oriented(study, self._construct, self._learner.label(), self._last_seen)
+        label = oriented(study, self._construct, self._learner.label(progress), self._last_seen)
         self._last_seen = label.values
         if not request.n_questions:
             return LiveUpdate(label, ())
