@@ -140,7 +140,7 @@ class Session:
         if self._put_back:
             return self._put_back.pop()
         if self.label and study.constructs[self.construct].named:
-            trusted = self.label.fit.reliability >= TRUSTED_RELIABILITY
+            trusted = self.label.fit.early_reliability >= TRUSTED_RELIABILITY
             picker.sorts.learn(self.label.values[None, :, None], trusted)
         if self.practice_left:
             return picker.practice(study, self.label, self._practised)

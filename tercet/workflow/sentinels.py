@@ -53,7 +53,7 @@ def side_beyond_doubt(label: Label | None, rows: Ints) -> Ints:
     """For rows of reference, left and right: the side that is nearer by a wide margin, wherever
     in their bands the three items lie. NONE for every other question."""
     sides = np.full(len(rows), NONE)
-    if label is None or not label.fit.reliability >= TRUSTED_RELIABILITY:
+    if label is None or not label.fit.early_reliability >= TRUSTED_RELIABILITY:
         return sides
     labelled = rows.max(axis=1, initial=0) < len(label.values)
     values = label.values[rows[labelled]]
