@@ -6,6 +6,8 @@ from tercet.engine.uniform import question_count
 from tercet.errors import InputError
 
 DEFAULT_TARGET = 0.95
+# What a sort counts for, in triplet answers, for each of its items. It keeps the band honest.
+ANSWERS_PER_SORTED_ITEM = 1.25
 
 # A label's error, 1 - ρ², falls about as answers to this power.
 _DECAY = 1.4

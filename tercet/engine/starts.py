@@ -20,6 +20,11 @@ _CAUTIOUS_LAPSE = 0.05
 def fresh_start(problem: Problem, attempt: int, rng: np.random.Generator) -> Floats:
     """Standardised values. The first attempts are the likeliest to be right."""
     band = _smoothness(problem.history, _WIDTHS[attempt % len(_WIDTHS)])
+    if attempt % 3 == 1 and (problem.data.weights < 1).any():
+        from tercet.engine.groups.spectral import order_by_bins
+
+        # Sorts of near neighbours say nothing of far items, which the vectors below go by.
+        return _climb(problem, band, order_by_bins(problem.data, attempt % 2 == 0, rng))
     first, second = _leading_vectors(problem, band, rng)
     # The second vector is usually the first one folded, but rare extremes can swap the two.
     turn = 0.0 if attempt < len(_WIDTHS) else rng.uniform(0, np.pi)

@@ -176,7 +176,7 @@ def count_in_words(found: Attributes) -> str:
         return "There are too few answers to tell how many attributes there are."
     if not suggestion.clear:
         return "No attribute predicts new answers better than chance yet."
-    return f"The answers suggest {attributes}: one more would not predict new ones better."
+    return f"The answers suggest {attributes}: another would add nothing clear."
 
 
 def with_named_attribute(

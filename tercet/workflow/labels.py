@@ -13,7 +13,7 @@ from tercet.errors import InputError
 from tercet.progress import Progress, no_progress
 from tercet.study import Floats, Kind, Reason, SavedLabel, Study, Table, select, triplet_rows
 from tercet.workflow.direction import direction_of
-from tercet.workflow.sorts import as_groups, times_sorted
+from tercet.workflow.sorts import as_groups, sort_answers
 
 NO_SINGLE_LABEL = (
     'People sort "{}" by whatever they see, so it has no single label. '
@@ -33,6 +33,7 @@ class Label:
     direction_known: bool
     fit: Fit  # violations, reliability and annotators' noise
     n_answers: NDArray[np.int64]  # how many answers each item is in
+    has_gap: bool = False  # sorts alone cannot tell how its two parts lie to each other
 
     def scaled(self, scale: str = "standard") -> Self:
         """To mean 0 and SD 1 ("standard"), or to run from 0 to 1 ("unit")."""
@@ -124,9 +125,7 @@ def fit_label(
 
 def oriented(study: Study, construct: int, fit: Fit, last_seen: Floats | None) -> Label:
     """High end up where that is known. Otherwise the way up in which it was last seen."""
-    label = Label(
-        construct, fit.values, fit.lower, fit.upper, False, fit, _n_answers(study, construct, fit)
-    )
+    label = _label_of(study, construct, fit)
     if fit.values.ndim > 1:
         return label
     sign, known = direction_of(study, construct, fit.values)
@@ -152,13 +151,17 @@ def with_label(study: Study, label: Label) -> Study:
     return replace(study, labels=(*others, saved))
 
 
-def _n_answers(study: Study, construct: int, fit: Fit) -> NDArray[np.int64]:
-    """A sort counts once for each of its items, however many triplets it implies."""
-    whole = fit.data.weights == 1
-    if whole.all():
-        return fit.n_answers
-    asked = np.bincount(fit.data.rows[whole].ravel(), minlength=study.n_items)
-    return asked + times_sorted(study, construct)
+def _label_of(study: Study, construct: int, fit: Fit) -> Label:
+    n_answers, has_gap, asked = fit.n_answers, False, fit.data.weights == 1
+    if not asked.all():
+        from tercet.engine.groups.label_doubt import with_doubt
+
+        sorts = as_groups(study, sort_answers(study.evidence(construct)))
+        fit, has_gap = with_doubt(fit, sorts, int(asked.sum()))
+        # A sort counts once for each of its items, however many triplets it implies.
+        shown = np.concatenate([fit.data.rows[asked].ravel(), sorts.items])
+        n_answers = np.bincount(shown, minlength=study.n_items)
+    return Label(construct, fit.values, fit.lower, fit.upper, False, fit, n_answers, has_gap)
 
 
 def _centred(values: Floats) -> Floats:

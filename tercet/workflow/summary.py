@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tercet.engine.planning import expected_answers
+from tercet.engine.planning import ANSWERS_PER_SORTED_ITEM, expected_answers
 from tercet.io.study_file import FORMAT_VERSION
 from tercet.study import Construct, Reason, Settings, Study, Table, select
 from tercet.workflow.direction import direction_answers, direction_of, latest_ruling
@@ -16,7 +16,6 @@ from tercet.workflow.sorts import task_of
 
 SECONDS_PER_ANSWER = 3.0  # the pace assumed before anyone has answered
 SECONDS_PER_SORTED_ITEM = 1.5
-ANSWERS_PER_SORTED_ITEM = 1.0
 
 
 def real_answers(study: Study) -> Table:
@@ -93,6 +92,12 @@ def stopping_advice(
     if label and label.fit.good_enough(target):
         advice = f"The reliability has reached your target of {target:g}. You can stop and export."
         return True, "Good enough", advice
+    if label and label.has_gap:
+        advice = (
+            "The frames fall into groups that never share a bin, so sorts cannot tell how the "
+            "groups lie. Change the questions to both kinds on the Study page."
+        )
+        return False, "Needs some triplets", advice
     needed = label.fit.answers_needed(target) if label else None
     construct = study.constructs[label.construct] if label else None
     if needed is not None:

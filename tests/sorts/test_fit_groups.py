@@ -12,6 +12,11 @@ from tercet.engine.groups.sampling import draw_sort, phase_start
 from tercet.engine.groups.simulation import PERCEPTUAL_NOISE, letter_maps, simulated_study
 from tercet.engine.simulated import STANDARD, make_signal
 from tercet.progress import Cancelled
+from tercet.engine.fitting import fit_triplets
+from tercet.engine.groups.as_triplets import label_triplets
+from tercet.engine.groups.label_doubt import with_doubt
+from tercet.engine.measures import correlation, scale_and_shift
+from tercet.engine.triplets import Triplets
 
 
 def signals(*names, n_items=100):
@@ -193,3 +198,37 @@ def test_a_local_sort_comes_from_one_neighbourhood_and_phases_grow():
     assert all(np.ptp(items) <= 120 for items, local in draws if local)
     assert 70 < sum(local for _, local in draws) < 95
     assert [phase_start(done, 200, 20) for done in (0, 49, 50, 64, 65)] == [0, 0, 50, 50, 65]
+
+
+def label_from(sorts, n_items, triplets=()):
+    groups = Groups.checked(sorts, n_items)
+    implied, _, weights = label_triplets(groups)
+    rows, weights = [*implied, *triplets], [*weights, *np.ones(len(triplets))]
+    fit = fit_triplets(Triplets.checked(rows, n_items, weights=weights))
+    return with_doubt(fit, groups, len(triplets))
+
+
+def test_a_label_from_local_sorts_does_not_fold_and_its_band_covers_the_truth():
+    truth, rng = make_signal("peaks", 150, 6), np.random.default_rng(6)
+    sorts, _ = simulated_study(truth[None, :, None], 135, rng, noise=PERCEPTUAL_NOISE, local=True)
+    fit, _ = label_from(sorts, 150)
+    scale, shift = scale_and_shift(truth, fit.values)
+    aligned = scale * truth + shift
+    assert abs(correlation(fit.values, truth)) > 0.95
+    assert np.mean((fit.lower <= aligned) & (aligned <= fit.upper)) > 0.8
+
+
+def test_groups_that_never_share_a_bin_are_not_good_enough_until_triplets_join_them():
+    rng = np.random.default_rng(0)
+    truth = np.r_[np.linspace(0, 0.3, 30), np.linspace(0.7, 1, 30)]
+    sorts, _ = simulated_study(truth[None, :, None], 40, rng, noise=0.02)
+    alone, has_gap = label_from(sorts, 60)
+    assert has_gap and not alone.good_enough(0.99)
+    mixed, has_gap = label_from(sorts, 60, STANDARD.answer_random(truth, 200, rng))
+    assert not has_gap and abs(correlation(mixed.values, truth)) > 0.98
+
+
+def test_two_bins_divided_at_different_places_are_still_one_attribute():
+    truths, rng = signals("smooth", "smooth"), np.random.default_rng(0)
+    sorts, _ = simulated_study(truths, 160, rng, 10, 2, PERCEPTUAL_NOISE)
+    assert len(tercet.fit_groups(sorts, 100, n_attributes=None).maps) == 2

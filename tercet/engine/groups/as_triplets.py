@@ -3,11 +3,10 @@
 import numpy as np
 
 from tercet.engine.groups.answers import Groups
+from tercet.engine.planning import ANSWERS_PER_SORTED_ITEM
 from tercet.engine.triplets import Floats, Ints
 
-# For a label: the triplets drawn for each item of a sort, and what they count for together.
-_DRAWS_PER_ITEM = 4
-_WORTH_PER_ITEM = 1.0
+_DRAWS_PER_ITEM = 4  # for a label
 
 
 def implied_triplets(groups: Groups, per_item: int) -> tuple[Ints, Ints]:
@@ -39,4 +38,4 @@ def implied_triplets(groups: Groups, per_item: int) -> tuple[Ints, Ints]:
 def label_triplets(sorts: Groups) -> tuple[Ints, Ints, Floats]:
     """Triplets, their sorts, and weights that allow for their coming from one look at each item."""
     rows, sort = implied_triplets(sorts, _DRAWS_PER_ITEM)
-    return rows, sort, np.full(len(rows), _WORTH_PER_ITEM / _DRAWS_PER_ITEM)
+    return rows, sort, np.full(len(rows), ANSWERS_PER_SORTED_ITEM / _DRAWS_PER_ITEM)

@@ -20,8 +20,10 @@ _FOLDS = 5
 _ENOUGH_HELD_OUT = 8_000  # members; past this, more folds would only cost time
 # Two copies of one map predict a little better than one, so a significant gain is not enough.
 _LEAST_GAIN = 0.03
-# Maps more alike than this are one attribute, whose bins people divide at different places.
-_SAME_ATTRIBUTE = 0.85
+# People divide one attribute at different places, above all with two bins, and a map for each
+# place predicts better. Such maps are alike, and do not put the bins in any better order.
+_UNLIKE, _ALL_BUT_EQUAL = 0.45, 0.85
+_LESS_DISORDER = 0.7
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,6 @@ class Suggestion:
     n_attributes: int
     # For 1, 2, ... attributes: a held-out answer's mean log-likelihood, above that of chance.
     held_out: tuple[float, ...] = ()
-    standard_errors: tuple[float, ...] = ()  # of the gain from each further attribute
     clear: bool = False  # whether that many attributes predict clearly better than chance
 
 
@@ -44,30 +45,53 @@ def suggest_count(
     fold_of = rng.permutation(len(groups)) % _FOLDS
     folds = min(math.ceil(_ENOUGH_HELD_OUT * _FOLDS / len(groups.items)), _FOLDS)
 
-    def held_out(count: int, report: Progress) -> tuple[Floats, float]:
-        scores, overlaps = [], []
+    def trial(count: int, report: Progress) -> _Trial:
+        scores, overlaps, disorders = [], [], []
         for fold in range(folds):
             seen, unseen = groups.subset(fold_of != fold), groups.subset(fold_of == fold)
             part = part_of(report, fold / folds, (fold + 1) / folds)
-            mixture = Search(seen, count, dimensions, rng, part).run()
-            scores.append(mixture.applied_to(unseen).log_likelihoods + chance_loss(unseen))
+            mixture = Search(seen, count, dimensions, rng, part).run().applied_to(unseen)
+            scores.append(mixture.log_likelihoods + chance_loss(unseen))
             overlaps.append(_greatest_likeness(mixture))
-        return np.concatenate(scores), float(np.median(overlaps))
+            disorders.append(_disorder(mixture, unseen) if dimensions == 1 else math.nan)
+        return _Trial(np.concatenate(scores), float(np.median(overlaps)), float(np.mean(disorders)))
 
-    best, means, errors = 1, [], []
-    earlier = np.zeros(np.count_nonzero(fold_of < folds))
+    trials: list[_Trial] = []
     for count in range(1, MAX_ATTRIBUTES + 1):
-        part = part_of(progress, 1 - 0.65 ** (count - 1), 1 - 0.65**count)
-        scores, overlap = held_out(count, part)
-        gains, earlier = scores - earlier, scores
-        means.append(float(scores.mean()))
-        errors.append(float(gains.std() / math.sqrt(len(gains))))
-        if count > 1:
-            clear = gains.mean() > max(2 * errors[-1], _LEAST_GAIN * means[-1])
-            if not (clear and means[-1] > 0 and overlap < _SAME_ATTRIBUTE):
-                break
-            best = count
-    return Suggestion(best, tuple(means), tuple(errors), best > 1 or means[0] > 2 * errors[0])
+        trials.append(trial(count, part_of(progress, 1 - 0.65 ** (count - 1), 1 - 0.65**count)))
+        if count > 1 and not trials[-1].improves_on(trials[-2]):
+            break
+        best = count
+    means = tuple(float(each.scores.mean()) for each in trials)
+    return Suggestion(best, means, _clearly_positive(trials[best - 1].scores))
+
+
+@dataclass(frozen=True, eq=False)
+class _Trial:
+    scores: Floats  # of each held-out answer
+    overlap: float  # the likeness of the two maps that are most alike
+    disorder: float
+
+    def improves_on(self, fewer: "_Trial") -> bool:
+        gains = self.scores - fewer.scores
+        better = _clearly_positive(gains) and gains.mean() > _LEAST_GAIN * self.scores.mean() > 0
+        same_order = self.overlap > _UNLIKE and self.disorder > _LESS_DISORDER * fewer.disorder
+        return bool(better and self.overlap < _ALL_BUT_EQUAL and not same_order)
+
+
+def _clearly_positive(values: Floats) -> bool:
+    return bool(values.mean() > 2 * values.std() / math.sqrt(len(values)))
+
+
+def _disorder(mixture: Mixture, groups: Groups) -> float:
+    """The share of pairs from different bins that lie the other way round than their bins do."""
+    curves = np.array([each.points[0] for each in mixture.maps])
+    values = curves[mixture.log_joint[:-1].argmax(axis=0)[groups.group_of], groups.items]
+    centres = (np.bincount(groups.bin_of, values) / groups.bin_sizes)[groups.bin_of]
+    pairs = groups.pairs
+    members = pairs.places + np.repeat(groups.starts[:-1], np.diff(pairs.starts))[:, None]
+    one, other = members[pairs.together < 0].T
+    return float(np.mean((values[one] - values[other]) * (centres[one] - centres[other]) < 0))
 
 
 def _greatest_likeness(mixture: Mixture) -> float:

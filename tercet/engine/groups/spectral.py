@@ -8,7 +8,7 @@ from scipy.cluster.vq import kmeans2
 from scipy.sparse.linalg import LinearOperator, eigsh
 
 from tercet.engine.groups.answers import Groups
-from tercet.engine.triplets import Floats, Ints
+from tercet.engine.triplets import Floats, Ints, Triplets
 
 _DENSE_UP_TO = 48  # items; the iterative solver needs more of them than eigenvectors
 _WIDEST_BLUR = 12.0
@@ -46,6 +46,15 @@ def eigenmaps(
     maps = (spread @ vectors[:, ::-1][:, np.arange(count) % n_items]).T
     maps -= (maps @ share)[:, None]
     return np.ascontiguousarray(maps / np.sqrt(maps**2 @ share + 1e-12)[:, None])
+
+
+def order_by_bins(implied: Triplets, through_time: bool, rng: np.random.Generator) -> Floats:
+    """A start for a label, from triplets whose reference and nearer item shared a bin."""
+    nothing = np.empty(0, np.int64)
+    groups = Groups.of_members(nothing, nothing, nothing, implied)
+    (values,) = eigenmaps(groups, implied.weights, 1, through_time and bool(implied.segments), rng)
+    # By rank, because the vector of a skewed signal is nearly flat where most items lie.
+    return np.linspace(-1.5, 1.5, len(values))[values.argsort().argsort()]
 
 
 def split_by_direction(
