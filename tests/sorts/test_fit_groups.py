@@ -4,19 +4,18 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import tercet
+from tercet.engine.fitting import fit_triplets
 from tercet.engine.groups.answers import Groups
-from tercet.engine.groups.as_triplets import implied_triplets
+from tercet.engine.groups.as_triplets import implied_triplets, label_triplets
 from tercet.engine.groups.fitting import fit_attributes
+from tercet.engine.groups.label_doubt import with_doubt
 from tercet.engine.groups.measures import match_curves, match_maps
 from tercet.engine.groups.sampling import draw_sort, phase_start
 from tercet.engine.groups.simulation import PERCEPTUAL_NOISE, letter_maps, simulated_study
-from tercet.engine.simulated import STANDARD, make_signal
-from tercet.progress import Cancelled
-from tercet.engine.fitting import fit_triplets
-from tercet.engine.groups.as_triplets import label_triplets
-from tercet.engine.groups.label_doubt import with_doubt
 from tercet.engine.measures import correlation, scale_and_shift
+from tercet.engine.simulated import STANDARD, make_signal
 from tercet.engine.triplets import Triplets
+from tercet.progress import Cancelled
 
 
 def signals(*names, n_items=100):
