@@ -34,6 +34,8 @@ from tercet.workflow.summary import counted
 if TYPE_CHECKING:
     from tercet.gui.window import MainWindow
 
+_ANSWERS_AS_LONG_AS_A_SORT = 7  # so that the usual break comes after 15 sorts
+
 Action = tuple[str, Callable[[], object]]
 
 
@@ -144,6 +146,8 @@ class AnnotatorMode(QWidget):
         if session is None:
             return
         since_rest = session.n_mine - self._rested_at
+        if self.document.study.constructs[session.construct].questions == "sorts":
+            since_rest *= _ANSWERS_AS_LONG_AS_A_SORT
         goal, done = (
             (settings.quota, session.n_mine) if settings.quota else (settings.block, since_rest)
         )

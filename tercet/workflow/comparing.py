@@ -54,6 +54,11 @@ def compare_methods(
 
     if not methods:
         raise InputError("Choose at least one method.")
+    if (data.weights < 1).any():
+        # Triplets from one sort would land on both sides of a split, and flatter every method.
+        data = data.subset(data.weights == 1)
+        if not len(data):
+            raise InputError("Methods are compared on triplet answers, and there are only sorts.")
     fold_of = assign_folds(data, folds, seed)
     contenders = []
     for step, method in enumerate(methods):

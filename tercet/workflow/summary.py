@@ -16,6 +16,7 @@ from tercet.workflow.sorts import task_of
 
 SECONDS_PER_ANSWER = 3.0  # the pace assumed before anyone has answered
 SECONDS_PER_SORTED_ITEM = 1.5
+_FEWEST_FREE_SORTS = 40  # to tell how many attributes there are
 
 
 def real_answers(study: Study) -> Table:
@@ -133,6 +134,7 @@ def effort_in_words(
     if construct and construct.questions == "sorts":
         labels = 1 if construct.named else construct.n_attributes or 2
         n_answers = math.ceil(labels * n_answers / (ANSWERS_PER_SORTED_ITEM * settings.sort_size))
+        n_answers = n_answers if construct.named else max(n_answers, _FEWEST_FREE_SORTS)
         usual_pace, noun = settings.sort_size * (SECONDS_PER_SORTED_ITEM + settings.clip_s), "sort"
     rounded = int(float(f"{n_answers:.2g}"))
     seconds = rounded * (seconds_each or usual_pace)

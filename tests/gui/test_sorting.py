@@ -8,12 +8,13 @@ import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QComboBox
 
 from tercet.engine.measures import correlation
 from tercet.gui.annotator_mode import AnnotatorMode, start_annotator_mode
 from tercet.gui.questions.sort_state import UNSORTED
 from tercet.gui.sentinel_dialog import edit_sentinels
+from tercet.gui.study_actions import change_questions
 from tercet.io.study_file import read_study
 from tercet.study import Kind, Reason
 from tercet.workflow.media import media_folder
@@ -223,3 +224,16 @@ def test_explore_changes_count_shape_and_method(open_window, sorted_path, settle
     QTest.keyClick(page.method, Key.Key_Down)
     settle()
     assert page.found.method == "mvte"
+
+
+def test_free_sorts_become_a_label_once_the_construct_is_named(open_window, sorted_path, settle):
+    window = open_window(sorted_path)
+    window.workspace.show_page("Explore")
+    change_questions(window.document)
+    dialog = QApplication.activeModalWidget()
+    QTest.keyClick(dialog.findChild(QComboBox), Key.Key_Up)
+    dialog.accept()
+    settle()
+    assert read_study(sorted_path).constructs[0].questions == "mixed"
+    assert window.document.attributes is None and np.isfinite(window.document.label.values).all()
+    assert window.workspace.tabs.tabText(window.workspace.tabs.currentIndex()) != "Explore"

@@ -12,6 +12,7 @@ from tercet.io.store import StudyStore
 from tercet.io.study_file import read_study
 from tercet.study import NONE, Kind, Reason
 from tercet.workflow.asking import Session, with_focus
+from tercet.workflow.comparing import compare_methods
 from tercet.workflow.demo import demo_signal, simulated_choice
 from tercet.workflow.labels import fit_label
 from tercet.workflow.live import LiveLabel
@@ -67,6 +68,9 @@ def test_sorts_feed_a_named_label_the_right_way_up(demo_store, task, count):
     assert abs(correlation(label.values, demo_signal())) > 0.95
     assert not label.direction_known or correlation(label.values, demo_signal()) > 0
     assert Kind.MORE in kinds and (label.lower < label.upper).all()
+    if task == "sorts":
+        with pytest.raises(tercet.InputError, match="only sorts"):
+            compare_methods(label.fit.data, [tercet.Method("ste")])
     used = demo_store.study.evidence(0)["kind"]
     assert label.n_answers.sum() == 20 * sum(used == Kind.SORT) + 3 * sum(used == Kind.TRIPLET)
 
@@ -92,6 +96,7 @@ def test_splitting_a_group_passes_a_sentinel_and_mixing_groups_fails():
 
 
 def test_the_leads_sentinel_is_hidden_among_other_frames(sorting_path, command):
+    command("questions", sorting_path, "--count", 2)
     assert command("sentinel-sort", sorting_path, "0,1,2", "9,8")[1] == "0,1,2 9,8\n"
     for bad, cause in ((["0,1"], "two bins"), (["0,1", "1,2"], "differ"), (["a", "1"], "integer")):
         assert cause in command("sentinel-sort", sorting_path, *bad)[2]

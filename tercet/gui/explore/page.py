@@ -74,7 +74,7 @@ class ExplorePage(QWidget):
         )
         controls = card(fields, self.verdict, self.export_button)
         side = frame(column(controls, who, spacing=PAGE_MARGIN, grow=who))
-        side.setFixedWidth(340)
+        side.setFixedWidth(360)
 
         self._grid = QGridLayout()
         self._grid.setContentsMargins(0, 0, 0, 0)

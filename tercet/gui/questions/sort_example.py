@@ -41,9 +41,9 @@ def sorting_example() -> QFrame:
         state.move([place], _EXAMPLE[place][0])
     canvas.show_sort(state, [_drawn(*each) for each in _EXAMPLE])
     canvas.setFixedHeight(150)
-    words = "For example, someone is sorting these by shape, whatever their size."
+    words = "For example: sorting by shape, whatever the size"
     canvas.setAccessibleName(words)
-    return frame(column(text(words, "caption"), canvas, spacing=6, margin=10), "stage")
+    return frame(column(text(words, "caption", wrap=False), canvas, spacing=6, margin=10), "stage")
 
 
 def _drawn(shape: int, reach: int) -> QImage:

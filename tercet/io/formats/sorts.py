@@ -31,8 +31,8 @@ class FileSorts:
 
 
 def _read(rows: Rows) -> FileSorts:
-    for column in (rows["sort"], rows["bin"]):
-        column.refuse(column.where(lambda text: not text), "is empty")
+    for name in ("sort", "bin"):
+        rows[name].refuse(rows[name].where(lambda text: not text), f"names no {name}")
     names, cells = rows.get(_NAME), [rows["item"]]
     named = names is not None and "" not in names.texts
     return FileSorts(
