@@ -64,7 +64,7 @@ class MethodsPage(QWidget):
         self._views.addWidget(self.map)
         self._title, self._hint = text(role="heading", wrap=False), text(HINT, "muted")
         self.use_button = button("Use for this study", self._use_chosen)
-        self.export_button = button("Export…", self._export_chosen)
+        self.export_button = button("Export this fit…", self._export_chosen)
         self.save_button = button("Save plot…", self._save_plot)
         actions = row(self._title, None, self.use_button, self.export_button, self.save_button)
         self._fitted = text(role="muted")

@@ -132,6 +132,7 @@ class SimulatePage(QWidget):
         self.run_button.setEnabled(True)
         if self.progress.cancel_button.hasFocus():
             self.run_button.setFocus()
+        self.progress.hide()
         self._nothing.say("Plan before you pay", _INVITATION)
         self._show(simulation)
 

@@ -32,7 +32,7 @@ def read_bare_values(path: Path) -> Floats | None:
     """A table of one column, with a header or none. None if the file is anything else."""
     try:
         with open_table(path, any, "a value") as table:
-            if len(table.header) > 1:
+            if any(table.header[1:]):
                 return None
             (column,) = table.read().columns.values()
     except InputError:
