@@ -86,6 +86,7 @@ def follow_the_guide(window: MainWindow, folder: Path, out: Path) -> None:
     page.form.methods[Method("ste")].setChecked(True)
     page.form.repeats.setValue(4)
     page.run_button.click()
+    settle()
     shoot("simulate")
     page.back_button.click()
 
