@@ -10,7 +10,6 @@ from tercet.cli.options import PATH, progress_bar
 from tercet.cli.printing import echo_table
 from tercet.cli.scoring import column_option
 from tercet.engine.method import Method
-from tercet.engine.planning import DEFAULT_TARGET
 from tercet.workflow.method_names import PAPER_METHODS, shaped
 
 if TYPE_CHECKING:
@@ -49,7 +48,9 @@ if TYPE_CHECKING:
     "--questions", type=click.Choice(["active", "random"]), multiple=True, help="[default: active]"
 )
 @click.option("--repeats", type=int, help="Runs of each setting.  [default: 10]")
-@click.option("--target", default=DEFAULT_TARGET, help="The correlation with the truth to reach.")
+@click.option(
+    "--target", type=float, help="The correlation with the truth to reach.  [default: 0.95]"
+)
 @click.option("--paper", is_flag=True, help="Take what is not given from the paper's grid.")
 @click.option("--seed", default=0)
 @click.option("--processes", type=click.IntRange(1, 61), help="[default: one a core]")
