@@ -60,13 +60,17 @@ class Loss:
         each answer's lapse rate in `lapses`.
         """
         singles = points.astype(np.float32)
-        values = np.empty(self._parts)
         gradients = np.empty((self._parts, *points.shape), np.float32)
-        timed = self._alone_s < math.inf
-        with threads(self._parts > 1 and timed and self._rest <= 0) as threaded:
+        arguments = (singles, *self._answers, shape, lapses)
+        if self._parts == 1:
+            return _part(*arguments, 0, gradients), gradients[0].astype(np.float64)
+        values = np.empty(self._parts)
+        with threads(self._alone_s < math.inf and self._rest <= 0) as threaded:
             began = time.perf_counter()
-            run = _parts_threaded if threaded else _parts_in_turn
-            run(singles, *self._answers, shape, lapses, values, gradients)
+            if threaded:
+                _parts_threaded(*arguments, values, gradients)
+            else:
+                values[:] = [_part(*arguments, part, gradients) for part in range(self._parts)]
             seconds = time.perf_counter() - began
         if not threaded:
             self._alone_s = min(self._alone_s, seconds)
@@ -101,20 +105,6 @@ def _parts_threaded(
 ) -> None:
     for part in prange(len(values)):
         values[part] = _part(points, rows, weights, kind, shape, lapses, np.int64(part), gradients)
-
-
-def _parts_in_turn(
-    points: Singles,
-    rows: Unsigned,
-    weights: Floats,
-    kind: int,
-    shape: tuple[float, float],
-    lapses: Singles,
-    values: Floats,
-    gradients: Singles,
-) -> None:
-    for part in range(len(values)):
-        values[part] = _part(points, rows, weights, kind, shape, lapses, part, gradients)
 
 
 @kernel

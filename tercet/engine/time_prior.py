@@ -1,13 +1,14 @@
 """The prior over time: an autoregression that switches between regimes.
 
-In regime r, a value is normal around `a[r] * previous + b[r] * the one before`, with spread
-`s[r]`. The regimes range from holding still, through gliding, to a cut that forgets the past, and
+In each regime, a value is normal around a weighted sum of the four before it, with a spread of
+its own. The regimes range from holding still, through gliding, to a cut that forgets the past, and
 follow a Markov chain whose transitions are learnt. Given them, the prior is normal with a banded
 precision. If every frame is a cut, there is no prior over time at all.
 """
 
 import numpy as np
 
+from tercet.engine import banded
 from tercet.engine.banded import ORDER
 from tercet.engine.compiled import Singles, f32, fast_exp, fast_log, helper, kernel
 from tercet.engine.triplets import Floats, Ints, Triplets
@@ -15,15 +16,15 @@ from tercet.engine.triplets import Floats, Ints, Triplets
 # Each regime's weights on the last ORDER values, then its spread.
 _REGIMES = np.array(
     [
-        [0.0, 0.0, 0.0, 0.0, 1.0],
-        [0.0, 0.0, 0.0, 0.0, 2.5],
-        [1.0, 0.0, 0.0, 0.0, 0.012],
-        [1.0, 0.0, 0.0, 0.0, 0.06],
+        [0.0, 0.0, 0.0, 0.0, 1.0],  # a cut
+        [0.0, 0.0, 0.0, 0.0, 2.5],  # a cut to an extreme
+        [1.0, 0.0, 0.0, 0.0, 0.012],  # a plateau
+        [1.0, 0.0, 0.0, 0.0, 0.06],  # drifting
         [1.0, 0.0, 0.0, 0.0, 0.17],
-        [0.35, 0.3, 0.2, 0.12, 0.3],
-        [0.0, 1.0, 0.0, 0.0, 0.15],
-        [0.9, 0.0, 0.0, 0.0, 0.45],
-        [1.75, -0.8, 0.0, 0.0, 0.02],
+        [0.35, 0.3, 0.2, 0.12, 0.3],  # flickering around a level
+        [0.0, 1.0, 0.0, 0.0, 0.15],  # back from a one-frame blip
+        [0.9, 0.0, 0.0, 0.0, 0.45],  # rough
+        [1.75, -0.8, 0.0, 0.0, 0.02],  # gliding
         [1.75, -0.8, 0.0, 0.0, 0.055],
         [1.75, -0.8, 0.0, 0.0, 0.15],
         [1.75, -0.8, 0.0, 0.0, 0.45],
@@ -35,14 +36,15 @@ ROUGH = 7
 GLIDING = 8
 # From one item to the next, the regime either stays or is picked afresh. These are made-up counts
 # of staying and of picking afresh in each regime, and of each regime being the one picked.
-_MADE_UP = np.array([[1.0], [1.5], [0.5]])
+_MADE_UP = np.where(np.arange(N_REGIMES) < GLIDING, [[1.0], [1.5], [0.4]], [[2.5], [1.5], [0.7]])
 _STAY, _PICK = range(2)
 # The gliding regimes share weights, which are learnt. Their prior is set on the parts of a step: a
 # pull to the mean, the last step, and the last two changes of step.
 _PARTS = np.array([[-1.0, 0, 0, 0], [1, -1, 0, 0], [1, -2, 1, 0], [0, 1, -2, 1]])
-_GLIDE_CENTRE = np.array([0.03, 0.8, 0.0, 0.0])
-_GLIDE_SPREAD = np.array([0.05, 0.12, 0.4, 0.3])
-_GLIDE_LIMITS = np.array([[0.0, 0.3, -1.0, -1.0], [0.6, 1.0, 1.5, 1.0]])
+_HOLDING = np.array([1.0, 0, 0, 0])
+_GLIDE_PRECISION = np.array([0.05, 0.12, 0.4, 0.3]) ** -2
+_GLIDE_PULL = np.array([0.04, 0.85, 0.25, 0.0]) * _GLIDE_PRECISION
+_GLIDE_LOWEST, _GLIDE_HIGHEST = np.array([[0.0, 0.3, -1.0, -1.0], [0.6, 1.0, 1.5, 1.0]])
 
 
 def history_of(data: Triplets) -> Ints:
@@ -207,12 +209,25 @@ def _sample_backwards(
 
 def _glide_weights(moments: Floats, rng: np.random.Generator) -> Floats:
     """A draw from the Bayesian regression of a gliding step on its parts."""
-    precision = _PARTS @ moments[1:, 1:] @ _PARTS.T + np.diag(_GLIDE_SPREAD**-2)
-    pull = _PARTS @ (moments[1:, 0] - moments[1:, 1]) + _GLIDE_CENTRE / _GLIDE_SPREAD**2
-    pull += np.linalg.cholesky(precision) @ rng.standard_normal(ORDER)
-    weights = np.linalg.solve(precision, pull).clip(*_GLIDE_LIMITS) @ _PARTS
-    weights[0] += 1
-    return weights
+    band, pull = _regression(moments)
+    factor = banded.factorise(band, _GLIDE_PRECISION)
+    parts = banded.solve(factor, pull + _GLIDE_PULL, rng.standard_normal(ORDER))
+    return np.minimum(np.maximum(parts, _GLIDE_LOWEST), _GLIDE_HIGHEST) @ _PARTS + _HOLDING
+
+
+@kernel
+def _regression(moments: Floats) -> tuple[Floats, Floats]:
+    """The normal equations, from the moments of a value and those before it."""
+    band, pull = np.zeros((ORDER, ORDER + 1)), np.zeros(ORDER)
+    for part in range(ORDER):
+        for a in range(ORDER):
+            pull[part] += _PARTS[part, a] * (moments[a + 1, 0] - moments[a + 1, 1])
+            for lag in range(part + 1):
+                for b in range(ORDER):
+                    band[part, lag] += (
+                        _PARTS[part, a] * moments[a + 1, b + 1] * _PARTS[part - lag, b]
+                    )
+    return band, pull
 
 
 @kernel
