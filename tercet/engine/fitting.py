@@ -13,7 +13,7 @@ from tercet.engine.posterior import Posterior
 from tercet.engine.problem import Problem
 from tercet.engine.result import Fit
 from tercet.engine.simulated import STANDARD, make_signal
-from tercet.engine.triplets import Triplets
+from tercet.engine.triplets import Triplets, generator
 from tercet.progress import Progress, no_progress
 
 
@@ -48,7 +48,7 @@ def fit_triplets(
     """The same result for the same seed, whatever the number of threads."""
     if not len(data):
         return Fit.empty(data, method)
-    rng = np.random.default_rng(seed)
+    rng = generator(seed)
     if method.name == "auto":
         population = Population(Problem(data), rng)
         population.search(progress)

@@ -14,7 +14,7 @@ from tercet.engine.method import Method
 from tercet.engine.posterior import Posterior
 from tercet.engine.questions import Questions
 from tercet.engine.result import Fit
-from tercet.engine.triplets import Floats, Ints, Mask, Triplets, checked_rows
+from tercet.engine.triplets import Floats, Ints, Mask, Triplets, checked_rows, generator
 from tercet.engine.uniform import Allowed, question_keys
 from tercet.errors import InputError, TercetError
 from tercet.progress import Progress, no_progress
@@ -55,7 +55,7 @@ class Learner:
         self._method = method if isinstance(method, Method) else Method(method)
         self._active = sampling == "active"
         self._data = Triplets.checked([], n_items, segments=segments)
-        asking, sampling_rng, self._rng = np.random.default_rng(seed).spawn(3)
+        asking, sampling_rng, self._rng = generator(seed).spawn(3)
         self._questions = Questions(asking)
         self._live = LiveFit(sampling_rng)
         self._posterior: Posterior | None = None

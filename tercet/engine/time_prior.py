@@ -124,6 +124,12 @@ def emit(
 
 
 @helper
+def _linked(densities: Singles, t: int) -> np.float32:
+    """0 at the start of a video, where no regime can stay and only a cut has any density."""
+    return f32(densities[t * N_REGIMES + CUT + 1] > 0)
+
+
+@helper
 def advance(
     filtered: Singles, densities: Singles, start: int, stop: int, transitions: Singles
 ) -> float:
@@ -134,10 +140,12 @@ def advance(
     log_density = 0.0
     for t in range(start, stop):
         leaving = total = f32(0)
+        linked = _linked(densities, t)
         for r in range(N_REGIMES):
-            leaving += filtered[t, r] * (f32(1) - transitions[_STAY, r])
+            leaving += filtered[t, r] * (f32(1) - linked * transitions[_STAY, r])
         for r in range(N_REGIMES):
-            reach = filtered[t, r] * transitions[_STAY, r] + leaving * transitions[_PICK, r]
+            stayed = linked * filtered[t, r] * transitions[_STAY, r]
+            reach = stayed + leaving * transitions[_PICK, r]
             filtered[t + 1, r] = reach * densities[t * N_REGIMES + r]
             total += filtered[t + 1, r]
         for r in range(N_REGIMES):
@@ -153,12 +161,12 @@ def look_ahead(densities: Singles, transitions: Singles, ahead: Singles) -> None
     Row t becomes proportional to the density of all later values, given item t's regime.
     """
     for t in range(len(ahead) - 1, 0, -1):
-        picked = f32(0)
+        picked, linked = f32(0), _linked(densities, t)
         for r in range(N_REGIMES):
             picked += transitions[_PICK, r] * densities[t * N_REGIMES + r] * ahead[t, r]
         for r in range(N_REGIMES):
             staying = densities[t * N_REGIMES + r] * ahead[t, r] * (f32(1) / picked)
-            ahead[t - 1, r] = f32(1) + transitions[_STAY, r] * (staying - f32(1))
+            ahead[t - 1, r] = f32(1) + linked * transitions[_STAY, r] * (staying - f32(1))
 
 
 @kernel

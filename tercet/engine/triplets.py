@@ -103,6 +103,13 @@ def checked_item_count(n_items: int) -> int:
     return count
 
 
+def generator(seed: int) -> np.random.Generator:
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise InputError(f"The seed must be a whole number from 0, not {seed!r}.") from None
+
+
 def checked_rows(rows: ArrayLike, n_items: int) -> Ints:
     """`rows` as an (m, 3) table in which each row names three different items."""
     shape_error = InputError("Triplets must be rows of three numbers: reference, nearer, farther.")
@@ -116,9 +123,8 @@ def checked_rows(rows: ArrayLike, n_items: int) -> Ints:
         raise shape_error
     if given.dtype.kind == "f" and not (np.isfinite(given) & (given == np.round(given))).all():
         raise InputError("Triplets must hold whole item numbers.")
-    table = np.ascontiguousarray(
-        given.clip(-1, n_items) if given.dtype.kind == "f" else given, np.int64
-    )
+    # A copy, since a fit keeps it, and kernels trust it to stay within bounds.
+    table = (given.clip(-1, n_items) if given.dtype.kind == "f" else given).astype(np.int64, "C")
     # Read as unsigned, a negative number is too large as well.
     if table.view(np.uint64).max() >= n_items:
         row, place = np.argwhere((given < 0) | (given >= n_items))[0]
@@ -138,7 +144,7 @@ def _column(given: ArrayLike | None, count: int, kind: DTypeLike, what: str) -> 
     if given is None:
         return np.ones(count, kind)
     try:
-        column = np.asarray(given, kind)
+        column = np.array(given, kind)
     except (TypeError, ValueError):
         raise InputError(f"The {what} must be numbers.") from None
     if column.shape != (count,):
