@@ -99,7 +99,9 @@ class Learner:
         self._ready.clear()
         self._set_data(data)
         if start is not None and self._last_label is None:
-            self._last_label = np.array(start, np.float64)
+            earlier, dimensions = np.array(start, np.float64), self._method.dimensions
+            if earlier.shape[1:] == ((dimensions,) if dimensions > 1 else ()):
+                self._last_label = earlier
 
     def label(self, progress: Progress = no_progress) -> Fit:
         """The label from all answers so far. It keeps its direction from one call to the next."""

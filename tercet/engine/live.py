@@ -11,6 +11,7 @@ from tercet.progress import Progress
 _FEWEST_SWEEPS = 10
 _MOST_SWEEPS = 240
 _RESUME_SWEEPS = 24
+_QUICK_SWEEP = 200
 # After a change of this share of the answers, the chains' draws are worth nothing: search anew.
 _UPHEAVAL = 0.3
 _FEW_ANSWERS = 40
@@ -35,7 +36,8 @@ class LiveFit:
         sweeps = int(np.clip(microseconds / problem.sweep_cost, _FEWEST_SWEEPS, _MOST_SWEEPS))
         if population is None or old is None or not _same_items_or_more(old.data, data):
             population = Population(problem, self._rng)
-            if last is not None and _covers(last, problem):
+            # A saved label may predate many answers, so it only spares a search that is slow.
+            if last is not None and problem.sweep_cost > _QUICK_SWEEP and _covers(last, problem):
                 population.resume(_filled(last), _RESUME_SWEEPS)
                 population.run(4 * sweeps)
             else:

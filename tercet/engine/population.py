@@ -32,6 +32,8 @@ _SEARCH = _STARTS * (_START_COST + _AUDITION) + MEMBERS * _SETTLING
 
 
 class Population:
+    """Work is counted in sweeps: the generators below yield once for each."""
+
     def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
         self.problem = problem
         self.members: list[Chain] = []

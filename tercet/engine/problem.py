@@ -10,6 +10,8 @@ from tercet.engine.triplets import Floats, Triplets
 
 
 class Problem:
+    """Holds at least one answer."""
+
     def __init__(self, data: Triplets) -> None:
         self.data = data
         self.loss = Loss(data, "auto")

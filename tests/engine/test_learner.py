@@ -104,16 +104,17 @@ def test_the_label_never_flips(method, rng):
     assert min(correlation(first, second) for first, second in pairwise(labels)) > 0.9
 
 
-@pytest.mark.parametrize("direction", [1, -1])
-def test_reopening_keeps_the_saved_direction(direction, rng):
-    truth = make_signal("cuts", 80)
-    saved = np.where(np.arange(80) < 70, direction * truth, np.nan)
-    assert direction * correlation(loaded(truth, 500, rng, saved)[0].label().values, truth) > 0.97
+@pytest.mark.parametrize(("frames", "direction"), [(80, 1), (80, -1), (400, 1), (400, -1)])
+def test_reopening_keeps_the_saved_direction(frames, direction, rng):
+    truth = make_signal("cuts", frames)
+    saved = np.where(np.arange(frames) < frames - 10, direction * truth, np.nan)
+    learner, _ = loaded(truth, 5 * frames, rng, saved)
+    assert direction * correlation(learner.label().values, truth) > 0.97
 
 
 def test_a_folded_saved_label_is_repaired(rng):
-    truth = make_signal("smooth", 100)
-    learner, _ = loaded(truth, 600, rng, np.abs(truth - 0.5))
+    truth = make_signal("smooth", 400)
+    learner, _ = loaded(truth, 2000, rng, np.abs(truth - 0.5))
     assert abs(correlation(answer(learner, truth, 50, rng).values, truth)) > 0.98
 
 
