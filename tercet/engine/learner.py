@@ -110,7 +110,10 @@ class Learner:
             return Fit.empty(self._data, self._method)
         if self._fit is None or self._fit.data is not self._data:
             if self._method.name == "auto":
-                already_told = self._fit is not None and self._fit.reliability > 0
+                shown = self._fit
+                already_told = bool(
+                    shown and shown.reliability > 0 and len(shown.data) > 0.85 * len(self._data)
+                )
                 self._fit = self._update(_LABEL_WORK, progress).fit(self._method, already_told)
             else:
                 last = self._resized(self._last_label)

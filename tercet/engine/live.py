@@ -13,7 +13,7 @@ _MOST_SWEEPS = 240
 _RESUME_SWEEPS = 24
 _QUICK_SWEEP = 200
 # After a change of this share of the answers, the chains' draws are worth nothing: search anew.
-_UPHEAVAL = 0.3
+_UPHEAVAL = 0.15
 _FEW_ANSWERS = 40
 # The sweeps that replace every kept draw. They are spent over a change of this share.
 _RENEWAL_SWEEPS = 240
