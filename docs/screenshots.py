@@ -29,7 +29,7 @@ from tercet.workflow.create import with_construct
 from tercet.workflow.demo import simulate_session
 
 PEOPLE = (STANDARD, DISTANCE_DEPENDENT, STANDARD, GUESSER, STANDARD)
-INSTRUCTIONS = "Judge only how bright the disc is. Its size does not matter."
+INSTRUCTIONS = "Sit an arm's length from the screen, and keep the room's light as it is."
 
 
 def settle() -> None:
@@ -92,7 +92,7 @@ def follow_the_guide(window: MainWindow, folder: Path, out: Path) -> None:
 
     edit_settings(document)
     dialog = QApplication.activeModalWidget()
-    dialog.findChild(QTabWidget).setCurrentIndex(1)
+    dialog.findChild(QTabWidget).setCurrentIndex(2)
     shoot("settings", dialog)
     dialog.reject()
     start_annotator_mode(document)

@@ -143,6 +143,8 @@ class Construct:
     name: str
     low: str = ""
     high: str = ""
+    instructions: str = ""
+    first_name: str = ""  # once it has been renamed
     questions: str = "triplets"  # or "sorts" or "mixed"
     named: bool = True  # False: people sort by whatever they see
     n_attributes: int = 0  # how many to look for where it is not named; 0: as the answers suggest
@@ -153,6 +155,11 @@ class Construct:
     focus_until: int = 0
     added_at: float = field(default_factory=time.time)
     changed_at: float = 0.0
+
+    @property
+    def key(self) -> str:
+        """The same in every copy of the study, whatever the construct is called now."""
+        return name_key(self.first_name or self.name)
 
 
 @dataclass(frozen=True)

@@ -34,6 +34,38 @@ def set_settings(study: Path, changes: tuple[str, ...]) -> None:
 @click.command()
 @study_argument
 @construct_option
+@click.option("--name", help="A new name for it.")
+@click.option("--low", help="What low means.")
+@click.option("--high", help="What high means.")
+@click.option("--instructions", help="Shown to annotators after the study's own.")
+def reword(study: Path, construct: str | None, **words: str | None) -> None:
+    """Change what a construct is called, and how it is explained."""
+    from tercet.io.store import StudyStore
+    from tercet.workflow.create import with_wording
+
+    given = {field: text for field, text in words.items() if text is not None}
+    if not given:
+        raise click.UsageError("Give --name, --low, --high or --instructions.")
+    with StudyStore(study) as store:
+        store.update(lambda old: with_wording(old, old.construct_index(construct), **given))
+
+
+@click.command()
+@study_argument
+@click.argument("video")
+def remove(study: Path, video: str) -> None:
+    """Take out a video that has no answers yet, by its name in the study."""
+    from tercet.io.store import StudyStore
+    from tercet.study import index_of
+    from tercet.workflow.renumbering import without_video
+
+    with StudyStore(study) as store:
+        store.update(lambda old: without_video(old, index_of(old.videos, video, "video")))
+
+
+@click.command()
+@study_argument
+@construct_option
 @codes_option
 def annotators(study: Path, construct: str | None, codes: bool) -> None:
     """Show each annotator's quality, and how far people agree."""
@@ -185,11 +217,11 @@ def restore(study: Path) -> None:
 def report(study: Path, out: Path, codes: bool) -> None:
     """Write an HTML report: plots, annotators, reliability and methods."""
     from tercet.gui.report_plots import report_plots
-    from tercet.io.study_file import check_output, read_study
+    from tercet.io.study_file import read_study
     from tercet.workflow.codes import with_codes
-    from tercet.workflow.report import examine_all, write_report
+    from tercet.workflow.report import check_report_name, examine_all, write_report
 
-    check_output(out)
+    check_report_name(out)
     records = with_codes(read_study(study)) if codes else read_study(study)
     with progress_bar("Fitting") as progress:
         findings = examine_all(records, progress)
@@ -197,4 +229,16 @@ def report(study: Path, out: Path, codes: bool) -> None:
     click.echo(f"Wrote {out}.")
 
 
-COMMANDS = (set_settings, annotators, exclude, sentinel, direction, pack, merge, restore, report)
+COMMANDS = (
+    set_settings,
+    reword,
+    remove,
+    annotators,
+    exclude,
+    sentinel,
+    direction,
+    pack,
+    merge,
+    restore,
+    report,
+)

@@ -209,7 +209,8 @@ def info(study: Path, as_json: bool) -> None:
         return
     totals = (counted(facts[f"n_{noun}s"], noun) for noun in ("item", "answer", "annotator"))
     click.echo(f"{facts['name']}: {', '.join(totals)}")
-    click.echo(f"Each construct needs {effort_in_words(facts['expected_answers'])} in all.")
+    if facts["expected_answers"]:
+        click.echo(f"Each construct needs {effort_in_words(facts['expected_answers'])} in all.")
     for video in facts["videos"]:
         remarks = [counted(video["n_items"], "item"), *video_remarks(video)]
         click.echo(f"Video {video['name']}: {'; '.join(remarks)}")

@@ -10,6 +10,7 @@ from tercet.gui.explore.side_card import AttributesCard
 from tercet.gui.label_card import LabelCard
 from tercet.gui.late import late
 from tercet.gui.name_form import NameForm
+from tercet.gui.preferences import preference, set_preference
 from tercet.gui.questions.panel import QuestionPanel
 from tercet.gui.widgets import PAGE_MARGIN, Message, button, centred, column, frame, row, text
 from tercet.study import Kind
@@ -29,7 +30,7 @@ class AnnotatePage(QWidget):
         self.document = document
         self._name = ""
         self._rng = np.random.default_rng()
-        self.name_form = NameForm(self._start)
+        self.name_form = NameForm(self._start_as_user)
         self.panel = QuestionPanel(document)
         self.card, self.attributes_card = LabelCard(document), AttributesCard(document)
         self._no_pictures = Message(
@@ -70,6 +71,10 @@ class AnnotatePage(QWidget):
         if self._simulation.isActive():
             self._toggle_simulation()
 
+    def _start_as_user(self, name: str) -> None:
+        self._start(name)
+        set_preference("annotator", name.strip())
+
     def _start(self, name: str) -> None:
         self.panel.set_session(self.document.start_session(name))
         self._name = name
@@ -105,7 +110,7 @@ class AnnotatePage(QWidget):
 
     def _offer_start(self) -> None:
         study, form = self.document.study, self.name_form
-        form.offer(study, suggest_last=True)
+        form.offer(study, preference("annotator"))
         form.start_button.setEnabled(study.n_items >= MIN_ITEMS)
         frames = counted(study.n_items, "frame")
         if all(video.complete for video in study.videos):
@@ -155,6 +160,8 @@ class AnnotatePage(QWidget):
             or (document.label and len(document.label.fit.data))
         ):
             if session.question.kind == Kind.SORT:
-                self.panel.submit(simulated_sort(document.study, session.question, self._rng))
+                self.panel.submit(
+                    simulated_sort(document.study, session.question, self._rng), timed=False
+                )
             else:
-                self.panel.submit(simulated_choice(session.question, truth, self._rng))
+                self.panel.submit(simulated_choice(session.question, truth, self._rng), timed=False)

@@ -26,7 +26,7 @@ from tercet.gui.widgets import (
     text,
 )
 from tercet.study import Construct, Settings, name_key
-from tercet.workflow.asking import Session
+from tercet.workflow.asking import Session, constructs_left
 from tercet.workflow.media import has_pictures
 from tercet.workflow.sampling import MIN_ITEMS
 from tercet.workflow.summary import counted
@@ -79,6 +79,7 @@ class AnnotatorMode(QWidget):
     def __init__(self, document: Document, window: "MainWindow") -> None:
         super().__init__()
         self.document, self._window = document, window
+        self._first = document.construct  # where the lead was: new people start here
         self._sat_down_at, self._answered_before, self._rested_at = 0.0, 0, 0
         self.constructs = QComboBox()
         self._construct_field = frame(form(("Questions about", self.constructs)))
@@ -108,11 +109,10 @@ class AnnotatorMode(QWidget):
     def _greet(self) -> None:
         study = self.document.study
         self.name_form.name.clear()
-        self.name_form.offer(study, suggest_last=False)
+        self.name_form.offer(study)
         self.name_form.note.setText("Use the same name each time, to go on where you stopped.")
         self.constructs.clear()
-        self.constructs.addItems([construct.name for construct in study.constructs])
-        self.constructs.setCurrentIndex(self.document.construct)
+        self.constructs.addItems(["Whatever is next", *(each.name for each in study.constructs)])
         self._construct_field.setVisible(len(study.constructs) > 1)
         self._stack.setCurrentWidget(self._welcome)
 
@@ -120,7 +120,10 @@ class AnnotatorMode(QWidget):
         document, settings = self.document, self.document.study.settings
         if (owner := document.study.packed_for) and name_key(name) != name_key(owner):
             raise InputError(f"This pack is for {owner}. Ask the study's lead for your own.")
-        document.choose_construct(self.constructs.currentIndex())
+        chosen = self.constructs.currentIndex() - 1
+        if chosen < 0:
+            chosen = (constructs_left(document.study, name, self._first) or [self._first])[0]
+        document.choose_construct(chosen)
         session = document.start_session(name, settings.practice)
         self._sat_down_at = time.monotonic()
         self._answered_before = self._rested_at = session.n_mine
@@ -179,13 +182,16 @@ class AnnotatorMode(QWidget):
         given = counted(max(session.n_mine - self._answered_before, 0), "answer")
         reason = self._reason_to_stop(session) or "You can go on later under the same name."
         actions: list[Action] = [("Finish", self._greet)]
-        if (following := session.construct + 1) < self.constructs.count():
+        left = constructs_left(self.document.study, session.name, self._first)
+        if others := [construct for construct in left if construct != session.construct]:
 
             def go_on() -> None:
-                self.constructs.setCurrentIndex(following)
+                self.constructs.setCurrentIndex(others[0] + 1)
                 self._sit_down(session.name)
 
-            actions.append(("Next set of questions", go_on))
+            # Whoever has finished one set is led on to the next.
+            done = session.question is None or session.construct not in left
+            actions.insert(0 if done else 1, ("Go on to the next set", go_on))
         self._say("Thank you", f"{reason} You gave {given} in this sitting, all saved.", *actions)
 
     def _say(self, title: str, body: str, *actions: Action) -> None:
@@ -208,7 +214,7 @@ class AnnotatorMode(QWidget):
 def _instructions(settings: Settings, construct: Construct, session: Session) -> str:
     thing = "clip" if settings.clip_s else "picture"
     ends = f", from {construct.low} to {construct.high}" if construct.low and construct.high else ""
-    paragraphs = [settings.instructions.strip()]
+    paragraphs = [settings.instructions.strip(), construct.instructions.strip()]
     if construct.questions != "sorts":
         left, right, unsure, undo = map(
             key_in_words,

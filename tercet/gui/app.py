@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from tercet.gui.held_keys import HeldKeys
 from tercet.gui.preferences import preference
 from tercet.gui.theme import app_icon, apply_theme
 from tercet.version import __version__
@@ -37,6 +38,7 @@ def set_up(app: QApplication) -> None:
     def follow_appearance() -> None:
         apply_theme(app, preference("appearance", "System"))
 
+    HeldKeys(app)
     follow_appearance()
     app.styleHints().colorSchemeChanged.connect(follow_appearance)
 

@@ -8,14 +8,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 from tercet.gui.widgets import form
 from tercet.study import Construct
 from tercet.workflow.create import MAX_NAME_LENGTH
-from tercet.workflow.sorts import FREE_SORTS, TASKS, asked_by
-
-
-class TaskChooser(QComboBox):
-    def __init__(self, tasks: Iterable[str] = TASKS) -> None:
-        super().__init__()
-        for task in tasks:
-            self.addItem(TASKS[task][0], task)
+from tercet.workflow.sorts import FREE_SORTS, TASKS, asked_by, task_of
 
 
 class ConstructForm(QWidget):
@@ -25,7 +18,9 @@ class ConstructForm(QWidget):
             QLineEdit(placeholderText=f"For example: {example}", maxLength=MAX_NAME_LENGTH)
             for example in ("arousal", "calm", "excited")
         )
-        self.task = TaskChooser(tasks)
+        self.task = QComboBox()
+        for task in tasks:
+            self.task.addItem(TASKS[task][0], task)
         self._fields = form(
             ("Construct", self.name),
             ("Low means", self.low),
@@ -36,6 +31,11 @@ class ConstructForm(QWidget):
         self.setLayout(self._fields)
         self.setFocusProxy(self.name)
         self.task.currentIndexChanged.connect(self._show_what_applies)
+
+    def show_construct(self, construct: Construct) -> None:
+        for field in ("name", "low", "high"):
+            getattr(self, field).setText(getattr(construct, field))
+        self.task.setCurrentIndex(self.task.findData(task_of(construct)))
 
     def construct(self) -> Construct:
         typed = Construct(self.name.text(), self.low.text().strip(), self.high.text().strip())

@@ -18,7 +18,18 @@ from tercet.engine.fusion import FUSIONS, WINDOW_RANGE, FusionSettings
 from tercet.gui.dialogs import FormDialog, choose_file, choose_files, choose_target, confirm, tell
 from tercet.gui.document import Document
 from tercet.gui.progress import run_with_progress
-from tercet.gui.widgets import Table, button, column, form, frame, literal, row, text, tooltip
+from tercet.gui.widgets import (
+    Table,
+    button,
+    column,
+    form,
+    frame,
+    literal,
+    row,
+    shortened,
+    text,
+    tooltip,
+)
 from tercet.io.formats.trace import TRACE_FILES
 from tercet.progress import Cancelled, Progress
 from tercet.study import Curve
@@ -46,7 +57,7 @@ def curves_button(document: Document) -> QPushButton:
         menu.addAction("Slider ratings…", lambda: import_sliders(document))
         menu.addSeparator()
         for curve in curves_of(document.study, document.construct):
-            words = f"Remove “{literal(curve.name[:60])}”…"
+            words = f"Remove “{literal(shortened(curve.name, 60))}”…"
             menu.addAction(words, partial(remove_curve, document, curve.name))
 
     menu.aboutToShow.connect(fill)

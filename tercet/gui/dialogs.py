@@ -17,9 +17,9 @@ from PySide6.QtWidgets import (
 from tercet.errors import TercetError
 from tercet.gui.preferences import preference, set_preference
 from tercet.gui.widgets import Part, column, text
+from tercet.io.streams import VIDEO_SUFFIXES
 from tercet.progress import Cancelled
 from tercet.workflow.log import log_path, log_unexpected
-from tercet.workflow.media import VIDEO_SUFFIXES
 
 STUDY_FILES = "Tercet studies (*.h5 *.hdf5)"
 VIDEO_FILES = f"Videos ({' '.join(f'*{s} *{s.upper()}' for s in sorted(VIDEO_SUFFIXES))})"
@@ -66,10 +66,11 @@ def show_log() -> None:
 
 def reveal(path: Path) -> None:
     """Open a file or folder in the system's own program for it."""
-    QDesktopServices.openUrl(QUrl.fromLocalFile(path))
+    if not QDesktopServices.openUrl(QUrl.fromLocalFile(path)):
+        tell(None, f"You will find it at {path}")
 
 
-def tell(parent: QWidget, message: str) -> None:
+def tell(parent: QWidget | None, message: str) -> None:
     _box(parent, QMessageBox.Icon.Information, message).open()
 
 
@@ -108,7 +109,10 @@ def choose_files(parent: QWidget, title: str, kinds: str) -> list[Path]:
 
 
 def choose_folder(parent: QWidget, title: str) -> Path | None:
-    return _remembered(QFileDialog.getExistingDirectory(parent, title, _start_folder()))
+    name = QFileDialog.getExistingDirectory(parent, title, _start_folder())
+    if name:
+        set_preference("folder", name)
+    return Path(name) if name else None
 
 
 def choose_target(parent: QWidget, title: str, suggestion: Path, kinds: str) -> Path | None:

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QGraphicsPathItem
 from tercet.gui.plot import Plot
 from tercet.gui.theme import Colours
 from tercet.gui.timeline import TimeAxis, Timeline
+from tercet.gui.widgets import shortened
 from tercet.study import Floats, Study
 from tercet.workflow.labels import Label
 
@@ -163,9 +164,10 @@ class LabelPlot(Plot):
         title = ""
         if label is not None:
             construct = study.constructs[label.construct]
-            ends = f"{construct.low[:20] or 'low'} → {construct.high[:20] or 'high'}"
-            ends = ends if label.direction_known else "direction unknown"
-            title = f"{construct.name[:24]} ({ends})"
+            ends = f"{construct.low or 'low'} → {construct.high or 'high'}"
+            title = f"{construct.name} ({ends if label.direction_known else 'direction unknown'})"
+            room = max(self.height() // self.fontMetrics().averageCharWidth() - 8, 12)
+            title = title if len(title) <= room else shortened(construct.name, room)
         self.title_axis("left", title)
         self.title_axis("bottom", "" if self.timeline is None or self.timeline.timed else "Item")
 

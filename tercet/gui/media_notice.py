@@ -38,7 +38,9 @@ class MediaNotice(QWidget):
     def _report(self, outcome: list[str] | Exception) -> None:
         stopped, missing = isinstance(outcome, Exception), isinstance(outcome, MissingVideoError)
         if isinstance(outcome, Cancelled):
-            self.words.setText("Sampling is stopped. The frames so far are kept.")
+            self.words.setText(
+                "Sampling is stopped. The study has only the frames that were ready."
+            )
         elif isinstance(outcome, Exception):
             self.words.setText(error_in_words(outcome))
             set_role(self._frame, "problem")
@@ -47,7 +49,7 @@ class MediaNotice(QWidget):
                 "\n".join(outcome[:4]) + "\n… see the Study page" * (len(outcome) > 4)
             )
         self._find.setVisible(missing)
-        self.resume.setVisible(stopped and not missing)
+        self.resume.setVisible(stopped and not missing and not self.document.study.packed_for)
         self.progress.hide()
         self._outcome.show()
         self.setVisible(bool(self.words.text()))

@@ -73,7 +73,7 @@ class Menus:
         self._on_study(menu, "&Merge…", "study_actions.merge_copies")
 
         menu = bar.addMenu("&View")
-        for words, step, key in (("&Next", 1, Key.NextChild), ("&Previous", -1, Key.PreviousChild)):
+        for words, step, key in (("&Next", 1, Key.NextChild), ("&Previous", -1, "Ctrl+Shift+Tab")):
             action = self._add(menu, f"{words} page", lambda step=step: window.turn_page(step), key)  # type: ignore[misc]
             self.needing_a_study.append(action)
         self._add_appearances(menu.addMenu("&Appearance"))

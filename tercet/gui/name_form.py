@@ -6,7 +6,6 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit
 
 from tercet.errors import TercetError
-from tercet.gui.preferences import preference, set_preference
 from tercet.gui.widgets import Part, button, column, row, text
 from tercet.study import Study
 from tercet.workflow.demo import SIMULATED_NAME
@@ -33,14 +32,13 @@ class NameForm(QFrame):
         title = text("Who is answering?", "heading")
         self.setLayout(column(title, self.note, *extras, entry, self.problem, margin=24))
 
-    def offer(self, study: Study, suggest_last: bool) -> None:
-        """List the study's people. On a shared computer, the last name is no safe guess."""
+    def offer(self, study: Study, suggestion: str = "") -> None:
+        """List the study's people to choose from."""
         typed = self.name.text() if self.isVisible() else ""
         names = [person.name for person in study.annotators if person.name != SIMULATED_NAME]
         self.names.clear()
         self.names.addItems([study.packed_for] if study.packed_for else sorted(names)[:200])
-        last = preference("annotator") if suggest_last else ""
-        self.name.setText(typed or study.packed_for or last)
+        self.name.setText(typed or study.packed_for or suggestion)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.names.setFocus()
@@ -56,4 +54,3 @@ class NameForm(QFrame):
             self.problem.show()
             return
         self.problem.hide()
-        set_preference("annotator", self.name.text().strip())

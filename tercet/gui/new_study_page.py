@@ -1,6 +1,5 @@
 """Setting up a study: the construct, and defaults for all the rest."""
 
-import itertools
 import math
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -17,7 +16,7 @@ from tercet.gui.jobs import Job
 from tercet.gui.widgets import button, card, centred, column, form, frame, row, text
 from tercet.io.store import StudyStore
 from tercet.study import Settings
-from tercet.workflow.create import new_study
+from tercet.workflow.create import new_study, unused_path
 from tercet.workflow.settings import MAX_RATE
 from tercet.workflow.summary import counted, duration_in_words, effort_in_words
 
@@ -43,15 +42,15 @@ class NewStudyPage(QWidget):
         self.rate.setMinimum(0.01)
         self.start = self._number(1e6, " s")
         self.end = self._number(1e6, " s", zero="The end of the video")
-        self.clips = self._number(20, " s", zero="Still frames")
-        self.file = QLineEdit(str(_unused_study_path(videos[0])))
+        self.clips = self._number(20, " s", zero="No clips: still frames")
+        self.file = QLineEdit(str(unused_path(videos[0].absolute().with_suffix(""), ".h5")))
         self.file.setAccessibleName("Save the study as")
         place = frame(row(self.file, button("Choose…", self._choose_file), grow=self.file))
         fields = form(
             ("Sample", self.rate),
             ("From", self.start),
             ("Until", self.end),
-            ("Show clips of", self.clips),
+            ("Clip length", self.clips),
         )
         fields.setContentsMargins(0, 0, 0, 0)
         self._more = frame(fields)
@@ -149,11 +148,3 @@ class NewStudyPage(QWidget):
         self.setEnabled(False)
         self.problem.hide()
         Job(self, lambda _: new_study(*arguments), self._created, self.show_problem)
-
-
-def _unused_study_path(video: Path) -> Path:
-    names = (f"{video.stem} {count}" for count in itertools.count(2))
-    paths = (
-        video.absolute().with_name(f"{name}.h5") for name in itertools.chain([video.stem], names)
-    )
-    return next(path for path in paths if not path.exists())

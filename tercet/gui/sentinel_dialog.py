@@ -8,13 +8,13 @@ from tercet.errors import InputError
 from tercet.gui.dialogs import show_error
 from tercet.gui.document import Document
 from tercet.gui.questions.panel import view_class
+from tercet.gui.sentinel_tools import SentinelTools
 from tercet.gui.sort_sentinel_dialog import edit_sort_sentinels
 from tercet.gui.widgets import button, column, row, text
 from tercet.study import Choice, Question, Reason
 from tercet.workflow.media import has_pictures
 from tercet.workflow.picking import Picker
-from tercet.workflow.sentinels import lead_sentinels, with_sentinel, without_sentinels
-from tercet.workflow.summary import counted
+from tercet.workflow.sentinels import lead_sentinels, with_sentinel
 
 
 def edit_sentinels(document: Document) -> None:
@@ -44,8 +44,8 @@ class SentinelDialog(QDialog):
             shortcut = QShortcut(QKeySequence(key), self)
             shortcut.setAutoRepeat(False)
             shortcut.activated.connect(lambda choice=choice: self.view.choose(choice))
-        self._count = text(role="strong")
-        self._clear = button("Remove all", self._remove_all, "link")
+        self.tools = SentinelTools(document, lead_sentinels)
+        self.tools.undo.setShortcut(QKeySequence(settings.key_undo))
         skip, done = button("Skip: not obvious", self._next), button("Done", self.accept, "primary")
         done.setDefault(True)
         advice = "Answer only where nobody who is looking could disagree. Ten to twenty are plenty."
@@ -54,9 +54,9 @@ class SentinelDialog(QDialog):
             text(advice, "muted", centred=True),
             spacing=2,
         )
-        actions = row(self._count, self._clear, skip, done, grow=self._count)
+        actions = row(self.tools, skip, done, grow=self.tools)
         self.setLayout(column(heading, self.view, actions, margin=16, grow=self.view))
-        self._show()
+        self.view.show_question(self.question)
 
     def _rule(self, choice: Choice) -> None:
         reference, left, right = self.question.items
@@ -66,19 +66,9 @@ class SentinelDialog(QDialog):
         ):
             self._next()
 
-    def _remove_all(self) -> None:
-        self._document.apply(lambda study: without_sentinels(study, self.question.construct))
-        self._next()
-
     def _next(self) -> None:
         if question := self._picker.random(self._document.study, Reason.SENTINEL):
             self.question = question
-            self._show()
+            self.view.show_question(self.question)
         else:
             self.accept()
-
-    def _show(self) -> None:
-        count = len(lead_sentinels(self._document.study, self.question.construct))
-        self._count.setText(f"{counted(count, 'sentinel')} set")
-        self._clear.setEnabled(count > 0)
-        self.view.show_question(self.question)

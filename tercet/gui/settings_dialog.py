@@ -57,7 +57,7 @@ def _field(option: Option, value: Any) -> Field:
         return key, lambda: key.keySequence().toString()
     editor = QPlainTextEdit(value, tabChangesFocus=True)
     editor.setPlaceholderText(
-        "What the construct means, and what to look at. Shown before practice."
+        "Shown before practice, for every construct. Each construct can add its own."
     )
     return editor, editor.toPlainText
 

@@ -13,6 +13,7 @@ from tercet.gui.app import application
 from tercet.gui.figures import lay_out
 from tercet.gui.plot import Plot
 from tercet.gui.theme import LIGHT, Colours
+from tercet.gui.widgets import shortened
 from tercet.study import Floats
 from tercet.workflow.simulating import Series, Simulation
 
@@ -156,7 +157,7 @@ def arranged(results: Sequence[Series]) -> dict[str, dict[str, Series]]:
     one_kind = len({series.questions for series in results}) == 1
     panels: dict[str, dict[str, Series]] = {}
     for series in results:
-        signal = series.signal.name[:30]
+        signal = shortened(series.signal.name, 30)
         if len(ways) == 1 and series.noise.level is not None:
             title, name = f"{signal}, {series.noise.kind} noise, {series.title}", str(series.noise)
         else:

@@ -8,14 +8,13 @@ from tercet.errors import InputError
 from tercet.gui.dialogs import show_error
 from tercet.gui.document import Document
 from tercet.gui.questions.sorting import SortView
+from tercet.gui.sentinel_tools import SentinelTools
 from tercet.gui.widgets import button, column, row, text
 from tercet.study import Reason
 from tercet.workflow.media import has_pictures
 from tercet.workflow.sampling import MIN_ITEMS
-from tercet.workflow.sentinels import without_sentinels
 from tercet.workflow.sort_picking import SortPicker
 from tercet.workflow.sort_sentinels import lead_sort_sentinels, with_sort_sentinel
-from tercet.workflow.summary import counted
 
 _ADVICE = (
     "Fill two or three bins with frames that nobody who is looking would mix up, and leave the "
@@ -43,11 +42,10 @@ class SortSentinelDialog(QDialog):
         self.view.status.hide()
         self.view.board.finished.disconnect(self.view.finish)
         self.view.board.finished.connect(self._rule)
-        self._count = text(role="strong")
-        self._clear = button("Remove all", self._remove_all, "link")
+        self.tools = SentinelTools(document, lead_sort_sentinels)
         self.keep = button("Keep as a sentinel", self._rule, "primary")
         skip, close = button("Other frames", self._next), button("Close", self.accept)
-        actions = row(self._count, self._clear, skip, self.keep, close, grow=self._count)
+        actions = row(self.tools, skip, self.keep, close, grow=self.tools)
         self.setLayout(column(text(_ADVICE), self.view, actions, margin=16, grow=self.view))
         self._next()
 
@@ -58,14 +56,7 @@ class SortSentinelDialog(QDialog):
         if self._document.apply(lambda study: with_sort_sentinel(study, self._construct, bins)):
             self._next()
 
-    def _remove_all(self) -> None:
-        self._document.apply(lambda study: without_sentinels(study, self._construct))
-        self._next()
-
     def _next(self) -> None:
-        count = len(lead_sort_sentinels(self._document.study, self._construct))
-        self._count.setText(f"{counted(count, 'sentinel')} set")
-        self._clear.setEnabled(count > 0)
         if question := self._picker.random(self._document.study, Reason.SENTINEL):
             self.view.show_question(question)
             self.view.setFocus()

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit
 
-from tercet.gui.construct_form import ConstructForm, TaskChooser
+from tercet.gui.construct_form import ConstructForm
 from tercet.gui.dialogs import (
     STUDY_FILES,
     VIDEO_FILES,
@@ -12,6 +12,7 @@ from tercet.gui.dialogs import (
     choose_files,
     choose_folder,
     choose_target,
+    confirm,
     reveal,
     show_error,
     tell,
@@ -20,17 +21,17 @@ from tercet.gui.document import Document
 from tercet.gui.progress import run_with_progress
 from tercet.gui.report_plots import report_plots
 from tercet.gui.widgets import form, text
-from tercet.io.study_file import check_output
 from tercet.progress import Cancelled, Progress
 from tercet.study import Study
 from tercet.workflow.codes import with_codes
-from tercet.workflow.create import checked_name, with_construct, with_videos
+from tercet.workflow.create import checked_name, with_construct, with_videos, with_wording
 from tercet.workflow.frames import write_frames
 from tercet.workflow.merging import merge
 from tercet.workflow.packs import make_pack, pack_folder
-from tercet.workflow.report import Findings, examine_all, write_report
+from tercet.workflow.renumbering import without_video
+from tercet.workflow.report import Findings, check_report_name, examine_all, write_report
 from tercet.workflow.sampling import prepare
-from tercet.workflow.sorts import task_of, with_task
+from tercet.workflow.sorts import with_task
 
 
 def is_sampling(document: Document) -> bool:
@@ -67,19 +68,34 @@ def add_construct(document: Document) -> None:
     FormDialog(document.window, "Add a construct", "Add", add, fields).open()
 
 
-def change_questions(document: Document) -> None:
-    index, task = document.construct, TaskChooser()
+def edit_construct(document: Document) -> None:
+    index, fields = document.construct, ConstructForm()
     construct = document.study.constructs[index]
-    task.setCurrentIndex(task.findData(task_of(construct)))
+    fields.show_construct(construct)
+    instructions = QPlainTextEdit(construct.instructions, tabChangesFocus=True)
+    instructions.setAccessibleName("Instructions for this construct")
+    instructions.setPlaceholderText("Instructions for this construct: what to look at.")
+
+    def change(study: Study) -> Study:
+        typed, words = fields.construct(), instructions.toPlainText()
+        study = with_wording(
+            study, index, name=typed.name, low=typed.low, high=typed.high, instructions=words
+        )
+        return with_task(study, index, fields.task.currentData())
+
+    kept = text("The answers so far are kept, and go on counting.", "muted")
+    parts = fields, instructions, kept
     FormDialog(
-        document.window,
-        "Change the questions",
-        "Change",
-        lambda: document.save(lambda study: with_task(study, index, task.currentData())),
-        text(construct.name, "strong"),
-        form(("People will", task)),
-        text("The answers so far are kept, and go on counting.", "muted"),
+        document.window, "Edit the construct", "Save", lambda: document.save(change), *parts
     ).open()
+
+
+def remove_video(document: Document, video: int) -> None:
+    question = (
+        f'Take "{document.study.videos[video].name}" out of the study? Its file is not touched.'
+    )
+    if not is_sampling(document) and confirm(document.window, question, "Remove"):
+        document.apply(lambda study: without_video(study, video))
 
 
 def pack(document: Document) -> None:
@@ -115,8 +131,7 @@ def merge_copies(document: Document) -> None:
     store, window = document.store, document.window
 
     def ended(outcome: list[str] | Exception) -> None:
-        name = constructs[document.construct].name
-        document.construct = store.study.construct_index(name)
+        document.construct = [each.key for each in store.study.constructs].index(shown.key)
         document.reload()
         document.prepare_if_needed()
         if isinstance(outcome, Exception):
@@ -124,7 +139,7 @@ def merge_copies(document: Document) -> None:
         else:
             tell(window, "\n".join(outcome))
 
-    constructs = document.study.constructs
+    shown = document.study.constructs[document.construct]
     if not is_sampling(document) and (files := choose_files(window, "Merge packs", STUDY_FILES)):
         run_with_progress(window, "Merging", lambda done: merge(store, files, done), ended, ended)
 
@@ -151,7 +166,7 @@ def report(document: Document) -> None:
         path = choose_target(window, "Save the report", suggestion, "Web page (*.html)")
         if path is None:
             raise Cancelled
-        check_output(path)
+        check_report_name(path)
         study = with_codes(document.study) if codes.isChecked() else document.study
 
         def write(findings: list[Findings]) -> None:

@@ -30,9 +30,21 @@ class StudyPage(QWidget):
         self._find = self._button("Find moved videos…", find_videos)
         add_videos = self._button("Add videos…", study_actions.add_videos)
         add_construct = self._button("Add a construct…", study_actions.add_construct)
-        change = self._button("Change the questions…", study_actions.change_questions)
+        change = self._button("Edit…", study_actions.edit_construct)
+        self._remove = button(
+            "Remove…", lambda: study_actions.remove_video(document, self.videos.currentRow())
+        )
+        self._remove.setEnabled(False)
+        self.videos.itemSelectionChanged.connect(
+            lambda: self._remove.setEnabled(bool(self.videos.selectedItems()))
+        )
+        self.constructs.itemSelectionChanged.connect(self._choose_construct)
+        self.constructs.itemActivated.connect(lambda _: study_actions.edit_construct(document))
         lists = row(
-            card(row(text("Videos", "strong"), None, self._find, add_videos), self.videos),
+            card(
+                row(text("Videos", "strong"), None, self._find, self._remove, add_videos),
+                self.videos,
+            ),
             card(
                 row(text("Constructs", "strong"), None, change, add_construct),
                 self.constructs,
@@ -77,6 +89,10 @@ class StudyPage(QWidget):
         buttons = row(*(self._button(*action) for action in actions.items()), None)
         return card(text(title, "strong"), text(about, "muted"), buttons)
 
+    def _choose_construct(self) -> None:
+        if self.constructs.selectedItems():
+            self.document.choose_construct(self.constructs.currentRow())
+
     def _refresh(self) -> None:
         if not self.isVisible():
             return
@@ -103,4 +119,6 @@ class StudyPage(QWidget):
         )
         current = study.constructs[self.document.construct]
         effort = effort_in_words(answers_to_expect(study), study.settings, construct=current)
-        self._effort.setText(f"A construct like {current.name[:40]} needs {effort} in all.")
+        self._effort.setText(f"The selected construct needs {effort} in all.")
+        self._effort.setVisible(answers_to_expect(study) > 0)
+        self.constructs.selectRow(self.document.construct)

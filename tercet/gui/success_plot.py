@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 
 from tercet.gui.plot import Plot
 from tercet.gui.theme import Colours
+from tercet.gui.widgets import shortened
 from tercet.workflow.quality import Person
 
 _SYMBOLS = "ostd+x"
@@ -35,7 +36,7 @@ class SuccessPlot(Plot):
             if person not in self._named:
                 self.plot(*person.success, pen=self.colours.border)
         curves = {
-            person.name[:24]: self.plot(
+            shortened(person.name, 24): self.plot(
                 *person.success,
                 pen=pg.mkPen(colour, width=2),
                 symbol=symbol,

@@ -51,6 +51,10 @@ def literal(words: str) -> str:
     return words.replace("&", "&&")
 
 
+def shortened(words: str, length: int) -> str:
+    return words if len(words) <= length else f"{words[: length - 1].rstrip()}…"
+
+
 def button(words: str, action: Callable[[], object], role: str = "") -> QPushButton:
     """Roles: "primary" for the page's one main action, "link" for a quiet one."""
     made = QPushButton(words)

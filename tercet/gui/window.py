@@ -24,7 +24,7 @@ from tercet.gui.jobs import Job, running_jobs
 from tercet.gui.late import late
 from tercet.gui.menus import Menus
 from tercet.gui.new_study_page import NewStudyPage
-from tercet.gui.preferences import remember_study
+from tercet.gui.preferences import preference, remember_study, set_preference
 from tercet.gui.progress import run_with_progress
 from tercet.gui.questions.panel import QuestionPanel
 from tercet.gui.start_page import StartPage
@@ -38,6 +38,8 @@ from tercet.workflow.create import abandon
 from tercet.workflow.demo import create_demo, new_demo_folder
 from tercet.workflow.restoring import describe_backup, restore_newest
 from tercet.workflow.sort_demo import create_sort_demo
+
+_FRAME = QSize(16, 48)  # room for the title bar and borders
 
 
 class MainWindow(QMainWindow):
@@ -55,7 +57,8 @@ class MainWindow(QMainWindow):
         self._menus = Menus(self)
         self._state_before = self.windowState()
         self.setAcceptDrops(True)
-        self.resize(self.screen().availableSize().boundedTo(QSize(1280, 800)))
+        self.resize((self.screen().availableSize() - _FRAME).boundedTo(QSize(1280, 800)))
+        self.restoreGeometry(bytes.fromhex(preference("geometry")))
         self._show_state()
 
     def warm_up(self) -> None:
@@ -190,6 +193,8 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         event.setAccepted(self.close_study())
         if event.isAccepted():
+            if not self.isFullScreen():
+                set_preference("geometry", bytes(self.saveGeometry().data()).hex())
             for job in running_jobs():
                 job.cancel()
 

@@ -13,6 +13,10 @@ from typing import Any
 
 from tercet.errors import InputError, TercetError
 
+VIDEO_SUFFIXES = frozenset(
+    ".3gp .avi .flv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .webm .wmv".split()  # noqa: SIM905
+)
+
 PROBLEMS = {
     "playlist": "it is a playlist; choose the video file itself",
     "sound only": "it holds sound but no video",

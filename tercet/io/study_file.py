@@ -11,6 +11,7 @@ import numpy as np
 
 from tercet.errors import InputError
 from tercet.io.atomic import replacing
+from tercet.io.streams import VIDEO_SUFFIXES
 from tercet.io.tables import (
     decoded,
     read_records,
@@ -66,7 +67,7 @@ _DAMAGE = (OSError, KeyError, ValueError, TypeError, RuntimeError, OverflowError
 class DamagedStudyError(InputError):
     def __init__(self, path: Path) -> None:
         advice = (
-            " `tercet restore` brings back its newest backup."
+            " `tercet restore STUDY` brings back its newest backup."
             * path.with_suffix(".backups").is_dir()
         )
         super().__init__(f"{path} is damaged, or is not a Tercet study.{advice}")
@@ -147,6 +148,8 @@ def check_output(path: Path) -> None:
     """Call before a long job, so that it does not fail at its end."""
     if is_study(path):
         raise InputError(f"{path} is a study, and Tercet never overwrites one. Use another name.")
+    if path.suffix.lower() in VIDEO_SUFFIXES:
+        raise InputError(f"{path} is the name of a video, and Tercet never overwrites one.")
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the name of a file.")
     if not path.parent.is_dir():

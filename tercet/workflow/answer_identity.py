@@ -48,7 +48,7 @@ def item_keys(study: Study) -> Keys:
 
 def who_and_what(study: Study, answers: Table) -> Keys:
     people = text_keys(name_key(person.name) for person in study.annotators)
-    constructs = text_keys(name_key(construct.name) for construct in study.constructs)
+    constructs = text_keys(construct.key for construct in study.constructs)
     return mixed(people[answers["annotator"]], constructs[answers["construct"]])
 
 

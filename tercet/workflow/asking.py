@@ -25,7 +25,7 @@ from tercet.workflow.live import LiveRequest, LiveUpdate
 from tercet.workflow.picking import Picker
 from tercet.workflow.sentinels import TRUSTED_RELIABILITY
 from tercet.workflow.sorts import new_members
-from tercet.workflow.summary import answer_count
+from tercet.workflow.summary import answer_count, real_answers
 
 PREPARED_AHEAD = 2  # more would go stale before they are asked
 
@@ -145,6 +145,16 @@ class Session:
         if self.practice_left:
             return picker.practice(study, self.label, self._practised)
         return picker.next(study, self.label, self._mine, self.n_total)
+
+
+def constructs_left(study: Study, name: str, first: int = 0) -> list[int]:
+    """Those whose quota a person has not filled, from the one that they last answered about."""
+    known, (person,) = study.with_annotators([name])
+    answers = real_answers(known)
+    mine = answers["construct"][answers["annotator"] == person]
+    counts = np.bincount(mine, minlength=len(study.constructs))
+    order = np.roll(np.arange(len(counts)), -(mine[-1] if len(mine) else first))
+    return [int(each) for each in order if not 0 < study.settings.quota <= counts[each]]
 
 
 def with_focus(study: Study, construct: int, items: range, n_answers: int) -> Study:

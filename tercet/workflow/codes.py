@@ -1,10 +1,11 @@
 """Annotators' names replaced by codes, for files that leave the lab."""
 
+import hashlib
 from dataclasses import replace
 
 import numpy as np
 
-from tercet.study import Study
+from tercet.study import Study, name_key
 
 
 def with_codes(study: Study) -> Study:
@@ -15,3 +16,28 @@ def with_codes(study: Study) -> Study:
     codes = {person: f"A{rank:02d}" for rank, person in enumerate(order, start=1)}
     people = (replace(person, name=codes[index]) for index, person in enumerate(study.annotators))
     return replace(study, annotators=tuple(people), packed_for="")
+
+
+def _alias(study: Study, name: str) -> str:
+    digest = hashlib.sha256(f"{study.id} {name_key(name)}".encode(errors="replace")).hexdigest()
+    return f"annotator #{digest[:12]}"
+
+
+def concealed(study: Study, apart_from: str) -> Study:
+    """Everyone else under an alias, which only a copy that knows the name can undo."""
+    people = (
+        person
+        if name_key(person.name) == name_key(apart_from)
+        else replace(person, name=_alias(study, person.name))
+        for person in study.annotators
+    )
+    return replace(study, annotators=tuple(people))
+
+
+def revealed(study: Study, other: Study) -> Study:
+    """With real names in place of the aliases that the other copy can undo."""
+    names = {_alias(other, person.name): person.name for person in other.annotators}
+    people = (
+        replace(person, name=names.get(person.name, person.name)) for person in study.annotators
+    )
+    return replace(study, annotators=tuple(people))

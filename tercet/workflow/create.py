@@ -1,5 +1,6 @@
 """Starting a study, and adding videos and constructs to it."""
 
+import itertools
 import math
 import shutil
 from collections.abc import Sequence
@@ -13,7 +14,7 @@ from tercet.progress import Progress, no_progress
 from tercet.study import MAX_ITEMS, Construct, Settings, Study, Video, name_key
 from tercet.workflow.items import images_source, with_bare_items
 from tercet.workflow.media import media_folder, path_from_study
-from tercet.workflow.settings import check_settings
+from tercet.workflow.settings import check_instructions, check_settings
 
 MAX_NAME_LENGTH = 200
 
@@ -58,10 +59,25 @@ def abandon(store: StudyStore) -> None:
 
 
 def with_construct(study: Study, construct: Construct) -> Study:
-    name = checked_name(construct.name, "construct")
-    if name_key(name) in {name_key(other.name) for other in study.constructs}:
+    construct = replace(construct, name=_free_construct_name(study.constructs, construct.name))
+    while construct.key in {other.key for other in study.constructs}:  # one was renamed from this
+        construct = replace(construct, first_name=f"{construct.key} again")
+    return replace(study, constructs=(*study.constructs, construct))
+
+
+def with_wording(study: Study, index: int, **words: str) -> Study:
+    """Change a construct's name, low, high or instructions. Its answers and packs stay valid."""
+    old, others = study.constructs[index], study.constructs[:index] + study.constructs[index + 1 :]
+    words["name"] = _free_construct_name(others, words.get("name", old.name))
+    check_instructions(words.get("instructions", ""))
+    return study.with_construct_changed(index, **words, first_name=old.key)
+
+
+def _free_construct_name(others: Sequence[Construct], name: str) -> str:
+    name = checked_name(name, "construct")
+    if name_key(name) in {name_key(other.name) for other in others}:
         raise InputError(f'The study already has a construct called "{name}".')
-    return replace(study, constructs=(*study.constructs, replace(construct, name=name)))
+    return name
 
 
 def with_videos(
@@ -94,7 +110,9 @@ def with_videos(
                 end_s=end_s,
             )
         if twin := next((other for other in videos if other.key == video.key), None):
-            raise InputError(f'{file} is already in the study, as "{twin.name}".')
+            raise InputError(
+                f'{file} is already in the study, as "{twin.name}". Nothing was added.'
+            )
         videos.append(video)
         if not math.isnan(video.duration_s):
             expected_items += max(min(video.duration_s, end_s) - start_s, 0) * study.settings.rate
@@ -111,6 +129,13 @@ def unused_name(name: str, videos: Sequence[Video]) -> str:
     taken = {name_key(video.name) for video in videos}
     candidates = [name, *(f"{name} ({copy})" for copy in range(2, len(taken) + 2))]
     return next(candidate for candidate in candidates if name_key(candidate) not in taken)
+
+
+def unused_path(stem: Path, suffix: str) -> Path:
+    """`stem` with `suffix`, or with a number between them if that is taken."""
+    endings = itertools.chain([suffix], (f"-{count}{suffix}" for count in itertools.count(2)))
+    paths = (stem.with_name(stem.name + ending) for ending in endings)
+    return next(path for path in paths if not path.exists())
 
 
 def checked_name(name: str, what: str) -> str:

@@ -243,7 +243,12 @@ def _label_notes(study: Study, label: Label) -> list[str]:
     if not label.direction_known and label.values.ndim == 1:
         notes.append(
             f'The direction of "{name}" is unknown, so its label may be upside down. '
-            "Set it on the Review page, or with `tercet direction`."
+            "Set it on the Review page, or with the direction command."
+        )
+    target = study.settings.target_reliability
+    if label.fit.method.name == "auto" and not label.fit.reliability >= target:
+        notes.append(
+            f'"{name}" has not reached a reliability of {target:g}: it needs more answers.'
         )
     if n_empty := int(np.isnan(label.values.reshape(study.n_items, -1)[:, 0]).sum()):
         notes.append(

@@ -9,8 +9,9 @@ import numpy as np
 
 from tercet.errors import InputError
 from tercet.io.formats.frame_list import read_frame_list
+from tercet.io.streams import VIDEO_SUFFIXES
 from tercet.study import NONE, Study, name_key
-from tercet.workflow.media import IMAGE_SUFFIXES, VIDEO_SUFFIXES
+from tercet.workflow.media import IMAGE_SUFFIXES
 
 _MEDIA_SUFFIXES = IMAGE_SUFFIXES | VIDEO_SUFFIXES | {".gif", ".svg", ".wav", ".mp3"}
 _SAME_TIME_S = 0.002

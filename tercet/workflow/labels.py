@@ -17,7 +17,7 @@ from tercet.workflow.sorts import as_groups, sort_answers
 
 NO_SINGLE_LABEL = (
     'People sort "{}" by whatever they see, so it has no single label. '
-    "Export or name its attributes on the Explore page, or with `tercet attributes`."
+    "Export or name its attributes on the Explore page, or with the attributes command."
 )
 SCALES = {"standard": "Mean 0, SD 1", "unit": "From 0 to 1"}
 

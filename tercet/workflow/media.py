@@ -12,20 +12,18 @@ from tercet.io.atomic import copy_file, explaining_write_errors
 from tercet.io.frames import frame_path
 from tercet.io.playback import PLAYBACK_FILES
 from tercet.io.store import StudyStore
+from tercet.io.streams import VIDEO_SUFFIXES
 from tercet.progress import Progress, no_progress
 from tercet.study import Study, Video
 
 IMAGE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp"})
-VIDEO_SUFFIXES = frozenset(
-    ".3gp .avi .flv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .webm .wmv".split()  # noqa: SIM905
-)
 
 
 class MissingVideoError(InputError):
     def __init__(self, video: Video, expected_at: Path) -> None:
         super().__init__(
             f'The video "{video.name}" is no longer at {expected_at}, or has changed. '
-            "Show Tercet where it is now (Study > Find moved videos, or `tercet relink`)."
+            "Show Tercet where it is now with Study > Find moved videos, or the relink command."
         )
 
 
@@ -59,6 +57,15 @@ def path_from_study(study_path: Path, file: Path) -> str:
     folder, file = study_path.resolve().parent, file.resolve()
     on_one_drive = folder.drive == file.drive
     return Path(os.path.relpath(file, folder) if on_one_drive else file).as_posix()
+
+
+def refuse_rebuilding_a_pack(study_path: Path, study: Study) -> None:
+    """A pack's annotator has no video to rebuild its pictures from."""
+    if study.packed_for:
+        raise InputError(
+            f"The pack's pictures are missing from {media_folder(study_path).name}. Copy the "
+            "pack's whole folder, and keep this file in it: it holds your answers."
+        )
 
 
 def video_file(study_path: Path, video: Video) -> Path:

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
 from tercet.errors import InputError
 from tercet.io.store import StudyStore
 from tercet.io.study_file import SUFFIXES, read_study
 from tercet.progress import Progress, no_progress, part_of
-from tercet.study import Study
+from tercet.study import Reason, Study
 from tercet.workflow.media import copy_media, seen_from
 from tercet.workflow.summary import counted
 from tercet.workflow.union import union
@@ -49,14 +51,12 @@ def _study_in(path: Path) -> Path:
 
 
 def _gain(before: Study, after: Study) -> str:
-    nouns = {
-        "answers": "new answer",
-        "retractions": "undone answer",
-        "videos": "new video",
-        "constructs": "new construct",
+    answers = [np.sum(study.answers["reason"] != Reason.PRACTICE) for study in (before, after)]
+    counts = {
+        "new answer": int(answers[1] - answers[0]),
+        "undone answer": len(after.retractions) - len(before.retractions),
+        "new video": len(after.videos) - len(before.videos),
+        "new construct": len(after.constructs) - len(before.constructs),
     }
-    counts = (
-        (len(getattr(after, part)) - len(getattr(before, part)), noun)
-        for part, noun in nouns.items()
-    )
-    return ", ".join(counted(count, noun) for count, noun in counts if count) or "no new answers"
+    gains = (counted(count, noun) for noun, count in counts.items() if count)
+    return ", ".join(gains) or "no new answers"

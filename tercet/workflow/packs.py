@@ -13,15 +13,16 @@ from tercet.io.study_file import SUFFIX, write_study
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import NONE, Study
 from tercet.workflow.asked import N_SHARES
-from tercet.workflow.create import checked_name
+from tercet.workflow.codes import concealed
+from tercet.workflow.create import checked_name, unused_path
 from tercet.workflow.media import copy_media, has_pictures
 from tercet.workflow.sampling import prepare
 
 
 def pack_folder(study_path: Path, annotator: str, parent: Path | None = None) -> Path:
-    """A name that every file system takes."""
+    """A name that every file system takes, and that no earlier pack has."""
     person = re.sub(r"[^\w-]+", "-", annotator).strip("-")[:60]
-    return (parent or study_path.parent) / f"{study_path.stem}-{person}"
+    return unused_path((parent or study_path.parent) / f"{study_path.stem}-{person}", "")
 
 
 def make_pack(
@@ -34,10 +35,10 @@ def make_pack(
     if not has_pictures(store.study):
         raise InputError("The study has items with no pictures, so nobody can annotate a pack.")
     if folder.exists():
-        raise InputError(f"{folder} already exists, and may hold answers. Use another name.")
+        raise InputError(f"{folder} already exists, and may hold answers. Choose another folder.")
     prepare(store, part_of(progress, 0, 0.3))
     draft = folder.with_name(f".{folder.name}.partial")
-    file_name = f"{store.path.stem}{SUFFIX}"
+    file_name = f"{folder.name}{SUFFIX}"
     try:
         with explaining_write_errors(folder):
             shutil.rmtree(draft, ignore_errors=True)
@@ -64,6 +65,6 @@ def _with_share(study: Study, name: str) -> Study:
 
 
 def _as_pack(study: Study, name: str) -> Study:
-    """The answers so far go along, to choose good questions. The lead's folder names do not."""
+    """The answers so far go along, to choose good questions. Names and folders do not."""
     videos = tuple(replace(video, path=PurePosixPath(video.path).name) for video in study.videos)
-    return replace(study, packed_for=name, videos=videos, curves=())
+    return replace(concealed(study, name), packed_for=name, videos=videos, curves=())

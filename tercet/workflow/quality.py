@@ -22,6 +22,7 @@ LEAST_EASY_QUESTIONS = 20
 LEAST_ANSWERS = 60
 GUESSING_NOISE = 0.3
 ONE_SIDED = 0.75
+TOO_FAST_S = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +46,7 @@ class Person:
     def concerns(self, pass_mark: float) -> list[str]:
         """Why to look at this person's work. None for most people."""
         missed, left = self.sentinels.total - self.sentinels.hits, self.chose_left.share
+        by_chance = 1.65 / math.sqrt(self.chose_left.total or 1)  # passed once in a thousand
         checks = {
             "fails sentinels": missed >= LEAST_MISSED_SENTINELS
             and self.sentinels.share < pass_mark,
@@ -52,8 +54,9 @@ class Person:
             and self.easy.share < pass_mark,
             "seems to guess": self.violations.total >= LEAST_ANSWERS
             and self.noise > GUESSING_NOISE,
-            "favours one side": self.chose_left.total >= LEAST_ANSWERS
-            and max(left, 1 - left) > ONE_SIDED,
+            "favours one side": abs(left - 0.5) > max(ONE_SIDED - 0.5, by_chance),
+            "answers too fast to look": self.n_answers >= LEAST_EASY_QUESTIONS
+            and self.seconds_each < TOO_FAST_S,
         }
         return [concern for concern, holds in checks.items() if holds]
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from string import Template
 
 from tercet.errors import InputError
-from tercet.io.study_file import writing_output
+from tercet.io.study_file import check_output, writing_output
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import Kind, Study
 from tercet.version import __version__
@@ -28,7 +28,7 @@ from tercet.workflow.quality_table import (
     person_row,
     split_half_in_words,
 )
-from tercet.workflow.summary import counted, reliability_in_words, stopping_advice
+from tercet.workflow.summary import counted, reliability_in_words
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,12 @@ def examine_all(study: Study, progress: Progress = no_progress) -> list[Findings
     ]
 
 
+def check_report_name(path: Path) -> None:
+    check_output(path)
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"A report is a web page, so its name ends in .html. {path} does not.")
+
+
 def write_report(
     path: Path, study: Study, findings: Sequence[Findings], plots: Sequence[dict[str, bytes]]
 ) -> None:
@@ -96,8 +102,9 @@ def _tags(tag: str, texts: Iterable[str]) -> str:
 def _section(study: Study, found: Findings, plots: dict[str, bytes]) -> str:
     label, target = found.label, study.settings.target_reliability
     facts = [
-        f"Estimated reliability: {reliability_in_words(label)}, for a target of "
-        f"{target:g}. {stopping_advice(study, label)[1]}.",
+        "There are too few answers to estimate the reliability."
+        if math.isnan(label.fit.reliability)
+        else f"Estimated reliability: {reliability_in_words(label)}, for a target of {target:g}.",
         split_half_in_words(found.halves),
         agreement_in_words(shared_agreement(study, label.construct)),
         f"The label contradicts {label.fit.violations:.0%} of the triplets.",
@@ -113,7 +120,8 @@ def _section(study: Study, found: Findings, plots: dict[str, bytes]) -> str:
         methods = discovery_paragraph(study, attributes, found.people)
     else:
         methods = methods_paragraph(study, label, found.people, found.halves)
-    rows = (person_row(person, study.settings.sentinel_pass) for person in found.people)
+    by_name = sorted(found.people, key=lambda person: person.name.casefold())
+    rows = (person_row(person, study.settings.sentinel_pass) for person in by_name)
     figures = (
         f'<figure><img alt="{escape(caption)}" src="data:image/png;base64,'
         f'{base64.b64encode(png).decode()}">{_tags("figcaption", [caption])}</figure>'

@@ -15,7 +15,13 @@ from tercet.progress import Progress, no_progress, part_of
 from tercet.study import ITEM, MAX_ITEMS, Floats, Study, Table, joined
 from tercet.workflow.images import cache_images
 from tercet.workflow.item_names import with_item_names
-from tercet.workflow.media import MissingVideoError, frames_are_cached, video_file, video_folder
+from tercet.workflow.media import (
+    MissingVideoError,
+    frames_are_cached,
+    refuse_rebuilding_a_pack,
+    video_file,
+    video_folder,
+)
 from tercet.workflow.playback import ensure_copy, lacks_clips
 
 MIN_ITEMS = 3
@@ -42,6 +48,8 @@ def prepare(store: StudyStore, progress: Progress = no_progress) -> list[str]:
     Items join the study as their frames reach the disk, so annotating can start early.
     """
     pending = videos_to_prepare(store.path, store.study)
+    if pending:
+        refuse_rebuilding_a_pack(store.path, store.study)
     videos = [store.study.videos[index] for index in pending]
     lengths = np.nan_to_num([video.duration_s for video in videos], nan=60.0).clip(min=1)
     bounds = np.cumsum([0, *lengths]) / max(lengths.sum(), 1)

@@ -6,8 +6,9 @@ from functools import reduce
 
 import numpy as np
 
-from tercet.engine.triplets import Ints, checked_rows
+from tercet.engine.triplets import Ints
 from tercet.engine.uniform import question_keys
+from tercet.errors import InputError
 from tercet.study import (
     NONE,
     Choice,
@@ -33,7 +34,9 @@ def lead_sentinels(study: Study, construct: int) -> Table:
 
 def with_sentinel(study: Study, construct: int, items: tuple[int, int, int]) -> Study:
     """Rule that `items` are a reference, the item more like it, and the item less like it."""
-    rows = checked_rows([items], study.n_items)
+    if len(set(items)) < 3 or not 0 <= min(items) <= max(items) < study.n_items:
+        raise InputError(f"A sentinel is three different items from 0 to {study.n_items - 1:,}.")
+    rows = [items]
     old = lead_sentinels(study, construct)
     for twin in old["id"][question_keys(triplet_rows(old)) == question_keys(rows)]:
         study = study.with_retraction(twin)

@@ -45,20 +45,20 @@ METHOD_WORDS = {
 }
 
 OPTIONS = (
-    Option("clip_s", "Questions", "Show clips of", (0, 20), "s", zero="Still frames"),
+    Option("clip_s", "Questions", "Clip length", (0, 20), "s", zero="No clips: still frames"),
     Option("sampling", "Questions", "Choose questions", choices=_SAMPLINGS),
     Option("method", "Questions", "Fit the label by", choices=tuple(METHOD_WORDS.items())),
     Option("target_reliability", "Questions", "Good enough at reliability", (0.5, 0.999)),
-    Option("sort_size", "Questions", "Frames in a sort", (3, 40)),
-    Option("sort_bins", "Questions", "Bins in a sort", (2, 9)),
-    Option("sort_sampling", "Questions", "Draw a sort's frames", choices=_SORT_SAMPLINGS),
+    Option("sort_size", "Sorting", "Frames in a sort", (3, 40)),
+    Option("sort_bins", "Sorting", "Bins in a sort", (2, 9)),
+    Option("sort_sampling", "Sorting", "Draw a sort's frames", choices=_SORT_SAMPLINGS),
+    Option("sort_sentinel_share", "Sorting", "Sentinel sorts", (0, 0.5), "%", zero="None"),
     Option("instructions", "Annotator mode", "Instructions"),
     Option("practice", "Annotator mode", "Practice questions", (0, 50), zero="None"),
     Option("block", "Annotator mode", "A break every", (0, 10_000), "answers", zero="No breaks"),
     Option("quota", "Annotator mode", "Answers per person", (0, 1_000_000), zero="No quota"),
     Option("time_limit_min", "Annotator mode", "Time per sitting", (0, 600), "min", "No limit"),
     Option("sentinel_share", "Quality", "Sentinel questions", (0, 0.5), "%", zero="None"),
-    Option("sort_sentinel_share", "Quality", "Sentinel sorts", (0, 0.5), "%", zero="None"),
     Option("sentinel_pass", "Quality", "Flag sentinel accuracy below", (0, 1), "%"),
     Option("repeat_share", "Quality", "Repeated questions", (0, 0.3), "%", zero="None"),
     Option("shared", "Quality", "Questions that everyone answers", (0, 1000), zero="None"),
@@ -69,16 +69,20 @@ OPTIONS = (
 )
 
 
+def check_instructions(instructions: str) -> None:
+    if len(instructions) > MAX_INSTRUCTIONS_LENGTH:
+        raise InputError(f"The instructions are over {MAX_INSTRUCTIONS_LENGTH:,} characters long.")
+
+
 def check_settings(settings: Settings) -> Settings:
     if not 0 < settings.rate <= MAX_RATE:
         raise InputError(f"The rate must be above 0 and at most {MAX_RATE:g} frames a second.")
-    if len(settings.instructions) > MAX_INSTRUCTIONS_LENGTH:
-        raise InputError(f"The instructions are over {MAX_INSTRUCTIONS_LENGTH:,} characters long.")
+    check_instructions(settings.instructions)
     for option in OPTIONS:
         value = getattr(settings, option.name)
         if option.limits and not option.limits[0] <= value <= option.limits[1]:
             low, high = option.limits
-            raise InputError(f'"{option.title}" must be from {low:g} to {high:g}, not {value:g}.')
+            raise InputError(f'"{option.title}" must be from {low:,} to {high:,}, not {value:,}.')
         if option.choices and value not in dict(option.choices):
             known = " or ".join(dict(option.choices))
             raise InputError(f'"{option.title}" must be {known}, not {value}.')

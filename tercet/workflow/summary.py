@@ -96,14 +96,16 @@ def stopping_advice(
     if label and label.has_gap:
         advice = (
             "The frames fall into groups that never share a bin, so sorts cannot tell how the "
-            "groups lie. Change the questions to both kinds on the Study page."
+            "groups lie. Edit the construct on the Study page to ask both kinds."
         )
         return False, "Needs some triplets", advice
     needed = label.fit.answers_needed(target) if label else None
     construct = study.constructs[label.construct] if label else None
     if needed is not None:
         effort = effort_in_words(needed, settings, seconds_each, construct)
-        return False, "Keep going", f"A reliability of {target:g} needs {effort} more."
+        vague = label is None or math.isnan(label.fit.reliability)
+        advice = "The reliability cannot be told closely yet. " * vague
+        return False, "Keep going", f"{advice}Your target of {target:g} needs {effort} more."
     effort = effort_in_words(answers_to_expect(study), settings, seconds_each, construct)
     if settings.method != "auto":
         return False, "No estimate", "Only the automatic method can tell when to stop."

@@ -5,13 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tercet.errors import InputError
 from tercet.study import (
     MAX_ANSWERS,
     MAX_ITEMS,
-    NONE,
     Construct,
     Study,
     Table,
@@ -20,6 +18,8 @@ from tercet.study import (
     name_key,
     select,
 )
+from tercet.workflow.codes import revealed
+from tercet.workflow.renumbering import Renumbering
 
 Record = TypeVar("Record")
 
@@ -35,10 +35,11 @@ _TABLES = {
 
 def union(ours: Study, theirs: Study) -> Study:
     """Everything of both. Where one record was changed in both, the later change wins."""
+    ours, theirs = revealed(ours, theirs), revealed(theirs, ours)
     frame = _union_of_items(ours, theirs)
-    constructs = _first_added(ours.constructs, theirs.constructs, lambda c: name_key(c.name))
+    constructs = _first_added(ours.constructs, theirs.constructs, lambda construct: construct.key)
     people = sorted({name_key(person.name) for person in (*ours.annotators, *theirs.annotators)})
-    a, b = (_Numbering.of(copy, frame, constructs, people).apply(copy) for copy in (ours, theirs))
+    a, b = (Renumbering.of(copy, frame, constructs, people).apply(copy) for copy in (ours, theirs))
     study = replace(
         frame,
         settings=max(a.settings, b.settings, key=_recency),
@@ -66,7 +67,7 @@ def _recency(record: Any) -> tuple[float, str]:
 
 def _one_construct(constructs: Iterable[Construct], key: str) -> Construct:
     """Two computers may each have added a construct of the same name."""
-    versions = [each for each in constructs if name_key(each.name) == key]
+    versions = [each for each in constructs if each.key == key]
     added_at = min(version.added_at for version in versions)
     return max((replace(version, added_at=added_at) for version in versions), key=_recency)
 
@@ -136,61 +137,6 @@ def _union_of_items(ours: Study, theirs: Study) -> Study:
         videos.append(video)
     item_names = tuple(names) if any(names) else ()
     return replace(ours, videos=tuple(videos), items=joined(*tables), item_names=item_names)
-
-
-@dataclass(frozen=True)
-class _Numbering:
-    """New numbers by old. Each array ends in NONE, which is where NONE (-1) looks itself up."""
-
-    items: NDArray[np.int_]
-    constructs: NDArray[np.int_]
-    annotators: NDArray[np.int_]
-    n_items: int
-
-    @classmethod
-    def of(
-        cls, copy: Study, whole: Study, constructs: list[str], people: list[str]
-    ) -> "_Numbering":
-        starts = {video.key: whole.items_of(at).start for at, video in enumerate(whole.videos)}
-        items = [
-            starts[video.key] + np.arange(len(copy.items_of(index)))
-            for index, video in enumerate(copy.videos)
-        ]
-        person_at = {name: index for index, name in enumerate(people)}
-        return cls(
-            np.concatenate([*items, [NONE]]),
-            np.array([*(constructs.index(name_key(c.name)) for c in copy.constructs), NONE]),
-            np.array([*(person_at[name_key(person.name)] for person in copy.annotators), NONE]),
-            whole.n_items,
-        )
-
-    def apply(self, study: Study) -> Study:
-        return replace(
-            study,
-            constructs=tuple(map(self._construct, study.constructs)),
-            labels=tuple(self._series(each, "values", "lower", "upper") for each in study.labels),
-            curves=tuple(self._series(each, "values") for each in study.curves),
-            **{name: self._table(getattr(study, name)) for name in _TABLES},
-        )
-
-    def _table(self, rows: Table) -> Any:
-        lookups = dict.fromkeys(("item", "reference", "left", "right"), self.items)
-        lookups |= {"construct": self.constructs, "annotator": self.annotators}
-        rows = rows.copy()
-        for column in lookups.keys() & set(rows.dtype.names or ()):
-            rows[column] = lookups[column][rows[column]]
-        return rows
-
-    def _construct(self, construct: Construct) -> Construct:
-        first, last = self.items[[construct.focus_first, construct.focus_last]].tolist()
-        return replace(construct, focus_first=first, focus_last=last)
-
-    def _series(self, record: Any, *fields: str) -> Any:
-        moved = {name: np.full(self.n_items, np.nan) for name in fields}
-        for name, values in moved.items():
-            old = getattr(record, name)
-            values[self.items[: len(old)]] = old
-        return replace(record, construct=int(self.constructs[record.construct]), **moved)
 
 
 def _distinct(rows: Table, identity: tuple[str, ...], order: tuple[str, ...]) -> Any:

@@ -99,6 +99,16 @@ def test_no_command_overwrites_a_study(command, demo_path, answer_as):
     assert demo_path.read_bytes() == before
 
 
+def test_no_command_overwrites_a_video(command, demo_path, answer_as):
+    with StudyStore(demo_path) as store:
+        answer_as(store, "one", 20)
+    video = demo_path.with_suffix(".mp4")
+    before = video.read_bytes()
+    assert command("report", demo_path, video)[0] == 1
+    assert command("export", demo_path, video, "--format", "csv")[0] == 1
+    assert video.read_bytes() == before
+
+
 def test_a_moved_video_is_needed_only_for_lost_frames_and_is_found_by_content(
     command, demo_path, make_video, tmp_path
 ):

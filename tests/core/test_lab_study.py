@@ -38,7 +38,7 @@ def test_two_packs_merge_into_good_labels_and_only_the_guesser_is_flagged(
     for room, people in PACKS.items():
         assert command("pack", study, room, "--out", tmp_path / "out" / room)[0] == 0
         away = shutil.move(tmp_path / "out" / room, tmp_path / room)
-        with StudyStore(away / "lab.h5") as pack:
+        with StudyStore(away / f"{room}.h5") as pack:
             for construct, truth in enumerate(truths.values()):
                 for name, annotator in people.items():
                     session = Session(pack, construct, name)
@@ -73,9 +73,40 @@ def test_excluding_is_reversible(demo_path, command, answer_as):
 
 
 def test_a_pack_never_replaces_one_that_may_hold_answers(demo_path, command):
-    assert command("pack", demo_path, "a/b")[0] == 0
-    assert (demo_path.parent / "demo-a-b" / "demo.h5").is_file()
-    assert "already exists" in command("pack", demo_path, "a/b")[2]
+    for name in ("demo-a-b", "demo-a-b-2"):
+        assert command("pack", demo_path, "a/b")[0] == 0
+        assert (demo_path.parent / name / f"{name}.h5").is_file()
+    assert "already exists" in command("pack", demo_path, "c", "--out", demo_path.parent)[2]
+
+
+def test_a_pack_names_nobody_else_and_still_merges_after_a_renaming(demo_path, command, answer_as):
+    with StudyStore(demo_path) as store:
+        answer_as(store, "Earlier Person", 5)
+    packs = [demo_path.parent / f"demo-{name}" / f"demo-{name}.h5" for name in ("one", "two")]
+    for name, pack in zip(("one", "two"), packs, strict=True):
+        command("pack", demo_path, name)
+        assert b"Earlier" not in pack.read_bytes()
+        with StudyStore(pack) as store:
+            answer_as(store, name, 3)
+    assert command("reword", demo_path, "--name", "glow", "--low", "dark")[0] == 0
+    command("merge", packs[0], packs[1])
+    assert "6 new answers." in command("merge", demo_path, packs[0])[1]
+    study = read_study(demo_path)
+    assert [(each.name, each.low) for each in study.constructs] == [("glow", "dark")]
+    names = [study.annotators[person].name for person in study.answers["annotator"]]
+    assert names == ["Earlier Person"] * 5 + ["one"] * 3 + ["two"] * 3
+    assert len(study.annotators) == 3
+
+
+def test_a_video_without_answers_can_be_removed(demo_path, command, make_video, answer_as):
+    command("add", demo_path, make_video("wrong.mp4", [0, 1, 0]), make_video("last.mp4", [1, 0.5]))
+    command("sentinel", demo_path, 63, 64, 5)
+    assert "stays in the study" in command("remove", demo_path, "last")[2]
+    assert command("remove", demo_path, "wrong")[0] == 0
+    study = read_study(demo_path)
+    assert [study.items_of(video) for video in range(2)] == [range(60), range(60, 62)]
+    assert study.rulings[["reference", "left", "right"]].tolist() == [(60, 61, 5)]
+    assert np.isfinite(study.curves[0].values).tolist() == [True] * 60 + [False] * 2
 
 
 def test_the_report_is_one_file_that_keeps_names_as_text_or_hides_them(

@@ -82,6 +82,24 @@ def test_a_held_key_answers_once(annotating, press):
     assert annotating.panel.session.n_mine == 2
 
 
+def test_a_held_key_that_arrives_as_a_release_and_a_press_answers_once(annotating):
+    """As X11 sends it to a busy computer: not marked as a repeat, but at one instant."""
+
+    def blocks_shortcuts(released_at, pressed_at):
+        for kind, moment in (
+            (QEvent.Type.KeyRelease, released_at),
+            (QEvent.Type.ShortcutOverride, pressed_at),
+        ):
+            event = QKeyEvent(kind, Key.Key_Left, Qt.KeyboardModifier.NoModifier)
+            event.setTimestamp(moment)
+            event.ignore()
+            QApplication.sendEvent(annotating.window().windowHandle(), event)
+        return event.isAccepted()
+
+    assert blocks_shortcuts(1000, 1000)
+    assert not blocks_shortcuts(1000, 1060)
+
+
 def test_a_double_click_answers_once(annotating, qtbot):
     reference, _, b = annotating.panel.view.tiles
     qtbot.mouseClick(reference, Qt.MouseButton.LeftButton)

@@ -59,6 +59,21 @@ def test_a_whole_sitting_by_keyboard_with_other_keys(annotator_mode, demo_path, 
     assert (answers["reason"] == Reason.PRACTICE).tolist() == [True] + [False] * 5
 
 
+def test_people_are_led_through_the_constructs_and_resume_in_the_right_one(
+    annotator_mode, demo_path, command, press
+):
+    command("add", demo_path, "--construct", "size")
+    _, mode = annotator_mode("practice=0", "quota=2")
+    press("annotator 1", Key.Key_Return, Key.Key_Return, Key.Key_Left, Key.Key_Left)
+    press(Key.Key_Return, Key.Key_Return, Key.Key_Left, Key.Key_Escape, Key.Key_Tab, Key.Key_Return)
+    press(Key.Key_Return, "annotator 2", Key.Key_Return, Key.Key_Return, Key.Key_Left)
+    press(Key.Key_Escape, Key.Key_Tab, Key.Key_Return, Key.Key_Return)
+    press("annotator 1", Key.Key_Return, Key.Key_Return, Key.Key_Left)
+    assert [each.text() for each in mode.interlude.buttons if each.isVisible()] == ["Finish"]
+    answers = read_study(demo_path).answers[["annotator", "construct"]].tolist()
+    assert answers == [(0, 0), (0, 0), (0, 1), (1, 0), (0, 1)]
+
+
 def test_the_time_limit_ends_a_sitting(annotator_mode, press, qtbot):
     _, mode = annotator_mode("practice=0", "time_limit_min=0.002")
     press("annotator 1", Key.Key_Return, Key.Key_Return)
@@ -77,7 +92,7 @@ def test_a_pack_goes_out_opens_blind_and_comes_back(
     dialog.findChild(QLineEdit).setText("annotator 2")
     dialog.action.click()
     assert "demo-annotator-2" in read_message()
-    pack = tmp_path / "demo-annotator-2" / "demo.h5"
+    pack = tmp_path / "demo-annotator-2" / "demo-annotator-2.h5"
 
     away = open_window(pack)
     assert not away.workspace.isVisible()
@@ -92,7 +107,7 @@ def test_a_pack_goes_out_opens_blind_and_comes_back(
 
     pick(pack)
     study_actions.merge_copies(lead.document)
-    assert "5 new answers" in read_message()
+    assert "2 new answers" in read_message()
     settle()
     assert len(lead.document.label.fit.data) == 2
 
@@ -139,6 +154,8 @@ def test_the_lead_adds_to_a_study_and_changes_it(demo_path, open_window, pick, m
     dialog = QApplication.activeModalWidget()
     reference, left, right = dialog.question.items
     dialog.view.choose(1)
+    dialog.view.choose(0)
+    dialog.tools.undo.click()
     dialog.accept()
     study = read_study(demo_path)
     assert study.settings.sentinel_share == 0.12

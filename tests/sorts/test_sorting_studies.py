@@ -162,7 +162,7 @@ def test_discover_name_and_export_on_the_command_line(sorted_path, command, tmp_
 
 def test_sorts_come_back_from_a_pack_once(sorted_path, command, tmp_path):
     assert command("pack", sorted_path, "annotator 3", "--out", tmp_path / "pack")[0] == 0
-    (pack,) = (tmp_path / "pack").rglob("demo.h5")
+    (pack,) = (tmp_path / "pack").glob("*.h5")
     with StudyStore(pack) as store:
         answer(Session(store, 0, "annotator 3"), 4, guessing=True)
     for _ in range(2):

@@ -100,7 +100,7 @@ def test_deleted_clips_are_rebuilt_while_annotating(clip_study, annotate, qtbot)
 
 def test_a_pack_holds_clips_only_if_the_study_shows_them(clip_study, command, tmp_path):
     assert command("pack", clip_study, "annotator 1", "--out", tmp_path / "one")[0] == 0
-    pack = tmp_path / "one" / "s.h5"
+    pack = tmp_path / "one" / "one.h5"
     assert [copy_of(pack, read_study(pack), video).start_s for video in (0, 1)] == [1, 1]
 
     assert command("set", clip_study, "clip_s=0")[0] == 0

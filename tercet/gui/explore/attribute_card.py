@@ -9,7 +9,7 @@ from tercet.gui.explore.ends import End
 from tercet.gui.explore.naming import NamingDialog
 from tercet.gui.label_plot import LabelPlot
 from tercet.gui.thumbnail_map import HINT, ThumbnailMap
-from tercet.gui.widgets import button, column, row, text, tooltip
+from tercet.gui.widgets import button, column, row, shortened, text, tooltip
 from tercet.workflow.attributes import Attributes, with_named_attribute
 from tercet.workflow.summary import counted
 
@@ -48,7 +48,7 @@ class AttributeCard(QFrame):
         self._found, self._named, points = found, named, found.maps[attribute]
         name, count = found.names[attribute], found.counts[attribute]
         self.title.setText(
-            name if named is None else f"{name}: {study.constructs[named].name[:30]}"
+            name if named is None else f"{name}: {shortened(study.constructs[named].name, 30)}"
         )
         self.share.setText(f"{counted(count, 'answer')} ({count / len(found.answers):.0%})")
         self.plot.setAccessibleName(name)

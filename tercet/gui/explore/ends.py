@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 from tercet.gui.document import Document
 from tercet.gui.picture import Picture, small_image
 from tercet.gui.review.thumbnails import place_in_words
-from tercet.gui.widgets import column, row, text, tooltip
+from tercet.gui.widgets import column, row, shortened, text, tooltip
 from tercet.workflow.media import frame_file, has_pictures
 
 _HEIGHT = 58
@@ -29,7 +29,7 @@ class End(QWidget):
         path, study, earlier = self._document.path, self._document.study, self.items
         self.items, pictured = items, has_pictures(study)
         names = [place_in_words(study, item) for item in items]
-        self._names.setText(", ".join(name[:40] for name in names))
+        self._names.setText(", ".join(shortened(name, 40) for name in names))
         self._names.setVisible(not pictured)
         self.setAccessibleName(f"{self.title.text()}: {self._names.text()}")
         for index, picture in enumerate(self._pictures):

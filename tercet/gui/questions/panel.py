@@ -1,10 +1,11 @@
 """Puts a session's questions to a person, and saves the answers."""
 
+import math
 import time
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
 
 from tercet.errors import TercetError
@@ -90,9 +91,9 @@ class QuestionPanel(QWidget):
             action.setText(literal(f"{action.accessibleName()}   {key_in_words(key)}"))
         self._show_question()
 
-    def submit(self, response: Response) -> None:
+    def submit(self, response: Response, timed: bool = True) -> None:
         if self._accepts_input():
-            self.unsaved = response, time.monotonic() - self._shown_at
+            self.unsaved = response, time.monotonic() - self._shown_at if timed else math.nan
             self._save()
 
     def undo(self) -> None:
@@ -107,6 +108,12 @@ class QuestionPanel(QWidget):
                 return
             self._show_question()
             self._announce()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.go_on.isVisible():
+            self.go_on.click()  # a click on a picture takes the focus from it
+        else:
+            super().keyPressEvent(event)
 
     def showEvent(self, event: QShowEvent) -> None:
         # Time on another page or on a break is not time spent on this question.

@@ -45,5 +45,5 @@ class QuestionView(QFrame):
         if not isinstance(question.expected, Choice):
             what = f"You chose {said[response]}" if response in said else "You could not tell"
             return f"{what}. That is all there is to it: go by your first impression."
-        opening = "Right" if response == question.expected else "Look again"
+        opening = "Correct" if response == question.expected else "Look again"
         return f"{opening}: here {said[question.expected]} is more like the reference."

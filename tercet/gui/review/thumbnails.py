@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton, QWidget
 from tercet.gui.document import Document
 from tercet.gui.picture import Picture, small_image
 from tercet.gui.timeline import clock
-from tercet.gui.widgets import column, row, text, tooltip
+from tercet.gui.widgets import column, row, shortened, text, tooltip
 from tercet.study import Study
 from tercet.workflow.labels import Label
 from tercet.workflow.media import frame_file
@@ -101,7 +101,9 @@ class Strip(QWidget):
         construct = study.constructs[label.construct]
         ends = (self.low, "Lowest", construct.low), (self.high, "Highest", construct.high)
         for caption, end, meaning in ends:
-            caption.setText(f"{end}: {meaning[:40]}" if meaning and label.direction_known else end)
+            caption.setText(
+                f"{end}: {shortened(meaning, 40)}" if meaning and label.direction_known else end
+            )
         for index, made in enumerate(self.buttons):
             made.setVisible(index < len(self.items))
         for made, item in zip(self.buttons, self.items, strict=False):

@@ -20,7 +20,7 @@ FORMATS = (MTURK, SALMON, NEXT, OLDER_NEXT, PLAIN, SORTS)
 _EXPECTED = (
     "reference, nearer and farther, with sort, item and bin, "
     "or with the columns of Mechanical Turk, Salmon or NEXT "
-    "(for slider ratings, use `tercet fuse` or File > Import slider ratings)"
+    "(for slider ratings, use File > Import slider ratings, or the fuse command)"
 )
 
 
