@@ -14,7 +14,7 @@ from tercet.engine.measures import correlation
 from tercet.gui.annotator_mode import AnnotatorMode, start_annotator_mode
 from tercet.gui.questions.sort_state import UNSORTED
 from tercet.gui.sentinel_dialog import edit_sentinels
-from tercet.gui.study_actions import change_questions
+from tercet.gui.study_actions import edit_construct
 from tercet.io.study_file import read_study
 from tercet.study import Kind, Reason
 from tercet.workflow.media import media_folder
@@ -229,7 +229,7 @@ def test_explore_changes_count_shape_and_method(open_window, sorted_path, settle
 def test_free_sorts_become_a_label_once_the_construct_is_named(open_window, sorted_path, settle):
     window = open_window(sorted_path)
     window.workspace.show_page("Explore")
-    change_questions(window.document)
+    edit_construct(window.document)
     dialog = QApplication.activeModalWidget()
     QTest.keyClick(dialog.findChild(QComboBox), Key.Key_Up)
     dialog.accept()
