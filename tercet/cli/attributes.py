@@ -13,7 +13,7 @@ from tercet.cli.options import (
     progress_bar,
     study_argument,
 )
-from tercet.cli.printing import echo_json, echo_table, json_option
+from tercet.cli.printing import echo_json, echo_notes, echo_table, json_option
 from tercet.progress import part_of
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def attributes(
     """Find the attributes that people sorted by, and who sorted by which."""
     from tercet.io.study_file import check_output, read_study
     from tercet.workflow.attribute_files import write_attributes, write_followed
-    from tercet.workflow.attributes import explored_construct, found_in, held_out_error
+    from tercet.workflow.attributes import GAP_WARNING, explored_construct, found_in, held_out_error
     from tercet.workflow.codes import with_codes
     from tercet.workflow.sorts import with_task
 
@@ -89,6 +89,7 @@ def attributes(
         error = held_out_error(records, found, part_of(progress, 0.8, 1)) if test else None
     for path, write in files.items():
         write(path, records, found)
+    echo_notes(f"{found.names[attribute]}: {GAP_WARNING}" for attribute in found.gapped)
     (_echo_facts if as_json else _echo_tables)(records, found, error)
 
 

@@ -32,6 +32,11 @@ if TYPE_CHECKING:
     from tercet.engine.groups.fitting import GroupFit
 
 METHOD_WORDS = {"groups": "Group optimisation", "mvte": "MVTE", "tmvte": "t-MVTE"}
+GAP_WARNING = (
+    "Its frames fall into separate groups, and sorts say little about how such groups lie to "
+    "each other. Name it and refine it with triplets before you rely on their order."
+)
+_WIDE_GAP_SD, _LEAST_GROUP = 0.35, 0.03
 _SURE = 0.8  # the chance of having followed an attribute, from which an answer counts for it
 _RECOUNT_GROWTH = 1.15
 _TRUSTED_SHARE = 0.6
@@ -84,6 +89,13 @@ class Attributes:
         explained = sum(counts[:-1])
         return min(counts[:-1]) >= 10 and explained >= max(_TRUSTED_SHARE * sum(counts), 30)
 
+    @property
+    def gapped(self) -> list[int]:
+        """The curves with a wide gap. Few bins span one, so a part may be mirrored."""
+        return [
+            k for k, points in enumerate(self.maps) if points.shape[1] == 1 and _has_gap(points)
+        ]
+
     def by_annotator(self, study: Study) -> dict[str, list[int]]:
         """`counts` for each person, the busiest first."""
         table = np.zeros((len(study.annotators), len(self.names) + 1), int)
@@ -95,6 +107,12 @@ class Attributes:
         """The lowest items and the highest, the most extreme first."""
         lowest, highest = extremes(self.maps[attribute, :, axis], count)
         return lowest.tolist(), highest.tolist()
+
+
+def _has_gap(standardised: Floats) -> bool:
+    ordered = np.sort(standardised[np.isfinite(standardised)])
+    edge = max(round(_LEAST_GROUP * len(ordered)), 2)
+    return bool((np.diff(ordered[edge:-edge]) > _WIDE_GAP_SD).any())
 
 
 def groups_of(study: Study, construct: int) -> tuple[Table, "Groups"]:

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import tercet
+from tercet.engine.groups.simulation import simulated_study
 from tercet.engine.measures import correlation
 from tercet.io.store import StudyStore
 from tercet.io.study_file import read_study
@@ -203,3 +204,20 @@ def test_a_bad_sorts_file_names_the_row_and_adds_nothing(command, tmp_path, rows
     status, _, error = command("import", study, file)
     assert status and cause in error and "row 3" in error.lower()
     assert not len(sort_answers(read_study(study).answers))
+
+
+@pytest.mark.parametrize("gap", [0, 0.4])
+def test_only_an_attribute_with_a_gap_gets_a_warning(command, tmp_path, gap):
+    file, study = tmp_path / "sorts.csv", tmp_path / "study.h5"
+    truth = np.linspace(0, 0.6, 40) + np.repeat([0, gap], 20)
+    sorts, _ = simulated_study(truth[None, :, None], 30, np.random.default_rng(0), noise=0.02)
+    rows = (
+        f"{number},{item},{name}\n"
+        for number, sort in enumerate(sorts)
+        for name, pile in enumerate(sort)
+        for item in pile
+    )
+    file.write_text("sort,item,bin\n" + "".join(rows))
+    command("new", study, "--items", 40, "--questions", "discover")
+    command("import", study, file)
+    assert ("separate groups" in command("attributes", study, "--count", 1)[2]) == bool(gap)

@@ -10,7 +10,7 @@ from tercet.gui.explore.naming import NamingDialog
 from tercet.gui.label_plot import LabelPlot
 from tercet.gui.thumbnail_map import HINT, ThumbnailMap
 from tercet.gui.widgets import button, column, row, shortened, text, tooltip
-from tercet.workflow.attributes import Attributes, with_named_attribute
+from tercet.workflow.attributes import GAP_WARNING, Attributes, with_named_attribute
 from tercet.workflow.summary import counted
 
 
@@ -40,7 +40,10 @@ class AttributeCard(QFrame):
         actions = (self.name_button, self.label_button, self.refine_button)
         heading = row(self.title, self.share, *actions, grow=self.share)
         pairs = (row(*self.ends[at : at + 2], spacing=24) for at in range(0, len(titles), 2))
-        self.setLayout(column(heading, self.plot, *pairs, spacing=4, margin=12, grow=self.plot))
+        self.warning = text(GAP_WARNING, "bad")
+        self.setLayout(
+            column(heading, self.warning, self.plot, *pairs, spacing=4, margin=12, grow=self.plot)
+        )
 
     def show_attribute(self, found: Attributes, named: int | None) -> None:
         """`named` is the construct that it has become."""
@@ -51,6 +54,7 @@ class AttributeCard(QFrame):
             name if named is None else f"{name}: {shortened(study.constructs[named].name, 30)}"
         )
         self.share.setText(f"{counted(count, 'answer')} ({count / len(found.answers):.0%})")
+        self.warning.setVisible(attribute in found.gapped)
         self.plot.setAccessibleName(name)
         if isinstance(self.plot, ThumbnailMap):
             self.plot.show_map(path, study, points)
