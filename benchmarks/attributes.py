@@ -10,11 +10,16 @@ The exit status is 1 if a target is missed.
 import sys
 import time
 from collections import defaultdict
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import click
 import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
 
 import tercet
 from tercet.engine.groups.answers import Groups
@@ -97,10 +102,7 @@ def supplement(seeds: range, plot: Path) -> None:
             local = sampling == "local"
             sorts, _ = simulated_study(truths, N_SORTS, rng, local=local)
             for share in FLIPPED:
-                groups = Groups.checked(sorts, N_ITEMS, segments=())
-                together = groups.pairs.together
-                together[rng.random(len(together)) < share] *= -1
-                maps = fit_attributes(groups, 2, 2).maps
+                maps = fit_attributes(with_flipped_pairs(sorts, share, rng), 2, 2).maps
                 flips[sampling, share].append(match_maps(maps, truths)[1].mean())
             for size, n_bins in ((size, n_bins) for size in SIZES for n_bins in BINS):
                 sorts, _ = simulated_study(
@@ -114,6 +116,21 @@ def supplement(seeds: range, plot: Path) -> None:
             print(*key, f"{np.mean(runs):.3f} {min(runs):.3f}")
     draw(flips, designs, plot)
     sys.exit(not all(np.mean(flips[sampling, 0.2]) >= 0.77 for sampling in SAMPLINGS))
+
+
+def with_flipped_pairs(sorts: list[Any], share: float, rng: np.random.Generator) -> Groups:
+    """Starts go by bins, so those are rebuilt from the flipped pairs: nothing clean is left."""
+    clean = Groups.checked(sorts, N_ITEMS, segments=())
+    pairs, bins = clean.pairs, []
+    together = np.where(rng.random(len(pairs.together)) < share, -pairs.together, pairs.together)
+    for size, (first, last) in zip(clean.sizes, pairwise(pairs.starts), strict=True):
+        apart = np.zeros((size, size))
+        apart[tuple(pairs.places[first:last].T)] = together[first:last] < 0
+        tree = linkage(squareform(apart + apart.T), "average")
+        bins.append(fcluster(tree, 5, "maxclust"))
+    noisy = replace(clean, bins=np.concatenate(bins).astype(np.int64))
+    noisy.pairs.together[:] = together
+    return noisy
 
 
 def draw(flips: Scores, designs: Scores, path: Path) -> None:

@@ -218,6 +218,6 @@ def test_only_an_attribute_with_a_gap_gets_a_warning(command, tmp_path, gap):
         for item in pile
     )
     file.write_text("sort,item,bin\n" + "".join(rows))
-    command("new", study, "--items", 40, "--questions", "discover")
+    command("new", study, "--items", 40, "--unordered", "--questions", "discover")
     command("import", study, file)
     assert ("separate groups" in command("attributes", study, "--count", 1)[2]) == bool(gap)
