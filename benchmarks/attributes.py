@@ -12,9 +12,9 @@ import time
 from collections import defaultdict
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import click
 import numpy as np

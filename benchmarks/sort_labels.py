@@ -1,6 +1,6 @@
 """A named construct's label from simulated sorts, alone or mixed: accuracy, band and reliability.
 
-    python -m benchmarks.sort_labels [--seeds 10] [--first-seed 100]
+    python -m benchmarks.sort_labels [--seeds 10] [--first-seed 200]
 
 Each row pools four kinds of signal of 150 frames. Sorts are drawn locally, as in the app.
 """
@@ -43,7 +43,7 @@ def run(signal: str, design: tuple[int, int, int, int], seed: int) -> tuple[floa
 
 @click.command(help=__doc__)
 @click.option("--seeds", default=10)
-@click.option("--first-seed", default=100)
+@click.option("--first-seed", default=200)
 def main(seeds: int, first_seed: int) -> None:
     print("| Sorts | N, B | Triplets | Median ρ | Worst ρ | Band covers |", end=" ")
     print("Good enough | of which ρ < 0.93 | Gap reported |")

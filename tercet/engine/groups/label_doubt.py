@@ -41,12 +41,15 @@ def with_doubt(fit: Fit, sorts: Groups, n_triplets: int) -> tuple[Fit, bool]:
         for side, edge in ((-1, fit.lower), (1, fit.upper))
     )
     kept = 1 / math.sqrt(1 + variance[known].mean())
+    # A label with flattened peaks fits sorts as well as the true one, and nothing gives it away.
+    # So the error that the fit does see counts up to twice.
+    caution = 1 + from_sorts
     doubted = replace(
         fit,
         lower=lower,
         upper=upper,
-        reliability=kept * fit.reliability,
-        early_reliability=kept * fit.early_reliability,
+        reliability=kept * max(fit.reliability, 0) ** caution,
+        early_reliability=kept * fit.early_reliability**caution,
     )
     return doubted, bool(mirroring[known].mean() > 0.05)
 
