@@ -1,6 +1,6 @@
 """A named construct's label from simulated sorts, alone or mixed: accuracy, band and reliability.
 
-    python -m benchmarks.sort_labels [--seeds 10] [--first-seed 200]
+    python -m benchmarks.sort_labels [--seeds 10] [--first-seed 300]
 
 Each row pools four kinds of signal of 150 frames. Sorts are drawn locally, as in the app.
 """
@@ -43,9 +43,9 @@ def run(signal: str, design: tuple[int, int, int, int], seed: int) -> tuple[floa
 
 @click.command(help=__doc__)
 @click.option("--seeds", default=10)
-@click.option("--first-seed", default=200)
+@click.option("--first-seed", default=300)
 def main(seeds: int, first_seed: int) -> None:
-    print("| Sorts | N, B | Triplets | Median ρ | Worst ρ | Band covers |", end=" ")
+    print("| Sorts | N, B | Triplets | Median ρ | Worst ρ | Band covers | on peaks |", end=" ")
     print("Good enough | of which ρ < 0.93 | Gap reported |")
     for design in DESIGNS:
         runs = (run(name, design, first_seed + seed) for name in SIGNALS for seed in range(seeds))
@@ -53,6 +53,7 @@ def main(seeds: int, first_seed: int) -> None:
         print(
             "| {} | {}, {} | {} |".format(*design),
             f"{np.median(rho):.3f} | {rho.min():.3f} | {covered.mean():.0%} |",
+            f"{covered[-seeds:].mean():.0%} |",
             f"{good.sum():.0f} of {len(good)} | {good @ (rho < 0.93):.0f} | {gap.sum():.0f} |",
             flush=True,
         )

@@ -27,6 +27,13 @@ from tercet.study import Construct
 from tercet.workflow.asking import Session
 from tercet.workflow.create import with_construct
 from tercet.workflow.demo import simulate_session
+from tercet.workflow.settings import with_settings
+from tercet.workflow.sort_demo import (
+    SIMULATED_SORTS,
+    create_sort_demo,
+    demo_signals,
+    simulate_sorting,
+)
 
 PEOPLE = (STANDARD, DISTANCE_DEPENDENT, STANDARD, GUESSER, STANDARD)
 INSTRUCTIONS = "Sit an arm's length from the screen, and keep the room's light as it is."
@@ -95,14 +102,36 @@ def follow_the_guide(window: MainWindow, folder: Path, out: Path) -> None:
     dialog.findChild(QTabWidget).setCurrentIndex(2)
     shoot("settings", dialog)
     dialog.reject()
-    start_annotator_mode(document)
+    begin_in_annotator_mode(window, "simulated 1")
+    shoot("annotator-mode")
+
+
+def follow_the_sorting_guide(window: MainWindow, folder: Path, out: Path) -> None:
+    store = create_sort_demo(folder / "sorting")
+    simulate_sorting(store, SIMULATED_SORTS)
+    plain = {"practice": 0, "sort_sentinel_share": 0.0, "sort_sampling": "random"}
+    store.update(lambda study: with_settings(study, **plain))
+    window.open_store(store)
+    window.workspace.show_page("Explore")
+    settle()
+    window.grab().save(str(out / "explore.png"))
+
+    view = begin_in_annotator_mode(window, "simulated 1").panel.view
+    for size in demo_signals()[1, list(view.question.items[:11])]:
+        view.board.move_chosen(min(int(5 * size), 4))
+    settle()
+    window.grab().save(str(out / "sorting.png"))
+
+
+def begin_in_annotator_mode(window: MainWindow, name: str) -> AnnotatorMode:
+    start_annotator_mode(window.document)
     window.showNormal()
     window.resize(1280, 720)
     mode = window.findChild(AnnotatorMode)
-    mode.name_form.name.setText("simulated 1")
+    mode.name_form.name.setText(name)
     mode.name_form.start_button.click()
     mode.interlude.buttons[0].click()
-    shoot("annotator-mode")
+    return mode
 
 
 def main(out: str = str(Path(__file__).with_name("images")), appearance: str = "Light") -> None:
@@ -110,12 +139,13 @@ def main(out: str = str(Path(__file__).with_name("images")), appearance: str = "
         os.environ["XDG_CONFIG_HOME"] = folder
         share_the_interpreter(application())
         apply_theme(application(), appearance)
-        window = MainWindow()
-        window.resize(1280, 720)
-        window.show()
-        follow_the_guide(window, Path(folder), Path(out))
-        window.close()
-        settle()
+        for follow in (follow_the_guide, follow_the_sorting_guide):
+            window = MainWindow()
+            window.resize(1280, 720)
+            window.show()
+            follow(window, Path(folder), Path(out))
+            window.close()
+            settle()
 
 
 if __name__ == "__main__":

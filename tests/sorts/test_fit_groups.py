@@ -207,14 +207,22 @@ def label_from(sorts, n_items, triplets=()):
     return with_doubt(fit, groups, len(triplets))
 
 
-def test_a_label_from_local_sorts_does_not_fold_and_its_band_covers_the_truth():
+def test_a_label_from_local_sorts_does_not_fold():
     truth, rng = make_signal("peaks", 150, 6), np.random.default_rng(6)
     sorts, _ = simulated_study(truth[None, :, None], 135, rng, noise=PERCEPTUAL_NOISE, local=True)
     fit, _ = label_from(sorts, 150)
-    scale, shift = scale_and_shift(truth, fit.values)
-    aligned = scale * truth + shift
     assert abs(correlation(fit.values, truth)) > 0.95
-    assert np.mean((fit.lower <= aligned) & (aligned <= fit.upper)) > 0.8
+
+
+def test_the_band_from_sorts_covers_about_nine_frames_in_ten():
+    # One run's errors go together, so coverage shows only over several.
+    covered = []
+    for truth in signals(*["smooth", "cuts", "plateaus", "peaks"] * 2):
+        fit, _ = label_from(sorted_by(truth[None], 30)[0], 100)
+        scale, shift = scale_and_shift(truth[:, 0], fit.values)
+        aligned = scale * truth[:, 0] + shift
+        covered.append((fit.lower <= aligned) & (aligned <= fit.upper))
+    assert 0.82 < np.mean(covered) < 0.98
 
 
 def test_groups_that_never_share_a_bin_are_not_good_enough_until_triplets_join_them():

@@ -30,7 +30,7 @@ def with_doubt(fit: Fit, sorts: Groups, n_triplets: int) -> tuple[Fit, bool]:
     # The square, less what a change of scale and origin would take up.
     skew = (z[known] ** 3).mean()
     # Rare extremes get a bin of their own however far out they lie, so they are bent the most.
-    bend = (z**2 - skew * z - 1) * (1 + abs(skew))
+    bend = (z**2 - skew * z - 1) * (1 + 2.5 * abs(skew))
     from_sorts = 1 - n_triplets / fit.data.weights.sum()
     coarseness = (4 / (sorts.n_bins.mean() - 1)) ** 1.5
     spacing = (_UNEVEN**2 + (_BENT * bend) ** 2) * from_sorts**2 * coarseness
