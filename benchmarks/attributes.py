@@ -28,8 +28,8 @@ from tercet.engine.groups.fitting import fit_attributes
 from tercet.engine.groups.measures import match_curves, match_maps
 from tercet.engine.groups.simulation import letter_maps, simulated_study
 from tercet.engine.simulated import make_signal
-from tercet.workflow.attributes import discover
-from tercet.workflow.sort_demo import SIMULATED_SORTS, create_sort_demo, simulate_sorting
+from tercet.workflow.sorting.attributes import discover
+from tercet.workflow.sorting.sort_demo import SIMULATED_SORTS, create_sort_demo, simulate_sorting
 
 N_ITEMS, N_SORTS, FRAMES_SHOWN = 214, 600, 3000
 SAMPLINGS = ("random", "local")

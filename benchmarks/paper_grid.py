@@ -16,9 +16,9 @@ import click
 import numpy as np
 
 from tercet.engine.method import Method
-from tercet.workflow.processes import core_count
-from tercet.workflow.simulating import run_plan
-from tercet.workflow.simulation_plan import PAPER_GRID, Plan, named_signal
+from tercet.workflow.paper.processes import core_count
+from tercet.workflow.paper.simulating import run_plan
+from tercet.workflow.paper.simulation_plan import PAPER_GRID, Plan, named_signal
 
 JUDGED_FROM = 0.005
 MOST_RATIO = 1.25
@@ -58,8 +58,8 @@ def main(data: Path, repeats: int, processes: int, plot: Path | None) -> None:
     print(f"From {JUDGED_FROM:.1%} up: {judged.min():.2f} to {judged.max():.2f}.")
     print(f"{plan.n_trials} trials on {processes} processes: {wall_s:.0f} s, {cpu_s:.0f} s of CPU.")
     if plot:
-        from tercet.gui.figures import save_figure
-        from tercet.gui.simulation_plot import simulation_figure
+        from tercet.gui.plots.figures import save_figure
+        from tercet.gui.plots.simulation_plot import simulation_figure
 
         save_figure(simulation_figure(simulation, "mse"), plot)
     sys.exit(int(judged.max() > MOST_RATIO))

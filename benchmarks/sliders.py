@@ -21,8 +21,8 @@ from tercet.io.formats.traces import read_traces
 from tercet.study import Construct, Settings, Study
 from tercet.workflow.create import new_study
 from tercet.workflow.curves import agreement_of
+from tercet.workflow.paper.sliders import FusedRatings, fuse_files, fuse_for_study
 from tercet.workflow.sampling import prepare
-from tercet.workflow.sliders import FusedRatings, fuse_files, fuse_for_study
 
 FUSIONS = {
     "mean": FusionSettings(("mean",)),

@@ -123,9 +123,9 @@ def answer(window: MainWindow, study: str, n_answers: int = 200) -> dict:
 
 def jobs(window: MainWindow, study: str, video: str) -> dict:
     """The longest stall in each job and on opening each page. This changes the study."""
-    from tercet.gui.export_dialog import export_label
-    from tercet.gui.import_dialog import import_answers
-    from tercet.gui.simulate_page import SimulatePage
+    from tercet.gui.actions.export_dialog import export_label
+    from tercet.gui.actions.import_dialog import import_answers
+    from tercet.gui.pages.simulate_page import SimulatePage
     from tercet.gui.workspace import PAGES
 
     path, stalls = Path(study), {}

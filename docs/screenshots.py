@@ -15,20 +15,20 @@ from PySide6.QtWidgets import QApplication, QTabWidget
 
 from tercet.engine.method import Method
 from tercet.engine.simulated import DISTANCE_DEPENDENT, GUESSER, STANDARD, make_signal
-from tercet.gui.annotator_mode import AnnotatorMode, start_annotator_mode
+from tercet.gui.actions.settings_dialog import edit_settings
 from tercet.gui.app import application, share_the_interpreter
 from tercet.gui.jobs import running_jobs
-from tercet.gui.settings_dialog import edit_settings
-from tercet.gui.simulate_page import open_simulation
+from tercet.gui.pages.annotator_mode import AnnotatorMode, start_annotator_mode
+from tercet.gui.pages.simulate_page import open_simulation
 from tercet.gui.theme import apply_theme
 from tercet.gui.window import MainWindow
 from tercet.io.demo_video import write_demo_video
 from tercet.study import Construct
-from tercet.workflow.asking import Session
 from tercet.workflow.create import with_construct
 from tercet.workflow.demo import simulate_session
+from tercet.workflow.questions.asking import Session
 from tercet.workflow.settings import with_settings
-from tercet.workflow.sort_demo import (
+from tercet.workflow.sorting.sort_demo import (
     SIMULATED_SORTS,
     create_sort_demo,
     demo_signals,

@@ -62,7 +62,7 @@ def demo_store(demo_path):
 
 @pytest.fixture(scope="session")
 def sorting_folder(tmp_path_factory):
-    from tercet.workflow.sort_demo import create_sort_demo
+    from tercet.workflow.sorting.sort_demo import create_sort_demo
 
     seconds, folder = np.arange(48), tmp_path_factory.mktemp("sorting")
     signals = 0.5 + 0.5 * np.array([np.sin(seconds * np.pi / 16), np.cos(seconds * np.pi / 6)])
@@ -80,9 +80,9 @@ def sorting_path(sorting_folder, tmp_path):
 def sorted_path(sorting_path):
     """The same after 50 simulated sorts by two people, set to look for two attributes."""
     from tercet.io.store import StudyStore
-    from tercet.workflow.asking import Session
-    from tercet.workflow.sort_demo import simulated_sort
-    from tercet.workflow.sorts import with_task
+    from tercet.workflow.questions.asking import Session
+    from tercet.workflow.sorting.sort_demo import simulated_sort
+    from tercet.workflow.sorting.sorts import with_task
 
     rng = np.random.default_rng(0)
     with StudyStore(sorting_path) as store:
@@ -203,8 +203,8 @@ def make_video(tmp_path):
 def answer_as():
     """Lets a simulated annotator answer through a session, with no fit to choose the questions."""
     from tercet.engine.simulated import STANDARD
-    from tercet.workflow.asking import Session
     from tercet.workflow.demo import demo_signal, simulated_choice
+    from tercet.workflow.questions.asking import Session
 
     def answer(store, name, count, annotator=STANDARD, construct=0, truth=None):
         session, rng = Session(store, construct, name), np.random.default_rng(count)

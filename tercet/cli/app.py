@@ -49,7 +49,7 @@ def demo(auto: bool, out: Path | None, sorts: bool) -> None:
         attributes.run_demo(out)
         return
     from tercet.engine.measures import correlation
-    from tercet.gui.figures import label_figure, save_figure
+    from tercet.gui.plots.figures import label_figure, save_figure
     from tercet.workflow.demo import demo_signal, new_demo_folder, run_demo
 
     folder = out or new_demo_folder()

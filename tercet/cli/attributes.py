@@ -18,7 +18,7 @@ from tercet.progress import part_of
 
 if TYPE_CHECKING:
     from tercet.study import Study
-    from tercet.workflow.attributes import Attributes
+    from tercet.workflow.sorting.attributes import Attributes
 
 _count_option = click.option(
     "--count", type=int, metavar="K", help="Attributes to look for; 0 for as many as suggested."
@@ -39,7 +39,7 @@ def questions(
 ) -> None:
     """Set what people are asked about a construct. With "discover" they sort by what they like."""
     from tercet.io.store import StudyStore
-    from tercet.workflow.sorts import TASKS, task_of, with_task
+    from tercet.workflow.sorting.sorts import TASKS, task_of, with_task
 
     with StudyStore(study) as store:
         index = store.study.construct_index(construct)
@@ -73,10 +73,15 @@ def attributes(
 ) -> None:
     """Find the attributes that people sorted by, and who sorted by which."""
     from tercet.io.study_file import check_output, read_study
-    from tercet.workflow.attribute_files import write_attributes, write_followed
-    from tercet.workflow.attributes import GAP_WARNING, explored_construct, found_in, held_out_error
     from tercet.workflow.codes import with_codes
-    from tercet.workflow.sorts import with_task
+    from tercet.workflow.sorting.attribute_files import write_attributes, write_followed
+    from tercet.workflow.sorting.attributes import (
+        GAP_WARNING,
+        explored_construct,
+        found_in,
+        held_out_error,
+    )
+    from tercet.workflow.sorting.sorts import with_task
 
     records = with_codes(read_study(study)) if codes else read_study(study)
     index = explored_construct(records, construct)
@@ -112,7 +117,7 @@ def _echo_facts(study: "Study", found: "Attributes", error: float | None) -> Non
 
 
 def _echo_tables(study: "Study", found: "Attributes", error: float | None) -> None:
-    from tercet.workflow.attributes import count_in_words
+    from tercet.workflow.sorting.attributes import count_in_words
 
     click.echo(count_in_words(found))
     if found.fit.suggestion and (held_out := found.fit.suggestion.held_out):
@@ -153,8 +158,12 @@ def name_attribute(
     """Make an attribute, by its number, a construct to export or to refine with triplets."""
     from tercet.io.store import StudyStore
     from tercet.study import Construct
-    from tercet.workflow.attributes import explored_construct, found_in, with_named_attribute
-    from tercet.workflow.sorts import with_task
+    from tercet.workflow.sorting.attributes import (
+        explored_construct,
+        found_in,
+        with_named_attribute,
+    )
+    from tercet.workflow.sorting.sorts import with_task
     from tercet.workflow.summary import answer_count, counted
 
     with StudyStore(study) as store, progress_bar("Fitting") as progress:
@@ -173,8 +182,8 @@ def name_attribute(
 def sentinel_sort(study: Path, bins: tuple[str, ...], construct: str | None) -> None:
     """Add a sort whose right answer you know, and list them. A bin is items, such as 0,5,9."""
     from tercet.io.store import StudyStore
-    from tercet.workflow.sort_sentinels import lead_sort_sentinels, with_sort_sentinel
-    from tercet.workflow.sorts import as_bins, each_sort
+    from tercet.workflow.questions.sort_sentinels import lead_sort_sentinels, with_sort_sentinel
+    from tercet.workflow.sorting.sorts import as_bins, each_sort
 
     piles = [[click.INT(item) for item in pile.split(",")] for pile in bins]
     with StudyStore(study) as store:
@@ -187,9 +196,9 @@ def sentinel_sort(study: Path, bins: tuple[str, ...], construct: str | None) -> 
 
 def run_demo(out: Path | None) -> None:
     """`tercet demo --sorts --auto`."""
-    from tercet.workflow.attributes import count_in_words
     from tercet.workflow.demo import new_demo_folder
-    from tercet.workflow.sort_demo import demo_match, run_sort_demo
+    from tercet.workflow.sorting.attributes import count_in_words
+    from tercet.workflow.sorting.sort_demo import demo_match, run_sort_demo
 
     folder = out or new_demo_folder()
     with progress_bar("Simulated people are sorting") as progress:

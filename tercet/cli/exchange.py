@@ -8,7 +8,7 @@ from tercet.cli.method_options import method_options
 from tercet.cli.options import PATH, codes_option, construct_option, progress_bar, study_argument
 from tercet.cli.printing import echo_notes
 from tercet.engine.method import Method
-from tercet.workflow.export_options import FORMATS, RATE_WORDS, ExportOptions
+from tercet.workflow.exchange.export_options import FORMATS, RATE_WORDS, ExportOptions
 
 
 @click.command("import")
@@ -42,8 +42,13 @@ def import_files(
     """Add answers: plain CSV or xlsx, Mechanical Turk, Salmon or NEXT."""
     from tercet.io.store import StudyStore
     from tercet.io.study_file import read_study
-    from tercet.workflow.importing import ImportOptions, import_answers, read_files, with_files
-    from tercet.workflow.numbering import Numbering
+    from tercet.workflow.exchange.importing import (
+        ImportOptions,
+        import_answers,
+        read_files,
+        with_files,
+    )
+    from tercet.workflow.exchange.numbering import Numbering
 
     numbering = Numbering(count_from, video, frames, by_name)
     options = ImportOptions(construct, numbering, annotator, repeats)
@@ -98,7 +103,7 @@ def export_files(
 ) -> None:
     """Fit the label and write it, or write the answers."""
     from tercet.io.study_file import read_study
-    from tercet.workflow.exporting import export
+    from tercet.workflow.exchange.exporting import export
 
     hertz = rate if rate is None or rate in RATE_WORDS else click.FLOAT(rate)
     options = ExportOptions(
@@ -120,7 +125,7 @@ def export_files(
 def crowd(study: Path, folder: Path, questions: int, url: str, construct: str | None) -> None:
     """Write the next questions as a Mechanical Turk batch."""
     from tercet.cli.studies import with_frames_ready
-    from tercet.workflow.crowd import write_batch
+    from tercet.workflow.exchange.crowd import write_batch
 
     records = with_frames_ready(study)
     with progress_bar("Writing the batch") as progress:

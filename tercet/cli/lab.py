@@ -57,7 +57,7 @@ def remove(study: Path, video: str) -> None:
     """Take out a video that has no answers yet, by its name in the study."""
     from tercet.io.store import StudyStore
     from tercet.study import index_of
-    from tercet.workflow.renumbering import without_video
+    from tercet.workflow.lab.renumbering import without_video
 
     with StudyStore(study) as store:
         store.update(lambda old: without_video(old, index_of(old.videos, video, "video")))
@@ -70,15 +70,15 @@ def remove(study: Path, video: str) -> None:
 def annotators(study: Path, construct: str | None, codes: bool) -> None:
     """Show each annotator's quality, and how far people agree."""
     from tercet.io.study_file import read_study
-    from tercet.workflow.agreement import shared_agreement
     from tercet.workflow.codes import with_codes
-    from tercet.workflow.quality_table import (
+    from tercet.workflow.lab.agreement import shared_agreement
+    from tercet.workflow.lab.quality_table import (
         HEADINGS,
         agreement_in_words,
         person_row,
         split_half_in_words,
     )
-    from tercet.workflow.report import examine, examine_all
+    from tercet.workflow.lab.report import examine, examine_all
 
     records = with_codes(read_study(study)) if codes else read_study(study)
     with progress_bar("Fitting") as progress:
@@ -130,7 +130,7 @@ def sentinel(
     """Add a question whose right answer you know, and list them. Items count from 0."""
     from tercet.io.store import StudyStore
     from tercet.study import Study, triplet_rows
-    from tercet.workflow.sentinels import lead_sentinels, with_sentinel, without_sentinels
+    from tercet.workflow.questions.sentinels import lead_sentinels, with_sentinel, without_sentinels
 
     with StudyStore(study) as store:
         index = store.study.construct_index(construct)
@@ -180,7 +180,7 @@ def direction(study: Path, construct: str | None, flip: bool | None) -> None:
 def pack(study: Path, annotator: str, out: Path | None) -> None:
     """Make a self-contained copy for one annotator."""
     from tercet.io.store import StudyStore
-    from tercet.workflow.packs import make_pack, pack_folder
+    from tercet.workflow.lab.packs import make_pack, pack_folder
 
     with StudyStore(study) as store, progress_bar("Packing") as progress:
         file = make_pack(store, annotator, out or pack_folder(study, annotator), progress)
@@ -193,7 +193,7 @@ def pack(study: Path, annotator: str, out: Path | None) -> None:
 def merge(study: Path, others: tuple[Path, ...]) -> None:
     """Add the answers of packs or copies of the study."""
     from tercet.io.store import StudyStore
-    from tercet.workflow import merging
+    from tercet.workflow.lab import merging
 
     with StudyStore(study) as store, progress_bar("Merging") as progress:
         lines = merging.merge(store, others, progress)
@@ -216,10 +216,10 @@ def restore(study: Path) -> None:
 @codes_option
 def report(study: Path, out: Path, codes: bool) -> None:
     """Write an HTML report: plots, annotators, reliability and methods."""
-    from tercet.gui.report_plots import report_plots
+    from tercet.gui.plots.report_plots import report_plots
     from tercet.io.study_file import read_study
     from tercet.workflow.codes import with_codes
-    from tercet.workflow.report import check_report_name, examine_all, write_report
+    from tercet.workflow.lab.report import check_report_name, examine_all, write_report
 
     check_report_name(out)
     records = with_codes(read_study(study)) if codes else read_study(study)

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from tercet.engine.method import METHODS, Method
-from tercet.workflow.method_names import parse_method
+from tercet.workflow.paper.method_names import parse_method
 
 Command = Callable[..., None]
 

@@ -44,7 +44,7 @@ def plot(
     """Draw the label and its band, as .png or .svg."""
     import numpy as np
 
-    from tercet.gui.figures import check_figure_name, label_figure, save_figure
+    from tercet.gui.plots.figures import check_figure_name, label_figure, save_figure
     from tercet.io.study_file import read_study
     from tercet.workflow import review
     from tercet.workflow.labels import fit_label
@@ -91,7 +91,7 @@ def focus(
     """Ask more about a stretch of a video."""
     from tercet.io.store import StudyStore
     from tercet.workflow import review
-    from tercet.workflow.asking import with_focus
+    from tercet.workflow.questions.asking import with_focus
     from tercet.workflow.summary import counted
 
     if clear == ((video, start, end) != (None, None, None)):

@@ -10,7 +10,7 @@ from tercet.cli.method_options import method_options, methods_option, restarts_o
 from tercet.cli.options import PATH, construct_option, progress_bar, study_argument
 from tercet.cli.printing import echo_json, echo_notes, echo_table, json_option
 from tercet.engine.method import Method
-from tercet.workflow.method_names import COMPARED_METHODS, method_text, shaped
+from tercet.workflow.paper.method_names import COMPARED_METHODS, method_text, shaped
 
 column_option = click.option("--column", metavar="NAME", help="Which, if the file has several.")
 video_option = click.option("--video", metavar="NAME", help="Which video the files are of.")
@@ -37,7 +37,7 @@ def evaluate(
 
     TRUTH has a time column and a column of values. MSE is taken after the best scale and shift.
     """
-    from tercet.workflow.evaluation import evaluate_file
+    from tercet.workflow.paper.evaluation import evaluate_file
     from tercet.workflow.summary import shown
 
     with progress_bar("Fitting") as progress:
@@ -95,8 +95,8 @@ def compare(
     By default: auto, and the paper's six.
     """
     from tercet.io.study_file import read_study
-    from tercet.workflow.comparing import compare_methods
     from tercet.workflow.labels import triplets_of
+    from tercet.workflow.paper.comparing import compare_methods
     from tercet.workflow.summary import shown
 
     records = read_study(study)

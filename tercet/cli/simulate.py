@@ -10,10 +10,10 @@ from tercet.cli.options import PATH, progress_bar
 from tercet.cli.printing import echo_table
 from tercet.cli.scoring import column_option
 from tercet.engine.method import Method
-from tercet.workflow.method_names import PAPER_METHODS, shaped
+from tercet.workflow.paper.method_names import PAPER_METHODS, shaped
 
 if TYPE_CHECKING:
-    from tercet.workflow.simulating import Simulation
+    from tercet.workflow.paper.simulating import Simulation
 
 
 @click.command()
@@ -76,9 +76,9 @@ def simulate(
 
     Repeat --signal, --noise, --answers, --fraction, --method or --questions to try several.
     """
-    from tercet.workflow import simulation_plan as plans
-    from tercet.workflow.processes import core_count
-    from tercet.workflow.simulating import run_plan
+    from tercet.workflow.paper import simulation_plan as plans
+    from tercet.workflow.paper.processes import core_count
+    from tercet.workflow.paper.simulating import run_plan
 
     given["noises"] = [plans.Noise.parse(noise) for noise in noises]
     given["methods"] = shaped(methods or (PAPER_METHODS if paper else [Method()]), [1], restarts)
@@ -97,8 +97,8 @@ def simulate(
         simulation.write_csv(files["table"])
     _echo(simulation)
     if files:
-        from tercet.gui.figures import save_figure
-        from tercet.gui.simulation_plot import VIEWS, simulation_figure
+        from tercet.gui.plots.figures import save_figure
+        from tercet.gui.plots.simulation_plot import VIEWS, simulation_figure
 
         for view in VIEWS:
             save_figure(simulation_figure(simulation, view), files[view])

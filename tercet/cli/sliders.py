@@ -12,7 +12,7 @@ from tercet.cli.scoring import column_option, video_option
 if TYPE_CHECKING:
     from tercet.study import Study
     from tercet.workflow.labels import Label
-    from tercet.workflow.sliders import FusedRatings
+    from tercet.workflow.paper.sliders import FusedRatings
 
 
 @click.command()
@@ -60,8 +60,8 @@ def fuse(
     from tercet.engine.fusion import FusionSettings
     from tercet.io.store import StudyStore
     from tercet.io.study_file import check_output
-    from tercet.workflow import sliders
     from tercet.workflow.curves import with_curves
+    from tercet.workflow.paper import sliders
 
     settings = FusionSettings(**chosen)
     if out is None and study is None:

@@ -53,7 +53,7 @@ def _constructs(
     names: tuple[str, ...], low: tuple[str, ...], high: tuple[str, ...], task: str
 ) -> list[Any]:
     from tercet.study import Construct
-    from tercet.workflow.sorts import asked_by
+    from tercet.workflow.sorting.sorts import asked_by
 
     if any(ends and len(ends) != len(names) for ends in (low, high)):
         raise click.UsageError("Give --low and --high once for each --construct.")
@@ -111,7 +111,7 @@ def new(
     """Make a study from videos, folders of images, or bare items."""
     from tercet.study import Settings
     from tercet.workflow.create import abandon, new_study
-    from tercet.workflow.sorts import FREE_SORTS
+    from tercet.workflow.sorting.sorts import FREE_SORTS
     from tercet.workflow.summary import answers_to_expect, effort_in_words
 
     if bool(videos) == (items is not None):

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 from tercet.gui.widgets import form
 from tercet.study import Construct
 from tercet.workflow.create import MAX_NAME_LENGTH
-from tercet.workflow.sorts import FREE_SORTS, TASKS, asked_by, task_of
+from tercet.workflow.sorting.sorts import FREE_SORTS, TASKS, asked_by, task_of
 
 
 class ConstructForm(QWidget):

@@ -12,11 +12,11 @@ from tercet.gui.dialogs import show_error
 from tercet.gui.jobs import Job, Newest, Work
 from tercet.io.store import StudyStore
 from tercet.study import Study
-from tercet.workflow.asking import PREPARED_AHEAD, Session
-from tercet.workflow.attributes import Attributes
 from tercet.workflow.labels import Label, with_label
 from tercet.workflow.live import LiveLabel, LiveRequest, LiveUpdate
+from tercet.workflow.questions.asking import PREPARED_AHEAD, Session
 from tercet.workflow.sampling import prepare, videos_to_prepare
+from tercet.workflow.sorting.attributes import Attributes
 
 
 class Document(QObject):

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QSpinBox, QWidget
 
 from tercet.engine.method import MAX_DIMENSIONS, MAX_RESTARTS, PARAMETER_RANGE, PARAMETERS, Method
 from tercet.gui.widgets import form, tooltip
-from tercet.workflow.method_names import TITLES
+from tercet.workflow.paper.method_names import TITLES
 
 
 class MethodChooser(QWidget):

@@ -9,7 +9,6 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from tercet.errors import InputError
-from tercet.gui.annotator_mode import start_annotator_mode
 from tercet.gui.dialogs import (
     STUDY_FILES,
     VIDEO_FILES,
@@ -23,11 +22,12 @@ from tercet.gui.items_form import ItemsForm
 from tercet.gui.jobs import Job, running_jobs
 from tercet.gui.late import late
 from tercet.gui.menus import Menus
-from tercet.gui.new_study_page import NewStudyPage
+from tercet.gui.pages.annotator_mode import start_annotator_mode
+from tercet.gui.pages.new_study_page import NewStudyPage
+from tercet.gui.pages.start_page import StartPage
 from tercet.gui.preferences import preference, remember_study, set_preference
 from tercet.gui.progress import run_with_progress
 from tercet.gui.questions.panel import QuestionPanel
-from tercet.gui.start_page import StartPage
 from tercet.gui.workspace import Workspace
 from tercet.io.backups import newest_sound_backup
 from tercet.io.formats.cells import TABLE_SUFFIXES
@@ -37,7 +37,7 @@ from tercet.progress import Progress
 from tercet.workflow.create import abandon
 from tercet.workflow.demo import create_demo, new_demo_folder
 from tercet.workflow.restoring import describe_backup, restore_newest
-from tercet.workflow.sort_demo import create_sort_demo
+from tercet.workflow.sorting.sort_demo import create_sort_demo
 
 _FRAME = QSize(16, 48)  # room for the title bar and borders
 
@@ -77,9 +77,9 @@ class MainWindow(QMainWindow):
         if looks_like_a_study(paths[0]):
             self.open_study(paths[0])
         elif all(path.is_dir() for path in paths):
-            late("other_sources.open_images")(self, paths)
+            late("actions.other_sources.open_images")(self, paths)
         elif paths[0].suffix.lower() in TABLE_SUFFIXES:
-            late("other_sources.open_answers")(self, paths)
+            late("actions.other_sources.open_answers")(self, paths)
         else:
             self.open_videos(paths)
 
@@ -129,7 +129,7 @@ class MainWindow(QMainWindow):
         )
 
     def simulate(self) -> None:
-        from tercet.gui.simulate_page import open_simulation
+        from tercet.gui.pages.simulate_page import open_simulation
 
         open_simulation(self)
 

@@ -12,7 +12,7 @@ from tercet.engine.measures import aligned_mse, correlation
 from tercet.errors import InputError
 from tercet.io.formats.trace import Trace
 from tercet.study import Curve, Floats, Study, name_key
-from tercet.workflow.trace_files import as_traces, at_items, read_for_study, single_series
+from tercet.workflow.exchange.trace_files import as_traces, at_items, read_for_study, single_series
 
 MAX_LAG_S = 6.0
 MAX_CURVES_AT_ONCE = 20

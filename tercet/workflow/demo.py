@@ -14,10 +14,10 @@ from tercet.io.formats.csv_out import write_csv
 from tercet.io.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import Choice, Construct, Curve, Floats, Kind, Question, Settings, Study
-from tercet.workflow.asking import Session
 from tercet.workflow.create import new_study
 from tercet.workflow.labels import Label
 from tercet.workflow.live import LiveLabel
+from tercet.workflow.questions.asking import Session
 from tercet.workflow.sampling import prepare
 
 TRUTH = "True brightness of the demo"
@@ -69,7 +69,7 @@ def demo_study(
 
 def run_demo(folder: Path, progress: Progress = no_progress) -> tuple[Study, Label]:
     """The whole job with no window, leaving label.csv and truth.csv beside the study."""
-    from tercet.workflow.exporting import export_labels
+    from tercet.workflow.exchange.exporting import export_labels
 
     with create_demo(folder, part_of(progress, 0, 0.2)) as store:
         session, answering = Session(store, 0, SIMULATED_NAME), part_of(progress, 0.2, 1)

@@ -6,7 +6,7 @@ from tercet.errors import InputError
 from tercet.io.frames import cache_image, frame_path
 from tercet.progress import Progress
 from tercet.study import Study
-from tercet.workflow.item_names import natural_key
+from tercet.workflow.exchange.item_names import natural_key
 from tercet.workflow.media import IMAGE_SUFFIXES, video_folder
 
 

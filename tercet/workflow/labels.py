@@ -13,7 +13,7 @@ from tercet.errors import InputError
 from tercet.progress import Progress, no_progress
 from tercet.study import Floats, Kind, Reason, SavedLabel, Study, Table, select, triplet_rows
 from tercet.workflow.direction import direction_of
-from tercet.workflow.sorts import as_groups, sort_answers
+from tercet.workflow.sorting.sorts import as_groups, sort_answers
 
 NO_SINGLE_LABEL = (
     'People sort "{}" by whatever they see, so it has no single label. '

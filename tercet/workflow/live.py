@@ -10,8 +10,8 @@ from tercet.engine.result import Fit
 from tercet.engine.uniform import Allowed
 from tercet.progress import Progress, no_progress
 from tercet.study import Floats, Kind, Question, Reason, Study
-from tercet.workflow.attributes import Attributes, LiveAttributes
 from tercet.workflow.labels import Label, oriented, saved_values, triplets_of
+from tercet.workflow.sorting.attributes import Attributes, LiveAttributes
 
 if TYPE_CHECKING:
     from tercet.engine.learner import Learner

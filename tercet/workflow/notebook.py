@@ -13,16 +13,16 @@ from tercet.errors import InputError
 from tercet.io.store import StudyStore
 from tercet.io.study_file import read_study
 from tercet.study import Floats, Table
-from tercet.workflow.attributes import Attributes, explored_construct, found_in
-from tercet.workflow.crowd import Batch, write_batch
 from tercet.workflow.curves import curves_of
-from tercet.workflow.export_options import ExportOptions
-from tercet.workflow.exporting import Exported, export
-from tercet.workflow.importing import FileReport, ImportOptions, import_answers
+from tercet.workflow.exchange.crowd import Batch, write_batch
+from tercet.workflow.exchange.export_options import ExportOptions
+from tercet.workflow.exchange.exporting import Exported, export
+from tercet.workflow.exchange.importing import FileReport, ImportOptions, import_answers
+from tercet.workflow.exchange.numbering import Numbering
 from tercet.workflow.labels import Label, fit_label, triplets_of
 from tercet.workflow.media import frame_file
-from tercet.workflow.numbering import Numbering
-from tercet.workflow.sorts import as_bins, each_sort, sort_answers
+from tercet.workflow.sorting.attributes import Attributes, explored_construct, found_in
+from tercet.workflow.sorting.sorts import as_bins, each_sort, sort_answers
 from tercet.workflow.summary import real_answers, summarise
 
 

@@ -13,8 +13,8 @@ from tercet.io.frames import extract_frames
 from tercet.io.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import ITEM, MAX_ITEMS, Floats, Study, Table, joined
+from tercet.workflow.exchange.item_names import with_item_names
 from tercet.workflow.images import cache_images
-from tercet.workflow.item_names import with_item_names
 from tercet.workflow.media import (
     MissingVideoError,
     frames_are_cached,

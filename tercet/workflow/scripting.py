@@ -16,12 +16,13 @@ from tercet.engine.planning import DEFAULT_TARGET
 from tercet.engine.triplets import Triplets
 from tercet.errors import InputError
 from tercet.io.formats.trace import Trace
-from tercet.workflow.comparing import Contender, compare_methods
 from tercet.workflow.curves import Agreement, agreement_of
-from tercet.workflow.evaluation import evaluate_file
-from tercet.workflow.method_names import COMPARED_METHODS, parse_method, shaped
-from tercet.workflow.simulating import Simulation, run_plan
-from tercet.workflow.simulation_plan import (
+from tercet.workflow.exchange.trace_files import Placed
+from tercet.workflow.paper.comparing import Contender, compare_methods
+from tercet.workflow.paper.evaluation import evaluate_file
+from tercet.workflow.paper.method_names import COMPARED_METHODS, parse_method, shaped
+from tercet.workflow.paper.simulating import Simulation, run_plan
+from tercet.workflow.paper.simulation_plan import (
     DEFAULT_FRAMES,
     VARIED,
     Noise,
@@ -29,8 +30,7 @@ from tercet.workflow.simulation_plan import (
     Signal,
     named_signal,
 )
-from tercet.workflow.sliders import FusedVideo, fuse_files, fuse_placed
-from tercet.workflow.trace_files import Placed
+from tercet.workflow.paper.sliders import FusedVideo, fuse_files, fuse_placed
 
 File = str | PathLike[str]
 

@@ -12,7 +12,7 @@ from tercet.study import Construct, Reason, Settings, Study, Table, select
 from tercet.workflow.direction import direction_answers, direction_of, latest_ruling
 from tercet.workflow.labels import Label
 from tercet.workflow.media import missing_videos
-from tercet.workflow.sorts import task_of
+from tercet.workflow.sorting.sorts import task_of
 
 SECONDS_PER_ANSWER = 3.0  # the pace assumed before anyone has answered
 SECONDS_PER_SORTED_ITEM = 1.5

@@ -5,15 +5,15 @@ from tercet.engine.measures import correlation
 from tercet.engine.uniform import question_keys
 from tercet.io.study_file import read_study
 from tercet.study import Choice, Construct, Kind, Reason, Settings
-from tercet.workflow.asked import shown_rows
-from tercet.workflow.asking import Session, with_focus
 from tercet.workflow.create import new_study
 from tercet.workflow.demo import demo_signal, simulate_session
 from tercet.workflow.direction import with_direction
 from tercet.workflow.labels import fit_label
 from tercet.workflow.live import LiveLabel
+from tercet.workflow.questions.asked import shown_rows
+from tercet.workflow.questions.asking import Session, with_focus
+from tercet.workflow.questions.sentinels import with_sentinel
 from tercet.workflow.sampling import prepare
-from tercet.workflow.sentinels import with_sentinel
 from tercet.workflow.settings import with_settings
 
 

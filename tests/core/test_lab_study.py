@@ -11,9 +11,9 @@ from tercet.engine.uniform import question_keys
 from tercet.io.store import StudyStore
 from tercet.io.study_file import read_study
 from tercet.study import Kind, Reason
-from tercet.workflow.asked import shown_rows
-from tercet.workflow.asking import Session
 from tercet.workflow.demo import simulate_session
+from tercet.workflow.questions.asked import shown_rows
+from tercet.workflow.questions.asking import Session
 
 PACKS = {
     "room 1": {"careful 1": STANDARD, "guesser": GUESSER},

@@ -10,9 +10,9 @@ from tercet.io.store import StudyStore
 from tercet.io.study_file import read_study
 from tercet.study import Construct, Curve, Study, Video, blank_answers, joined, name_key
 from tercet.workflow.direction import with_direction
+from tercet.workflow.lab.union import union
 from tercet.workflow.sampling import sampled_items, videos_to_prepare
 from tercet.workflow.settings import with_settings
-from tercet.workflow.union import union
 
 NAMES = ["one", "One", "two", "three"]
 

@@ -3,10 +3,10 @@ import pytest
 
 from tercet.engine.quality import pairwise_agreement, success_curve
 from tercet.study import Choice
-from tercet.workflow.agreement import split_half
-from tercet.workflow.asking import Session
+from tercet.workflow.lab.agreement import split_half
+from tercet.workflow.lab.quality import assess_people
 from tercet.workflow.labels import fit_label
-from tercet.workflow.quality import assess_people
+from tercet.workflow.questions.asking import Session
 
 
 def test_agreement_counts_pairs_of_different_people():

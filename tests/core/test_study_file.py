@@ -13,7 +13,7 @@ from tercet.io.backups import KEEP, backups_of
 from tercet.io.store import StudyInUseError, StudyStore
 from tercet.io.study_file import DamagedStudyError, read_study, write_study
 from tercet.study import Choice
-from tercet.workflow.asking import Session
+from tercet.workflow.questions.asking import Session
 
 
 def test_plain_h5py_reads_every_table(demo_store, answer_as):

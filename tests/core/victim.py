@@ -14,7 +14,7 @@ from tercet.cli import main
 from tercet.io.store import StudyStore
 from tercet.io.study_file import read_study
 from tercet.study import Choice
-from tercet.workflow.asking import Session
+from tercet.workflow.questions.asking import Session
 
 job, rounds, study, *others = sys.argv[1:]
 study = Path(study)

@@ -3,9 +3,9 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QMessageBox
 
-from tercet.gui.crowd_dialog import write_crowd_batch
-from tercet.gui.export_dialog import ExportDialog
-from tercet.gui.import_dialog import ImportDialog
+from tercet.gui.actions.crowd_dialog import write_crowd_batch
+from tercet.gui.actions.export_dialog import ExportDialog
+from tercet.gui.actions.import_dialog import ImportDialog
 from tercet.io.study_file import read_study
 from tercet.study import triplet_rows
 

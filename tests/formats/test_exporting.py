@@ -12,9 +12,9 @@ from tercet.io.formats.traces import read_traces
 from tercet.io.store import StudyStore
 from tercet.io.video import frame_times
 from tercet.study import Construct, Video
-from tercet.workflow import resampling
 from tercet.workflow.demo import demo_signal
 from tercet.workflow.direction import with_direction
+from tercet.workflow.exchange import resampling
 
 PLAIN = "reference,nearer,farther"
 

@@ -4,15 +4,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QLineEdit
 
 from tercet.engine.simulated import GUESSER
-from tercet.gui import study_actions
-from tercet.gui.annotator_mode import AnnotatorMode
-from tercet.gui.plot import Plot
-from tercet.gui.sentinel_dialog import edit_sentinels
-from tercet.gui.settings_dialog import edit_settings
+from tercet.gui.actions import study_actions
+from tercet.gui.actions.sentinel_dialog import edit_sentinels
+from tercet.gui.actions.settings_dialog import edit_settings
+from tercet.gui.pages.annotator_mode import AnnotatorMode
+from tercet.gui.plots.plot import Plot
 from tercet.io.store import StudyStore
 from tercet.io.study_file import read_study
 from tercet.study import Reason, triplet_rows
-from tercet.workflow.sentinels import lead_sentinels
+from tercet.workflow.questions.sentinels import lead_sentinels
 
 Key = Qt.Key
 

@@ -11,16 +11,16 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QComboBox
 
 from tercet.engine.measures import correlation
-from tercet.gui.annotator_mode import AnnotatorMode, start_annotator_mode
+from tercet.gui.actions.sentinel_dialog import edit_sentinels
+from tercet.gui.actions.study_actions import edit_construct
+from tercet.gui.pages.annotator_mode import AnnotatorMode, start_annotator_mode
 from tercet.gui.questions.sort_state import UNSORTED
-from tercet.gui.sentinel_dialog import edit_sentinels
-from tercet.gui.study_actions import edit_construct
 from tercet.io.study_file import read_study
 from tercet.study import Kind, Reason
 from tercet.workflow.media import media_folder
-from tercet.workflow.sort_demo import demo_truths
-from tercet.workflow.sort_sentinels import lead_sort_sentinels
-from tercet.workflow.sorts import each_sort
+from tercet.workflow.questions.sort_sentinels import lead_sort_sentinels
+from tercet.workflow.sorting.sort_demo import demo_truths
+from tercet.workflow.sorting.sorts import each_sort
 
 Key, Modifier, LEFT = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton.LeftButton
 

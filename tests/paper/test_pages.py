@@ -6,10 +6,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMenu
 
 from tercet.engine.method import Method
-from tercet.gui import curve_actions
-from tercet.gui.export_dialog import ExportDialog
+from tercet.gui.actions import curve_actions
+from tercet.gui.actions.export_dialog import ExportDialog
 from tercet.gui.method_chooser import MethodChooser
-from tercet.gui.simulate_page import SimulatePage
+from tercet.gui.pages.simulate_page import SimulatePage
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import pytest
 
 from tercet.errors import InputError
 from tercet.io.formats.traces import read_traces
-from tercet.workflow.trace_files import read_placed
+from tercet.workflow.exchange.trace_files import read_placed
 
 CARMA = """"Time of Rating","2023-05-26 10:00:00"
 "Multimedia File","C:\\\\films\\\\clip.mp4"

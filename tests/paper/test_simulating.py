@@ -11,8 +11,8 @@ import tercet
 from tercet.engine.method import Method
 from tercet.errors import InputError
 from tercet.progress import Cancelled
-from tercet.workflow.simulating import Series, run_plan
-from tercet.workflow.simulation_plan import (
+from tercet.workflow.paper.simulating import Series, run_plan
+from tercet.workflow.paper.simulation_plan import (
     PAPER_GRID,
     Noise,
     Plan,
@@ -101,7 +101,7 @@ def test_cancelling_ends_the_child_processes():
 
 def test_children_end_when_their_parent_is_killed():
     script = (
-        "import multiprocessing as m, os, tercet.workflow.simulating as s\n"
+        "import multiprocessing as m, os, tercet.workflow.paper.simulating as s\n"
         "plan = s.Plan([s.Signal('smooth', 3000)])\n"
         "s.run_plan(plan, 1, lambda _: m.active_children() and os._exit(7))"
     )

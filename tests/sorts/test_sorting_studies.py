@@ -12,16 +12,16 @@ from tercet.engine.measures import correlation
 from tercet.io.store import StudyStore
 from tercet.io.study_file import read_study
 from tercet.study import NONE, Kind, Reason
-from tercet.workflow.asking import Session, with_focus
-from tercet.workflow.comparing import compare_methods
 from tercet.workflow.demo import demo_signal, simulated_choice
+from tercet.workflow.lab.report import examine
 from tercet.workflow.labels import fit_label
 from tercet.workflow.live import LiveLabel
-from tercet.workflow.report import examine
+from tercet.workflow.paper.comparing import compare_methods
+from tercet.workflow.questions.asking import Session, with_focus
+from tercet.workflow.questions.sort_sentinels import passes
 from tercet.workflow.settings import with_settings
-from tercet.workflow.sort_demo import demo_truths, simulated_sort
-from tercet.workflow.sort_sentinels import passes
-from tercet.workflow.sorts import each_sort, sort_answers, with_task
+from tercet.workflow.sorting.sort_demo import demo_truths, simulated_sort
+from tercet.workflow.sorting.sorts import each_sort, sort_answers, with_task
 
 
 def answer(session, count, guessing=False, refit_every=0):

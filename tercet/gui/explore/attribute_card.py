@@ -7,10 +7,10 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 from tercet.gui.document import Document
 from tercet.gui.explore.ends import End
 from tercet.gui.explore.naming import NamingDialog
-from tercet.gui.label_plot import LabelPlot
-from tercet.gui.thumbnail_map import HINT, ThumbnailMap
+from tercet.gui.plots.label_plot import LabelPlot
+from tercet.gui.plots.thumbnail_map import HINT, ThumbnailMap
 from tercet.gui.widgets import button, column, row, shortened, text, tooltip
-from tercet.workflow.attributes import GAP_WARNING, Attributes, with_named_attribute
+from tercet.workflow.sorting.attributes import GAP_WARNING, Attributes, with_named_attribute
 from tercet.workflow.summary import counted
 
 

@@ -7,7 +7,7 @@ from tercet.gui.dialogs import FormDialog
 from tercet.gui.document import Document
 from tercet.gui.explore.ends import End
 from tercet.gui.widgets import row, text
-from tercet.workflow.attributes import Attributes, with_named_attribute
+from tercet.workflow.sorting.attributes import Attributes, with_named_attribute
 from tercet.workflow.summary import counted
 
 _SHOWN = 3

@@ -26,8 +26,8 @@ from tercet.gui.widgets import (
     text,
 )
 from tercet.study import MAX_ATTRIBUTES, Study
-from tercet.workflow.attribute_files import write_attributes, write_followed
-from tercet.workflow.attributes import (
+from tercet.workflow.sorting.attribute_files import write_attributes, write_followed
+from tercet.workflow.sorting.attributes import (
     METHOD_WORDS,
     Attributes,
     count_in_words,

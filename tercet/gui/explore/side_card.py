@@ -4,11 +4,11 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QStackedWidget
 
 from tercet.gui.document import Document
-from tercet.gui.label_plot import LabelPlot
-from tercet.gui.thumbnail_map import ThumbnailMap
+from tercet.gui.plots.label_plot import LabelPlot
+from tercet.gui.plots.thumbnail_map import ThumbnailMap
 from tercet.gui.widgets import Figure, Message, column, row, text
-from tercet.workflow.attributes import count_in_words
-from tercet.workflow.sort_demo import demo_match
+from tercet.workflow.sorting.attributes import count_in_words
+from tercet.workflow.sorting.sort_demo import demo_match
 from tercet.workflow.summary import answer_count
 
 

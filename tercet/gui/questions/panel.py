@@ -9,6 +9,7 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
 
 from tercet.errors import TercetError
+from tercet.gui.actions.rescue import save_elsewhere
 from tercet.gui.dialogs import show_error
 from tercet.gui.document import Document
 from tercet.gui.questions.choices import ClickGuard
@@ -16,10 +17,9 @@ from tercet.gui.questions.clips import ClipsView
 from tercet.gui.questions.sorting import SortView
 from tercet.gui.questions.stills import StillsView
 from tercet.gui.questions.view import QuestionView
-from tercet.gui.rescue import save_elsewhere
 from tercet.gui.widgets import Message, button, column, frame, literal, row, text
 from tercet.study import Choice, Kind, Question, Reason, Response, Settings
-from tercet.workflow.asking import Session
+from tercet.workflow.questions.asking import Session
 
 _KEY_SIGNS = {"Left": "←", "Right": "→", "Up": "↑", "Down": "↓"}
 

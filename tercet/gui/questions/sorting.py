@@ -14,7 +14,7 @@ from tercet.gui.questions.view import QuestionView
 from tercet.gui.widgets import button, column, row, text
 from tercet.study import Choice, Question, Response
 from tercet.workflow.media import frame_file
-from tercet.workflow.sort_sentinels import passes
+from tercet.workflow.questions.sort_sentinels import passes
 
 _DRAFTS_KEPT = 30
 _TILE_PIXELS = 480

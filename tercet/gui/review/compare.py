@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from tercet.errors import TercetError
-from tercet.gui.curve_actions import curves_button
+from tercet.gui.actions.curve_actions import curves_button
 from tercet.gui.document import Document
 from tercet.gui.jobs import Newest, Work
 from tercet.gui.widgets import column, row, text, tooltip

@@ -10,7 +10,7 @@ from tercet.gui.document import Document
 from tercet.gui.review.thumbnails import place_in_words
 from tercet.gui.widgets import form, text
 from tercet.study import Study
-from tercet.workflow.asking import with_focus
+from tercet.workflow.questions.asking import with_focus
 from tercet.workflow.review import FOCUS_ANSWERS, places, stretch
 from tercet.workflow.summary import counted
 

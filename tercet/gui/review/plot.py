@@ -5,7 +5,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QMouseEvent, QWheelEvent
 
-from tercet.gui.label_plot import LabelPlot
+from tercet.gui.plots.label_plot import LabelPlot
 
 ZOOM_STEP = 1.6
 _FEWEST_ITEMS = 4  # in view

@@ -6,8 +6,8 @@ from PySide6.QtWidgets import QCheckBox, QFrame
 from tercet.errors import TercetError
 from tercet.gui.dialogs import choose_target, show_error
 from tercet.gui.document import Document
-from tercet.gui.figures import FIGURE_FILES, label_figure, save_figure
-from tercet.gui.label_card import set_direction
+from tercet.gui.pages.label_card import set_direction
+from tercet.gui.plots.figures import FIGURE_FILES, label_figure, save_figure
 from tercet.gui.review.compare import ComparePanel
 from tercet.gui.review.focus import FocusDialog, stretch_in_words
 from tercet.gui.review.plot import ReviewPlot

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton, QWidget
 
 from tercet.gui.document import Document
 from tercet.gui.picture import Picture, small_image
-from tercet.gui.timeline import clock
+from tercet.gui.plots.timeline import clock
 from tercet.gui.widgets import column, row, shortened, text, tooltip
 from tercet.study import Study
 from tercet.workflow.labels import Label

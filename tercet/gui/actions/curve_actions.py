@@ -1,0 +1,190 @@
+"""Bringing curves from elsewhere into a study, to be shown beside its label."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDoubleSpinBox,
+    QMenu,
+    QPushButton,
+    QSpinBox,
+)
+
+from tercet.engine.fusion import FUSIONS, WINDOW_RANGE, FusionSettings
+from tercet.gui.dialogs import FormDialog, choose_file, choose_files, choose_target, confirm, tell
+from tercet.gui.document import Document
+from tercet.gui.progress import run_with_progress
+from tercet.gui.widgets import (
+    Table,
+    button,
+    column,
+    form,
+    frame,
+    literal,
+    row,
+    shortened,
+    text,
+    tooltip,
+)
+from tercet.io.formats.trace import TRACE_FILES
+from tercet.progress import Cancelled, Progress
+from tercet.study import Curve
+from tercet.workflow.curves import curves_of, padded, read_curves, with_curves, without_curve
+from tercet.workflow.paper.sliders import STUDY_FEATURES, FusedRatings, fuse_for_study
+from tercet.workflow.summary import counted
+
+_FROM_FILE = "file"
+_WHY_LAG = (
+    "People move a slider a moment after they see something. EvalDep and EM take each rater's "
+    "lag out before they combine the ratings."
+)
+
+
+def curves_button(document: Document) -> QPushButton:
+    """Opens a menu of the actions below."""
+    opener = QPushButton("Add")
+    opener.setProperty("role", "link")
+    opener.setAccessibleName("Add or remove a curve")
+    menu = QMenu(opener)
+
+    def fill() -> None:
+        menu.clear()
+        menu.addAction("A truth or other curve…", lambda: add_curve(document))
+        menu.addAction("Slider ratings…", lambda: import_sliders(document))
+        menu.addSeparator()
+        for curve in curves_of(document.study, document.construct):
+            words = f"Remove “{literal(shortened(curve.name, 60))}”…"
+            menu.addAction(words, partial(remove_curve, document, curve.name))
+
+    menu.aboutToShow.connect(fill)
+    opener.setMenu(menu)
+    return opener
+
+
+def add_curve(document: Document) -> None:
+    """A truth, or any other values over time: a curve for each column."""
+    files = choose_files(document.window, "Choose a truth, or other values over time", TRACE_FILES)
+    study, construct = document.study, document.construct
+
+    def keep(found: tuple[list[Curve], list[str]]) -> None:
+        curves, notes = found
+        if document.apply(lambda now: with_curves(now, curves)) and notes:
+            tell(document.window, "\n".join(notes[:10]))
+
+    if files:
+        run_with_progress(
+            document.window, "Reading", lambda _: read_curves(study, construct, files), keep
+        )
+
+
+def remove_curve(document: Document, name: str) -> None:
+    if confirm(document.window, f'Remove the curve "{name}"? Its file is not touched.', "Remove"):
+        document.apply(lambda study: without_curve(study, document.construct, name))
+
+
+def import_sliders(document: Document) -> None:
+    if files := choose_files(document.window, "Choose all raters' slider ratings", TRACE_FILES):
+        SliderDialog(document, files).open()
+
+
+class SliderDialog(FormDialog):
+    def __init__(self, document: Document, files: list[Path]) -> None:
+        self._document, self._files = document, files
+        study, usual = document.study, FusionSettings()
+        self.video = QComboBox()
+        self.video.addItem("As the files or their names say", None)
+        for video in study.videos:
+            self.video.addItem(video.name, video.name)
+        self.feature = QComboBox()
+        self.feature.addItem("The other raters", None)
+        for name, words in {**STUDY_FEATURES, _FROM_FILE: "A feature in a file…"}.items():
+            self.feature.addItem(words, name)
+        self.methods = {
+            name: QCheckBox(title.replace("mean", "Plain mean")) for name, title in FUSIONS.items()
+        }
+        for box in self.methods.values():
+            box.setChecked(True)
+        self.reaction = QDoubleSpinBox(decimals=1, maximum=10, singleStep=0.1, suffix=" s")
+        self.reaction.setValue(usual.reaction_s)
+        self.reaction.setToolTip(tooltip("Raters alone cannot show the lag that they all share."))
+        self.max_lag = QDoubleSpinBox(decimals=1, maximum=60, suffix=" s", value=usual.max_lag_s)
+        self.filter_length = QSpinBox(suffix=" tenths of a second", value=usual.window)
+        self.filter_length.setRange(*WINDOW_RANGE)
+        self.standardise = QCheckBox("Put all raters on one scale first")
+        fields = form(
+            ("Video", self.video),
+            ("Combine by", frame(row(*self.methods.values(), None, spacing=16))),
+            ("Measure lag against", self.feature),
+            ("Quickest rater's lag", self.reaction),
+            ("Longest lag", self.max_lag),
+            ("EM window", self.filter_length),
+            ("Scale", self.standardise),
+        )
+        fields.setRowVisible(self.video, len(study.videos) > 1)
+        self.feature.currentIndexChanged.connect(lambda index: self.reaction.setEnabled(not index))
+        action = f"Import {counted(len(files), 'file')}"
+        parts = (text(_WHY_LAG, "muted"), fields)
+        super().__init__(document.window, "Import slider ratings", action, self._start, *parts)
+
+    def _start(self) -> None:
+        document, files, video = self._document, self._files, self.video.currentData()
+        settings = FusionSettings(
+            tuple(name for name, box in self.methods.items() if box.isChecked()),
+            self.filter_length.value(),
+            self.max_lag.value(),
+            self.reaction.value(),
+            self.standardise.isChecked(),
+        )
+        feature = self.feature.currentData()
+        if feature == _FROM_FILE:
+            feature = choose_file(self, "Choose a feature over time", TRACE_FILES)
+            if feature is None:
+                raise Cancelled
+        path, study, construct = document.path, document.study, document.construct
+        label = padded(study, document.label.values) if document.label else None
+
+        def work(progress: Progress) -> tuple[FusedRatings, list[Curve]]:
+            features = [feature] if feature else []
+            fused = fuse_for_study(
+                path, study, construct, files, features, settings, label, video, progress
+            )
+            return fused, fused.curves(study, construct)
+
+        def keep(result: tuple[FusedRatings, list[Curve]]) -> None:
+            if document.apply(lambda now: with_curves(now, result[1])):
+                RatersDialog(document, result[0]).open()
+
+        run_with_progress(document.window, "Combining the ratings", work, keep)
+
+
+class RatersDialog(QDialog):
+    """What the import found out about each rater."""
+
+    def __init__(self, document: Document, fused: FusedRatings) -> None:
+        super().__init__(document.window)
+        self.setWindowTitle("Slider ratings")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(520)
+        self._document, self._fused = document, fused
+        self.table = Table("Raters", ("Video", "Rater", "Lag", "Unexplained"))
+        self.table.fill([(part.video, *cells) for part in fused.videos for cells in part.table])
+        self.table.setColumnHidden(0, len(fused.videos) == 1)
+        self.table.setMinimumHeight(min(self.table.rowCount(), 10) * self.table.rowHeight(0) + 36)
+        said = text("The combined ratings are on the Review page now, beside the label.")
+        notes = [text(note, "bad") for note in fused.notes[:4]]
+        self.close_button = button("Close", self.accept, "primary")
+        self.close_button.setDefault(True)
+        actions = row(button("Save them as CSV…", self._save), None, self.close_button)
+        self.setLayout(column(said, *notes, self.table, actions, spacing=12, margin=20))
+        self.close_button.setFocus()
+
+    def _save(self) -> None:
+        suggestion = self._document.path.with_name(f"{self._document.path.stem} sliders.csv")
+        if path := choose_target(
+            self, "Save the combined ratings", suggestion, "CSV table (*.csv)"
+        ):
+            run_with_progress(self, "Saving", lambda _: self._fused.write_csv(path))

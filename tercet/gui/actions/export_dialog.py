@@ -1,0 +1,175 @@
+"""Exporting labels and answers."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLabel
+
+from tercet.engine.method import Method
+from tercet.gui.dialogs import FormDialog, choose_target, confirm, tell
+from tercet.gui.document import Document
+from tercet.gui.method_chooser import MethodChooser
+from tercet.gui.preferences import preference, set_preference
+from tercet.gui.progress import run_with_progress
+from tercet.gui.widgets import column, form, frame, row, text
+from tercet.progress import Cancelled
+from tercet.workflow.exchange.export_options import AVEC_RATE, FORMATS, MAX_RATE, ExportOptions
+from tercet.workflow.exchange.exporting import Exported, check_options, export, planned_files
+from tercet.workflow.labels import SCALES
+from tercet.workflow.summary import counted
+
+_TIMES = {"samples": "At each sample", "rate": "At a fixed rate", "frames": "At each video frame"}
+
+
+def export_label(document: Document, method: Method | None = None) -> None:
+    ExportDialog(document, method).open()
+
+
+class ExportDialog(FormDialog):
+    """Shows only the choices that the study and the chosen format have."""
+
+    def __init__(self, document: Document, method: Method | None = None) -> None:
+        self._document, study = document, document.study
+        self._in_time = all(video.ordered for video in study.videos)
+        self.format = _choice(
+            [
+                (name, kind.title)
+                for name, kind in FORMATS.items()
+                if self._in_time or not kind.one_series
+            ]
+        )
+        self._named = study.constructs[document.construct].named
+        usual = preference("export", "csv") if self._named else "sorts"
+        self.format.setCurrentIndex(max(self.format.findData(usual), 0))
+        self.construct = _choice([(None, "All"), *((c.name, c.name) for c in study.constructs)])
+        self.scale = _choice(list(SCALES.items()))
+        has_frames = all(video.source == "video" for video in study.videos)
+        self.times = _choice([way for way in _TIMES.items() if has_frames or way[0] != "frames"])
+        self.rate = QDoubleSpinBox(minimum=0.01, maximum=MAX_RATE, value=AVEC_RATE, suffix=" Hz")
+        self.rate.setAccessibleName("Rate")
+        self.times.setAccessibleName("Values")
+        self._when = frame(row(self.times, self.rate, grow=self.times))
+        self.method = MethodChooser(method or Method(study.settings.method))
+        self._fields = form(
+            ("Format", self.format),
+            ("Construct", self.construct),
+            ("Scale", self.scale),
+            ("Values", self._when),
+        )
+        self._fields.setRowVisible(self.construct, len(study.constructs) > 1)
+        self.derivative = QCheckBox("Add the label's change per second")
+        self.per_video = QCheckBox("One file for each video")
+        self.codes = QCheckBox("Replace annotators' names by codes")
+        self.notes = text()
+        self._notice = frame(column(self.notes, margin=12), "notice")
+        super().__init__(
+            document.window,
+            "Export",
+            "Save as…",
+            self._export,
+            column(self._fields, self.method, spacing=8),
+            column(self.derivative, self.per_video, self.codes, spacing=6),
+            self._notice,
+        )
+        # The method's fields are a form of their own. Titles of one width line the two up.
+        titles = [*self.method.findChildren(QLabel), self._fields.labelForField(self.format)]
+        widest = max(title.sizeHint().width() for title in titles)
+        for title in titles:
+            title.setMinimumWidth(widest)
+        self.method.changed.connect(self._refresh)
+        self.format.currentIndexChanged.connect(self._format_changed)
+        self.times.currentIndexChanged.connect(self._refresh)
+        document.label_changed.connect(self._refresh)
+        self._format_changed()
+
+    def options(self) -> ExportOptions:
+        name, construct = self.format.currentData(), self.construct.currentData()
+        codes = self.codes.isChecked() and not self.codes.isHidden()
+        if not FORMATS[name].holds_labels:
+            return ExportOptions(name, construct=construct, codes=codes)
+        times = self.times.currentData()
+        return ExportOptions(
+            name,
+            self.method.method(),
+            construct,
+            self.scale.currentData(),
+            self.rate.value() if times == "rate" else times,
+            self.derivative.isChecked() and not self.derivative.isHidden(),
+            self.per_video.isChecked() and not self.per_video.isHidden(),
+            codes,
+        )
+
+    def _format_changed(self) -> None:
+        self.times.setCurrentIndex(int(self.format.currentData() == "arff"))
+        self._refresh()
+
+    def _refresh(self) -> None:
+        document, name = self._document, self.format.currentData()
+        study, kind = document.study, FORMATS[name]
+        self._fields.setRowVisible(self.scale, kind.holds_labels)
+        self._fields.setRowVisible(self._when, kind.holds_labels and self._in_time)
+        self.rate.setVisible(self.times.currentData() == "rate")
+        self.method.setVisible(kind.holds_labels)
+        self.derivative.setVisible(kind.holds_labels and self._in_time and name != "carma")
+        several = len(study.videos) > 1
+        self.per_video.setVisible(kind.holds_labels and several and not kind.one_series)
+        self.codes.setVisible(name == "h5" or (not kind.holds_labels and name != "cblearn"))
+        notes = []
+        if not self._named:
+            notes.append("The attributes that people sorted by are exported on the Explore page.")
+        elif kind.holds_labels and document.label and not document.label.direction_known:
+            notes.append(
+                "It is not known which end is high, so the label may be upside down. "
+                "You can set that on the Review page."
+            )
+        if n_excluded := sum(person.excluded for person in study.annotators):
+            notes.append(f"The label leaves out {counted(n_excluded, 'excluded annotator')}.")
+        if kind.one_series and (several or len(study.constructs) > 1):
+            notes.append("Each video and construct gets a file, named after the one you choose.")
+        self.notes.setText("\n".join(notes))
+        self._notice.setVisible(bool(notes))
+        self.problem.hide()
+        QTimer.singleShot(0, self, self.adjustSize)  # once the layouts know what is hidden
+
+    def _export(self) -> None:
+        document, options, name = self._document, self.options(), self.format.currentData()
+        study, path, window, kind = document.study, document.path, document.window, FORMATS[name]
+        ending = "label" if name in ("csv", "h5") else name
+        suggestion = path.with_name(f"{path.stem}-{ending}{kind.suffixes[0]}")
+        check_options(study, suggestion, options)
+        kinds = f"{kind.title.partition(' (')[0]} (*{kind.suffixes[0]})"
+        out = choose_target(self, "Export", suggestion, kinds)
+        if out is None:
+            raise Cancelled
+        # The chooser asked only about `out`.
+        there = [
+            file for file in planned_files(study, out, options) if file != out and file.exists()
+        ]
+        if there and not confirm(
+            self, f"This replaces {_listed([f.name for f in there])}.", "Replace"
+        ):
+            raise Cancelled
+        set_preference("export", name)
+
+        def done(result: Exported) -> None:
+            saved = f"Saved {_listed([file.name for file in result.files])} in {out.parent}."
+            tell(window, "\n\n".join([saved, *result.notes]))
+
+        run_with_progress(
+            window,
+            "Exporting",
+            lambda progress: export(study, out, options, progress, path),
+            done,
+            engine=kind.holds_labels,
+        )
+
+
+def _choice(entries: Sequence[tuple[str | None, str]]) -> QComboBox:
+    box = QComboBox()
+    for value, words in entries:
+        box.addItem(words, value)
+    return box
+
+
+def _listed(names: Sequence[str]) -> str:
+    return names[0] + (f" and {counted(len(names) - 1, 'more file')}" if len(names) > 1 else "")

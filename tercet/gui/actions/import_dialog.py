@@ -1,0 +1,181 @@
+"""Importing answers: what the files hold, and where their items land, before anything is saved."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit
+
+from tercet.gui.actions.study_actions import is_sampling
+from tercet.gui.dialogs import FormDialog, choose_file, choose_files, error_in_words, tell
+from tercet.gui.document import Document
+from tercet.gui.jobs import Job
+from tercet.gui.progress import run_with_progress
+from tercet.gui.widgets import Table, form, text
+from tercet.io.formats.answer_files import AnswerFile
+from tercet.study import Study
+from tercet.workflow.exchange.import_preview import Preview, preview
+from tercet.workflow.exchange.importing import (
+    UNNAMED,
+    FileReport,
+    ImportOptions,
+    add_files,
+    read_files,
+)
+from tercet.workflow.exchange.numbering import Numbering, UnclearItemsError
+from tercet.workflow.summary import counted
+
+ANSWER_FILES = "Answers (*.csv *.tsv *.txt *.xlsx *.xls *.ods)"
+_WAYS = {
+    "Work it out": Numbering(),
+    "Numbers, counted from 0": Numbering(count_from=0),
+    "Numbers, counted from 1": Numbering(count_from=1),
+    "Names": Numbering(by_name=True),
+}
+_LISTED = "Pictures listed in a frames.csv…"
+_REPEATS = {
+    "auto": "Work it out",
+    "skip": "Leave out: they are the same answers",
+    "keep": "Keep: they were given again",
+}
+
+
+def import_answers(document: Document, paths: Sequence[Path] = ()) -> None:
+    window = document.window
+    if is_sampling(document):
+        return
+    if paths := paths or choose_files(window, "Import answers", ANSWER_FILES):
+        run_with_progress(
+            window,
+            "Reading the answers",
+            lambda done: read_files(paths, done),
+            lambda files: ImportDialog(document, files).open(),
+        )
+
+
+class ImportDialog(FormDialog):
+    def __init__(self, document: Document, files: Sequence[AnswerFile]) -> None:
+        self._document, self._files, study = document, files, document.study
+        self._frames: Path | None = None
+        self._job: Job | None = None
+        self.construct, self.items, self.video, self.repeats = (QComboBox() for _ in range(4))
+        self.construct.addItems([construct.name for construct in study.constructs])
+        self.construct.setCurrentIndex(_first_construct(study, files, document.construct))
+        self.items.addItems([*_WAYS, _LISTED])
+        self.video.addItems(["All videos, one after another", *(v.name for v in study.videos)])
+        self.repeats.addItems(list(_REPEATS.values()))
+        self.annotator = QLineEdit(placeholderText=UNNAMED)
+        nameless = any(file.answers.annotators is None for file in files)
+        unmarked = any(file.answers.answer_ids is None for file in files)
+        offered = (
+            ("Answers about", self.construct, len(study.constructs) > 1),
+            ("Items in the file", self.items, True),
+            ("Numbers count in", self.video, len(study.videos) > 1),
+            ("Answered by", self.annotator, nameless),
+            ("Rows like earlier answers", self.repeats, unmarked and len(study.answers) > 0),
+        )
+        fields = form(*((title, field) for title, field, applies in offered if applies))
+        self.summary = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.summary.setAccessibleName("What will be imported")
+        self.examples = Table("The first answers", ("Annotator", "Reference", "More like", "Than"))
+        self._examples_title = text("The first answers, as the study will have them", "strong")
+        super().__init__(
+            document.window,
+            "Import answers",
+            "Import",
+            self._import,
+            fields,
+            self.summary,
+            self._examples_title,
+            self.examples,
+        )
+        self.resize(720, 580)
+        self.items.activated.connect(self._choose_items)
+        for box in (self.construct, self.video, self.repeats):
+            box.activated.connect(self._refresh)
+        self.annotator.textEdited.connect(self._refresh)
+        self._refresh()
+
+    def options(self) -> ImportOptions:
+        way = _WAYS.get(self.items.currentText(), Numbering(frames=self._frames))
+        video = self.video.currentText() if self.video.currentIndex() else None
+        return ImportOptions(
+            self.construct.currentText(),
+            Numbering(way.count_from, video, way.frames, way.by_name),
+            self.annotator.text().strip() or None,
+            list(_REPEATS)[self.repeats.currentIndex()],
+        )
+
+    def _choose_items(self) -> None:
+        if self.items.currentText() == _LISTED:
+            self._frames = choose_file(self, "Choose the list of frames", "Frame lists (*.csv)")
+            if self._frames is None:
+                self.items.setCurrentIndex(0)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self.action.setEnabled(False)
+        if self._job and self._job.running:
+            return  # when it ends, it finds its options out of date
+        study, files, options = self._document.study, self._files, self.options()
+
+        def ended(outcome: Preview | Exception) -> None:
+            if options != self.options():
+                self._refresh()
+            elif isinstance(outcome, Exception):
+                self._show_problem(outcome)
+            else:
+                self._show(outcome)
+
+        if self._job is None:
+            self.summary.setPlainText("Looking at the answers…")
+        self._job = Job(self, lambda done: preview(study, files, options, done), ended, ended)
+
+    def _show(self, found: Preview) -> None:
+        self.problem.hide()
+        self._fill("\n\n".join("\n".join(file.lines()) for file in found.reports), found.examples)
+        n_added = sum(report.n_added for report in found.reports)
+        self.action.setText(f"Import {counted(n_added, 'answer')}" if n_added else "Import")
+        self.action.setEnabled(found.changes_study)
+
+    def _show_problem(self, error: Exception) -> None:
+        if isinstance(error, UnclearItemsError):
+            self.problem.setText(f"{error.doubt} Say at the top what its items are.")
+            self.items.setFocus()
+        else:
+            self.problem.setText(error_in_words(error))
+        self.problem.show()
+        self.action.setText("Import")
+        read = (
+            f"{file.path.name} ({file.format}): {counted(file.n_rows, 'row')}."
+            for file in self._files
+        )
+        self._fill("\n".join(read), [])
+
+    def _fill(self, summary: str, examples: Sequence[Sequence[str]]) -> None:
+        self.summary.setPlainText(summary)
+        self.examples.fill(examples)
+        for part in (self._examples_title, self.examples):
+            part.setVisible(bool(examples))
+
+    def _import(self) -> None:
+        document, files, options = self._document, self._files, self.options()
+        construct = self.construct.currentIndex()
+
+        def imported(reports: list[FileReport]) -> None:
+            document.construct = construct
+            document.reload()
+            added = counted(sum(report.n_added for report in reports), "answer")
+            tell(document.window, f"Imported {added}. The Review page shows the label.")
+
+        run_with_progress(
+            document.window,
+            "Importing the answers",
+            lambda done: add_files(document.store, files, options, done),
+            imported,
+        )
+
+
+def _first_construct(study: Study, files: Sequence[AnswerFile], current: int) -> int:
+    """The one that a crowd batch says it asked about, or else the one on show."""
+    names = [construct.name for construct in study.constructs]
+    return names.index(asked) if (asked := files[0].answers.construct) in names else current

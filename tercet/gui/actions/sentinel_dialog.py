@@ -1,0 +1,74 @@
+"""The lead answers a few plain questions, which then check everyone else's attention."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QDialog
+
+from tercet.errors import InputError
+from tercet.gui.actions.sentinel_tools import SentinelTools
+from tercet.gui.actions.sort_sentinel_dialog import edit_sort_sentinels
+from tercet.gui.dialogs import show_error
+from tercet.gui.document import Document
+from tercet.gui.questions.panel import view_class
+from tercet.gui.widgets import button, column, row, text
+from tercet.study import Choice, Question, Reason
+from tercet.workflow.media import has_pictures
+from tercet.workflow.questions.picking import Picker
+from tercet.workflow.questions.sentinels import lead_sentinels, with_sentinel
+
+
+def edit_sentinels(document: Document) -> None:
+    if document.study.constructs[document.construct].questions == "sorts":
+        edit_sort_sentinels(document)
+        return
+    picker = Picker(document.study, document.construct)
+    question = picker.random(document.study, Reason.SENTINEL)
+    if question is None or not has_pictures(document.study):
+        show_error(document.window, InputError("The study has no pictures left to ask about."))
+    else:
+        SentinelDialog(document, picker, question).open()
+
+
+class SentinelDialog(QDialog):
+    def __init__(self, document: Document, picker: Picker, first: Question) -> None:
+        super().__init__(document.window)
+        self.setWindowTitle("Sentinel questions")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(820, 640)
+        self._document, self._picker, self.question = document, picker, first
+        settings = document.study.settings
+        self.view = view_class(settings, first)(document)
+        self.view.answered.connect(self._rule)
+        keys = (settings.key_left, settings.key_right, settings.key_cant_tell)
+        for key, choice in zip(keys, Choice, strict=True):
+            shortcut = QShortcut(QKeySequence(key), self)
+            shortcut.setAutoRepeat(False)
+            shortcut.activated.connect(lambda choice=choice: self.view.choose(choice))
+        self.tools = SentinelTools(document, lead_sentinels)
+        self.tools.undo.setShortcut(QKeySequence(settings.key_undo))
+        skip, done = button("Skip: not obvious", self._next), button("Done", self.accept, "primary")
+        done.setDefault(True)
+        advice = "Answer only where nobody who is looking could disagree. Ten to twenty are plenty."
+        heading = column(
+            text(self.view.wording(first)[0], "heading", centred=True),
+            text(advice, "muted", centred=True),
+            spacing=2,
+        )
+        actions = row(self.tools, skip, done, grow=self.tools)
+        self.setLayout(column(heading, self.view, actions, margin=16, grow=self.view))
+        self.view.show_question(self.question)
+
+    def _rule(self, choice: Choice) -> None:
+        reference, left, right = self.question.items
+        items = (reference, left, right) if choice == Choice.LEFT else (reference, right, left)
+        if choice == Choice.CANT_TELL or self._document.apply(
+            lambda study: with_sentinel(study, self.question.construct, items)
+        ):
+            self._next()
+
+    def _next(self) -> None:
+        if question := self._picker.random(self._document.study, Reason.SENTINEL):
+            self.question = question
+            self.view.show_question(self.question)
+        else:
+            self.accept()

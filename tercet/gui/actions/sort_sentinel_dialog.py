@@ -1,0 +1,62 @@
+"""The lead sorts a few plain frames, which then check everyone else's attention."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog
+
+from tercet.errors import InputError
+from tercet.gui.actions.sentinel_tools import SentinelTools
+from tercet.gui.dialogs import show_error
+from tercet.gui.document import Document
+from tercet.gui.questions.sorting import SortView
+from tercet.gui.widgets import button, column, row, text
+from tercet.study import Reason
+from tercet.workflow.media import has_pictures
+from tercet.workflow.questions.sort_picking import SortPicker
+from tercet.workflow.questions.sort_sentinels import lead_sort_sentinels, with_sort_sentinel
+from tercet.workflow.sampling import MIN_ITEMS
+
+_ADVICE = (
+    "Fill two or three bins with frames that nobody who is looking would mix up, and leave the "
+    "rest where they are. Tercet hides them among other frames. Five to ten sentinels are plenty."
+)
+
+
+def edit_sort_sentinels(document: Document) -> None:
+    if has_pictures(document.study) and document.study.n_items >= MIN_ITEMS:
+        SortSentinelDialog(document).open()
+    else:
+        show_error(document.window, InputError("The study has no pictures to ask about."))
+
+
+class SortSentinelDialog(QDialog):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document.window)
+        self.setWindowTitle("Sentinel sorts")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(1000, 640)
+        self._document, self._construct = document, document.construct
+        self._picker = SortPicker(document.construct, np.random.default_rng())
+        self.view = SortView(document)
+        self.view.done.hide()
+        self.view.status.hide()
+        self.view.board.finished.disconnect(self.view.finish)
+        self.view.board.finished.connect(self._rule)
+        self.tools = SentinelTools(document, lead_sort_sentinels)
+        self.keep = button("Keep as a sentinel", self._rule, "primary")
+        skip, close = button("Other frames", self._next), button("Close", self.accept)
+        actions = row(self.tools, skip, self.keep, close, grow=self.tools)
+        self.setLayout(column(text(_ADVICE), self.view, actions, margin=16, grow=self.view))
+        self._next()
+
+    def _rule(self) -> None:
+        state, question = self.view.board.state, self.view.question
+        assert question is not None
+        bins = [[question.items[place] for place in state.pile(n)] for n in range(state.n_bins)]
+        if self._document.apply(lambda study: with_sort_sentinel(study, self._construct, bins)):
+            self._next()
+
+    def _next(self) -> None:
+        if question := self._picker.random(self._document.study, Reason.SENTINEL):
+            self.view.show_question(question)
+            self.view.setFocus()

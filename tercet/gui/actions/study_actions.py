@@ -1,0 +1,186 @@
+"""What a lead does to a whole study, from the Study page or the menu."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit
+
+from tercet.gui.construct_form import ConstructForm
+from tercet.gui.dialogs import (
+    STUDY_FILES,
+    VIDEO_FILES,
+    FormDialog,
+    choose_files,
+    choose_folder,
+    choose_target,
+    confirm,
+    reveal,
+    show_error,
+    tell,
+)
+from tercet.gui.document import Document
+from tercet.gui.plots.report_plots import report_plots
+from tercet.gui.progress import run_with_progress
+from tercet.gui.widgets import form, text
+from tercet.progress import Cancelled, Progress
+from tercet.study import Study
+from tercet.workflow.codes import with_codes
+from tercet.workflow.create import checked_name, with_construct, with_videos, with_wording
+from tercet.workflow.frames import write_frames
+from tercet.workflow.lab.merging import merge
+from tercet.workflow.lab.packs import make_pack, pack_folder
+from tercet.workflow.lab.renumbering import without_video
+from tercet.workflow.lab.report import Findings, check_report_name, examine_all, write_report
+from tercet.workflow.sampling import prepare
+from tercet.workflow.sorting.sorts import with_task
+
+
+def is_sampling(document: Document) -> bool:
+    """For jobs that need all the items, or renumber them."""
+    if document.is_preparing:
+        tell(document.window, "Frames are still being sampled. Try again when that has finished.")
+    return document.is_preparing
+
+
+def add_videos(document: Document) -> None:
+    def added(_: Study) -> None:
+        document.reload()
+        document.prepare()
+
+    store, window = document.store, document.window
+    if not is_sampling(document) and (videos := choose_files(window, "Add videos", VIDEO_FILES)):
+        run_with_progress(
+            window,
+            "Looking at the videos",
+            lambda done: store.update(
+                lambda study: with_videos(study, store.path, videos, progress=done)
+            ),
+            added,
+        )
+
+
+def add_construct(document: Document) -> None:
+    fields = ConstructForm()
+
+    def add() -> None:
+        document.save(lambda study: with_construct(study, fields.construct()))
+        document.choose_construct(len(document.study.constructs) - 1)
+
+    FormDialog(document.window, "Add a construct", "Add", add, fields).open()
+
+
+def edit_construct(document: Document) -> None:
+    index, fields = document.construct, ConstructForm()
+    construct = document.study.constructs[index]
+    fields.show_construct(construct)
+    instructions = QPlainTextEdit(construct.instructions, tabChangesFocus=True)
+    instructions.setAccessibleName("Instructions for this construct")
+    instructions.setPlaceholderText("Instructions for this construct: what to look at.")
+
+    def change(study: Study) -> Study:
+        typed, words = fields.construct(), instructions.toPlainText()
+        study = with_wording(
+            study, index, name=typed.name, low=typed.low, high=typed.high, instructions=words
+        )
+        return with_task(study, index, fields.task.currentData())
+
+    kept = text("The answers so far are kept, and go on counting.", "muted")
+    parts = fields, instructions, kept
+    FormDialog(
+        document.window, "Edit the construct", "Save", lambda: document.save(change), *parts
+    ).open()
+
+
+def remove_video(document: Document, video: int) -> None:
+    question = (
+        f'Take "{document.study.videos[video].name}" out of the study? Its file is not touched.'
+    )
+    if not is_sampling(document) and confirm(document.window, question, "Remove"):
+        document.apply(lambda study: without_video(study, video))
+
+
+def pack(document: Document) -> None:
+    store, window, name = document.store, document.window, QLineEdit()
+
+    def packed(file: Path) -> None:
+        document.reload()
+        tell(
+            window,
+            f"Copy the folder {file.parent} to the other computer, and open {file.name} there. "
+            "When it comes back, merge it into this study.",
+        )
+
+    def start() -> None:
+        person = checked_name(name.text(), "annotator")
+        parent = choose_folder(window, "Where should the pack go?")
+        if parent is None:
+            raise Cancelled
+        folder = pack_folder(store.path, person, parent)
+        run_with_progress(
+            window, "Making the pack", lambda done: make_pack(store, person, folder, done), packed
+        )
+
+    if not is_sampling(document):
+        about = "A folder with all that one person needs to answer on another computer."
+        fields = form(("Annotator's name", name))
+        FormDialog(
+            window, "Make a pack", "Choose a place…", start, text(about, "muted"), fields
+        ).open()
+
+
+def merge_copies(document: Document) -> None:
+    store, window = document.store, document.window
+
+    def ended(outcome: list[str] | Exception) -> None:
+        document.construct = [each.key for each in store.study.constructs].index(shown.key)
+        document.reload()
+        document.prepare_if_needed()
+        if isinstance(outcome, Exception):
+            show_error(window, outcome)
+        else:
+            tell(window, "\n".join(outcome))
+
+    shown = document.study.constructs[document.construct]
+    if not is_sampling(document) and (files := choose_files(window, "Merge packs", STUDY_FILES)):
+        run_with_progress(window, "Merging", lambda done: merge(store, files, done), ended, ended)
+
+
+def save_frames(document: Document) -> None:
+    store, window = document.store, document.window
+
+    def write(progress: Progress) -> None:
+        prepare(store, progress)
+        write_frames(store.path, store.study, target, progress)
+
+    if not is_sampling(document) and (folder := choose_folder(window, "Save the frames in")):
+        target = folder / f"{store.path.stem}-frames"
+        done = f"The frames and frames.csv are in {target}."
+        run_with_progress(window, "Saving the frames", write, lambda _: tell(window, done))
+
+
+def report(document: Document) -> None:
+    window, codes = document.window, QCheckBox("Replace annotators' names by codes")
+    codes.setChecked(True)
+
+    def start() -> None:
+        suggestion = document.path.with_name(f"{document.path.stem}-report.html")
+        path = choose_target(window, "Save the report", suggestion, "Web page (*.html)")
+        if path is None:
+            raise Cancelled
+        check_report_name(path)
+        study = with_codes(document.study) if codes.isChecked() else document.study
+
+        def write(findings: list[Findings]) -> None:
+            plots = [report_plots(study, found) for found in findings]
+            run_with_progress(
+                window,
+                "Saving the report",
+                lambda _: write_report(path, study, findings, plots),
+                lambda _: reveal(path),
+            )
+
+        run_with_progress(
+            window, "Fitting the labels", lambda done: examine_all(study, done), write, engine=True
+        )
+
+    about = "One web page with the plots, the annotators, the reliability and a methods paragraph."
+    FormDialog(window, "Write a report", "Save as…", start, text(about, "muted"), codes).open()

@@ -1,0 +1,169 @@
+"""Questions beside the live label."""
+
+import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+
+from tercet.gui.document import Document
+from tercet.gui.explore.side_card import AttributesCard
+from tercet.gui.late import late
+from tercet.gui.name_form import NameForm
+from tercet.gui.pages.label_card import LabelCard
+from tercet.gui.preferences import preference, set_preference
+from tercet.gui.questions.panel import QuestionPanel
+from tercet.gui.widgets import PAGE_MARGIN, Message, button, centred, column, frame, row, text
+from tercet.study import Kind
+from tercet.workflow.demo import SIMULATED_ANSWERS, SIMULATED_NAME, demo_truth, simulated_choice
+from tercet.workflow.media import has_pictures
+from tercet.workflow.questions.asking import PREPARED_AHEAD
+from tercet.workflow.sampling import MIN_ITEMS
+from tercet.workflow.sorting.sort_demo import SIMULATED_SORTS, simulated_sort
+from tercet.workflow.summary import answers_to_expect, counted, effort_in_words
+
+_SIMULATE = "Watch a simulated annotator"
+
+
+class AnnotatePage(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        self._name = ""
+        self._rng = np.random.default_rng()
+        self.name_form = NameForm(self._start_as_user)
+        self.panel = QuestionPanel(document)
+        self.card, self.attributes_card = LabelCard(document), AttributesCard(document)
+        self._no_pictures = Message(
+            "These items have no pictures",
+            "Their answers come from another tool. The Review page shows the label.",
+            button(
+                "Import answers…",
+                lambda: late("actions.import_dialog.import_answers")(document),
+                "primary",
+            ),
+        )
+        self._ask_name = centred(self.name_form, 460)
+        self._stack = QStackedWidget()
+        for part in (self._ask_name, self.panel, self._no_pictures):
+            self._stack.addWidget(part)
+
+        self._who = text(role="muted")
+        self._change = button("Change", self._forget_name, "link")
+        self.simulate_button = button(_SIMULATE, self._toggle_simulation)
+        self._simulation = QTimer(self, interval=30)
+        self._simulation.timeout.connect(self._simulate_one)
+        self._simulate_until = 0
+        people = row(self._who, self._change, grow=self._who)
+        cards = column(self.card, self.attributes_card)
+        side = frame(column(cards, self.simulate_button, people, spacing=8, grow=cards))
+        self._sorting: bool | None = None
+        halves = self._halves = QSplitter(childrenCollapsible=False, handleWidth=PAGE_MARGIN)
+        halves.addWidget(self._stack)
+        halves.addWidget(side)
+        self.setLayout(column(halves, margin=PAGE_MARGIN))
+        self.panel.moved_on.connect(self._show_counts)
+        document.changed.connect(self._refresh)
+        document.preparing.connect(self._refresh)
+        document.prepared.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self._simulation.isActive():
+            self._toggle_simulation()
+
+    def _start_as_user(self, name: str) -> None:
+        self._start(name)
+        set_preference("annotator", name.strip())
+
+    def _start(self, name: str) -> None:
+        self.panel.set_session(self.document.start_session(name))
+        self._name = name
+        self._refresh()
+
+    def _forget_name(self) -> None:
+        self._name, self.document.session = "", None
+        self._refresh()
+
+    def _refresh(self) -> None:
+        document, study = self.document, self.document.study
+        if not self.isVisible() or self.panel.unsaved:
+            return
+        if self._name and (document.session is None or document.session is not self.panel.session):
+            self.panel.set_session(document.start_session(self._name))
+        if not has_pictures(study):
+            self._stack.setCurrentWidget(self._no_pictures)
+        elif self._name:
+            self._stack.setCurrentWidget(self.panel)
+        else:
+            self._offer_start()
+        construct = study.constructs[document.construct]
+        self.card.setVisible(construct.named)
+        self.attributes_card.setVisible(not construct.named)
+        if self._sorting != (sorting := construct.questions != "triplets"):
+            self._sorting = sorting  # twenty pictures need all the room that they can get
+            self._halves.setSizes([7600, 2400] if sorting else [6400, 3600])
+        self.simulate_button.setVisible(demo_truth(study, document.construct) is not None)
+        self._who.setText(f"Answering as {self._name}" if self._name else "")
+        self._who.setVisible(bool(self._name))
+        self._change.setVisible(bool(self._name))
+        self._show_counts()
+
+    def _offer_start(self) -> None:
+        study, form = self.document.study, self.name_form
+        form.offer(study, preference("annotator"))
+        form.start_button.setEnabled(study.n_items >= MIN_ITEMS)
+        frames = counted(study.n_items, "frame")
+        if all(video.complete for video in study.videos):
+            construct = study.constructs[self.document.construct]
+            effort = effort_in_words(answers_to_expect(study), study.settings, None, construct)
+            form.note.setText(f"A good label for {frames} takes {effort} in all. Stop at any time.")
+        elif study.n_items >= MIN_ITEMS:
+            form.note.setText(f"You can start on the {frames} that are ready. The rest will join.")
+        else:
+            form.note.setText("You can start as soon as the first frames are ready.")
+        self._stack.setCurrentWidget(self._ask_name)
+
+    def _show_counts(self) -> None:
+        self.card.show_count()
+        self.attributes_card.show_count()
+        if session := self.panel.session:
+            self.panel.status.setText(f"{counted(session.n_mine, 'answer')} saved")
+
+    def _toggle_simulation(self) -> None:
+        """The simulated annotator answers under its own name, so it can be told from people."""
+        starting = not self._simulation.isActive()
+        self.simulate_button.setText("Stop the simulated annotator" if starting else _SIMULATE)
+        self.document.questions_ahead = 4 * PREPARED_AHEAD if starting else PREPARED_AHEAD
+        self.panel.setEnabled(not starting)
+        self._change.setEnabled(not starting)
+        if starting:
+            self._start(SIMULATED_NAME)
+            self._simulate_until = self.panel.session.n_mine if self.panel.session else 0
+            self._simulate_until += SIMULATED_SORTS if self._sorting else SIMULATED_ANSWERS
+            self._simulation.start()
+        else:
+            self._simulation.stop()
+            self._forget_name()
+
+    def _simulate_one(self) -> None:
+        document, session = self.document, self.panel.session
+        truth = demo_truth(document.study, document.construct)
+        if session is None or session.question is None or truth is None:
+            self._toggle_simulation()
+        elif self.panel.unsaved or session.n_mine >= self._simulate_until:
+            self.panel.unsaved = None
+            self._toggle_simulation()
+        # There is nothing to watch until the first fit, which may have to be compiled.
+        elif (
+            session.n_total < 5
+            or document.attributes
+            or (document.label and len(document.label.fit.data))
+        ):
+            if session.question.kind == Kind.SORT:
+                self.panel.submit(
+                    simulated_sort(document.study, session.question, self._rng), timed=False
+                )
+            else:
+                self.panel.submit(simulated_choice(session.question, truth, self._rng), timed=False)

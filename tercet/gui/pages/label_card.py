@@ -1,0 +1,96 @@
+"""The live label, and what it says about when to stop."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame, QStackedWidget
+
+from tercet.engine.measures import correlation
+from tercet.gui.document import Document
+from tercet.gui.plots.label_plot import LabelPlot
+from tercet.gui.widgets import Figure, Message, button, column, frame, row, set_role, text
+from tercet.workflow.demo import SIMULATED_NAME, demo_truth
+from tercet.workflow.direction import with_direction
+from tercet.workflow.summary import answer_count, reliability_in_words, shown, stopping_advice
+
+
+class LabelCard(QFrame):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        self.setProperty("role", "card")
+        self.plot, self._empty, self._stack = LabelPlot(), Message(), QStackedWidget()
+        self._stack.addWidget(self._empty)
+        self._stack.addWidget(self.plot)
+        self._empty.setStyleSheet("QScrollArea, QScrollArea QWidget { background: transparent; }")
+        self.answers = Figure("Answers")
+        self.violations = Figure(
+            "Violations",
+            "The share of answers that the label contradicts. "
+            "Tercet asks close calls on purpose, so a quarter or more is usual.",
+        )
+        self.reliability = Figure(
+            "Reliability", "The correlation that the label is expected to have with the truth."
+        )
+        self.verdict, self.advice = text(role="strong"), text(role="muted")
+        self._truth = text(role="muted")
+        keep = button("High is up", lambda: set_direction(document, +1), "link")
+        flip = button("Flip it", lambda: set_direction(document, -1), "link")
+        unknown = text("The direction is unknown: the label may be upside down.")
+        self.direction = frame(
+            row(unknown, keep, flip, spacing=0, margin=8, grow=unknown), "notice"
+        )
+        self.setLayout(
+            column(
+                row(self.answers, self.violations, self.reliability),
+                self._stack,
+                self.direction,
+                column(self.verdict, self.advice, self._truth, spacing=2),
+                margin=16,
+                grow=self._stack,
+            )
+        )
+        self.setMinimumWidth(340)
+        document.label_changed.connect(self.refresh)
+        document.changed.connect(self.refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def show_count(self) -> None:
+        document, session = self.document, self.document.session
+        count = session.n_total if session else answer_count(document.study, document.construct)
+        self.answers.value.setText(f"{count:,}")
+
+    def refresh(self) -> None:
+        if not self.isVisible():
+            return
+        document, label = self.document, self.document.label
+        study, session = document.study, document.session
+        self.show_count()
+        self.violations.value.setText(shown(label.fit.violations if label else None, "{:.0%}"))
+        self.reliability.value.setText(reliability_in_words(label))
+        pace = session.seconds_per_answer() if session and session.name != SIMULATED_NAME else None
+        good, verdict, advice = stopping_advice(study, label, pace)
+        self.verdict.setText(verdict)
+        set_role(self.verdict, "good" if good else "strong")
+        self.advice.setText(advice)
+        truth = demo_truth(study, document.construct)
+        drawn = label is not None and len(label.fit.data) > 0
+        self._stack.setCurrentWidget(self.plot if drawn else self._empty)
+        self.direction.setVisible(bool(drawn and label and not label.direction_known))
+        self._truth.setVisible(drawn and truth is not None)
+        if label is None or not drawn:
+            if answer_count(study, document.construct) and document.fitting:
+                self._empty.say("Working out the label", "You can go on answering meanwhile.")
+            else:
+                self._empty.say("No label yet", "It takes shape here as answers come in.")
+            return
+        self.plot.show_label(study, label, {} if truth is None else {"Truth": truth})
+        if truth is not None:
+            match = shown(abs(correlation(label.values, truth)), "{:.2f}")
+            self._truth.setText(f"The demo knows the truth. Their correlation is {match}.")
+
+
+def set_direction(document: Document, sign: int) -> None:
+    """Rule that the label is the right way up (+1) or upside down (-1)."""
+    if label := document.label:
+        document.apply(lambda study: with_direction(study, label.construct, sign * label.values))

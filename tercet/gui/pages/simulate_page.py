@@ -1,0 +1,202 @@
+"""The Simulate page, which answers "how many answers will my video need?"."""
+
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QComboBox, QScrollArea, QWidget
+
+from tercet.errors import InputError
+from tercet.gui.dialogs import choose_target, error_in_words
+from tercet.gui.jobs import Job
+from tercet.gui.pages.simulation_form import SimulationForm
+from tercet.gui.plots.figures import FIGURE_FILES, save_figure
+from tercet.gui.plots.simulation_plot import VIEWS, SimulationPlot, simulation_figure
+from tercet.gui.preferences import preference
+from tercet.gui.progress import JobProgress
+from tercet.gui.widgets import PAGE_MARGIN, Message, Table, button, card, column, frame, row, text
+from tercet.progress import Cancelled
+from tercet.workflow.paper.processes import core_count
+from tercet.workflow.paper.simulating import Series, Simulation, run_plan
+from tercet.workflow.paper.simulation_plan import DEFAULT_FRAMES, Signal
+
+if TYPE_CHECKING:
+    from tercet.gui.window import MainWindow
+
+_INVITATION = (
+    "Say how long your video is, then press Simulate. Simulated annotators answer about a known "
+    "signal, so the label can be checked against the truth."
+)
+
+
+def open_simulation(window: "MainWindow") -> "SimulatePage":
+    """Over whatever the window shows, set up for the open study if there is one."""
+    if page := window.findChild(SimulatePage):
+        return page
+    document, own = window.document, None
+    if document and document.label:
+        with suppress(InputError):  # too short or flat to be a signal
+            own = Signal.of("This study's label", document.label.scaled("unit").values)
+    form = SimulationForm(document.study.n_items if document else DEFAULT_FRAMES, own)
+    made: SimulatePage = SimulatePage(form, lambda: window.drop_page(made))
+    window.show_page(made)
+    made.run_button.setFocus()
+    return made
+
+
+class SimulatePage(QWidget):
+    def __init__(self, form: SimulationForm, leave: Callable[[], object]) -> None:
+        super().__init__()
+        self.form = form
+        self.simulation: Simulation | None = None
+        self._arrived: deque[Simulation] = deque(maxlen=1)  # from the job's thread
+        self._timer = QTimer(self, interval=400)
+        self._timer.timeout.connect(self._show_arrived)
+
+        self.back_button = button("← Back", leave, "link")
+        heading = text("How many answers will my video need?", "heading", wrap=False)
+        bar = row(self.back_button, heading, None, spacing=12)
+        bar.setContentsMargins(PAGE_MARGIN, 8, PAGE_MARGIN, 8)
+        fields = QScrollArea(widgetResizable=True)
+        fields.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        fields.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        fields.setWidget(form)
+        for part in (form, fields.viewport()):
+            part.setAutoFillBackground(False)
+        fields.setStyleSheet("QScrollArea { background: transparent; }")
+        self.run_button = button("Simulate", self.run, "primary")
+        self.run_button.setAutoDefault(True)
+        self.paper_button = button("Use the paper's grid", form.use_paper_grid, "link")
+        self.problem = text(role="bad")
+        self.problem.hide()
+        controls = card(
+            fields, self.problem, row(self.paper_button, None, self.run_button), grow=fields
+        )
+        controls.setFixedWidth(form.sizeHint().width() + 52)
+
+        self.progress = JobProgress()
+        self.advice, self._detail = text(role="heading"), text(role="muted")
+        self.table = Table(
+            "Answers needed", ("Method", "Noise", "Answers needed", "In the worst run")
+        )
+        self.table.itemSelectionChanged.connect(self._show_chosen)
+        self.view = QComboBox()
+        self.view.setAccessibleName("What to plot")
+        for name, words in VIEWS.items():
+            self.view.addItem(words, name)
+        self.view.currentIndexChanged.connect(self._show_chosen)
+        self.plot = SimulationPlot()
+        self.csv_button = button("Save table…", self._save_table)
+        self.plot_button = button("Save plot…", self._save_plot)
+        tools = row(self.view, None, self.csv_button, self.plot_button)
+        self._results = card(
+            self.advice, self._detail, self.table, self.plot, tools, grow=self.plot
+        )
+        self._results.hide()
+        self._nothing = Message("Plan before you pay", _INVITATION)
+        right = column(self.progress, self._nothing, self._results, spacing=12)
+        for part in (self._nothing, self._results):
+            right.setStretchFactor(part, 1)
+        body = row(controls, right, spacing=12, margin=PAGE_MARGIN, grow=right)
+        self.setLayout(column(frame(bar, "bar"), body, spacing=0, grow=body))
+
+    def run(self) -> None:
+        try:
+            plan = self.form.plan()
+        except InputError as error:
+            self._say_problem(str(error))
+            return
+        self._say_problem("")
+        self._show(None)
+        self._nothing.say(
+            "Simulating", "Results appear as runs finish. The first may take a minute."
+        )
+        arrived = self._arrived
+        job = Job(
+            self,
+            lambda progress: run_plan(plan, core_count(), progress, arrived.append),
+            self._finished,
+            self._stopped,
+        )
+        self.destroyed.connect(job.cancel)
+        self.progress.watch(job, f"Simulating {plan.n_trials:,} studies")
+        self.run_button.setEnabled(False)
+        self._timer.start()
+
+    def _finished(self, simulation: Simulation | None) -> None:
+        self._timer.stop()
+        self._arrived.clear()
+        self.run_button.setEnabled(True)
+        if self.progress.cancel_button.hasFocus():
+            self.run_button.setFocus()
+        self.progress.hide()
+        self._nothing.say("Plan before you pay", _INVITATION)
+        self._show(simulation)
+
+    def _stopped(self, error: Exception) -> None:
+        """The runs that finished stay on show."""
+        self._finished(self._arrived.pop() if self._arrived else self.simulation)
+        if not isinstance(error, Cancelled):
+            self._say_problem(error_in_words(error))
+
+    def _say_problem(self, words: str) -> None:
+        self.problem.setText(words)
+        self.problem.setVisible(bool(words))
+
+    def _show_arrived(self) -> None:
+        if self._arrived:
+            self._show(self._arrived.pop())
+
+    def _show(self, simulation: Simulation | None) -> None:
+        self.simulation = simulation
+        self._nothing.setVisible(simulation is None)
+        self._results.setVisible(simulation is not None)
+        if simulation is None:
+            self.table.fill([])
+            return
+        self.table.fill([_cells(series, simulation.plan.target) for series in simulation.series])
+        rows, header = self.table.rowCount(), self.table.horizontalHeader().sizeHint().height()
+        self.table.setFixedHeight(header + self.table.rowHeight(0) * min(rows, 4) + 12 * (rows > 4))
+        self.table.setVisible(rows > 1)
+        if self.table.selectedItems():
+            self._show_chosen()
+        else:
+            self.table.selectRow(0)
+
+    def _show_chosen(self) -> None:
+        rows = self.table.selectionModel().selectedRows()
+        if self.simulation is None or not rows:
+            return
+        plan, series = self.simulation.plan, self.simulation.series[rows[0].row()]
+        self.advice.setText(series.advice(plan.target))
+        runs = f"{len(series.rho)} of {plan.repeats} runs so far. " * (
+            len(series.rho) < plan.repeats
+        )
+        self._detail.setText(runs + series.caution(plan.target))
+        self.plot.show_results(self.simulation, self.view.currentData(), series)
+
+    def _target(self, title: str, name: str, kinds: str) -> Path | None:
+        return choose_target(
+            self, title, Path(preference("folder", str(Path.home()))) / name, kinds
+        )
+
+    def _save_table(self) -> None:
+        path = self._target("Save the table", "simulation.csv", "CSV table (*.csv)")
+        if path and self.simulation:
+            self.simulation.write_csv(path)
+
+    def _save_plot(self) -> None:
+        path = self._target("Save the plot", "simulation.png", FIGURE_FILES)
+        if path and self.simulation:
+            figure = simulation_figure(self.simulation, self.view.currentData())
+            figure.deleteLater()
+            save_figure(figure, path)
+
+
+def _cells(series: Series, target: float) -> list[str]:
+    needed = (series.answers_needed(target, worst) for worst in (False, True))
+    counts = (f"{count:,}" if count else f"Over {series.answers[-1]:,.0f}" for count in needed)
+    return [series.way, str(series.noise).capitalize(), *counts]

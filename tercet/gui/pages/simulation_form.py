@@ -1,0 +1,166 @@
+"""The fields that say what to simulate."""
+
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDoubleSpinBox,
+    QGridLayout,
+    QLineEdit,
+    QSpinBox,
+    QWidget,
+)
+
+from tercet.engine.method import MAX_RESTARTS
+from tercet.engine.planning import DEFAULT_TARGET
+from tercet.gui.dialogs import choose_file
+from tercet.gui.progress import run_with_progress
+from tercet.gui.widgets import column, form, frame, tooltip
+from tercet.io.formats.trace import TRACE_FILES
+from tercet.study import MAX_ITEMS
+from tercet.workflow.paper import simulation_plan as plans
+from tercet.workflow.paper.method_names import COMPARED_METHODS, PAPER_METHODS, method_title, shaped
+from tercet.workflow.paper.simulation_plan import Noise, Plan, Signal
+
+_SIGNALS = {
+    plans.VARIED: "A mix of kinds and paces",
+    "cuts": "Scenes with cuts",
+    "plateaus": "Plateaus and ramps",
+    "peaks": "Calm, with rare peaks",
+    "smooth": "Slow and smooth",
+    "noise": "Unrelated frames",
+}
+_NOISES = {
+    "standard": "Like the paper's people",
+    "hard": "Wrong one time in five",
+    "logistic": "Logistic noise",
+    "constant": "Constant noise",
+    "paper": "The paper's six levels",
+}
+_QUESTIONS = {
+    "active": "Most informative first",
+    "random": "At random, as published",
+    "active random": "Both",
+}
+# For a noise that has a level: its prefix, range, step and first value.
+_LEVELS = {
+    "logistic": ("Slope σ = ", (0.1, 1000), 1, 20),
+    "constant": ("Chance of being right: ", (0.5, 1), 0.05, 0.8),
+}
+
+
+class SimulationForm(QWidget):
+    def __init__(self, frames: int = plans.DEFAULT_FRAMES, own: Signal | None = None) -> None:
+        """`own` is a further signal to offer, such as the open study's label."""
+        super().__init__()
+        self.signal, self.noise, self.questions = map(_choices, (_SIGNALS, _NOISES, _QUESTIONS))
+        self._own: dict[int, Signal] = {}
+        self.signal.addItem("From a file…")
+        if own:
+            self._offer(own)
+        self.frames = QSpinBox(minimum=plans.MIN_FRAMES, maximum=MAX_ITEMS, singleStep=60)
+        self.frames.setSuffix(" frames (seconds)")
+        self.frames.setToolTip(tooltip("At the usual frame a second, 180 frames are 3 minutes."))
+        self.frames.setValue(frames)
+        self.level = QDoubleSpinBox()
+        self.target = QDoubleSpinBox(decimals=3, minimum=0.5, maximum=0.999, singleStep=0.005)
+        self.target.setValue(DEFAULT_TARGET)
+        self.target.setToolTip(
+            tooltip("The correlation with the truth that the label is to reach.")
+        )
+        self.answers = QLineEdit(placeholderText="Automatic, or 500 2000 0.5%")
+        self.answers.setToolTip(tooltip("Numbers of answers, or percentages of all triplets."))
+        self.repeats = QSpinBox(minimum=1, maximum=plans.MAX_REPEATS, value=Plan.repeats)
+        self.restarts = QSpinBox(minimum=0, maximum=MAX_RESTARTS)
+        self.restarts.setSpecialValueText("As needed")
+        self.methods = {method: QCheckBox(method_title(method)) for method in COMPARED_METHODS}
+        boxes = QGridLayout()
+        boxes.setContentsMargins(0, 0, 0, 0)
+        for place, (method, box) in enumerate(self.methods.items()):
+            box.setChecked(method.name == "auto")
+            boxes.addWidget(box, *divmod(place, 2))
+        self._form = form(
+            ("Signal", self.signal),
+            ("Length", self.frames),
+            ("Annotators", self.noise),
+            ("Noise level", self.level),
+            ("Target", self.target),
+            ("Questions", self.questions),
+            ("Methods", frame(boxes)),
+            ("Restarts", self.restarts),
+            ("Answers", self.answers),
+            ("Repeats", self.repeats),
+        )
+        self.setLayout(column(self._form))
+        self.signal.activated.connect(self._signal_chosen)
+        self.noise.currentIndexChanged.connect(self._show_level)
+        self._show_level()
+
+    def plan(self) -> Plan:
+        """Raises InputError where the fields do not make one."""
+        signal = self._own.get(self.signal.currentIndex())
+        kind = self.noise.currentData()
+        level = self.level.value() if kind in _LEVELS else None
+        methods = [method for method, box in self.methods.items() if box.isChecked()]
+        return Plan(
+            [signal or Signal(self.signal.currentData(), self.frames.value())],
+            plans.PAPER_GRID["noises"] if kind == "paper" else [Noise(kind, level)],
+            shaped(methods, [1], self.restarts.value() or None),
+            self.questions.currentData().split(),
+            *plans.parse_budgets(self.answers.text()),
+            self.repeats.value(),
+            self.target.value(),
+        )
+
+    def use_paper_grid(self) -> None:
+        grid = plans.PAPER_GRID
+        self.noise.setCurrentIndex(self.noise.findData("paper"))
+        self.questions.setCurrentIndex(self.questions.findData("random"))
+        self.answers.setText(" ".join(f"{100 * share:.5g}%" for share in grid["fractions"]))
+        self.answers.setCursorPosition(0)
+        self.repeats.setValue(grid["repeats"])
+        for method, box in self.methods.items():
+            box.setChecked(method in PAPER_METHODS)
+
+    def _offer(self, signal: Signal) -> int:
+        index = self.signal.count() - 1
+        self.signal.insertItem(index, signal.name)
+        self._own[index] = signal
+        return index
+
+    def _signal_chosen(self, index: int) -> None:
+        if index < self.signal.count() - 1:
+            self._select(index)
+            return
+        self._select(0)
+        title = "Choose a signal: a time column, and a value for each frame"
+        if file := choose_file(self, title, TRACE_FILES):
+            run_with_progress(
+                self,
+                f"Reading {file.name}",
+                lambda _: plans.named_signal(file, 0),
+                lambda signal: self._select(self._offer(signal)),
+            )
+
+    def _select(self, index: int) -> None:
+        self.signal.setCurrentIndex(index)
+        self.frames.setEnabled(index not in self._own)
+        if index in self._own:
+            self.frames.setValue(self._own[index].frames)
+
+    def _show_level(self) -> None:
+        kind = self.noise.currentData()
+        self._form.setRowVisible(self.level, kind in _LEVELS)
+        if kind in _LEVELS:
+            prefix, limits, step, first = _LEVELS[kind]
+            self.level.setPrefix(prefix)
+            self.level.setRange(*limits)
+            self.level.setSingleStep(step)
+            self.level.setValue(first)
+
+
+def _choices(words: dict[str, str]) -> QComboBox:
+    box = QComboBox(minimumContentsLength=16)
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    for value, shown in words.items():
+        box.addItem(shown, value)
+    return box

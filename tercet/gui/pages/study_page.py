@@ -1,0 +1,124 @@
+"""The study as a whole: its videos and constructs, and the lead's actions on it."""
+
+from collections.abc import Callable
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame, QWidget
+
+from tercet.gui.actions import study_actions
+from tercet.gui.actions.settings_dialog import edit_settings
+from tercet.gui.document import Document
+from tercet.gui.media_notice import find_videos
+from tercet.gui.widgets import PAGE_MARGIN, Table, button, card, column, row, text
+from tercet.workflow.summary import (
+    answers_to_expect,
+    effort_in_words,
+    summarise,
+    video_remarks,
+)
+
+_DIRECTIONS = {"set": "Set by you", "answers": "From answers", "unknown": "Unknown"}
+
+
+class StudyPage(QWidget):
+    def __init__(self, document: Document) -> None:
+        super().__init__()
+        self.document = document
+        self.videos = Table("Videos", ("Name", "Frames", "State"))
+        self.constructs = Table("Constructs", ("Name", "Low", "High", "Answers", "Direction"))
+        self._effort = text(role="muted")
+        self._find = self._button("Find moved videos…", find_videos)
+        add_videos = self._button("Add videos…", study_actions.add_videos)
+        add_construct = self._button("Add a construct…", study_actions.add_construct)
+        change = self._button("Edit…", study_actions.edit_construct)
+        self._remove = button(
+            "Remove…", lambda: study_actions.remove_video(document, self.videos.currentRow())
+        )
+        self._remove.setEnabled(False)
+        self.videos.itemSelectionChanged.connect(
+            lambda: self._remove.setEnabled(bool(self.videos.selectedItems()))
+        )
+        self.constructs.itemSelectionChanged.connect(self._choose_construct)
+        self.constructs.itemActivated.connect(lambda _: study_actions.edit_construct(document))
+        lists = row(
+            card(
+                row(text("Videos", "strong"), None, self._find, self._remove, add_videos),
+                self.videos,
+            ),
+            card(
+                row(text("Constructs", "strong"), None, change, add_construct),
+                self.constructs,
+                self._effort,
+            ),
+            spacing=PAGE_MARGIN,
+        )
+        tasks = row(
+            self._task(
+                "Set up",
+                "Stills or clips, instructions, breaks, quotas, quality checks and keys.",
+                {"Settings…": edit_settings},
+            ),
+            self._task(
+                "Use several computers",
+                "Give each annotator a pack. Merge the packs when they come back, in any order.",
+                {"Make a pack…": study_actions.pack, "Merge…": study_actions.merge_copies},
+            ),
+            self._task(
+                "Publish",
+                "Plots, annotator quality, reliability and a methods paragraph, in one file.",
+                {"Write a report…": study_actions.report},
+            ),
+            spacing=PAGE_MARGIN,
+        )
+        for cards in (lists, tasks):
+            for index in range(cards.count()):
+                cards.setStretch(index, 1)
+        self.setLayout(column(lists, tasks, spacing=PAGE_MARGIN, margin=PAGE_MARGIN, grow=lists))
+        document.changed.connect(self._refresh)
+        document.prepared.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+
+    def _button(self, words: str, action: Callable[[Document], object]) -> QWidget:
+        return button(words, lambda: action(self.document))
+
+    def _task(
+        self, title: str, about: str, actions: dict[str, Callable[[Document], object]]
+    ) -> QFrame:
+        buttons = row(*(self._button(*action) for action in actions.items()), None)
+        return card(text(title, "strong"), text(about, "muted"), buttons)
+
+    def _choose_construct(self) -> None:
+        if self.constructs.selectedItems():
+            self.document.choose_construct(self.constructs.currentRow())
+
+    def _refresh(self) -> None:
+        if not self.isVisible():
+            return
+        study = self.document.study
+        facts = summarise(self.document.path, study)
+        self.videos.fill(
+            [
+                (video["name"], f"{video['n_items']:,}", "; ".join(video_remarks(video)) or "Ready")
+                for video in facts["videos"]
+            ]
+        )
+        self._find.setVisible(any(video["missing"] for video in facts["videos"]))
+        self.constructs.fill(
+            [
+                (
+                    each.name,
+                    each.low,
+                    each.high,
+                    f"{told['n_answers']:,}",
+                    _DIRECTIONS[told["direction"]] if each.named else "Sorted freely",
+                )
+                for each, told in zip(study.constructs, facts["constructs"], strict=True)
+            ]
+        )
+        current = study.constructs[self.document.construct]
+        effort = effort_in_words(answers_to_expect(study), study.settings, construct=current)
+        self._effort.setText(f"The selected construct needs {effort} in all.")
+        self._effort.setVisible(answers_to_expect(study) > 0)
+        self.constructs.selectRow(self.document.construct)

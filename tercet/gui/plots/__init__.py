@@ -1,0 +1,1 @@
+"""Plots, for pages and for files."""

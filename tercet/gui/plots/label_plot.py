@@ -1,0 +1,199 @@
+"""A label over time, with its band and any curves to compare it with."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt, QVariantAnimation
+from PySide6.QtGui import QPainterPath
+from PySide6.QtWidgets import QGraphicsPathItem
+
+from tercet.gui.plots.plot import Plot
+from tercet.gui.plots.timeline import TimeAxis, Timeline
+from tercet.gui.theme import Colours
+from tercet.gui.widgets import shortened
+from tercet.study import Floats, Study
+from tercet.workflow.labels import Label
+
+_LEAST_REACH_SD = 2.5
+_LEGEND_COLUMNS = 4
+_MOST_POINTS = 900  # beyond this, neighbours are drawn as their lowest and highest
+
+
+class LabelPlot(Plot):
+    """Draws in standard deviations, so that the scale holds still as answers arrive."""
+
+    def __init__(self, fixed: Colours | None = None) -> None:
+        super().__init__("Label over time", fixed, axisItems={"bottom": TimeAxis()})
+        self.timeline: Timeline | None = None
+        self.label: Label | None = None  # as drawn
+        self._overlays: dict[str, Floats] = {}
+        self._band = QGraphicsPathItem()
+        self._band.setPen(pg.mkPen(None))
+        self._curve = pg.PlotDataItem(connect="finite", antialias=True)
+        self._curve.curve.setSegmentedLineMode("on")
+        self._curve.setZValue(1)
+        self._others: list[pg.PlotDataItem] = []
+        self._legend_for: object = None
+        self._first_colour = 0
+        self.addItem(self._band)
+        self.addItem(self._curve)
+        self._reach = QPointF(-_LEAST_REACH_SD, _LEAST_REACH_SD)
+        self._easing = QVariantAnimation(self, duration=600)
+        self._easing.valueChanged.connect(self._set_reach)
+        self.plotItem.disableAutoRange()
+        self._set_reach(self._reach)
+        self.plotItem.sigXRangeChanged.connect(self.redraw)
+
+    def show_label(
+        self,
+        study: Study,
+        label: Label | None,
+        overlays: Mapping[str, Floats] | None = None,
+        first_colour: int = 0,
+    ) -> None:
+        """`overlays` have a value per item, on any scale. They are standardised as the label is."""
+        first, self._first_colour = self.label is None and not self._overlays, first_colour
+        self.label = label.scaled() if label else None
+        self._overlays = {name: _standard(values) for name, values in (overlays or {}).items()}
+        if self.timeline is None or self.timeline.study.items is not study.items:
+            # A view that was zoomed in stays, while more of a long video comes in.
+            zoomed = self.timeline is not None and len(self.in_view()) < len(self.timeline.x)
+            self.timeline = self.plotItem.getAxis("bottom").timeline = Timeline(study)
+            if not zoomed:
+                self.plotItem.setXRange(*self.timeline.span, padding=0.01)
+        self._name_ends(study, label)
+        self._make_room(at_once=first)
+        self.redraw()
+
+    def in_view(self) -> range:
+        x = self.timeline.x if self.timeline else np.empty(0)
+        return range(*np.searchsorted(x, self.plotItem.viewRange()[0]).tolist())
+
+    def zoom_to(self, items: range) -> None:
+        if self.timeline and (x := self.timeline.x[items.start : items.stop]).size:
+            spare = 0.5 * (x.size == 1)
+            self.plotItem.setXRange(x[0] - spare, x[-1] + spare, padding=0.01)
+
+    def redraw(self) -> None:
+        label, timeline = self.label, self.timeline
+        self._band.setPath(QPainterPath())
+        while len(self._others) > len(self._overlays):
+            self.removeItem(self._others.pop())
+        while len(self._others) < len(self._overlays):
+            self._others.append(self.plot(connect="finite", antialias=True))
+            self._others[-1].curve.setSegmentedLineMode("on")
+        if timeline is None:
+            return
+        series = self.colours.series
+        for index, values in enumerate(self._overlays.values()):
+            self._draw(
+                self._others[index],
+                timeline,
+                values,
+                series[(self._first_colour + index) % len(series)],
+                1.5,
+            )
+        if label is None:
+            self._curve.clear()
+        else:
+            self._draw(self._curve, timeline, label.values, self.colours.accent, 2)
+            self._draw_band(timeline, label)
+        if self._legend_for != (wanted := (self.colours, label is None, *self._overlays)):
+            self._legend_for = wanted
+            others = dict(zip(self._overlays, self._others, strict=True))
+            curves = {"Label": self._curve, **others} if label else others
+            self._name_above(curves if len(curves) > 1 else {})
+
+    def _name_above(self, curves: dict[str, pg.PlotDataItem]) -> None:
+        """A label fills its whole plot, so the legend gets rows of its own."""
+        legend = self.plotItem.addLegend(offset=(-8, 1), verSpacing=-6, colCount=_LEGEND_COLUMNS)
+        legend.setParentItem(self.plotItem)
+        self.name_curves(curves)
+        legend.setBrush(None)
+        rows = math.ceil(len(curves) / _LEGEND_COLUMNS)
+        self.plotItem.layout.setContentsMargins(8, 8 + rows * self.fontMetrics().height(), 16, 4)
+
+    def _draw(
+        self, curve: pg.PlotDataItem, timeline: Timeline, values: Floats, colour: str, width: float
+    ) -> None:
+        x, low, high = self._in_view(timeline, values, values)
+        if (low < high).any():
+            x, low, width = np.repeat(x, 2), np.column_stack([low, high]).ravel(), 1
+        if timeline.timed:
+            pen = pg.mkPen(colour, width=width)
+            pen.setCapStyle(Qt.PenCapStyle.RoundCap)
+            curve.setData(x, low, pen=pen, symbol=None)
+        else:  # a line would claim an order that the items do not have
+            curve.setData(
+                x, low, pen=None, symbol="o", symbolSize=6, symbolBrush=colour, symbolPen=None
+            )
+
+    def _draw_band(self, timeline: Timeline, label: Label) -> None:
+        x, low, high = self._in_view(timeline, label.lower, label.upper)
+        if not timeline.timed:
+            x = (x[:, None] + [-0.3, 0.3, np.nan]).ravel()
+            low, high = np.repeat(low, 3) + 0 * x, np.repeat(high, 3)
+        path = QPainterPath()
+        edges = np.flatnonzero(np.diff(np.isfinite(low + high), prepend=False, append=False))
+        for start, stop in edges.reshape(-1, 2):
+            run = slice(start, stop)
+            outline = np.r_[x[run], x[run][::-1]], np.r_[low[run], high[run][::-1]]
+            path.addPath(pg.arrayToQPath(*outline))
+        self._band.setBrush(pg.mkBrush(f"{self.colours.accent}38"))
+        self._band.setPath(path)
+
+    def _in_view(self, timeline: Timeline, low: Floats, high: Floats) -> tuple[Floats, ...]:
+        """The points to draw: few enough to paint quickly, with a gap after each video."""
+        first, last = np.searchsorted(timeline.x, self.plotItem.viewRange()[0])
+        first, last = max(first - 1, 0), min(last + 1, len(low), len(timeline.x))
+        if first >= last:
+            return (np.empty(0),) * 3
+        step = math.ceil((last - first) / min(_MOST_POINTS, max(self.width(), 300) * 0.7))
+        breaks = [run.start for run in timeline.runs if first < run.start < last]
+        starts = np.union1d(np.arange(first, last, step), breaks).astype(int)
+        points = (
+            timeline.x[starts],
+            np.fmin.reduceat(low[:last], starts),
+            np.fmax.reduceat(high[:last], starts),
+        )
+        return tuple(np.insert(part, np.searchsorted(starts, breaks), np.nan) for part in points)
+
+    def _name_ends(self, study: Study, label: Label | None) -> None:
+        title = ""
+        if label is not None:
+            construct = study.constructs[label.construct]
+            ends = f"{construct.low or 'low'} → {construct.high or 'high'}"
+            title = f"{construct.name} ({ends if label.direction_known else 'direction unknown'})"
+            room = max(self.height() // self.fontMetrics().averageCharWidth() - 8, 12)
+            title = title if len(title) <= room else shortened(construct.name, room)
+        self.title_axis("left", title)
+        self.title_axis("bottom", "" if self.timeline is None or self.timeline.timed else "Item")
+
+    def _make_room(self, at_once: bool) -> None:
+        """Widen the view when a peak needs it, and gently, so that nothing jumps."""
+        curves = [*self._overlays.values(), self.label.values if self.label else np.empty(0)]
+        values = np.nan_to_num(np.concatenate([*curves, [0]]))
+        needed = np.maximum(
+            np.ceil(2 * np.array([-values.min(), values.max()]) + 0.5) / 2, _LEAST_REACH_SD
+        )
+        spare = np.array([-self._reach.x(), self._reach.y()]) - needed
+        if spare.min() >= 0 and spare.max() <= 1:
+            return
+        self._easing.stop()
+        self._reach = QPointF(-needed[0], needed[1])
+        if at_once or not self.isVisible():
+            self._set_reach(self._reach)
+        else:
+            self._easing.setStartValue(QPointF(*self.plotItem.viewRange()[1]))
+            self._easing.setEndValue(self._reach)
+            self._easing.start()
+
+    def _set_reach(self, reach: QPointF) -> None:
+        self.plotItem.setYRange(reach.x(), reach.y(), padding=0)
+
+
+def _standard(values: Floats) -> Floats:
+    known = values[np.isfinite(values)]
+    return (values - known.mean()) / (known.std() or 1) if len(known) else values

@@ -1,0 +1,1 @@
+"""Other tools' answers in, and labels and answers out."""

@@ -1,0 +1,276 @@
+"""Fit labels and write them, or the answers, for other tools. Needs no lock on the study."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from tercet.errors import InputError
+from tercet.io.formats import answer_log, arff, carma, cblearn, elan, label_hdf5, plain, sorts
+from tercet.io.formats.csv_out import write_csv
+from tercet.io.formats.series import Series, stacked
+from tercet.io.study_file import check_output, writing_output
+from tercet.progress import Progress, no_progress, part_of
+from tercet.study import Floats, Kind, Study, select, triplet_rows
+from tercet.workflow.codes import with_codes
+from tercet.workflow.exchange import resampling
+from tercet.workflow.exchange.export_options import FORMATS, ExportOptions
+from tercet.workflow.labels import NO_SINGLE_LABEL, SCALES, Label, fit_label
+from tercet.workflow.media import video_file
+from tercet.workflow.sorting.sorts import members_of
+from tercet.workflow.summary import counted
+
+MAX_ROWS = 5_000_000
+_DEFAULTS = ExportOptions()
+_SERIES_WRITERS = {"elan": elan.write, "carma": carma.write, "arff": arff.write}
+
+_Group = Sequence[int]  # the videos, or the constructs, of one file
+
+
+@dataclass(frozen=True)
+class Exported:
+    files: tuple[Path, ...]
+    notes: tuple[str, ...]  # what a user of the files needs to know
+    labels: tuple[Label, ...] = ()  # as scaled, at the samples
+
+
+def export(
+    study: Study,
+    out: Path,
+    options: ExportOptions = _DEFAULTS,
+    progress: Progress = no_progress,
+    study_path: Path | None = None,
+) -> Exported:
+    """Labels or answers, whichever the format holds."""
+    if FORMATS[options.format_for(out)].holds_labels:
+        return export_labels(study, out, options, progress, study_path)
+    return _export_answers(study, out, options, progress)
+
+
+def export_labels(
+    study: Study,
+    out: Path,
+    options: ExportOptions = _DEFAULTS,
+    progress: Progress = no_progress,
+    study_path: Path | None = None,
+) -> Exported:
+    """`study_path` leads to the videos, which only a label at each video frame needs."""
+    name, rate = options.format_for(out), options.rate_for(out)
+    study = with_codes(study) if options.codes else study
+    constructs, notes = _constructs_with_answers(study, options)
+    check_options(study, out, options)
+    files = planned_files(study, out, options)
+
+    frames, fit_start = {}, 0.0
+    if rate == "frames":
+        frames, fit_start = _frame_times(study, study_path, part_of(progress, 0, 0.6)), 0.6
+    labels = {}
+    for step, construct in enumerate(constructs):
+        fitting = _step(part_of(progress, fit_start, 0.8), step, len(constructs))
+        label = fit_label(study, construct, options.method, fitting)
+        labels[construct] = label.scaled(options.scale)
+        notes += _label_notes(study, labels[construct])
+
+    def series(video: int, construct: int) -> Series:
+        sampled, period = (
+            resampling.at_samples(study, video, labels[construct]),
+            1 / study.settings.rate,
+        )
+        if options.derivative:
+            sampled = resampling.with_derivative(sampled)
+        if name == "carma":
+            return resampling.in_bins(
+                sampled, period, 1 / period if isinstance(rate, str) else rate
+            )
+        if isinstance(rate, str):
+            return resampling.resampled(sampled, frames[video], period) if frames else sampled
+        times = resampling.regular_times(*resampling.covered(sampled, period), rate)
+        return resampling.resampled(sampled, times, period)
+
+    for step, (path, (videos, held)) in enumerate(files.items()):
+        writing = _step(part_of(progress, 0.8, 1), step, len(files))
+        writing(0)
+        content = [series(video, construct) for construct in held for video in videos]
+        if name == "csv":
+            write_csv(path, stacked(content), writing)
+            continue
+        with writing_output(path) as file:
+            if name == "h5":
+                about = {
+                    "scale": SCALES[options.scale],
+                    "rate": str(rate),
+                    "notes": "\n".join(notes),
+                }
+                fits = [_facts(study, label) for label in labels.values()]
+                label_hdf5.write(file, content, study, fits, about)
+            else:
+                _SERIES_WRITERS[name](file, *content)
+    return Exported(tuple(files), tuple(notes), tuple(labels.values()))
+
+
+def _export_answers(
+    study: Study, out: Path, options: ExportOptions, progress: Progress
+) -> Exported:
+    name = options.format_for(out)
+    if options.rate or options.derivative or options.per_video or options.method:
+        raise InputError("Answers have no method, rate, derivative or file for each video.")
+    study = with_codes(study) if options.codes else study
+    files = planned_files(study, out, options)
+    _, notes = _constructs_with_answers(study, options)
+    for step, (path, (_, constructs)) in enumerate(files.items()):
+        writing = _step(progress, step, len(files))
+        evidence = np.concatenate([study.evidence(construct)["id"] for construct in constructs])
+        about = [study.about(study.standing, construct) for construct in constructs]
+        given = select(study.standing, np.any(about, axis=0))
+        used, kind = np.isin(given["id"], evidence), Kind.SORT if name == "sorts" else Kind.TRIPLET
+        wanted = given["kind"] != Kind.SORT if name == "log" else used & (given["kind"] == kind)
+        answers = select(given, wanted)
+        if name == "log":
+            write_csv(path, answer_log.columns(study, answers, used[wanted]), writing)
+        elif name == "sorts":
+            write_csv(path, sorts.columns(study, answers, *members_of(study, answers)), writing)
+        elif name == "answers":
+            write_csv(path, plain.columns(study, answers), writing)
+        else:
+            with writing_output(path) as file:
+                cblearn.write(file, triplet_rows(answers), path.suffix.lower())
+        if n_others := len(given) - len(answers):
+            why = f"not {kind.name.lower()}s that the label rests on"
+            why = "sorts, which have a format of their own" if name == "log" else why
+            notes.append(f"{path.name} leaves out {counted(n_others, 'answer')}: {why}.")
+    return Exported(tuple(files), tuple(notes))
+
+
+def planned_files(
+    study: Study, out: Path, options: ExportOptions
+) -> dict[Path, tuple[_Group, _Group]]:
+    """Each file that an export writes. Several are named after `out`, their video and construct."""
+    name = options.format_for(out)
+    constructs, _ = _constructs_with_answers(study, options)
+    videos = [video for video in range(len(study.videos)) if study.items_of(video)]
+    by_video = options.per_video or FORMATS[name].one_series
+    by_construct = FORMATS[name].one_series or name in ("answers", "sorts", "cblearn")
+    video_groups = [[video] for video in videos] if by_video else [videos]
+    construct_groups = [[construct] for construct in constructs] if by_construct else [constructs]
+    files: dict[Path, tuple[_Group, _Group]] = {}
+    taken: set[str] = set()
+    suffix = FORMATS[name].suffixes[0]
+    for video_group in video_groups:
+        for construct_group in construct_groups:
+            names = [study.videos[video_group[0]].name] * (len(video_groups) > 1)
+            names += [study.constructs[construct_group[0]].name] * (len(construct_groups) > 1)
+            tail = "".join("_" + re.sub(r"[^\w.-]+", "_", name)[:60] for name in names)
+            while tail.casefold() in taken:
+                tail += "_"
+            taken.add(tail.casefold())
+            if out.is_dir() and names:
+                path = out / f"{tail[1:]}{suffix}"
+            else:
+                check_output(out)
+                path = out.with_name(out.stem + tail + (out.suffix or suffix * bool(tail)))
+            check_output(path)
+            files[path] = video_group, construct_group
+    return files
+
+
+def _constructs_with_answers(study: Study, options: ExportOptions) -> tuple[list[int], list[str]]:
+    """The constructs to export, and notes on what the export goes without."""
+    wanted: Sequence[int] = range(len(study.constructs))
+    if options.construct is not None:
+        wanted = [study.construct_index(options.construct)]
+    found = [index for index in wanted if options.format == "log" or len(study.evidence(index))]
+    if not found:
+        unusable = np.isin(study.standing["construct"], wanted).any()
+        raise InputError(
+            'There is nothing to export: every answer is "can\'t tell", practice or excluded.'
+            if unusable
+            else "There is nothing to export yet: answer some questions, or import answers."
+        )
+    notes = [
+        f'"{study.constructs[index].name}" has no answers, and is left out.'
+        for index in wanted
+        if index not in found
+    ]
+    if options.format is None or FORMATS[options.format].holds_labels:
+        free = [index for index in found if not study.constructs[index].named]
+        notes += [NO_SINGLE_LABEL.format(study.constructs[index].name) for index in free]
+        if not (found := [index for index in found if index not in free]):
+            raise InputError(notes[-1])
+    if excluded := [person.name for person in study.annotators if person.excluded]:
+        notes.append(f"Excluded from the label: {', '.join(excluded)}.")
+    return found, notes
+
+
+def check_options(study: Study, out: Path, options: ExportOptions) -> None:
+    """Refuse what cannot be exported, before anything is fitted."""
+    n_labels = len(_constructs_with_answers(study, options)[0])
+    name, rate = options.format_for(out), options.rate_for(out)
+    over_time = FORMATS[name].one_series or rate != "samples" or options.derivative
+    if over_time and not all(video.ordered for video in study.videos):
+        raise InputError(
+            "The study has items in no time order, so the label has no rate or derivative. "
+            "Export it at the samples, as CSV or HDF5."
+        )
+    if over_time and options.method and options.method.dimensions > 1:
+        raise InputError("A map of several dimensions is exported at the samples, as CSV or HDF5.")
+    if name == "carma" and (options.derivative or rate == "frames"):
+        raise InputError("A CARMA file has one value in even bins: no derivative or video frames.")
+    if rate == "frames" and any(video.source != "video" for video in study.videos):
+        raise InputError("The study has items that are not from a video, so they have no frames.")
+    if (
+        not isinstance(rate, str)
+        and n_labels * study.n_items * rate / study.settings.rate > MAX_ROWS
+    ):
+        raise InputError(f"That makes more than {MAX_ROWS:,} rows. Choose a lower rate.")
+
+
+def _frame_times(study: Study, study_path: Path | None, progress: Progress) -> dict[int, Floats]:
+    from tercet.io.video import frame_times
+
+    if study_path is None:
+        raise ValueError("A label at each video frame needs the study's path.")
+    files = [video_file(study_path.resolve(), video) for video in study.videos]
+    return {
+        video: frame_times(file, _step(progress, video, len(files)))
+        for video, file in enumerate(files)
+    }
+
+
+def _label_notes(study: Study, label: Label) -> list[str]:
+    name, notes = study.constructs[label.construct].name, []
+    if not label.direction_known and label.values.ndim == 1:
+        notes.append(
+            f'The direction of "{name}" is unknown, so its label may be upside down. '
+            "Set it on the Review page, or with the direction command."
+        )
+    target = study.settings.target_reliability
+    if label.fit.method.name == "auto" and not label.fit.reliability >= target:
+        notes.append(
+            f'"{name}" has not reached a reliability of {target:g}: it needs more answers.'
+        )
+    if n_empty := int(np.isnan(label.values.reshape(study.n_items, -1)[:, 0]).sum()):
+        notes.append(
+            f'"{name}" is empty for {n_empty:,} of {study.n_items:,} items: '
+            "the answers do not place them."
+        )
+    return notes
+
+
+def _facts(study: Study, label: Label) -> label_hdf5.FitFacts:
+    fit = label.fit
+    return label_hdf5.FitFacts(
+        study.constructs[label.construct].name,
+        label.direction_known,
+        fit.method.name,
+        fit.method.parameter_value,
+        fit.method.restarts or 0,
+        len(study.evidence(label.construct)),
+        fit.violations,
+        fit.reliability,
+    )
+
+
+def _step(progress: Progress, step: int, n_steps: int) -> Progress:
+    return part_of(progress, step / n_steps, (step + 1) / n_steps)

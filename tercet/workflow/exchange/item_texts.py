@@ -1,0 +1,143 @@
+"""What the texts in a file's item columns look like: numbers, numbered pictures or names."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from tercet.errors import InputError
+from tercet.io.formats.answers import ItemCells
+from tercet.io.formats.table import MISSING, Column, Indices, to_number
+from tercet.study import MAX_ITEMS, NONE, name_key
+from tercet.workflow.exchange import item_names
+
+_NUMBERED = re.compile(r"(.*?)(\d{1,9})(\D*)")
+_FRAME = re.compile(r"((f|frame)?[\s_-]*#|item_#)?")
+# If items are in this many answers each, one that is in none is no accident (1 in 20,000).
+_DENSE = 10
+
+
+class ItemTexts:
+    """The distinct texts in a file's item columns."""
+
+    def __init__(self, path: Path, given: ItemCells) -> None:
+        self.path, self.given = path, given
+        self.columns = given.shown or given.positions
+        self.counts_from = given.counts_from if given.shown else 0
+        for column in self.columns:
+            if len(column.texts) > 2 * MAX_ITEMS:
+                raise InputError(
+                    f"{column.source} has more items than a study holds: {MAX_ITEMS:,}."
+                )
+        self.texts = list(dict.fromkeys(text for column in self.columns for text in column.texts))
+        self.refuse([not text for text in self.texts], "names no item")
+
+    @staticmethod
+    def pattern_of(text: str) -> str | None:
+        return _pattern_and_number(text)[0]
+
+    def spread(self, values: Sequence[int] | Indices) -> list[Indices]:
+        """From a value for each text to a value for each cell."""
+        by_text = dict(zip(self.texts, values, strict=True))
+        return [
+            np.array([by_text[text] for text in column.texts], np.int32)[column.codes]
+            for column in self.columns
+        ]
+
+    def refuse(self, bad: Sequence[bool], problem: str) -> None:
+        """Raise for the first row that holds a bad text."""
+        if any(bad):
+            cells = np.array(self.spread(bad))
+            row = int(cells.any(axis=0).argmax())
+            raise self.columns[int(cells[:, row].argmax())].error(row, problem)
+
+    @cached_property
+    def _parts(self) -> list[tuple[str | None, int]]:
+        return [_pattern_and_number(text) for text in self.texts]
+
+    @cached_property
+    def pattern(self) -> str | None:
+        """The one form of all texts: "" for numbers, "f#" for f12.png. None for other names."""
+        patterns = {pattern for pattern, _ in self._parts}
+        return (
+            patterns.pop() if len(patterns) == 1 and item_names.in_one_folder(self.texts) else None
+        )
+
+    @cached_property
+    def numbers(self) -> Indices:
+        return np.array([number for _, number in self._parts], np.int32)
+
+    @property
+    def are_frame_numbers(self) -> bool:
+        """As 12, 12.png and frame_12.png are, and face12.png need not be."""
+        return (
+            bool(self.texts) and self.pattern is not None and bool(_FRAME.fullmatch(self.pattern))
+        )
+
+    @property
+    def case_matters(self) -> bool:
+        """Whether one question holds names, such as "a" and "A", that differ only in that."""
+        keys: dict[str, int] = {}
+        loose = self.spread([keys.setdefault(name_key(text), len(keys)) for text in self.texts])
+        exact = self.spread(range(len(self.texts)))
+        return any(
+            ((loose[one] == loose[other]) & (exact[one] != exact[other])).any()
+            for one, other in combinations(range(len(self.columns)), 2)
+        )
+
+    def refuse_odd_ones(self) -> None:
+        """A slip among numbers must not turn them all into names."""
+        for usual in ("", "#"):
+            odd = [pattern != usual for pattern, _ in self._parts]
+            if sum(odd) < len(odd) / 2 or (usual == "" and not self.given.shown):
+                self.refuse(odd, "is not an item's number")
+        self.refuse([text.casefold() in MISSING for text in self.texts], "names no item")
+
+    @cached_property
+    def positions(self) -> Indices | None:
+        """Each name's place in the tool's own list, where the file has both and they agree."""
+        if not (self.given.shown and self.given.positions):
+            return None
+        texts = np.concatenate(self.spread(range(len(self.texts))))
+        given = np.concatenate([_whole_numbers(column) for column in self.given.positions])
+        positions = np.full(len(self.texts), NONE, np.int32)
+        positions[texts] = given
+        one_to_one = len(np.unique(positions)) == len(positions)
+        return positions if one_to_one and (positions[texts] == given).all() else None
+
+    def shown_start(self, n_items: int) -> int | None:
+        """0 or 1, where the numbers themselves show what they count from."""
+        low, high = self.numbers.min(), self.numbers.max()
+        if low == 0 or not self.given.shown:
+            return 0
+        if high >= n_items:
+            return 1
+        if self.positions is not None:
+            offsets = set((self.numbers - self.positions).tolist())
+            if offsets in ({0}, {1}):
+                return offsets.pop()
+        return None
+
+    @property
+    def lacks_only_zero(self) -> bool:
+        n_cells = sum(len(column.codes) for column in self.columns)
+        return bool(self.numbers.min() == 1 and n_cells >= _DENSE * self.numbers.max())
+
+
+def _pattern_and_number(text: str) -> tuple[str | None, int]:
+    number = to_number(text)
+    if number is not None:
+        is_count = number.is_integer() and abs(number) < 1e9 and "," not in text.removesuffix(",0")
+        return ("", int(number)) if is_count else (None, NONE)
+    match = _NUMBERED.fullmatch(item_names.stem(text)[-200:])
+    return (f"{match[1]}#{match[3]}", int(match[2])) if match else (None, NONE)
+
+
+def _whole_numbers(column: Column) -> Indices:
+    parts = map(_pattern_and_number, column.texts)
+    numbers = np.array([n if pattern == "" else NONE for pattern, n in parts], np.int32)
+    column.refuse(numbers[column.codes] < 0, "is not an item's number")
+    return numbers[column.codes]

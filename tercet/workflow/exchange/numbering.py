@@ -1,0 +1,236 @@
+"""Which of a study's items a file means. Where that is in doubt, stop and say what settles it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from tercet.errors import InputError
+from tercet.io.formats.answers import ItemCells
+from tercet.io.formats.frame_list import is_frame_list
+from tercet.io.formats.table import Indices
+from tercet.study import NONE, Study, index_of, name_key
+from tercet.workflow.exchange import item_names
+from tercet.workflow.exchange.item_texts import ItemTexts
+from tercet.workflow.frames import FRAME_LIST, frame_name
+
+
+@dataclass(frozen=True)
+class Numbering:
+    """What the user says about a file's items."""
+
+    count_from: int | None = None
+    video: str | None = None  # the numbers count within this video
+    frames: Path | None = None  # a frames.csv
+    by_name: bool = False  # even numbers are only names
+
+    def __post_init__(self) -> None:
+        if self.count_from not in (None, 0, 1):
+            raise InputError("Items are counted from 0 or from 1.")
+        if sum([self.count_from is not None, self.frames is not None, self.by_name]) > 1:
+            raise InputError("Give only one of --count-from, --frames and --by-name.")
+
+
+class UnclearItemsError(InputError):
+    """`doubt` is the message without the command line's options."""
+
+    def __init__(self, doubt: str, options: str) -> None:
+        super().__init__(f"{doubt} Settle it with {options}.")
+        self.doubt = doubt
+
+
+@dataclass(frozen=True, eq=False)
+class Placed:
+    items: list[Indices]  # for each column, the item of each row
+    how: str  # to tell the user
+
+
+def place_items(
+    study: Study, files: Sequence[tuple[Path, ItemCells]], numbering: Numbering
+) -> tuple[Study, list[Placed]]:
+    """Bare items take the names that the files give them, so the study may change."""
+    if not all(video.complete for video in study.videos):
+        raise InputError("The study's video is not fully sampled yet. Import when it is.")
+    readings = [_texts_to_go_by(path, cells, numbering) for path, cells in files]
+    placed = []
+    for cells in readings:
+        study, items, how = _place(study, cells, readings, numbering)
+        placed.append(Placed(cells.spread(items), how))
+    return study, placed
+
+
+_Found = tuple[Study, Sequence[int] | Indices, str]
+
+
+def _texts_to_go_by(path: Path, given: ItemCells, numbering: Numbering) -> ItemTexts:
+    cells = ItemTexts(path, given)
+    if numbering.count_from is not None and cells.pattern is None and given.positions:
+        return ItemTexts(path, ItemCells((), given.positions))
+    return cells
+
+
+def _place(study: Study, cells: ItemTexts, batch: list[ItemTexts], numbering: Numbering) -> _Found:
+    if not cells.texts:
+        return study, [], ""
+    if numbering.frames is not None:
+        items = item_names.by_frame_list(study, numbering.frames, cells.texts)
+        cells.refuse([item == NONE for item in items], f"is not in {numbering.frames.name}")
+        return study, items, f"Items were found in {numbering.frames.name}."
+    if numbering.by_name:
+        return _by_name(study, cells)
+    if numbering.count_from is None and cells.pattern != "":
+        if found := _by_file_name(study, cells):
+            return found
+        cells.refuse_odd_ones()
+        if _are_names(study, cells):
+            return _by_name(study, cells)
+    if cells.pattern is None:
+        cells.refuse_odd_ones()
+        raise UnclearItemsError(
+            f'{cells.path.name} names items, such as "{cells.texts[0]}", that the study lacks.',
+            "--frames and a list of file,video,time_s"
+            + ", or --count-from 0 to go by the file's indices" * bool(cells.given.positions),
+        )
+    return _by_number(study, cells, batch, numbering)
+
+
+def _by_file_name(study: Study, cells: ItemTexts) -> _Found | None:
+    """Where every text is the name of a picture that we know."""
+    ours = cells.pattern == ItemTexts.pattern_of(frame_name(0))
+    made_for = cells.given.study_id
+    if not (ours and made_for == study.id):
+        items = item_names.look_up(cells.texts, study.item_names)
+        if NONE not in items:
+            return study, items, "Items were found by name."
+        for frames in (cells.path.parent / FRAME_LIST, cells.path.parent / "frames" / FRAME_LIST):
+            if is_frame_list(frames):
+                items = item_names.by_frame_list(study, frames, cells.texts)
+                if NONE not in items:
+                    return study, items, f"Items were found in {frames}."
+    if not ours:
+        return None
+    if made_for not in ("", study.id):
+        raise UnclearItemsError(
+            f"{cells.path.name} answers a batch that was made from another study.",
+            "--frames and that batch's frames.csv",
+        )
+    cells.refuse((cells.numbers >= study.n_items).tolist(), "is not one of the study's frames")
+    return study, cells.numbers, "Items were found by the names that Tercet gave their frames."
+
+
+def _are_names(study: Study, cells: ItemTexts) -> bool:
+    """Whether a number in a name, as in face12.png, says nothing about the item's place."""
+    sources = {video.source for video in study.videos}
+    if "video" in sources:
+        return False
+    if "images" in sources or cells.pattern is None:
+        return True
+    if study.item_names and not study.videos[0].ordered:
+        return True
+    numbered_already = len(study.answers) > 0 and not study.item_names
+    return not (numbered_already or cells.are_frame_numbers)
+
+
+def _by_name(study: Study, cells: ItemTexts) -> _Found:
+    items = item_names.look_up(cells.texts, study.item_names)
+    new = [index for index, item in enumerate(items) if item == NONE]
+    if not new:
+        return study, items, "Items were found by name."
+    free = item_names.unclaimed_items(study)
+    if not free:
+        cells.refuse([item == NONE for item in items], "is not the name of an item in the study")
+    spellings: dict[str, list[int]] = {}
+    key: Callable[[str], str] = str if cells.case_matters else name_key
+    for index in sorted(new, key=lambda index: item_names.natural_key(cells.texts[index])):
+        spellings.setdefault(key(cells.texts[index]), []).append(index)
+    if len(spellings) > len(free):
+        raise InputError(
+            f"{cells.path.name} names {len(spellings):,} new items, and the study has room for "
+            f"{len(free):,}. Make one with --items {study.n_items - len(free) + len(spellings)}."
+        )
+    firsts = [indices[0] for indices in spellings.values()]
+    if cells.positions is not None and set(own := cells.positions[firsts].tolist()) <= set(free):
+        free = own
+    for item, indices in zip(free, spellings.values(), strict=False):
+        for index in indices:
+            items[index] = item
+    study = item_names.with_item_names(study, {items[i]: cells.texts[i] for i in firsts})
+    how = f"{len(firsts):,} items took their names from the file. They are in no time order."
+    return item_names.without_time_order(study), items, how
+
+
+def _by_number(
+    study: Study, cells: ItemTexts, batch: list[ItemTexts], numbering: Numbering
+) -> _Found:
+    span, where = range(study.n_items), "the study"
+    if numbering.video is not None:
+        span = study.items_of(index_of(study.videos, numbering.video, "video"))
+        where = f'"{numbering.video}"'
+    start = numbering.count_from
+    if start is None and not cells.pattern and (named := _numbers_as_names(study, cells)):
+        return named
+    if start is None:
+        start = _start(cells, batch, len(span))
+    outside = (cells.numbers < start) | (cells.numbers >= len(span) + start)
+    cells.refuse(
+        outside.tolist(),
+        f"is outside the {len(span):,} items of {where}, counted from {start}"
+        + ". If the numbers are only names, use --by-name" * (study.videos[0].source == "items"),
+    )
+    if numbering.video is None and numbering.count_from is None:
+        _refuse_other_places(study, cells, start)
+    items = cells.numbers - start + span.start
+    if cells.pattern not in ("", "#") and all(video.source == "items" for video in study.videos):
+        study = item_names.with_item_names(
+            study, dict(zip(items.tolist(), cells.texts, strict=True))
+        )
+    return study, items, f"Items were counted from {start}."
+
+
+def _start(cells: ItemTexts, batch: list[ItemTexts], n_items: int) -> int:
+    start = cells.shown_start(n_items)
+    if start is not None:
+        return start
+    # Files of one kind that are imported together count alike.
+    kind = cells.pattern, cells.counts_from
+    alike = (other for other in batch if other.texts and (other.pattern, other.counts_from) == kind)
+    starts = {other.shown_start(n_items) for other in alike} - {None}
+    if not starts:
+        starts = {cells.counts_from, 1 if cells.lacks_only_zero else None} - {None}
+    if len(starts) == 1:
+        return starts.pop() or 0
+    raise UnclearItemsError(
+        f"{cells.path.name} numbers its items {cells.numbers.min()} to {cells.numbers.max()}, "
+        f"which fits the study's {n_items:,} whether it counts from 0 or from 1.",
+        "--count-from 0 or --count-from 1",
+    )
+
+
+def _numbers_as_names(study: Study, cells: ItemTexts) -> _Found | None:
+    """In a study of 1.png to 50.png, "7" may be a name or a position."""
+    items = item_names.look_up(cells.texts, study.item_names)
+    if NONE in items or not cells.given.shown:
+        return None
+    start = cells.shown_start(study.n_items)
+    positions = cells.numbers - (start or 0)
+    if positions.max() >= study.n_items or (positions == items).all():
+        return study, items, "Items were found by name."
+    raise UnclearItemsError(
+        f"The numbers in {cells.path.name} could be the items' names, or their positions.",
+        "--by-name or --count-from",
+    )
+
+
+def _refuse_other_places(study: Study, cells: ItemTexts, start: int) -> None:
+    """Stop where the numbers fit the study, but could as well mean other items of it."""
+    later = [len(study.items_of(video)) for video in range(1, len(study.videos))]
+    if cells.numbers.max() <= max(later, default=-1):
+        raise UnclearItemsError(
+            f"{cells.path.name} does not say which video its items are from.",
+            f"--video NAME, or --count-from {start} to count through all videos",
+        )
+    first = study.videos[0]
+    if study.item_names and first.source == "items" and not first.ordered:
+        raise UnclearItemsError(
+            f"{cells.path.name} numbers its items, and the study knows them only by name.",
+            f"--count-from {start}, if the numbers follow the order of the study's label table",
+        )

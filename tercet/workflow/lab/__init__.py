@@ -1,0 +1,1 @@
+"""Many annotators and computers: quality, packs, merging and the report."""

@@ -1,0 +1,140 @@
+"""A paragraph for a paper's methods section, from what was really done in a study."""
+
+import math
+
+import numpy as np
+
+from tercet.study import Choice, Kind, Reason, Study, Table, select
+from tercet.version import __version__
+from tercet.workflow.lab.agreement import SplitHalf
+from tercet.workflow.lab.quality import Person
+from tercet.workflow.labels import Label
+from tercet.workflow.settings import METHOD_WORDS
+from tercet.workflow.sorting.attributes import Attributes
+from tercet.workflow.summary import counted, direction_source, real_answers, reliability_in_words
+
+_ORIGINS = {
+    Reason.ACTIVE: "chosen adaptively",
+    Reason.RANDOM: "drawn at random",
+    Reason.SHARED: "from a set shown to every annotator",
+    Reason.IMPORTED: "collected with another tool",
+}
+_DIRECTIONS = {
+    "set": "The direction of the scale was set by the researcher.",
+    "answers": "The direction of the scale was set by pairwise questions on which item shows more.",
+    "unknown": "The direction of the scale was not established.",
+}
+
+
+def methods_paragraph(study: Study, label: Label, people: list[Person], halves: SplitHalf) -> str:
+    given = real_answers(study)
+    given = select(given, given["construct"] == label.construct)
+    used = study.evidence(label.construct)
+    source = direction_source(study, label.construct)
+    sentences = (
+        _material(study, label.construct),
+        _answers(used, given),
+        _checks(study, given, people),
+        _model(study, label, halves),
+        _DIRECTIONS["answers" if label.direction_known and source != "set" else source],
+    )
+    return " ".join(filter(None, sentences))
+
+
+def discovery_paragraph(study: Study, found: Attributes, people: list[Person]) -> str:
+    given = real_answers(study)
+    given = select(given, given["construct"] == found.construct)
+    count, _, dimensions = found.fit.maps.shape
+    who = counted(len(np.unique(found.answers["annotator"])), "annotator")
+    chosen = "by held-out likelihood" if found.fit.suggestion else "beforehand"
+    sentences = (
+        f"With Tercet {__version__}, {who} gave {counted(len(found.answers), 'answer')} about "
+        f"{counted(study.n_items, 'item')}, "
+        f"sorting {study.settings.sort_size} at a time into up to {study.settings.sort_bins} bins "
+        "by an attribute of their own choice.",
+        _checks(study, given, people),
+        f"We fitted {counted(count, 'attribute')} of {counted(dimensions, 'dimension')} each, "
+        f"together with the one that each answer followed. Their number was chosen {chosen}.",
+    )
+    return " ".join(sentences)
+
+
+def _material(study: Study, index: int) -> str:
+    construct, settings = study.constructs[index], study.settings
+    ends = (
+        f" (from {construct.low} to {construct.high})" if construct.low and construct.high else ""
+    )
+    opening = (
+        f"We labelled {construct.name}{ends} with Tercet {__version__}, which builds on the "
+        "triplet method of Mundnich, Booth, Girault and Narayanan (2019)."
+    )
+    if any(video.source != "video" for video in study.videos):
+        return f"{opening} The material was {counted(study.n_items, 'item')}."
+    shown = f"clips of {settings.clip_s:g} s" if settings.clip_s else "still frames"
+    return (
+        f"{opening} We sampled {counted(len(study.videos), 'video')} at {settings.rate:g} Hz, "
+        f"which gave {study.n_items:,} {shown}."
+    )
+
+
+def _answers(used: Table, given: Table) -> str:
+    triplets = select(used, used["kind"] == Kind.TRIPLET)
+    parts = []
+    if len(triplets):
+        counts = ((np.sum(triplets["reason"] == why), words) for why, words in _ORIGINS.items())
+        origins = ", ".join(f"{count:,} {words}" for count, words in counts if count)
+        parts.append(
+            f"{counted(len(triplets), 'judgement')} of which of two items was more like a "
+            f"reference ({origins})"
+        )
+    if n_sorts := int(np.sum(used["kind"] == Kind.SORT)):
+        parts.append(f"{counted(n_sorts, 'sort')} of items into bins")
+    people = counted(len(np.unique(used["annotator"])), "annotator")
+    sentence = f"The label rests on {' and '.join(parts)}, from {people}."
+    if unsure := int(np.sum(given["choice"] == Choice.CANT_TELL)):
+        sentence += f" We left out {counted(unsure, 'answer')} of “can't tell”."
+    return sentence
+
+
+def _checks(study: Study, given: Table, people: list[Person]) -> str:
+    sentences, pass_mark = [], study.settings.sentinel_pass
+    if n_sentinels := int(np.sum(given["reason"] == Reason.SENTINEL)):
+        sentences.append(
+            f"Attention was checked by {counted(n_sentinels, 'unannounced question')} with a "
+            f"known answer, with a pass mark of {pass_mark:.0%}."
+        )
+    excluded = [person for person in people if person.excluded]
+    if excluded:
+        answers = counted(sum(person.n_answers for person in excluded), "answer")
+        sentences.append(f"We excluded {counted(len(excluded), 'further annotator')} ({answers}).")
+    else:
+        sentences.append("No annotator was excluded.")
+    if kept := sum(bool(person.concerns(pass_mark)) and not person.excluded for person in people):
+        sentences.append(f"We kept {counted(kept, 'annotator')} whom the quality checks flagged.")
+    return " ".join(sentences)
+
+
+def _model(study: Study, label: Label, halves: SplitHalf) -> str:
+    method = study.settings.method
+    model = METHOD_WORDS[method].partition(",")[0]
+    if method == "auto":
+        prior = (
+            ", and a prior over time within each video whose strength was learnt from the answers"
+        )
+        model = "a Bayesian logistic model of the answers, with a lapse rate for each annotator"
+        model += prior if any(video.ordered for video in study.videos) else ""
+    sentences = [
+        f"One value per item was fitted by {model}.",
+        f"The label contradicts {label.fit.violations:.1%} of the triplets.",
+    ]
+    if not math.isnan(label.fit.reliability):
+        sentences.append(
+            "The model's estimate of its correlation with the true values is "
+            f"{reliability_in_words(label)}."
+        )
+    if not math.isnan(halves.correlation):
+        split = "annotators" if halves.by_people else "answers"
+        sentences.append(
+            f"Split-half reliability over {split} was {halves.reliability:.2f} (Spearman-Brown)."
+        )
+    return " ".join(sentences)

@@ -1,0 +1,70 @@
+"""A self-contained copy of a study, for one annotator on another computer."""
+
+import re
+import shutil
+from collections import Counter
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+
+from tercet.errors import InputError
+from tercet.io.atomic import explaining_write_errors
+from tercet.io.store import StudyStore
+from tercet.io.study_file import SUFFIX, write_study
+from tercet.progress import Progress, no_progress, part_of
+from tercet.study import NONE, Study
+from tercet.workflow.codes import concealed
+from tercet.workflow.create import checked_name, unused_path
+from tercet.workflow.media import copy_media, has_pictures
+from tercet.workflow.questions.asked import N_SHARES
+from tercet.workflow.sampling import prepare
+
+
+def pack_folder(study_path: Path, annotator: str, parent: Path | None = None) -> Path:
+    """A name that every file system takes, and that no earlier pack has."""
+    person = re.sub(r"[^\w-]+", "-", annotator).strip("-")[:60]
+    return unused_path((parent or study_path.parent) / f"{study_path.stem}-{person}", "")
+
+
+def make_pack(
+    store: StudyStore, annotator: str, folder: Path, progress: Progress = no_progress
+) -> Path:
+    """Write the pack as a new folder, whole or not at all. Returns its study file."""
+    name = checked_name(annotator, "annotator")
+    if store.study.packed_for:
+        raise InputError(f"{store.path.name} is itself a pack. Make packs from the main study.")
+    if not has_pictures(store.study):
+        raise InputError("The study has items with no pictures, so nobody can annotate a pack.")
+    if folder.exists():
+        raise InputError(f"{folder} already exists, and may hold answers. Choose another folder.")
+    prepare(store, part_of(progress, 0, 0.3))
+    draft = folder.with_name(f".{folder.name}.partial")
+    file_name = f"{folder.name}{SUFFIX}"
+    try:
+        with explaining_write_errors(folder):
+            shutil.rmtree(draft, ignore_errors=True)
+            draft.mkdir(parents=True)
+            clips = store.study.settings.clip_s > 0  # a pack of stills takes no film or sound along
+            copy_media(store.path, draft / file_name, part_of(progress, 0.3, 1), clips)
+            study = store.update(lambda study: _with_share(study, name))
+            write_study(draft / file_name, _as_pack(study, name))
+            draft.rename(folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    return folder / file_name
+
+
+def _with_share(study: Study, name: str) -> Study:
+    """Keep a share of all questions for this person. The last share stays with the main study."""
+    study, (person,) = study.with_annotators([name])
+    if study.annotators[person].share != NONE:
+        return study
+    holders = Counter(other.share for other in study.annotators)
+    return study.with_annotator_changed(
+        person, share=min(range(N_SHARES - 1), key=holders.__getitem__)
+    )
+
+
+def _as_pack(study: Study, name: str) -> Study:
+    """The answers so far go along, to choose good questions. Names and folders do not."""
+    videos = tuple(replace(video, path=PurePosixPath(video.path).name) for video in study.videos)
+    return replace(concealed(study, name), packed_for=name, videos=videos, curves=())

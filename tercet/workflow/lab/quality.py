@@ -1,0 +1,135 @@
+"""How carefully each person answers."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from tercet.engine.measures import distances
+from tercet.engine.quality import Tally, success_curve, tally
+from tercet.engine.uniform import question_keys
+from tercet.study import NONE, Choice, Floats, Kind, Reason, Study, Table, select, triplet_rows
+from tercet.workflow.labels import Label, implied_by
+from tercet.workflow.questions.asked import shown_rows
+from tercet.workflow.questions.sentinels import side_beyond_doubt
+from tercet.workflow.questions.sort_sentinels import sort_sentinel_tally
+from tercet.workflow.sorting.attributes import Attributes
+from tercet.workflow.summary import real_answers
+
+# A careful person slips now and then, so a flag needs more than a slip or two.
+LEAST_MISSED_SENTINELS = 3
+LEAST_EASY_QUESTIONS = 20
+LEAST_ANSWERS = 60
+GUESSING_NOISE = 0.3
+ONE_SIDED = 0.75
+TOO_FAST_S = 0.4
+
+
+@dataclass(frozen=True, eq=False)
+class Person:
+    """One annotator's work on one construct."""
+
+    annotator: int
+    name: str
+    excluded: bool
+    n_answers: int
+    seconds_each: float
+    cant_tell: Tally
+    sentinels: Tally
+    easy: Tally  # ordinary questions that turned out to be beyond doubt
+    consistent: Tally
+    chose_left: Tally
+    violations: Tally
+    noise: float  # the chance of missing an easy question: 0.5 is guessing
+    success: tuple[Floats, Floats]  # how clear questions were, and the share answered rightly
+
+    def concerns(self, pass_mark: float) -> list[str]:
+        """Why to look at this person's work. None for most people."""
+        missed, left = self.sentinels.total - self.sentinels.hits, self.chose_left.share
+        by_chance = 1.65 / math.sqrt(self.chose_left.total or 1)  # passed once in a thousand
+        checks = {
+            "fails sentinels": missed >= LEAST_MISSED_SENTINELS
+            and self.sentinels.share < pass_mark,
+            "misses easy questions": self.easy.total >= LEAST_EASY_QUESTIONS
+            and self.easy.share < pass_mark,
+            "seems to guess": self.violations.total >= LEAST_ANSWERS
+            and self.noise > GUESSING_NOISE,
+            "favours one side": abs(left - 0.5) > max(ONE_SIDED - 0.5, by_chance),
+            "answers too fast to look": self.n_answers >= LEAST_EASY_QUESTIONS
+            and self.seconds_each < TOO_FAST_S,
+        }
+        return [concern for concern, holds in checks.items() if holds]
+
+
+def assess_people(study: Study, label: Label, attributes: Attributes | None = None) -> list[Person]:
+    """Everyone who answered about the label's construct, excluded or not.
+
+    Where people sort freely the label is empty, and their sentinels are judged by `attributes`.
+    """
+    answers = real_answers(study)
+    answers = select(answers, study.about(answers, label.construct))
+    answers = select(answers, np.argsort(answers["annotator"], kind="stable"))
+    people, starts = np.unique(answers["annotator"], return_index=True)
+    label = label.scaled()
+    maps = attributes.maps if attributes else label.values[None, :, None]
+    return [
+        _assess(study, label, maps, person, own)
+        for person, own in zip(people.tolist(), np.split(answers, starts[1:]), strict=False)
+    ]
+
+
+def _assess(study: Study, label: Label, maps: Floats, annotator: int, answers: Table) -> Person:
+    person, times = study.annotators[annotator], answers["response_s"]
+    decided = select(
+        answers, (answers["kind"] == Kind.TRIPLET) & (answers["choice"] != Choice.CANT_TELL)
+    )
+    ordinary = select(decided, ~np.isin(decided["reason"], (Reason.SENTINEL, Reason.REPEAT)))
+    clear_side = side_beyond_doubt(label, shown_rows(ordinary))
+    plain = select(answers, ~np.isin(answers["reason"], (Reason.SENTINEL, Reason.REPEAT)))
+    rows, _, weights = implied_by(study, select(plain, plain["choice"] != Choice.CANT_TELL))
+    if weights is not None:  # as many of a sort's triplets as it is worth
+        rows = rows[np.diff(np.floor(np.cumsum(weights)), prepend=0) > 0]
+    near, far = distances(label.values, rows)
+    judged = np.isfinite(near + far) & (near != far)
+    lapse = label.fit.lapse
+    return Person(
+        annotator,
+        person.name,
+        person.excluded,
+        n_answers=len(answers),
+        seconds_each=float(np.nanmedian(times)) if np.isfinite(times).any() else math.nan,
+        cant_tell=tally(answers["choice"] == Choice.CANT_TELL),
+        sentinels=_sentinel_tally(study, label, maps, answers),
+        easy=tally((ordinary["choice"] == clear_side)[clear_side != NONE]),
+        consistent=_consistency(decided),
+        chose_left=tally(decided["choice"][decided["sides_known"] == 1] == Choice.LEFT),
+        violations=tally((near > far)[judged]),
+        noise=lapse[annotator] if annotator < len(lapse) and not person.excluded else math.nan,
+        success=success_curve(np.abs(far - near)[judged], (near < far)[judged]),
+    )
+
+
+def _sentinel_tally(study: Study, label: Label, maps: Floats, answers: Table) -> Tally:
+    """A sentinel that Tercet made counts only while the label still bears it out."""
+    asked = select(
+        answers, (answers["reason"] == Reason.SENTINEL) & (answers["kind"] == Kind.TRIPLET)
+    )
+    rows = shown_rows(asked)
+    by_lead = np.isin(question_keys(rows), question_keys(shown_rows(study.rulings)))
+    still_ruled = np.isin(
+        question_keys(rows), question_keys(shown_rows(study.not_retracted(study.rulings)))
+    )
+    left, right = distances(label.values, rows)
+    borne_out = np.where(asked["expected"] == Choice.LEFT, left < right, right < left)
+    ours = tally((asked["choice"] == asked["expected"])[np.where(by_lead, still_ruled, borne_out)])
+    sorts = sort_sentinel_tally(study, answers, maps)
+    return Tally(ours.hits + sorts.hits, ours.total + sorts.total)
+
+
+def _consistency(decided: Table) -> Tally:
+    """Whether each question that came again got the answer that it had got before."""
+    rows = triplet_rows(decided)
+    keys = question_keys(rows)
+    order = np.argsort(keys, kind="stable")
+    again = np.diff(keys[order]) == 0
+    return tally((np.diff(rows[order, 1]) == 0)[again])

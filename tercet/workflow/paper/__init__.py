@@ -1,0 +1,1 @@
+"""The first paper's comparisons: its methods, measures, simulations and slider baselines."""

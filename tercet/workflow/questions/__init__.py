@@ -1,0 +1,1 @@
+"""Putting questions to one person: which comes next, and saving the answer."""

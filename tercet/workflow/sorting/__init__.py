@@ -1,0 +1,1 @@
+"""Sorts as answers, and the attributes that are discovered from them."""
