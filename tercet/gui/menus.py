@@ -1,4 +1,4 @@
-"""The menu bar. Entries import their work when chosen, so that the app starts quickly."""
+"""The menu bar."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -6,9 +6,22 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
+from tercet.gui import media_notice
+from tercet.gui.actions import (
+    crowd_dialog,
+    curve_actions,
+    export_dialog,
+    import_dialog,
+    other_sources,
+    rescue,
+    sentinel_dialog,
+    settings_dialog,
+    study_actions,
+)
 from tercet.gui.app import application
 from tercet.gui.dialogs import show_log, tell
-from tercet.gui.late import late
+from tercet.gui.document import Document
+from tercet.gui.pages import annotator_mode
 from tercet.gui.preferences import preference, recent_studies, set_preference
 from tercet.gui.theme import APPEARANCES, apply_theme
 from tercet.gui.widgets import literal
@@ -33,9 +46,10 @@ class Menus:
 
         menu = bar.addMenu("&File")
         self._add(menu, "&New study from video…", window.choose_videos, Key.New)
-        for words, start in (("ima&ges", "open_images"), ("&answers", "study_from_answers")):
-            function = f"actions.other_sources.{start}"
-            self._add(menu, f"New study from {words}…", lambda name=function: late(name)(window))  # type: ignore[misc]
+        self._add(menu, "New study from ima&ges…", lambda: other_sources.open_images(window))
+        self._add(
+            menu, "New study from &answers…", lambda: other_sources.study_from_answers(window)
+        )
         self._add(menu, "&Open study…", window.choose_study, Key.Open)
         self._recent = menu.addMenu("Open &recent")
         self._recent.aboutToShow.connect(self._list_recent)
@@ -43,16 +57,14 @@ class Menus:
         self._add(menu, "Try the so&rting demo", lambda: window.open_demo(sorts=True))
         self._add(menu, "S&imulate a study…", window.simulate)
         menu.addSeparator()
-        self._on_study(menu, "I&mport answers…", "actions.import_dialog.import_answers", "Ctrl+I")
-        self._on_study(menu, "Import s&lider ratings…", "actions.curve_actions.import_sliders")
-        self._on_study(menu, "Import a &truth or other curve…", "actions.curve_actions.add_curve")
-        self._on_study(menu, "&Export…", "actions.export_dialog.export_label", "Ctrl+E")
-        self._on_study(
-            menu, "Write a Mechanical Tur&k batch…", "actions.crowd_dialog.write_crowd_batch"
-        )
-        self._on_study(menu, "Write a re&port…", "actions.study_actions.report")
-        self._on_study(menu, "Save the &frames…", "actions.study_actions.save_frames")
-        self._on_study(menu, "Save else&where…", "actions.rescue.save_elsewhere")
+        self._on_study(menu, "I&mport answers…", import_dialog.import_answers, "Ctrl+I")
+        self._on_study(menu, "Import s&lider ratings…", curve_actions.import_sliders)
+        self._on_study(menu, "Import a &truth or other curve…", curve_actions.add_curve)
+        self._on_study(menu, "&Export…", export_dialog.export_label, "Ctrl+E")
+        self._on_study(menu, "Write a Mechanical Tur&k batch…", crowd_dialog.write_crowd_batch)
+        self._on_study(menu, "Write a re&port…", study_actions.report)
+        self._on_study(menu, "Save the &frames…", study_actions.save_frames)
+        self._on_study(menu, "Save else&where…", rescue.save_elsewhere)
         self.needing_a_study.append(self._add(menu, "&Close study", window.close_study, Key.Close))
         self._add(menu, "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
@@ -61,18 +73,16 @@ class Menus:
         self.needing_a_study[-1].setAutoRepeat(False)
 
         menu = bar.addMenu("&Study")
-        self._on_study(
-            menu, "&Annotator mode", "pages.annotator_mode.start_annotator_mode", "Ctrl+Shift+A"
-        )
-        self._on_study(menu, "&Settings…", "actions.settings_dialog.edit_settings", "Ctrl+,")
-        self._on_study(menu, "Set se&ntinels…", "actions.sentinel_dialog.edit_sentinels")
+        self._on_study(menu, "&Annotator mode", annotator_mode.start_annotator_mode, "Ctrl+Shift+A")
+        self._on_study(menu, "&Settings…", settings_dialog.edit_settings, "Ctrl+,")
+        self._on_study(menu, "Set se&ntinels…", sentinel_dialog.edit_sentinels)
         menu.addSeparator()
-        self._on_study(menu, "A&dd videos…", "actions.study_actions.add_videos")
-        self._on_study(menu, "Add a &construct…", "actions.study_actions.add_construct")
-        self._on_study(menu, "Find moved &videos…", "media_notice.find_videos")
+        self._on_study(menu, "A&dd videos…", study_actions.add_videos)
+        self._on_study(menu, "Add a &construct…", study_actions.add_construct)
+        self._on_study(menu, "Find moved &videos…", media_notice.find_videos)
         menu.addSeparator()
-        self._on_study(menu, "Make a &pack…", "actions.study_actions.pack")
-        self._on_study(menu, "&Merge…", "actions.study_actions.merge_copies")
+        self._on_study(menu, "Make a &pack…", study_actions.pack)
+        self._on_study(menu, "&Merge…", study_actions.merge_copies)
 
         menu = bar.addMenu("&View")
         for words, step, key in (("&Next", 1, Key.NextChild), ("&Previous", -1, "Ctrl+Shift+Tab")):
@@ -95,11 +105,14 @@ class Menus:
         entry.triggered.connect(lambda: action())
         return entry
 
-    def _on_study(self, menu: QMenu, words: str, function: str, key: Key | str = "") -> QAction:
-        """`function` is "module.name" within gui. It is called with the open Document."""
-        action = self._add(menu, words, lambda: late(function)(self._window.document), key)
-        self.needing_a_study.append(action)
-        return action
+    def _on_study(
+        self, menu: QMenu, words: str, action: Callable[[Document], object], key: Key | str = ""
+    ) -> None:
+        def call() -> None:
+            if document := self._window.document:
+                action(document)
+
+        self.needing_a_study.append(self._add(menu, words, call, key))
 
     def _list_recent(self) -> None:
         self._recent.clear()

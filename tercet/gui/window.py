@@ -9,6 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
 
 from tercet.errors import InputError
+from tercet.gui.actions.other_sources import open_answers, open_images
 from tercet.gui.dialogs import (
     STUDY_FILES,
     VIDEO_FILES,
@@ -20,10 +21,10 @@ from tercet.gui.dialogs import (
 from tercet.gui.document import Document
 from tercet.gui.items_form import ItemsForm
 from tercet.gui.jobs import Job, running_jobs
-from tercet.gui.late import late
 from tercet.gui.menus import Menus
 from tercet.gui.pages.annotator_mode import start_annotator_mode
 from tercet.gui.pages.new_study_page import NewStudyPage
+from tercet.gui.pages.simulate_page import open_simulation
 from tercet.gui.pages.start_page import StartPage
 from tercet.gui.preferences import preference, remember_study, set_preference
 from tercet.gui.progress import run_with_progress
@@ -77,9 +78,9 @@ class MainWindow(QMainWindow):
         if looks_like_a_study(paths[0]):
             self.open_study(paths[0])
         elif all(path.is_dir() for path in paths):
-            late("actions.other_sources.open_images")(self, paths)
+            open_images(self, paths)
         elif paths[0].suffix.lower() in TABLE_SUFFIXES:
-            late("actions.other_sources.open_answers")(self, paths)
+            open_answers(self, paths)
         else:
             self.open_videos(paths)
 
@@ -129,8 +130,6 @@ class MainWindow(QMainWindow):
         )
 
     def simulate(self) -> None:
-        from tercet.gui.pages.simulate_page import open_simulation
-
         open_simulation(self)
 
     def open_store(self, store: StudyStore) -> None:

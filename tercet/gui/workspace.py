@@ -6,11 +6,16 @@ from dataclasses import dataclass
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QTabBar, QWidget
 
+from tercet.gui.actions.export_dialog import export_label
 from tercet.gui.document import Document
-from tercet.gui.late import late
+from tercet.gui.explore.page import ExplorePage
 from tercet.gui.media_notice import MediaNotice
 from tercet.gui.pages.annotate_page import AnnotatePage
 from tercet.gui.pages.annotator_mode import start_annotator_mode
+from tercet.gui.pages.annotators_page import AnnotatorsPage
+from tercet.gui.pages.methods_page import MethodsPage
+from tercet.gui.pages.study_page import StudyPage
+from tercet.gui.review.page import ReviewPage
 from tercet.gui.widgets import PAGE_MARGIN, button, column, frame, row, text
 
 
@@ -33,11 +38,11 @@ def _is_named(document: Document) -> bool:
 
 PAGES = (
     Page("Annotate", AnnotatePage),
-    Page("Review", late("review.page.ReviewPage"), _is_named),
-    Page("Explore", late("explore.page.ExplorePage"), lambda document: not _is_named(document)),
-    Page("Methods", late("pages.methods_page.MethodsPage"), _asks_triplets),
-    Page("Annotators", late("pages.annotators_page.AnnotatorsPage")),
-    Page("Study", late("pages.study_page.StudyPage")),
+    Page("Review", ReviewPage, _is_named),
+    Page("Explore", ExplorePage, lambda document: not _is_named(document)),
+    Page("Methods", MethodsPage, _asks_triplets),
+    Page("Annotators", AnnotatorsPage),
+    Page("Study", StudyPage),
 )
 
 
@@ -62,7 +67,7 @@ class Workspace(QWidget):
         self._chooser = frame(row(text("Construct", "muted", wrap=False), self.constructs))
         actions = [
             button("Annotator mode", lambda: start_annotator_mode(document)),
-            button("Export…", lambda: late("actions.export_dialog.export_label")(document)),
+            button("Export…", lambda: export_label(document)),
         ]
         parts = row(self.tabs, None, self._chooser, *actions)
         parts.setContentsMargins(PAGE_MARGIN, 0, PAGE_MARGIN, 0)

@@ -25,10 +25,11 @@ def pick(monkeypatch):
 
     def set_choice(*paths):
         names = [str(path) for path in paths]
-        monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (names[0], ""))
-        monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, **__: (names[0], ""))
+        first = names[0] if names else ""  # with no path, the user cancels
+        monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_, **__: (first, ""))
+        monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_, **__: (first, ""))
         monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_, **__: (names, ""))
-        monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_, **__: names[0])
+        monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_, **__: first)
 
     return set_choice
 

@@ -1,8 +1,9 @@
 import shutil
 
 import numpy as np
+import pytest
 from PySide6.QtCore import QMimeData, QPoint, Qt, QTimer, QUrl
-from PySide6.QtGui import QDropEvent
+from PySide6.QtGui import QAction, QDropEvent
 from PySide6.QtWidgets import QAbstractButton, QApplication, QWidget
 
 from tercet.gui.jobs import Job
@@ -126,3 +127,47 @@ def test_every_page_fits_a_small_screen_and_names_its_controls(
             assert window.minimumSizeHint().width() <= 1280
             assert window.minimumSizeHint().height() <= 680
             qtbot.waitUntil(lambda shown=shown: not nameless_controls(shown))
+
+
+@pytest.mark.parametrize(
+    ("signal", "key"),
+    [([0.5] * 12, Key.Key_Left), ([0, 0.4, 1], Key.Key_Left), ([0, 1] * 4, Key.Key_Down)],
+    ids=["a constant video", "three frames", "only can't tell"],
+)
+def test_a_study_that_says_little_shows_every_page_and_claims_nothing(
+    signal, key, make_video, command, open_window, press, settle, tmp_path
+):
+    command("new", tmp_path / "s.h5", make_video("v.mp4", signal))
+    window = open_window(tmp_path / "s.h5")
+    press("annotator 1", Key.Key_Return, *[key] * 40)
+    settle()
+    assert len(read_study(tmp_path / "s.h5").answers) == (3 if len(signal) == 3 else 40)
+    assert window.workspace.show_page("Annotate").card.verdict.text() != "Good enough"
+    for page in PAGES:
+        if page.applies(window.document):
+            window.workspace.show_page(page.title)
+            settle()
+    for name, out in (("export", "label.csv"), ("report", "report.html")):
+        status, _, error = command(name, tmp_path / "s.h5", tmp_path / out)
+        assert status == (key == Key.Key_Down), error
+    assert QApplication.activeModalWidget() is None
+    assert not log_path().exists()
+
+
+def test_every_menu_entry_can_be_chosen_and_cancelled(
+    demo_path, answer_as, open_window, pick, settle
+):
+    with StudyStore(demo_path) as store:
+        answer_as(store, "one", 30)
+    window, chosen = open_window(demo_path), []
+    pick()
+    for entry in window.findChildren(QAction):
+        if entry.text().endswith("…") and "Simulate" not in entry.text().replace("&", ""):
+            entry.trigger()
+            settle()
+            while dialog := QApplication.activeModalWidget():
+                dialog.reject()
+            chosen.append(entry.text())
+    assert len(chosen) > 15
+    assert len(window.document.study.answers) == 30
+    assert not log_path().exists()

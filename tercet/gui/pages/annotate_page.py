@@ -5,9 +5,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
+from tercet.gui.actions.import_dialog import import_answers
 from tercet.gui.document import Document
 from tercet.gui.explore.side_card import AttributesCard
-from tercet.gui.late import late
 from tercet.gui.name_form import NameForm
 from tercet.gui.pages.label_card import LabelCard
 from tercet.gui.preferences import preference, set_preference
@@ -38,7 +38,7 @@ class AnnotatePage(QWidget):
             "Their answers come from another tool. The Review page shows the label.",
             button(
                 "Import answers…",
-                lambda: late("actions.import_dialog.import_answers")(document),
+                lambda: import_answers(document),
                 "primary",
             ),
         )
