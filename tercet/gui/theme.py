@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from importlib.resources import files
 from string import Template
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QDir, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
@@ -80,6 +80,7 @@ def apply_theme(app: QApplication, appearance: str) -> None:
     size = app.font().pointSizeF()
     sizes = {"title_size": f"{size * 2:.0f}", "heading_size": f"{size * 1.35:.0f}"}
     sheet = Template((files("tercet") / "resources" / "style.qss").read_text(encoding="utf-8"))
+    QDir.setSearchPaths("resources", [str(files("tercet") / "resources")])
     app.setPalette(_palette(theme))
     app.setStyleSheet(sheet.substitute(asdict(theme), **sizes))
 

@@ -39,7 +39,9 @@ class MethodsPage(QWidget):
         self._labels: dict[Method, Label] = {}
         self._compared: tuple[Study, int] | None = None  # the study and construct of the table
 
-        self.compare_button = button("Compare the paper's methods", self._compare_usual, "primary")
+        self.compare_button = button(
+            "Compare the published methods", self._compare_usual, "primary"
+        )
         self.chooser = MethodChooser(Method("ste", dimensions=2))
         self.try_button = button("Fit and add to the table", self._try_chosen)
         self.table = Table("Methods, best first", _HEADINGS)
@@ -99,7 +101,7 @@ class MethodsPage(QWidget):
             action.setEnabled(enough)
         if enough:
             advice = (
-                "Compare the paper's methods, or fit two dimensions to see the frames as a map."
+                "Compare the published methods, or fit two dimensions to see the frames as a map."
             )
             self._nothing.say("Nothing compared yet", advice)
         else:

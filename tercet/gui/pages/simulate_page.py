@@ -69,7 +69,7 @@ class SimulatePage(QWidget):
         fields.setStyleSheet("QScrollArea { background: transparent; }")
         self.run_button = button("Simulate", self.run, "primary")
         self.run_button.setAutoDefault(True)
-        self.paper_button = button("Use the paper's grid", form.use_paper_grid, "link")
+        self.paper_button = button("Use the published grid", form.use_paper_grid, "link")
         self.problem = text(role="bad")
         self.problem.hide()
         controls = card(

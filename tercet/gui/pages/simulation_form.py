@@ -30,11 +30,11 @@ _SIGNALS = {
     "noise": "Unrelated frames",
 }
 _NOISES = {
-    "standard": "Like the paper's people",
+    "standard": "Like typical crowd workers",
     "hard": "Wrong one time in five",
     "logistic": "Logistic noise",
     "constant": "Constant noise",
-    "paper": "The paper's six levels",
+    "paper": "The six published levels",
 }
 _QUESTIONS = {
     "active": "Most informative first",

@@ -31,7 +31,7 @@ class LabelPlot(Plot):
         self._overlays: dict[str, Floats] = {}
         self._band = QGraphicsPathItem()
         self._band.setPen(pg.mkPen(None))
-        self._curve = pg.PlotDataItem(connect="finite", antialias=True)
+        self._curve = pg.PlotDataItem(connect="finite")
         self._curve.curve.setSegmentedLineMode("on")
         self._curve.setZValue(1)
         self._others: list[pg.PlotDataItem] = []
@@ -82,7 +82,7 @@ class LabelPlot(Plot):
         while len(self._others) > len(self._overlays):
             self.removeItem(self._others.pop())
         while len(self._others) < len(self._overlays):
-            self._others.append(self.plot(connect="finite", antialias=True))
+            self._others.append(self.plot(connect="finite"))
             self._others[-1].curve.setSegmentedLineMode("on")
         if timeline is None:
             return
@@ -122,7 +122,7 @@ class LabelPlot(Plot):
         if (low < high).any():
             x, low, width = np.repeat(x, 2), np.column_stack([low, high]).ravel(), 1
         if timeline.timed:
-            pen = pg.mkPen(colour, width=width)
+            pen = self.pen(colour, width)
             pen.setCapStyle(Qt.PenCapStyle.RoundCap)
             curve.setData(x, low, pen=pen, symbol=None)
         else:  # a line would claim an order that the items do not have

@@ -5,8 +5,13 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QPen
 
 from tercet.gui.theme import Colours, colours
+
+_FIGURE_FINENESS = 1.5  # between an SVG, and a PNG at twice its size
+
+pg.setConfigOption("antialias", True)
 
 
 class Plot(pg.PlotWidget):
@@ -27,6 +32,11 @@ class Plot(pg.PlotWidget):
 
     def redraw(self) -> None:
         """Draw the data again in the current colours."""
+
+    def pen(self, colour: str, width: float = 2) -> QPen:
+        """Qt counts a plot's line widths in device pixels, which would make them thin when fine."""
+        fineness = self.devicePixelRatioF() if self._follows_theme else _FIGURE_FINENESS
+        return pg.mkPen(colour, width=width * fineness)
 
     def title_axis(self, side: str, words: str) -> None:
         axis = self.plotItem.getAxis(side)

@@ -17,7 +17,7 @@ from tercet.gui.widgets import shortened
 from tercet.study import Floats
 from tercet.workflow.paper.simulating import Series, Simulation
 
-VIEWS = {"rho": "Correlation with the truth", "mse": "Error, as in the paper's Figure 3"}
+VIEWS = {"rho": "Correlation with the truth", "mse": "Mean squared error"}
 
 _SYMBOLS = ("o", "s", "t1", "d", "t", "+", "star", "p")
 _MOST_PANELS = 24
@@ -126,7 +126,7 @@ class SimulationPlot(Plot):
         return panel.plot(
             x,
             middle,
-            pen=pg.mkPen(colour, width=2),
+            pen=self.pen(colour),
             symbol=_SYMBOLS[place % len(_SYMBOLS)],
             symbolSize=7,
             symbolBrush=colour,

@@ -34,11 +34,11 @@ class SuccessPlot(Plot):
         busiest = sorted(self._people, key=lambda person: -person.n_answers)[:30]
         for person in busiest:
             if person not in self._named:
-                self.plot(*person.success, pen=self.colours.border)
+                self.plot(*person.success, pen=self.pen(self.colours.border, 1))
         curves = {
             shortened(person.name, 24): self.plot(
                 *person.success,
-                pen=pg.mkPen(colour, width=2),
+                pen=self.pen(colour),
                 symbol=symbol,
                 symbolSize=7,
                 symbolBrush=colour,
@@ -50,6 +50,7 @@ class SuccessPlot(Plot):
         }
         self.name_curves(curves, offset=(-4, -4))
         widest = max((person.success[0].max() for person in self._people), default=2)
-        self.plotItem.setRange(xRange=(0, 1.3 * widest), yRange=(0.2, 1.03), padding=0)
+        lowest = min([0.25, *(person.success[1].min() for person in self._people)])
+        self.plotItem.setRange(xRange=(0, 1.3 * widest), yRange=(lowest - 0.05, 1.03), padding=0)
         self.title_axis("left", "Agrees with the label")
         self.title_axis("bottom", "How clear the question was (in SDs of the label)")

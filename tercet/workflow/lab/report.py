@@ -78,7 +78,9 @@ def write_report(
 ) -> None:
     """`plots` has, for each construct, PNG images by their captions."""
     page = Template((files("tercet") / "resources" / "report.html").read_text(encoding="utf-8"))
-    size = f"{counted(study.n_items, 'item')} from {counted(len(study.videos), 'source')}"
+    size = counted(study.n_items, "item")
+    if all(video.source == "video" for video in study.videos):
+        size = f"{counted(study.n_items, 'frame')} from {counted(len(study.videos), 'video')}"
     notes = [f"{video.name}: {note}" for video in study.videos for note in video.notes.splitlines()]
     html = page.substitute(
         title=escape(study.name),
