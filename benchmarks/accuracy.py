@@ -158,7 +158,7 @@ def draw(budgets: Sequence[int], series: dict[str, Floats], picture: Path) -> No
     axes.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
     axes.minorticks_off()
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(loc="lower right")
+    figure.legend(loc="outside upper center", ncols=2, frameon=False)
     figure.savefig(picture, dpi=130)
 
 
