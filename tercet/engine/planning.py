@@ -12,9 +12,9 @@ ANSWERS_PER_SORTED_ITEM = 1.25
 # A label's error, 1 - ρ², falls about as answers to this power.
 _DECAY = 1.4
 # Answers for each item that reach ρ = 0.95 with active questions.
-_ANSWERS_PER_FRAME = 2.5
-_ANSWERS_PER_UNORDERED_ITEM = 5.5
-_FEWEST_ANSWERS = 60
+_ANSWERS_PER_FRAME = 1.6
+_ANSWERS_PER_UNORDERED_ITEM = 5.0
+_FEWEST_ANSWERS = 80
 
 
 def expected_answers(n_items: int, target: float = DEFAULT_TARGET, ordered: bool = True) -> int:
