@@ -34,6 +34,7 @@ _ANSWERS_PER_PART = 16_000
 _MAX_PARTS = 16
 # The most calls that go without threads after threads proved slow.
 _LONGEST_REST = 300
+_QUICK_S_PER_ANSWER = 3e-9
 _NO_LAPSES = np.empty(0, np.float32)
 
 
@@ -65,7 +66,7 @@ class Loss:
         if self._parts == 1:
             return _part(*arguments, 0, gradients), gradients[0].astype(np.float64)
         values = np.empty(self._parts)
-        with threads(self._alone_s < math.inf and self._rest <= 0) as threaded:
+        with threads(self._rest <= 0) as threaded:
             began = time.perf_counter()
             if threaded:
                 _parts_threaded(*arguments, values, gradients)
@@ -75,6 +76,9 @@ class Loss:
         if not threaded:
             self._alone_s = min(self._alone_s, seconds)
             self._rest -= 1
+        elif self._alone_s == math.inf:
+            # Only a call that seems slow is worth comparing with one on a single thread.
+            self._rest = float(seconds > _QUICK_S_PER_ANSWER * len(self._answers[0]))
         elif seconds > 2 * self._alone_s:
             # On a busy machine threads wait for each other, and one alone is many times quicker.
             self._rest = min(10 * seconds / self._alone_s, _LONGEST_REST)
