@@ -15,7 +15,7 @@ import click
 import numpy as np
 
 import tercet
-from tercet.engine.fusion import FusionSettings
+from tercet.engine.sliders.fusion import FusionSettings
 from tercet.io.formats.csv_out import write_csv
 from tercet.io.formats.traces import read_traces
 from tercet.study import Construct, Settings, Study

@@ -57,7 +57,7 @@ def fuse(
     **chosen: Any,
 ) -> None:
     """Fuse slider ratings: plain, RECOLA, CARMA or PAGAN files."""
-    from tercet.engine.fusion import FusionSettings
+    from tercet.engine.sliders.fusion import FusionSettings
     from tercet.io.store import StudyStore
     from tercet.io.study_file import check_output
     from tercet.workflow.curves import with_curves

@@ -203,22 +203,25 @@ def info(study: Path, as_json: bool) -> None:
     from tercet.io.study_file import read_study
     from tercet.workflow.summary import counted, effort_in_words, summarise, video_remarks
 
-    facts = summarise(study.resolve(), read_study(study))
+    records = read_study(study)
+    facts = summarise(study.resolve(), records)
     if as_json:
         click.echo(json.dumps(facts, indent=2))
         return
     totals = (counted(facts[f"n_{noun}s"], noun) for noun in ("item", "answer", "annotator"))
     click.echo(f"{facts['name']}: {', '.join(totals)}")
-    if facts["expected_answers"]:
-        click.echo(f"Each construct needs {effort_in_words(facts['expected_answers'])} in all.")
     for video in facts["videos"]:
         remarks = [counted(video["n_items"], "item"), *video_remarks(video)]
         click.echo(f"Video {video['name']}: {'; '.join(remarks)}")
-    for construct in facts["constructs"]:
+    for construct, record in zip(facts["constructs"], records.constructs, strict=True):
         answers = counted(construct["n_answers"], "answer")
         remark = _DIRECTIONS[construct["direction"]]
         if construct["questions"] == "discover":
             remark = "sorted freely (see `tercet attributes`)"
+        if expected := facts["expected_answers"]:
+            answers += (
+                f"; a label takes {effort_in_words(expected, records.settings, construct=record)}"
+            )
         click.echo(f"Construct {construct['name']}: {answers}; {remark}")
     if excluded := [person["name"] for person in facts["annotators"] if person["excluded"]]:
         click.echo(f"Excluded: {', '.join(excluded)}")

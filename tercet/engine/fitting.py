@@ -5,12 +5,12 @@ from collections.abc import Hashable, Iterable, Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from tercet.engine.auto.population import Population
+from tercet.engine.auto.posterior import Posterior
+from tercet.engine.auto.problem import Problem
 from tercet.engine.embedding import fit_embedding
 from tercet.engine.learner import Learner
 from tercet.engine.method import Method
-from tercet.engine.population import Population
-from tercet.engine.posterior import Posterior
-from tercet.engine.problem import Problem
 from tercet.engine.result import Fit
 from tercet.engine.simulated import STANDARD, make_signal
 from tercet.engine.triplets import Triplets, generator

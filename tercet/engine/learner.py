@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tercet.engine.choice import Chooser
+from tercet.engine.auto.choice import Chooser
+from tercet.engine.auto.live import LiveFit
+from tercet.engine.auto.posterior import Posterior
 from tercet.engine.embedding import fit_embedding
-from tercet.engine.live import LiveFit
 from tercet.engine.method import Method
-from tercet.engine.posterior import Posterior
 from tercet.engine.questions import Questions
 from tercet.engine.result import Fit
 from tercet.engine.triplets import Floats, Ints, Mask, Triplets, checked_rows, generator

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numba import prange
 
-from tercet.engine.answer_model import answer_terms
+from tercet.engine.auto.answer_model import answer_terms
 from tercet.engine.compiled import (
     Singles,
     Unsigned,

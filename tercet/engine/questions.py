@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from tercet.engine.choice import Chooser
+from tercet.engine.auto.choice import Chooser
 from tercet.engine.triplets import Ints, Mask
 from tercet.engine.uniform import Allowed, draw_uniform, question_keys, reference_range
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from tercet.engine.lags import lag_in_step
 from tercet.engine.measures import aligned_mse, correlation
+from tercet.engine.sliders.lags import lag_in_step
 from tercet.errors import InputError
 from tercet.io.formats.trace import Trace
 from tercet.study import Curve, Floats, Study, name_key

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tercet.engine.comparison import DEFAULT_FOLDS
-from tercet.engine.fusion import FUSIONS, FusionSettings
 from tercet.engine.method import Method
 from tercet.engine.planning import DEFAULT_TARGET
+from tercet.engine.sliders.fusion import FUSIONS, FusionSettings
 from tercet.engine.triplets import Triplets
 from tercet.errors import InputError
 from tercet.io.formats.trace import Trace

@@ -10,6 +10,7 @@ from tercet.workflow.demo import demo_signal, simulate_session
 from tercet.workflow.direction import with_direction
 from tercet.workflow.labels import fit_label
 from tercet.workflow.live import LiveLabel
+from tercet.workflow.media import frame_file
 from tercet.workflow.questions.asked import shown_rows
 from tercet.workflow.questions.asking import Session, with_focus
 from tercet.workflow.questions.sentinels import with_sentinel
@@ -111,3 +112,24 @@ def test_asking_more_about_a_stretch_ends_by_itself(demo_store, answer_as):
     simulate_session(Session(demo_store, 0, "one"), demo_signal(), 100, refit_every=2)
     inside = np.isin(demo_store.study.answers["reference"], range(20, 26))
     assert inside[100:140].mean() > 0.6 > inside[145:].mean()
+
+
+def test_answering_can_start_before_the_video_is_through(make_video, tmp_path, monkeypatch):
+    monkeypatch.setattr("tercet.io.frames.ANNOUNCE_EVERY_S", 0)
+    monkeypatch.setattr("tercet.workflow.sampling._SAVE_EVERY_S", 0)
+    video, live, sizes = make_video("v.mp4", np.linspace(0, 1, 40)), LiveLabel(0), []
+
+    def answer_meanwhile(done):
+        if 3 <= store.study.n_items not in sizes:
+            session = Session(store, 0, "one")
+            assert all(
+                frame_file(store.path, store.study, i).is_file() for i in session.question.items
+            )
+            session.answer(Choice.LEFT)
+            sizes.append(len(live.update(session.request()).label.values))
+
+    with new_study(tmp_path / "s.h5", [video], [Construct("c")], Settings()) as store:
+        prepare(store, answer_meanwhile)
+    study = read_study(store.path)
+    assert sizes[0] < sizes[-1] <= study.n_items == 40
+    assert len(study.answers) == len(sizes)

@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import approx_fprime, rosen, rosen_der
 from scipy.special import expit
 
-from tercet.engine.answer_model import FLOOR, ROUNDING, TYPICAL, attentive_chance
+from tercet.engine.auto.answer_model import FLOOR, ROUNDING, TYPICAL, attentive_chance
 from tercet.engine.compiled import f32, fast_exp, fast_log
 from tercet.engine.losses import Loss
 from tercet.engine.optimiser import minimise

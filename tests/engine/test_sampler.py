@@ -5,16 +5,17 @@ import pytest
 from scipy.optimize import approx_fprime
 from scipy.stats import norm
 
-from tercet.engine import banded, jumps
-from tercet.engine.answer_model import attentive_chance
-from tercet.engine.chain import Chain
-from tercet.engine.choice import Chooser
-from tercet.engine.noise import assess
-from tercet.engine.population import Population
-from tercet.engine.posterior import Posterior
-from tercet.engine.problem import Problem
+from tercet.engine import banded
+from tercet.engine.auto import jumps
+from tercet.engine.auto.answer_model import attentive_chance
+from tercet.engine.auto.chain import Chain
+from tercet.engine.auto.choice import Chooser
+from tercet.engine.auto.noise import assess
+from tercet.engine.auto.population import Population
+from tercet.engine.auto.posterior import Posterior
+from tercet.engine.auto.problem import Problem
+from tercet.engine.auto.time_prior import CUT, N_REGIMES, TimePrior
 from tercet.engine.simulated import STANDARD, make_signal
-from tercet.engine.time_prior import CUT, N_REGIMES, TimePrior
 from tercet.engine.triplets import Triplets
 
 SHAPE = (1.5, 0.4)

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import tercet
-from tercet.engine.fusion import FusionSettings, fuse
-from tercet.engine.lags import advanced, lagged_correlations
 from tercet.engine.measures import correlation
-from tercet.engine.rater_filters import _expect
+from tercet.engine.sliders.fusion import FusionSettings, fuse
+from tercet.engine.sliders.lags import advanced, lagged_correlations
+from tercet.engine.sliders.rater_filters import _expect
 from tercet.errors import InputError
 
 LAGS = np.array([4, 9, 15, 30, 12])

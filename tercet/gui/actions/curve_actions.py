@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QSpinBox,
 )
 
-from tercet.engine.fusion import FUSIONS, WINDOW_RANGE, FusionSettings
+from tercet.engine.sliders.fusion import FUSIONS, WINDOW_RANGE, FusionSettings
 from tercet.gui.dialogs import FormDialog, choose_file, choose_files, choose_target, confirm, tell
 from tercet.gui.document import Document
 from tercet.gui.progress import run_with_progress

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tercet.engine.fusion import FUSIONS, RATE_HZ, Fusion, FusionSettings, fuse
+from tercet.engine.sliders.fusion import FUSIONS, RATE_HZ, Fusion, FusionSettings, fuse
 from tercet.errors import InputError
 from tercet.io.formats.csv_out import write_csv
 from tercet.io.formats.trace import Trace

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tercet.engine.population import Population
-from tercet.engine.posterior import Posterior
-from tercet.engine.problem import Problem
+from tercet.engine.auto.population import Population
+from tercet.engine.auto.posterior import Posterior
+from tercet.engine.auto.problem import Problem
 from tercet.engine.triplets import Floats, Triplets
 from tercet.progress import Progress
 

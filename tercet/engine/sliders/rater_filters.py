@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy.linalg import solveh_banded, toeplitz
 
-from tercet.engine.lags import mean_of_known, standardised
+from tercet.engine.sliders.lags import mean_of_known, standardised
 from tercet.progress import Progress
 from tercet.study import Floats
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tercet.engine.answer_model import answer_chance
+from tercet.engine.auto.answer_model import answer_chance
+from tercet.engine.auto.posterior import Posterior
 from tercet.engine.compiled import Singles, Unsigned, f32, kernel
-from tercet.engine.posterior import Posterior
 from tercet.engine.triplets import Floats, Ints
 
 # An answer about one item also informs its neighbours in time, up to this far.

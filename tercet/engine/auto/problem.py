@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from tercet.engine.jumps import answers_by_item
+from tercet.engine.auto.jumps import answers_by_item
+from tercet.engine.auto.time_prior import history_of
 from tercet.engine.losses import Loss
 from tercet.engine.support import supported_items
-from tercet.engine.time_prior import history_of
 from tercet.engine.triplets import Floats, Triplets
 
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from tercet.engine import banded
+from tercet.engine.auto.problem import Problem
 from tercet.engine.compiled import Unsigned, kernel
 from tercet.engine.optimiser import minimise
-from tercet.engine.problem import Problem
 from tercet.engine.triplets import Floats, Ints
 
 # How many items a guess is smoothed over. Smoothing finds structure in few answers, but misleads

@@ -10,9 +10,9 @@ from itertools import islice
 
 import numpy as np
 
-from tercet.engine.chain import KEPT_DRAWS, Chain
-from tercet.engine.problem import Problem
-from tercet.engine.starts import fresh_start
+from tercet.engine.auto.chain import KEPT_DRAWS, Chain
+from tercet.engine.auto.problem import Problem
+from tercet.engine.auto.starts import fresh_start
 from tercet.engine.triplets import Floats
 from tercet.progress import Progress, no_progress
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tercet.engine.answer_model import answer_terms
+from tercet.engine.auto.answer_model import answer_terms
 from tercet.engine.compiled import Singles, Unsigned, f32, fast_log, kernel
 from tercet.engine.triplets import Floats, Ints
 

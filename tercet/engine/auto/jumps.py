@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from tercet.engine.answer_model import answer_chance
+from tercet.engine.auto.answer_model import answer_chance
+from tercet.engine.auto.time_prior import N_REGIMES, advance, emit, look_ahead
 from tercet.engine.banded import ORDER
 from tercet.engine.compiled import Singles, Unsigned, f32, fast_log, helper, kernel
-from tercet.engine.time_prior import N_REGIMES, advance, emit, look_ahead
 from tercet.engine.triplets import Floats, Ints
 
 _LANES = 16

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tercet.engine.lags import (
+from tercet.engine.sliders.lags import (
     advanced,
     lag_behind_features,
     lags_among,
@@ -74,7 +74,7 @@ def fuse(
         # Someone who never moved the slider has no filter, and one rater is their own truth.
         usable = np.isfinite(standardised(aligned)).sum(axis=1) > 2 * settings.window
         if "em" in settings.methods and usable.sum() > 1:
-            from tercet.engine.rater_filters import fit_rater_filters  # loads scipy
+            from tercet.engine.sliders.rater_filters import fit_rater_filters  # loads scipy
 
             curves["em"], noise[usable] = fit_rater_filters(
                 aligned[usable], settings.window, progress

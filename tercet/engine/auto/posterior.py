@@ -6,10 +6,10 @@ from functools import cached_property, partial
 import numpy as np
 
 from tercet.engine import measures
-from tercet.engine.answer_model import attentive_chance
+from tercet.engine.auto.answer_model import attentive_chance
+from tercet.engine.auto.population import Population
 from tercet.engine.compiled import Singles
 from tercet.engine.method import Method
-from tercet.engine.population import Population
 from tercet.engine.result import Fit
 from tercet.engine.triplets import Floats, Ints, Mask
 

@@ -10,12 +10,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tercet.engine import banded, jumps
-from tercet.engine.answer_model import answer_chance
+from tercet.engine import banded
+from tercet.engine.auto import jumps
+from tercet.engine.auto.answer_model import answer_chance
+from tercet.engine.auto.noise import USUAL_LAPSE, Assessment, assess, draw_lapses, draw_shape
+from tercet.engine.auto.problem import Problem
+from tercet.engine.auto.time_prior import ROUGH, TimePrior
 from tercet.engine.compiled import Singles, Unsigned, f32, fast_log, kernel
-from tercet.engine.noise import USUAL_LAPSE, Assessment, assess, draw_lapses, draw_shape
-from tercet.engine.problem import Problem
-from tercet.engine.time_prior import ROUGH, TimePrior
 from tercet.engine.triplets import Floats
 
 KEPT_DRAWS = 48

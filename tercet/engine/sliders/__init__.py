@@ -1,0 +1,1 @@
+"""Fusing several raters' slider ratings into one curve. See docs/sliders.md."""
