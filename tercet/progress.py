@@ -17,3 +17,8 @@ def no_progress(done: float) -> None:
 def part_of(progress: Progress, start: float, end: float) -> Progress:
     """The progress of a step that fills `start` to `end` of a larger job."""
     return lambda done: progress(start + done * (end - start))
+
+
+def step_of(progress: Progress, step: int, n_steps: int) -> Progress:
+    """The progress of one of several equal steps, counted from 0."""
+    return part_of(progress, step / n_steps, (step + 1) / n_steps)

@@ -11,7 +11,7 @@ from tercet.engine.result import Fit
 from tercet.engine.triplets import Floats, Ints, Triplets
 from tercet.engine.uniform import question_keys
 from tercet.errors import InputError
-from tercet.progress import Progress, part_of
+from tercet.progress import Progress, step_of
 
 DEFAULT_FOLDS = 5
 MIN_QUESTIONS = 20
@@ -84,7 +84,7 @@ def held_out(
     wrong = np.empty(len(data))
     folds = int(fold_of.max()) + 1
     for fold in range(folds):
-        hidden, share = fold_of == fold, part_of(progress, fold / folds, (fold + 1) / folds)
+        hidden, share = fold_of == fold, step_of(progress, fold, folds)
         fit = fit_triplets(data.subset(~hidden), method, seed, share)
         near, far = distances(fit.values, data.rows[hidden])
         wrong[hidden] = (1 + np.nan_to_num(np.sign(near - far))) / 2

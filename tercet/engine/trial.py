@@ -10,7 +10,7 @@ from tercet.engine.comparison import expected_violations
 from tercet.engine.method import Method
 from tercet.engine.simulated import Annotator
 from tercet.engine.triplets import Floats, Triplets
-from tercet.progress import Progress, part_of
+from tercet.progress import Progress, part_of, step_of
 
 # The app refits after every answer. Doing so after every few percent is many times quicker.
 _BATCH_SHARE = 0.04
@@ -66,7 +66,7 @@ def run_trial(trial: Trial, progress: Progress) -> list[Outcome]:
 def _fits(trial: Trial, progress: Progress) -> Iterator[tuple[int, Method, Progress]]:
     fits = [(budget, method) for budget in trial.budgets for method in trial.methods]
     for done, (budget, method) in enumerate(fits):
-        yield budget, method, part_of(progress, done / len(fits), (done + 1) / len(fits))
+        yield budget, method, step_of(progress, done, len(fits))
 
 
 def _answer_actively(trial: Trial, rng: np.random.Generator, progress: Progress) -> Triplets:

@@ -9,7 +9,7 @@ import numpy as np
 
 from tercet.engine.measures import correlation
 from tercet.errors import InputError
-from tercet.progress import Progress, no_progress, part_of
+from tercet.progress import Progress, no_progress, step_of
 from tercet.study import Floats, Reason, Study, index_of
 from tercet.workflow.codes import with_codes
 from tercet.workflow.curves import Agreement, agreement, curves_of, padded
@@ -52,7 +52,7 @@ def compare(
 ) -> list[Comparison]:
     comparisons = []
     for count, overlay in enumerate(overlays):
-        step = part_of(progress, count / len(overlays), (count + 1) / len(overlays))
+        step = step_of(progress, count, len(overlays))
         title, values = _overlay(study, label, overlay, step)
         found = agreement(study, values, label.values)
         personal = overlay.kind == "annotator"

@@ -12,7 +12,7 @@ from tercet.io.formats import answer_log, arff, carma, cblearn, elan, label_hdf5
 from tercet.io.formats.csv_out import write_csv
 from tercet.io.formats.series import Series, stacked
 from tercet.io.study_file import check_output, writing_output
-from tercet.progress import Progress, no_progress, part_of
+from tercet.progress import Progress, no_progress, part_of, step_of
 from tercet.study import Floats, Kind, Study, select, triplet_rows
 from tercet.workflow.codes import with_codes
 from tercet.workflow.exchange import resampling
@@ -68,7 +68,7 @@ def export_labels(
         frames, fit_start = _frame_times(study, study_path, part_of(progress, 0, 0.6)), 0.6
     labels = {}
     for step, construct in enumerate(constructs):
-        fitting = _step(part_of(progress, fit_start, 0.8), step, len(constructs))
+        fitting = step_of(part_of(progress, fit_start, 0.8), step, len(constructs))
         label = fit_label(study, construct, options.method, fitting)
         labels[construct] = label.scaled(options.scale)
         notes += _label_notes(study, labels[construct])
@@ -90,7 +90,7 @@ def export_labels(
         return resampling.resampled(sampled, times, period)
 
     for step, (path, (videos, held)) in enumerate(files.items()):
-        writing = _step(part_of(progress, 0.8, 1), step, len(files))
+        writing = step_of(part_of(progress, 0.8, 1), step, len(files))
         writing(0)
         content = [series(video, construct) for construct in held for video in videos]
         if name == "csv":
@@ -120,7 +120,7 @@ def _export_answers(
     files = planned_files(study, out, options)
     _, notes = _constructs_with_answers(study, options)
     for step, (path, (_, constructs)) in enumerate(files.items()):
-        writing = _step(progress, step, len(files))
+        writing = step_of(progress, step, len(files))
         evidence = np.concatenate([study.evidence(construct)["id"] for construct in constructs])
         about = [study.about(study.standing, construct) for construct in constructs]
         given = select(study.standing, np.any(about, axis=0))
@@ -233,7 +233,7 @@ def _frame_times(study: Study, study_path: Path | None, progress: Progress) -> d
         raise ValueError("A label at each video frame needs the study's path.")
     files = [video_file(study_path.resolve(), video) for video in study.videos]
     return {
-        video: frame_times(file, _step(progress, video, len(files)))
+        video: frame_times(file, step_of(progress, video, len(files)))
         for video, file in enumerate(files)
     }
 
@@ -270,7 +270,3 @@ def _facts(study: Study, label: Label) -> label_hdf5.FitFacts:
         fit.violations,
         fit.reliability,
     )
-
-
-def _step(progress: Progress, step: int, n_steps: int) -> Progress:
-    return part_of(progress, step / n_steps, (step + 1) / n_steps)

@@ -13,7 +13,7 @@ from tercet.io.formats.answers import FileAnswers, LeftOut
 from tercet.io.formats.sorts import FileSorts
 from tercet.io.formats.table import Column, Indices
 from tercet.io.store import StudyStore
-from tercet.progress import Progress, no_progress, part_of
+from tercet.progress import Progress, no_progress, part_of, step_of
 from tercet.study import (
     MAX_ANSWERS,
     RETRACTION,
@@ -104,9 +104,7 @@ def add_files(
 def read_files(paths: Sequence[Path], progress: Progress = no_progress) -> list[AnswerFile]:
     files: list[AnswerFile] = []
     for step, path in enumerate(paths):
-        files.append(
-            read_answer_file(path, part_of(progress, step / len(paths), (step + 1) / len(paths)))
-        )
+        files.append(read_answer_file(path, step_of(progress, step, len(paths))))
         if sum(file.n_rows for file in files) > MAX_ANSWERS:
             raise InputError(f"The files have more answers than a study holds: {MAX_ANSWERS:,}.")
     return files

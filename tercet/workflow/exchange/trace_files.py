@@ -12,7 +12,7 @@ from tercet.errors import InputError
 from tercet.io.formats.table import column_key, quoted
 from tercet.io.formats.trace import Trace
 from tercet.io.formats.traces import read_traces
-from tercet.progress import Progress, no_progress, part_of
+from tercet.progress import Progress, no_progress, step_of
 from tercet.study import Floats, Study, index_of, name_key
 
 
@@ -37,7 +37,7 @@ def read_placed(
     notes: list[str] = []
     files = list({file.resolve(): file for file in files}.values())
     for step, file in enumerate(files):
-        share = part_of(progress, step / len(files), (step + 1) / len(files))
+        share = step_of(progress, step, len(files))
         traces, said = read_traces(file, share)
         found += [(file, trace) for trace in _of_construct(file, traces, construct)]
         notes += said

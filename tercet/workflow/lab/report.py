@@ -12,7 +12,7 @@ from string import Template
 
 from tercet.errors import InputError
 from tercet.io.study_file import check_output, writing_output
-from tercet.progress import Progress, no_progress, part_of
+from tercet.progress import Progress, no_progress, part_of, step_of
 from tercet.study import Kind, Study
 from tercet.version import __version__
 from tercet.workflow.lab.agreement import SplitHalf, shared_agreement, split_half
@@ -60,9 +60,7 @@ def examine_all(study: Study, progress: Progress = no_progress) -> list[Findings
     if not answered:
         raise InputError("The study has no answers yet.")
     return [
-        examine(
-            study, construct, part_of(progress, step / len(answered), (step + 1) / len(answered))
-        )
+        examine(study, construct, step_of(progress, step, len(answered)))
         for step, construct in enumerate(answered)
     ]
 

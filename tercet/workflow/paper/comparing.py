@@ -15,7 +15,7 @@ from tercet.engine.method import Method
 from tercet.engine.result import Fit
 from tercet.engine.triplets import Triplets
 from tercet.errors import InputError
-from tercet.progress import Progress, no_progress, part_of
+from tercet.progress import Progress, no_progress, part_of, step_of
 from tercet.workflow.paper.method_names import method_text
 
 
@@ -62,7 +62,7 @@ def compare_methods(
     fold_of = assign_folds(data, folds, seed)
     contenders = []
     for step, method in enumerate(methods):
-        share, split = part_of(progress, step / len(methods), (step + 1) / len(methods)), 0.8
+        share, split = step_of(progress, step, len(methods)), 0.8
         score = held_out(data, fold_of, method, seed, part_of(share, 0, split))
         fit = fit_triplets(data, method, seed, part_of(share, split, 1))
         contenders.append(Contender(method, score, expected_violations_of(fit), fit))

@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from tercet.errors import TercetError
-from tercet.progress import Progress, part_of
+from tercet.progress import Progress, step_of
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -31,7 +31,7 @@ def run_here(
     work: Callable[[Task, Progress], Result], tasks: Sequence[Task], progress: Progress
 ) -> Generator[Result, None, None]:
     for index, task in enumerate(tasks):
-        yield work(task, part_of(progress, index / len(tasks), (index + 1) / len(tasks)))
+        yield work(task, step_of(progress, index, len(tasks)))
 
 
 def run_in_processes(

@@ -11,7 +11,7 @@ from tercet.engine.sliders.fusion import FUSIONS, RATE_HZ, Fusion, FusionSetting
 from tercet.errors import InputError
 from tercet.io.formats.csv_out import write_csv
 from tercet.io.formats.trace import Trace
-from tercet.progress import Progress, no_progress, part_of
+from tercet.progress import Progress, no_progress, part_of, step_of
 from tercet.study import Curve, Floats, Study
 from tercet.workflow.exchange.trace_files import (
     Placed,
@@ -159,7 +159,7 @@ def fuse_placed(
             np.array([rater.at(times) for rater in raters]),
             np.array(measured) if measured else None,
             settings,
-            part_of(progress, step / count, (step + 1) / count),
+            step_of(progress, step, count),
         )
         names = [rater.name for rater in raters]
         result.videos.append(
