@@ -13,6 +13,8 @@ from tercet.gui.preferences import preference
 from tercet.gui.theme import app_icon, apply_theme
 from tercet.version import __version__
 
+_TIME_TO_TIDY_S = 1.0  # for a cancelled job to remove what it had half written
+
 
 def application(headless: bool = False) -> QApplication:
     """The one QApplication. A headless one draws figures and needs no screen."""
@@ -81,6 +83,6 @@ def run(path: Path | None = None, demo: bool = False, sorts: bool = False) -> No
         QTimer.singleShot(0, lambda: window.open_paths([path]))
     QTimer.singleShot(200, window.warm_up)
     app.exec()
-    if running_jobs():
+    if not all(job.wait(_TIME_TO_TIDY_S) for job in running_jobs()):
         # The study is saved and closed. A compiler cannot be interrupted, so do not wait for it.
         os._exit(0)

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 from typing import Any
 
@@ -67,9 +67,9 @@ class Job:
     def cancel(self) -> None:
         self._cancelled = True
 
-    def wait(self) -> None:
-        """Block until the work has ended. Only for closing down, after `cancel`."""
-        self._future.result()
+    def wait(self, seconds: float | None = None) -> bool:
+        """Block until the work has ended, and say whether it has. Only for closing down."""
+        return bool(wait([self._future], seconds).done)
 
     def seconds_left(self) -> float | None:
         elapsed = time.monotonic() - self._started

@@ -4,6 +4,7 @@ import itertools
 import math
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from tercet.io.study_file import SUFFIX, SUFFIXES
 from tercet.progress import Progress, no_progress
 from tercet.study import MAX_ITEMS, Construct, Settings, Study, Video, name_key
 from tercet.workflow.items import images_source, with_bare_items
-from tercet.workflow.media import media_folder, path_from_study
+from tercet.workflow.media import media_folder, path_from_study, video_folder
 from tercet.workflow.settings import check_instructions, check_settings
 
 MAX_NAME_LENGTH = 200
@@ -54,7 +55,10 @@ def abandon(store: StudyStore) -> None:
     if len(store.study.answers):
         store.close()
         return
-    shutil.rmtree(media_folder(store.path), ignore_errors=True)
+    for video in range(len(store.study.videos)):
+        shutil.rmtree(video_folder(store.path, store.study, video), ignore_errors=True)
+    with suppress(OSError):  # it may be missing, or hold the frames of a study of the same name
+        media_folder(store.path).rmdir()
     store.delete()
 
 
