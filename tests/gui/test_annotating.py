@@ -1,6 +1,7 @@
 import csv
 import itertools
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication
 
 from tercet.engine.measures import correlation
+from tercet.io.store import StudyStore
 from tercet.io.study_file import read_study
 from tercet.study import Choice
 
@@ -131,11 +133,29 @@ def test_the_simulated_annotator_converges_and_the_plot_holds_still(annotating, 
     annotating.simulate_button.click()
     qtbot.waitUntil(lambda: len(document.study.answers) >= 260, timeout=300_000)
     annotating.simulate_button.click()
-    assert correlation(drawn[-1].values, document.study.curves[0].values) > 0.9
+    assert correlation(document.label.values, document.study.curves[0].values) > 0.9
     assert [person.name for person in document.study.annotators] == ["Simulated annotator"]
-    settled = [label for label in drawn if label and len(label.fit.data) > 150]
-    assert min(correlation(a.values, b.values) for a, b in itertools.pairwise(settled)) > 0
-    assert [label.values.std() for label in settled] == pytest.approx([1] * len(settled))
+    drawn = [label for label in drawn if label]
+    assert min(correlation(a.values, b.values) for a, b in itertools.pairwise(drawn)) >= 0
+    assert [label.values.std() for label in drawn] == pytest.approx([1] * len(drawn))
+
+
+def test_a_label_that_turns_over_relabels_the_axis_until_the_user_turns_the_plot(
+    demo_path, answer_as, open_window
+):
+    with StudyStore(demo_path) as store:
+        answer_as(store, "one", 150)
+    window = open_window(demo_path)
+    document, card = window.document, window.workspace.show_page("Annotate").card
+    before, axis = card.plot.label.values, card.plot.plotItem.getAxis("left")
+    document.label = replace(document.label.flipped(), direction_known=True)
+    document.label_changed.emit()
+    assert card.plot.label.values == pytest.approx(before)
+    assert axis.labelText == "brightness (bright → dim)"
+    card.turn.click()
+    assert card.plot.label.values == pytest.approx(-before)
+    assert axis.labelText == "brightness (dim → bright)"
+    assert not card.turn.isVisible()
 
 
 def test_on_a_full_disk_the_answer_stays_in_hand(annotating, press, full_disk):

@@ -109,6 +109,7 @@ class AnnotatePage(QWidget):
         self._who.setVisible(bool(self._name))
         self._change.setVisible(bool(self._name))
         self._show_counts()
+        self.card.refresh()
 
     def _offer_start(self) -> None:
         study, form = self.document.study, self.name_form

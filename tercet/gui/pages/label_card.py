@@ -1,5 +1,6 @@
 """The live label, and what it says about when to stop."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QStackedWidget
 
@@ -32,28 +33,40 @@ class LabelCard(QFrame):
         )
         self.verdict, self.advice = text(role="strong"), text(role="muted")
         self._truth = text(role="muted")
-        keep = button("High is up", lambda: set_direction(document, +1), "link")
-        flip = button("Flip it", lambda: set_direction(document, -1), "link")
+        keep = button("High is up", lambda: set_direction(document, self._sign), "link")
+        flip = button("Flip it", lambda: set_direction(document, -self._sign), "link")
         unknown = text("The direction is unknown: the label may be upside down.")
         self.direction = frame(
             row(unknown, keep, flip, spacing=0, margin=8, grow=unknown), "notice"
         )
+        self._steady = self._truth_shown = False
+        self.turn = button("High is at the bottom. Turn the plot over", self._draw_upright, "link")
+        keeps_its_room = self.turn.sizePolicy()
+        keeps_its_room.setRetainSizeWhenHidden(True)  # or the plot would change its size
+        self.turn.setSizePolicy(keeps_its_room)
+        self.turn.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        plot = column(self._stack, self.turn, spacing=0, grow=self._stack)
         self.setLayout(
             column(
                 row(self.answers, self.violations, self.reliability),
-                self._stack,
+                plot,
                 self.direction,
                 column(self.verdict, self.advice, self._truth, spacing=2),
                 margin=16,
-                grow=self._stack,
+                grow=plot,
             )
         )
         self.setMinimumWidth(340)
         document.label_changed.connect(self.refresh)
         document.changed.connect(self.refresh)
 
+    @property
+    def _sign(self) -> int:
+        """Of the curve as drawn, against the label."""
+        return -1 if self.plot.upside_down else 1
+
     def showEvent(self, event: QShowEvent) -> None:
-        self.refresh()
+        self._draw_upright()
 
     def show_count(self) -> None:
         document, session = self.document, self.document.session
@@ -76,18 +89,30 @@ class LabelCard(QFrame):
         truth = demo_truth(study, document.construct)
         drawn = label is not None and len(label.fit.data) > 0
         self._stack.setCurrentWidget(self.plot if drawn else self._empty)
-        self.direction.setVisible(bool(drawn and label and not label.direction_known))
+        # While someone answers, a few questions settle the direction.
+        self.direction.setVisible(bool(drawn and label and not (label.direction_known or session)))
         self._truth.setVisible(drawn and truth is not None)
         if label is None or not drawn:
+            self._steady = self._truth_shown = False
+            self.turn.hide()
             if answer_count(study, document.construct) and document.fitting:
                 self._empty.say("Working out the label", "You can go on answering meanwhile.")
             else:
                 self._empty.say("No label yet", "It takes shape here as answers come in.")
             return
-        self.plot.show_label(study, label, {} if truth is None else {"Truth": truth})
+        # Until the direction is known, there is no telling which way up to draw the truth.
+        self._truth_shown |= label.direction_known
+        overlays = {"Truth": truth} if truth is not None and self._truth_shown else {}
+        self.plot.show_label(study, label, overlays, steady=self._steady)
+        self._steady = True
+        self.turn.setVisible(self.plot.upside_down)
         if truth is not None:
             match = shown(abs(correlation(label.values, truth)), "{:.2f}")
             self._truth.setText(f"The demo knows the truth. Their correlation is {match}.")
+
+    def _draw_upright(self) -> None:
+        self._steady = False
+        self.refresh()
 
 
 def set_direction(document: Document, sign: int) -> None:

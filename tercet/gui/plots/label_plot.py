@@ -9,6 +9,7 @@ from PySide6.QtCore import QPointF, Qt, QVariantAnimation
 from PySide6.QtGui import QPainterPath
 from PySide6.QtWidgets import QGraphicsPathItem
 
+from tercet.engine.measures import correlation
 from tercet.gui.plots.plot import Plot
 from tercet.gui.plots.timeline import TimeAxis, Timeline
 from tercet.gui.theme import Colours
@@ -17,6 +18,7 @@ from tercet.study import Floats, Study
 from tercet.workflow.labels import Label
 
 _LEAST_REACH_SD = 2.5
+_MIRRORED_TICKS = [[(value, str(-value)) for value in range(-20, 21, 2)]]
 _LEGEND_COLUMNS = 4
 _MOST_POINTS = 900  # beyond this, neighbours are drawn as their lowest and highest
 
@@ -28,6 +30,7 @@ class LabelPlot(Plot):
         super().__init__("Label over time", fixed, axisItems={"bottom": TimeAxis()})
         self.timeline: Timeline | None = None
         self.label: Label | None = None  # as drawn
+        self.upside_down = False
         self._overlays: dict[str, Floats] = {}
         self._band = QGraphicsPathItem()
         self._band.setPen(pg.mkPen(None))
@@ -52,11 +55,24 @@ class LabelPlot(Plot):
         label: Label | None,
         overlays: Mapping[str, Floats] | None = None,
         first_colour: int = 0,
+        steady: bool = False,
     ) -> None:
-        """`overlays` have a value per item, on any scale. They are standardised as the label is."""
+        """`overlays` have a value per item, on any scale. They are standardised as the label is.
+
+        A `steady` curve never flips: if the label turns over, the axis is relabelled instead.
+        """
+        self.upside_down = False
+        if steady and label and self.label:
+            before = self.label.values
+            self.upside_down = correlation(label.values[: len(before)], before) < 0
+        sign = -1 if self.upside_down else 1
+        self.plotItem.getAxis("left").setTicks(_MIRRORED_TICKS if self.upside_down else None)
+        label = label.flipped() if label and self.upside_down else label
         first, self._first_colour = self.label is None and not self._overlays, first_colour
         self.label = label.scaled() if label else None
-        self._overlays = {name: _standard(values) for name, values in (overlays or {}).items()}
+        self._overlays = {
+            name: sign * _standard(values) for name, values in (overlays or {}).items()
+        }
         if self.timeline is None or self.timeline.study.items is not study.items:
             # A view that was zoomed in stays, while more of a long video comes in.
             zoomed = self.timeline is not None and len(self.in_view()) < len(self.timeline.x)
@@ -164,7 +180,8 @@ class LabelPlot(Plot):
         title = ""
         if label is not None:
             construct = study.constructs[label.construct]
-            ends = f"{construct.low or 'low'} → {construct.high or 'high'}"
+            upwards = (construct.low or "low", construct.high or "high")
+            ends = " → ".join(reversed(upwards) if self.upside_down else upwards)
             title = f"{construct.name} ({ends if label.direction_known else 'direction unknown'})"
             room = max(self.height() // self.fontMetrics().averageCharWidth() - 8, 12)
             title = title if len(title) <= room else shortened(construct.name, room)
