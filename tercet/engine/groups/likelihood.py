@@ -12,10 +12,10 @@ from typing import Any
 
 import numpy as np
 from numba import prange
-from numpy.typing import NDArray
 from scipy.special import xlogy
 
 from tercet.engine.compiled import (
+    Singles,
     f32,
     fast_exp,
     fast_log,
@@ -26,8 +26,6 @@ from tercet.engine.compiled import (
 )
 from tercet.engine.groups.answers import Groups
 from tercet.engine.triplets import Floats, Ints
-
-Singles = NDArray[np.float32]
 
 ROUNDING = 0.1  # added to each squared distance, so that distance is smooth at zero
 _NEGLIGIBLE = 0.01  # a group with less weight is passed over
