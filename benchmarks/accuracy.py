@@ -18,11 +18,17 @@ import numpy as np
 
 import tercet
 from benchmarks.cblearn_runner import run_cblearn
-from tercet.engine import measures
-from tercet.engine.planning import expected_answers
-from tercet.engine.result import Fit
-from tercet.engine.simulated import DISTANCE_DEPENDENT, GUESSER, STANDARD, Annotator, make_signal
-from tercet.engine.triplets import Floats
+from tercet.arrays import Floats
+from tercet.engine.results import measures
+from tercet.engine.results.fit import Fit
+from tercet.engine.results.planning import expected_answers
+from tercet.engine.simulation.annotators import (
+    DISTANCE_DEPENDENT,
+    GUESSER,
+    STANDARD,
+    Annotator,
+    make_signal,
+)
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 seeds_option = click.option("--seeds", default=20, type=click.IntRange(1))

@@ -22,14 +22,14 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 import tercet
-from tercet.engine.groups.answers import Groups
-from tercet.engine.groups.as_triplets import implied_triplets
-from tercet.engine.groups.fitting import fit_attributes
-from tercet.engine.groups.measures import match_curves, match_maps
-from tercet.engine.groups.simulation import letter_maps, simulated_study
-from tercet.engine.simulated import make_signal
-from tercet.workflow.sorting.attributes import discover
-from tercet.workflow.sorting.sort_demo import SIMULATED_SORTS, create_sort_demo, simulate_sorting
+from benchmarks.simulated_sorts import letter_maps, simulated_study
+from tercet.engine.attributes.answers import Groups
+from tercet.engine.attributes.as_triplets import implied_triplets
+from tercet.engine.attributes.fitting import fit_attributes
+from tercet.engine.attributes.measures import match_curves, match_maps
+from tercet.engine.simulation.annotators import make_signal
+from tercet.workflow.evaluation.sort_demo import SIMULATED_SORTS, create_sort_demo, simulate_sorting
+from tercet.workflow.results.attributes import discover
 
 N_ITEMS, N_SORTS, FRAMES_SHOWN = 214, 600, 3000
 SAMPLINGS = ("random", "local")
@@ -164,7 +164,7 @@ def video(seeds: range) -> None:
             TemporaryDirectory() as folder,
             create_sort_demo(Path(folder), signals=truths) as store,
         ):
-            simulate_sorting(store, SIMULATED_SORTS)
+            simulate_sorting(store, SIMULATED_SORTS, seed=seed)
             found = discover(store.study, 0)
         worst.append(match_curves(found.maps, truths[:, :, None])[1].min())
         counts.append(len(found.names))

@@ -13,10 +13,11 @@ import click
 import numpy as np
 
 import tercet
-from tercet.engine.fitting import fit_triplets, warm_up
-from tercet.engine.measures import correlation
-from tercet.engine.simulated import STANDARD, make_signal
-from tercet.engine.triplets import Triplets
+from tercet.engine.answers.data import Answers
+from tercet.engine.fitting.cold import fit_answers
+from tercet.engine.results.measures import correlation
+from tercet.engine.simulation.annotators import STANDARD, make_signal
+from tercet.engine.simulation.warm_up import warm_up
 
 # Frames in a video, videos, answers, annotators.
 SIZES = {
@@ -38,9 +39,9 @@ def measure(frames: int, videos: int, count: int, people: int) -> str:
     rng = np.random.default_rng(0)
     truth = np.concatenate([make_signal("cuts", frames, video) for video in range(videos)])
     rows, segments = STANDARD.answer_random(truth, count, rng), (frames,) * videos
-    data = Triplets.checked(rows, len(truth), rng.integers(people, size=count), segments=segments)
+    data = Answers.checked(rows, len(truth), rng.integers(people, size=count), segments=segments)
     fits = []
-    cold = milliseconds(lambda: fits.append(fit_triplets(data)))
+    cold = milliseconds(lambda: fits.append(fit_answers(data)))
     learner = tercet.Learner(len(truth), segments=segments)
     learner.load(data, fits[0].values)
     reopening = milliseconds(learner.label)

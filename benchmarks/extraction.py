@@ -13,10 +13,10 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tercet.io import streams
-from tercet.io.frames import extract_frames
-from tercet.io.picture import fitted
-from tercet.io.video import probe
+from tercet.io.media import streams
+from tercet.io.media.frames import extract_frames
+from tercet.io.media.picture import fitted
+from tercet.io.media.video import probe
 
 
 def ffmpeg(*arguments: object) -> None:

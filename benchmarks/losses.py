@@ -16,8 +16,8 @@ import numpy as np
 
 import tercet
 from benchmarks.cblearn_runner import Fitted, run_cblearn
-from tercet.engine.measures import violations
-from tercet.engine.simulated import STANDARD, make_signal
+from tercet.engine.results.measures import violations
+from tercet.engine.simulation.annotators import STANDARD, make_signal
 
 # cblearn's estimator and options, and our parameter. Its t-STE has α = 1 in up to 2 dimensions.
 LOSSES: dict[str, tuple[str, dict[str, float], float | None]] = {

@@ -15,10 +15,10 @@ from pathlib import Path
 import click
 import numpy as np
 
-from tercet.engine.method import Method
-from tercet.workflow.paper.processes import core_count
-from tercet.workflow.paper.simulating import run_plan
-from tercet.workflow.paper.simulation_plan import PAPER_GRID, Plan, named_signal
+from tercet.engine.results.method import Method
+from tercet.workflow.evaluation.processes import core_count
+from tercet.workflow.evaluation.simulating import run_plan
+from tercet.workflow.evaluation.simulation_plan import PAPER_GRID, Plan, named_signal
 
 JUDGED_FROM = 0.005
 MOST_RATIO = 1.25

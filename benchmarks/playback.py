@@ -13,8 +13,8 @@ import numpy as np
 from PySide6.QtCore import QCoreApplication, QEventLoop
 
 from benchmarks.extraction import report
-from tercet.gui.player import Player
-from tercet.io.playback import make_copy
+from tercet.gui.widgets.player import Player
+from tercet.io.media.playback import make_copy
 
 
 def measure(video: Path) -> dict[str, float]:

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from tercet.engine.simulated import STANDARD, make_signal
-from tercet.io.study_file import write_study
+from tercet.engine.simulation.annotators import STANDARD, make_signal
+from tercet.io.study.file import write_study
 from tercet.study import Construct, Study, Video, blank_answers, joined
-from tercet.workflow.direction import with_direction
-from tercet.workflow.labels import fit_label, with_label
-from tercet.workflow.media import frame_file
-from tercet.workflow.sampling import sampled_items
+from tercet.workflow.results.direction import with_direction
+from tercet.workflow.results.labels import fit_label, with_label
+from tercet.workflow.sources.cache import frame_file
+from tercet.workflow.sources.items import sampled_items
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ def make_study(path: Path, size: Size) -> Path:
 
 
 def _cache_frames(path: Path, study: Study, rng: np.random.Generator) -> None:
-    from tercet.io.picture import fitted, jpeg  # keeps OpenCV out of a launch that is timed
+    from tercet.io.media.picture import fitted, jpeg
 
     width, height = fitted(1920, 1080)
     originals = [path.with_name(f"{path.stem}-{k}.jpg") for k in range(50)]

@@ -19,10 +19,10 @@ from tercet.engine.sliders.fusion import FusionSettings
 from tercet.io.formats.csv_out import write_csv
 from tercet.io.formats.traces import read_traces
 from tercet.study import Construct, Settings, Study
-from tercet.workflow.create import new_study
-from tercet.workflow.curves import agreement_of
-from tercet.workflow.paper.sliders import FusedRatings, fuse_files, fuse_for_study
-from tercet.workflow.sampling import prepare
+from tercet.workflow.evaluation.sliders import FusedRatings, fuse_files, fuse_for_study
+from tercet.workflow.results.curves import agreement_of
+from tercet.workflow.setup.create import new_study
+from tercet.workflow.sources.preparing import prepare
 
 FUSIONS = {
     "mean": FusionSettings(("mean",)),

@@ -8,14 +8,17 @@ Each row pools four kinds of signal of 150 frames. Sorts are drawn locally, as i
 import click
 import numpy as np
 
-from tercet.engine.fitting import fit_triplets
-from tercet.engine.groups.answers import Groups
-from tercet.engine.groups.as_triplets import label_triplets
-from tercet.engine.groups.label_doubt import with_doubt
-from tercet.engine.groups.simulation import PERCEPTUAL_NOISE, simulated_study
-from tercet.engine.measures import correlation, scale_and_shift
-from tercet.engine.simulated import STANDARD, make_signal
-from tercet.engine.triplets import Floats, Triplets
+from benchmarks.simulated_sorts import simulated_study
+from tercet.arrays import Floats
+from tercet.engine.answers.data import Answers
+from tercet.engine.attributes.answers import Groups
+from tercet.engine.attributes.as_triplets import label_triplets
+from tercet.engine.attributes.label_doubt import with_doubt
+from tercet.engine.fitting.cold import fit_answers
+from tercet.engine.results.measures import correlation, scale_and_shift
+from tercet.engine.simulation.annotators import STANDARD, make_signal
+from tercet.engine.simulation.sorters import PERCEPTUAL_NOISE
+from tercet.study import Kind
 
 N_ITEMS = 150
 SIGNALS = ("smooth", "cuts", "plateaus", "peaks")
@@ -33,8 +36,11 @@ def run(signal: str, design: tuple[int, int, int, int], seed: int) -> tuple[floa
     groups = Groups.checked(sorts, N_ITEMS)
     implied, _, weights = label_triplets(groups)
     rows = np.vstack([implied, STANDARD.answer_random(truth, n_triplets, rng)])
-    data = Triplets.checked(rows, N_ITEMS, weights=np.append(weights, np.ones(n_triplets)))
-    fit, has_gap = with_doubt(fit_triplets(data, seed=seed), groups, n_triplets)
+    kinds = np.repeat([Kind.SORT, Kind.TRIPLET], [len(weights), n_triplets])
+    data = Answers.checked(
+        rows, N_ITEMS, weights=np.append(weights, np.ones(n_triplets)), kinds=kinds
+    )
+    fit, has_gap = with_doubt(fit_answers(data, seed=seed), groups, n_triplets)
     scale, shift = scale_and_shift(truth, fit.values)
     aligned: Floats = scale * truth + shift
     covered = np.mean((fit.lower <= aligned) & (aligned <= fit.upper))

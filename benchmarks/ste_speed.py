@@ -15,9 +15,9 @@ import numpy as np
 
 import tercet
 from benchmarks.cblearn_runner import run_cblearn
-from tercet.engine.measures import correlation
-from tercet.engine.simulated import STANDARD, make_signal
-from tercet.engine.triplets import Floats, Ints
+from tercet.arrays import Floats, Ints
+from tercet.engine.results.measures import correlation
+from tercet.engine.simulation.annotators import STANDARD, make_signal
 
 SIZES = ((267, 47_052), (3_600, 300_000))
 REPEATS = 9

@@ -21,9 +21,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from benchmarks.sized_studies import SIZES
-from tercet.gui.app import application, share_the_interpreter
-from tercet.gui.jobs import running_jobs
-from tercet.gui.window import MainWindow
+from tercet.gui.shell.window import MainWindow
+from tercet.gui.widgets.application import application, share_the_interpreter
+from tercet.gui.widgets.jobs import running_jobs
 
 now = time.perf_counter
 
@@ -126,7 +126,7 @@ def jobs(window: MainWindow, study: str, video: str) -> dict:
     from tercet.gui.actions.export_dialog import export_label
     from tercet.gui.actions.import_dialog import import_answers
     from tercet.gui.pages.simulate_page import SimulatePage
-    from tercet.gui.workspace import PAGES
+    from tercet.gui.shell.workspace import PAGES
 
     path, stalls = Path(study), {}
 

@@ -13,27 +13,27 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from PySide6.QtWidgets import QApplication, QTabWidget
 
-from tercet.engine.method import Method
-from tercet.engine.simulated import DISTANCE_DEPENDENT, GUESSER, STANDARD, make_signal
+from tercet.engine.results.method import Method
+from tercet.engine.simulation.annotators import DISTANCE_DEPENDENT, GUESSER, STANDARD, make_signal
 from tercet.gui.actions.settings_dialog import edit_settings
-from tercet.gui.app import application, share_the_interpreter
-from tercet.gui.jobs import running_jobs
-from tercet.gui.pages.annotator_mode import AnnotatorMode, start_annotator_mode
-from tercet.gui.pages.simulate_page import open_simulation
-from tercet.gui.theme import apply_theme
-from tercet.gui.window import MainWindow
-from tercet.io.demo_video import write_demo_video
+from tercet.gui.pages.annotator_mode import AnnotatorMode
+from tercet.gui.pages.simulate_page import SimulatePage
+from tercet.gui.shell.window import MainWindow
+from tercet.gui.widgets.application import application, share_the_interpreter
+from tercet.gui.widgets.jobs import running_jobs
+from tercet.gui.widgets.theme import apply_theme
+from tercet.io.media.demo_video import write_demo_video
 from tercet.study import Construct
-from tercet.workflow.create import with_construct
-from tercet.workflow.demo import simulate_session
-from tercet.workflow.questions.asking import Session
-from tercet.workflow.settings import with_settings
-from tercet.workflow.sorting.sort_demo import (
+from tercet.workflow.evaluation.demo import simulate_session
+from tercet.workflow.evaluation.sort_demo import (
     SIMULATED_SORTS,
     create_sort_demo,
     demo_signals,
     simulate_sorting,
 )
+from tercet.workflow.setup.create import with_construct
+from tercet.workflow.setup.settings import with_settings
+from tercet.workflow.sitting.session import Session
 
 PEOPLE = (STANDARD, DISTANCE_DEPENDENT, STANDARD, GUESSER, STANDARD)
 INSTRUCTIONS = "Sit an arm's length from the screen, and keep the room's light as it is."
@@ -88,7 +88,7 @@ def follow_the_guide(window: MainWindow, folder: Path, out: Path) -> None:
         action.click()
         settle()
     shoot("methods")
-    page = open_simulation(window)
+    page = simulate_page(window)
     page.form.questions.setCurrentText("Both")
     page.form.methods[Method("ste")].setChecked(True)
     page.form.repeats.setValue(4)
@@ -123,8 +123,13 @@ def follow_the_sorting_guide(window: MainWindow, folder: Path, out: Path) -> Non
     window.grab().save(str(out / "sorting.png"))
 
 
+def simulate_page(window: MainWindow) -> SimulatePage:
+    window.simulate()
+    return window.findChild(SimulatePage)
+
+
 def begin_in_annotator_mode(window: MainWindow, name: str) -> AnnotatorMode:
-    start_annotator_mode(window.document)
+    window.start_annotator_mode()
     window.showNormal()
     window.resize(1280, 720)
     mode = window.findChild(AnnotatorMode)

@@ -7,45 +7,29 @@ from tercet.errors import InputError, TercetError
 from tercet.version import __version__
 
 if TYPE_CHECKING:
-    from tercet.engine.fitting import fit
-    from tercet.engine.groups.fitting import fit_groups
-    from tercet.engine.groups.measures import generalisation_error, ndcg
-    from tercet.engine.learner import Learner
-    from tercet.engine.method import Method
-    from tercet.workflow.notebook import OpenStudy as open
-    from tercet.workflow.scripting import compare, evaluate, fuse, simulate
-
-__all__ = [
-    "InputError",
-    "Learner",
-    "Method",
-    "TercetError",
-    "__version__",
-    "compare",
-    "evaluate",
-    "fit",
-    "fit_groups",
-    "fuse",
-    "generalisation_error",
-    "ndcg",
-    "open",
-    "simulate",
-]
+    from tercet.api.scripting import compare, evaluate, fuse, simulate
+    from tercet.api.study import OpenStudy as open
+    from tercet.engine.attributes.fitting import fit_groups
+    from tercet.engine.attributes.measures import generalisation_error, ndcg
+    from tercet.engine.fitting.cold import fit
+    from tercet.engine.fitting.learner import Learner
+    from tercet.engine.results.method import Method
 
 # Imported on first use, so that the command line starts without numba.
 _HOMES = {
-    "compare": "workflow.scripting.compare",
-    "evaluate": "workflow.scripting.evaluate",
-    "fuse": "workflow.scripting.fuse",
-    "simulate": "workflow.scripting.simulate",
-    "fit": "engine.fitting.fit",
-    "fit_groups": "engine.groups.fitting.fit_groups",
-    "generalisation_error": "engine.groups.measures.generalisation_error",
-    "ndcg": "engine.groups.measures.ndcg",
-    "Learner": "engine.learner.Learner",
-    "Method": "engine.method.Method",
-    "open": "workflow.notebook.OpenStudy",
+    "compare": "api.scripting.compare",
+    "evaluate": "api.scripting.evaluate",
+    "fuse": "api.scripting.fuse",
+    "simulate": "api.scripting.simulate",
+    "fit": "engine.fitting.cold.fit",
+    "fit_groups": "engine.attributes.fitting.fit_groups",
+    "generalisation_error": "engine.attributes.measures.generalisation_error",
+    "ndcg": "engine.attributes.measures.ndcg",
+    "Learner": "engine.fitting.learner.Learner",
+    "Method": "engine.results.method.Method",
+    "open": "api.study.OpenStudy",
 }
+__all__ = ["InputError", "TercetError", "__version__", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:

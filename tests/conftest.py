@@ -1,5 +1,4 @@
 import errno
-import itertools
 import os
 import shutil
 from contextlib import contextmanager
@@ -10,6 +9,8 @@ import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
+pytest_plugins = ["tests.answer_fixtures", "tests.curve_fixtures"]
+
 
 @pytest.fixture(autouse=True)
 def private_user_folders(tmp_path_factory, monkeypatch):
@@ -18,15 +19,9 @@ def private_user_folders(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(name, str(home))
 
 
-@pytest.fixture(autouse=True)
-def repeatable_chance(monkeypatch):
-    """Sides, questions and ids are left to chance in the app. In a test, chance repeats itself."""
-    unpatched, calls = np.random.default_rng, itertools.count()
-
-    def seeded(seed=None):
-        return unpatched([2027, next(calls)] if seed is None else seed)
-
-    monkeypatch.setattr(np.random, "default_rng", seeded)
+@pytest.fixture
+def rng():
+    return np.random.default_rng(2027)
 
 
 @pytest.fixture(scope="session")
@@ -39,7 +34,7 @@ def green_data():
 
 @pytest.fixture(scope="session")
 def demo_folder(tmp_path_factory):
-    from tercet.workflow.demo import create_demo
+    from tercet.workflow.evaluation.demo import create_demo
 
     folder = tmp_path_factory.mktemp("demo")
     create_demo(folder).close()
@@ -54,7 +49,7 @@ def demo_path(demo_folder, tmp_path):
 
 @pytest.fixture
 def demo_store(demo_path):
-    from tercet.io.store import StudyStore
+    from tercet.io.study.store import StudyStore
 
     with StudyStore(demo_path) as store:
         yield store
@@ -62,7 +57,7 @@ def demo_store(demo_path):
 
 @pytest.fixture(scope="session")
 def sorting_folder(tmp_path_factory):
-    from tercet.workflow.sorting.sort_demo import create_sort_demo
+    from tercet.workflow.evaluation.sort_demo import create_sort_demo
 
     seconds, folder = np.arange(48), tmp_path_factory.mktemp("sorting")
     signals = 0.5 + 0.5 * np.array([np.sin(seconds * np.pi / 16), np.cos(seconds * np.pi / 6)])
@@ -79,16 +74,16 @@ def sorting_path(sorting_folder, tmp_path):
 @pytest.fixture
 def sorted_path(sorting_path):
     """The same after 50 simulated sorts by two people, set to look for two attributes."""
-    from tercet.io.store import StudyStore
-    from tercet.workflow.questions.asking import Session
-    from tercet.workflow.sorting.sort_demo import simulated_sort
-    from tercet.workflow.sorting.sorts import with_task
+    from tercet.io.study.store import StudyStore
+    from tercet.workflow.evaluation.sort_demo import simulated_sort
+    from tercet.workflow.kinds.table import with_task
+    from tercet.workflow.sitting.session import Session
 
     rng = np.random.default_rng(0)
     with StudyStore(sorting_path) as store:
         store.update(lambda study: with_task(study, 0, None, n_attributes=2))
         for name in ("annotator 1", "annotator 2"):
-            session = Session(store, 0, name)
+            session = Session(store, 0, name, rng=rng)
             for _ in range(25):
                 session.answer(simulated_sort(store.study, session.question, rng), 20.0)
     return sorting_path
@@ -113,7 +108,7 @@ def command(capsys):
 @pytest.fixture
 def settle(qtbot):
     """Waits until no background job runs. The first one may have to compile the engine."""
-    from tercet.gui.jobs import running_jobs
+    from tercet.gui.widgets.jobs import running_jobs
 
     return lambda: qtbot.waitUntil(lambda: not running_jobs(), timeout=300_000)
 
@@ -122,7 +117,7 @@ def settle(qtbot):
 def themed_app(qapp):
     import gc
 
-    from tercet.gui.app import set_up, share_the_interpreter
+    from tercet.gui.widgets.application import set_up, share_the_interpreter
 
     set_up(qapp)
     share_the_interpreter(qapp)
@@ -133,12 +128,12 @@ def themed_app(qapp):
 @pytest.fixture
 def new_window(themed_app, qtbot, settle):
     """Opens real main windows, and checks that no job outlives them."""
-    from tercet.gui.window import MainWindow
+    from tercet.gui.shell.window import MainWindow
 
     windows = []
 
     def make():
-        window = MainWindow()
+        window = MainWindow(np.random.default_rng([2027, len(windows)]))
         windows.append(window)
         window.resize(1280, 720)
         with qtbot.waitActive(window):
@@ -190,7 +185,7 @@ def full_disk(monkeypatch):
 @pytest.fixture
 def make_video(tmp_path):
     """Writes a video whose brightness at second k is `signal[k]`."""
-    from tercet.io.demo_video import write_demo_video
+    from tercet.io.media.demo_video import write_demo_video
 
     def make(name, signal):
         write_demo_video(tmp_path / name, signal)
@@ -202,12 +197,13 @@ def make_video(tmp_path):
 @pytest.fixture
 def answer_as():
     """Lets a simulated annotator answer through a session, with no fit to choose the questions."""
-    from tercet.engine.simulated import STANDARD
-    from tercet.workflow.demo import demo_signal, simulated_choice
-    from tercet.workflow.questions.asking import Session
+    from tercet.engine.simulation.annotators import STANDARD
+    from tercet.workflow.evaluation.demo import demo_signal, simulated_choice
+    from tercet.workflow.sitting.session import Session
 
     def answer(store, name, count, annotator=STANDARD, construct=0, truth=None):
-        session, rng = Session(store, construct, name), np.random.default_rng(count)
+        rng = np.random.default_rng([count, len(store.study.answers)])
+        session = Session(store, construct, name, rng=rng)
         truth = demo_signal() if truth is None else truth
         for _ in range(count):
             session.answer(simulated_choice(session.question, truth, rng, annotator), 2.0)

@@ -1,23 +1,87 @@
-"""The `tercet` command. Commands import their work when run, so that `--help` is quick."""
+"""The `tercet` command. A command's module is loaded only to run it, so `--help` is quick."""
 
 import sys
 from collections.abc import Sequence
+from importlib import import_module
 from typing import NoReturn
 
 import click
 
-from tercet.cli import app, attributes, exchange, lab, review, scoring, simulate, sliders, studies
+from tercet.cli import app
 from tercet.errors import TercetError
 from tercet.version import __version__
+
+# Under each heading: a command's name, its module in this package, and what it is for.
+_COMMANDS = {
+    "Everyday": (
+        ("new", "studies", "Make a study from videos, folders of images, or bare items."),
+        ("open", "app", "Open the app, on a video or study if one is given."),
+        ("info", "studies", "Say what a study holds."),
+        ("export", "exchange", "Fit the label and write it, or write the answers."),
+        ("report", "lab", "Write an HTML report: plots, annotators and methods."),
+        ("demo", "app", "Try Tercet on a generated video whose signal is known."),
+    ),
+    "Setting up": (
+        ("add", "studies", "Add videos or constructs to a study."),
+        ("remove", "lab", "Take out a video that has no answers yet."),
+        ("set", "lab", "Change settings, or list them."),
+        ("reword", "lab", "Change a construct's name, and how it is explained."),
+        ("questions", "attributes", "Set what people are asked about a construct."),
+        ("sentinel", "lab", "Add a question whose right answer you know."),
+        ("sentinel-sort", "attributes", "Add a sort whose right answer you know."),
+        ("focus", "review", "Ask more about a stretch of a video."),
+    ),
+    "Annotators": (
+        ("annotators", "lab", "Show each annotator's quality, and how far people agree."),
+        ("exclude", "lab", "Leave people's answers out of the labels."),
+        ("pack", "lab", "Make a self-contained copy for one annotator."),
+        ("merge", "lab", "Add the answers of packs or copies of the study."),
+        ("import", "exchange", "Add answers from a table or another tool."),
+        ("crowd", "exchange", "Write the next questions as a Mechanical Turk batch."),
+    ),
+    "Results": (
+        ("plot", "review", "Draw the label and its band."),
+        ("direction", "lab", "Say or set which end of the label is high."),
+        ("curves", "sliders", "List, add or remove the curves shown beside the label."),
+        ("attributes", "attributes", "Find the attributes that people sorted by."),
+        ("name", "attributes", "Make an attribute a construct of its own."),
+        ("frames", "studies", "Write the frames as shown, and frames.csv."),
+    ),
+    "Methods": (
+        ("simulate", "simulate", "Find how many answers a video needs."),
+        ("evaluate", "scoring", "Score a label against a truth file."),
+        ("compare", "scoring", "Rank methods by held-out violations."),
+        ("fuse", "sliders", "Fuse slider ratings."),
+    ),
+    "Repair": (
+        ("relink", "studies", "Find moved videos by their content."),
+        ("restore", "lab", "Replace a damaged study by its newest backup."),
+    ),
+}
+_HOMES = {name: module for group in _COMMANDS.values() for name, module, _ in group}
 
 
 class _Commands(click.Group):
     """Takes a first word that is no command as a video or study to open."""
 
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_HOMES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _HOMES:
+            return None
+        found = vars(import_module(f"tercet.cli.{_HOMES[cmd_name]}")).values()
+        return next(one for one in found if isinstance(one, click.Command) and one.name == cmd_name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for heading, commands in _COMMANDS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(13), about) for name, _, about in commands])
+
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in self.commands and app.looks_like_a_file(args[0]):
+        if args[0] not in _HOMES and app.looks_like_a_file(args[0]):
             args = ["open", *args]
         return super().resolve_command(ctx, args)
 
@@ -37,11 +101,6 @@ def tercet(ctx: click.Context) -> None:
     """
     if ctx.invoked_subcommand is None:
         ctx.invoke(app.open_window)
-
-
-for _module in (app, studies, exchange, lab, attributes, review, scoring, simulate, sliders):
-    for _command in _module.COMMANDS:
-        tercet.add_command(_command)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

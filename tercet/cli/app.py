@@ -6,7 +6,6 @@ from pathlib import Path
 
 import click
 
-from tercet.cli import attributes
 from tercet.cli.options import PATH, progress_bar
 from tercet.errors import TercetError
 
@@ -22,7 +21,7 @@ def _show_window(path: Path | None = None, demo: bool = False, sorts: bool = Fal
         raise TercetError(
             "There is no display for the window. Try `tercet demo --auto`, or --help."
         )
-    from tercet.gui.app import run
+    from tercet.gui.shell.run import run
 
     run(path, demo, sorts)
 
@@ -46,11 +45,13 @@ def demo(auto: bool, out: Path | None, sorts: bool) -> None:
         _show_window(demo=True, sorts=sorts)
         return
     if sorts:
-        attributes.run_demo(out)
+        from tercet.cli.attributes import run_demo as run_sort_demo
+
+        run_sort_demo(out)
         return
-    from tercet.engine.measures import correlation
+    from tercet.engine.results.measures import correlation
     from tercet.gui.plots.figures import label_figure, save_figure
-    from tercet.workflow.demo import demo_signal, new_demo_folder, run_demo
+    from tercet.workflow.evaluation.demo import demo_signal, new_demo_folder, run_demo
 
     folder = out or new_demo_folder()
     with progress_bar("A simulated annotator is answering") as progress:
@@ -61,6 +62,3 @@ def demo(auto: bool, out: Path | None, sorts: bool) -> None:
         f"{correlation(label.values, demo_signal()):.3f} with the truth.\n"
         f"label.csv, truth.csv, label.png and the study are in {folder.resolve()}"
     )
-
-
-COMMANDS = (open_window, demo)

@@ -1,24 +1,38 @@
 """Commands for sorting questions, and for the attributes that people sorted by."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from tercet.cli.options import (
     PATH,
-    QUESTIONS,
     codes_option,
     construct_option,
     progress_bar,
     study_argument,
 )
 from tercet.cli.printing import echo_json, echo_notes, echo_table, json_option
+from tercet.io.study.file import check_output, read_study
+from tercet.io.study.store import StudyStore
 from tercet.progress import part_of
-
-if TYPE_CHECKING:
-    from tercet.study import Study
-    from tercet.workflow.sorting.attributes import Attributes
+from tercet.study import Construct, Study
+from tercet.words import counted
+from tercet.workflow.evaluation.demo import new_demo_folder
+from tercet.workflow.evaluation.sort_demo import demo_match, run_sort_demo
+from tercet.workflow.exchange.attribute_files import write_attributes, write_followed
+from tercet.workflow.kinds.sort_rows import as_bins, each_sort
+from tercet.workflow.kinds.sort_sentinels import lead_sort_sentinels, with_sort_sentinel
+from tercet.workflow.kinds.table import TASKS, task_name, task_of, with_task
+from tercet.workflow.results.attributes import (
+    GAP_WARNING,
+    Attributes,
+    count_in_words,
+    explored_construct,
+    found_in,
+    held_out_error,
+    with_named_attribute,
+)
+from tercet.workflow.setup.codes import with_codes
 
 _count_option = click.option(
     "--count", type=int, metavar="K", help="Attributes to look for; 0 for as many as suggested."
@@ -30,7 +44,7 @@ _dimensions_option = click.option(
 
 @click.command()
 @study_argument
-@click.argument("kind", type=QUESTIONS, required=False)
+@click.argument("kind", type=click.Choice(list(TASKS)), required=False)
 @construct_option
 @_count_option
 @_dimensions_option
@@ -38,14 +52,11 @@ def questions(
     study: Path, kind: str | None, construct: str | None, count: int | None, dimensions: int | None
 ) -> None:
     """Set what people are asked about a construct. With "discover" they sort by what they like."""
-    from tercet.io.store import StudyStore
-    from tercet.workflow.sorting.sorts import TASKS, task_of, with_task
-
     with StudyStore(study) as store:
         index = store.study.construct_index(construct)
         store.update(lambda old: with_task(old, index, kind, count, dimensions))
     record = store.study.constructs[index]
-    click.echo(f"{record.name}: {task_of(record)} ({TASKS[task_of(record)][0].lower()}).")
+    click.echo(f"{record.name}: {task_name(record)} ({task_of(record).words.lower()}).")
 
 
 @click.command()
@@ -72,17 +83,6 @@ def attributes(
     as_json: bool,
 ) -> None:
     """Find the attributes that people sorted by, and who sorted by which."""
-    from tercet.io.study_file import check_output, read_study
-    from tercet.workflow.codes import with_codes
-    from tercet.workflow.sorting.attribute_files import write_attributes, write_followed
-    from tercet.workflow.sorting.attributes import (
-        GAP_WARNING,
-        explored_construct,
-        found_in,
-        held_out_error,
-    )
-    from tercet.workflow.sorting.sorts import with_task
-
     records = with_codes(read_study(study)) if codes else read_study(study)
     index = explored_construct(records, construct)
     records = with_task(records, index, None, count, dimensions)
@@ -98,7 +98,7 @@ def attributes(
     (_echo_facts if as_json else _echo_tables)(records, found, error)
 
 
-def _echo_facts(study: "Study", found: "Attributes", error: float | None) -> None:
+def _echo_facts(study: Study, found: Attributes, error: float | None) -> None:
     suggestion = found.fit.suggestion
     ends = [found.ends(attribute, 3) for attribute in range(len(found.names))]
     echo_json(
@@ -116,9 +116,7 @@ def _echo_facts(study: "Study", found: "Attributes", error: float | None) -> Non
     )
 
 
-def _echo_tables(study: "Study", found: "Attributes", error: float | None) -> None:
-    from tercet.workflow.sorting.attributes import count_in_words
-
+def _echo_tables(study: Study, found: Attributes, error: float | None) -> None:
     click.echo(count_in_words(found))
     if found.fit.suggestion and (held_out := found.fit.suggestion.held_out):
         gains = ", ".join(f"{gain:.2f} with {count}" for count, gain in enumerate(held_out, 1))
@@ -156,22 +154,12 @@ def name_attribute(
     flip: bool,
 ) -> None:
     """Make an attribute, by its number, a construct to export or to refine with triplets."""
-    from tercet.io.store import StudyStore
-    from tercet.study import Construct
-    from tercet.workflow.sorting.attributes import (
-        explored_construct,
-        found_in,
-        with_named_attribute,
-    )
-    from tercet.workflow.sorting.sorts import with_task
-    from tercet.workflow.summary import answer_count, counted
-
     with StudyStore(study) as store, progress_bar("Fitting") as progress:
         index = explored_construct(store.study, construct)
         found = found_in(with_task(store.study, index, None, count), index, progress=progress)
         named = Construct(name, low, high)
         store.update(lambda old: with_named_attribute(old, found, attribute - 1, named, flip))
-    answers = counted(answer_count(store.study, store.study.construct_index(name)), "answer")
+    answers = counted(store.study.answer_count(store.study.construct_index(name)), "answer")
     click.echo(f'The construct "{name}" rests on {answers}. `tercet export` writes its label.')
 
 
@@ -181,10 +169,6 @@ def name_attribute(
 @construct_option
 def sentinel_sort(study: Path, bins: tuple[str, ...], construct: str | None) -> None:
     """Add a sort whose right answer you know, and list them. A bin is items, such as 0,5,9."""
-    from tercet.io.store import StudyStore
-    from tercet.workflow.questions.sort_sentinels import lead_sort_sentinels, with_sort_sentinel
-    from tercet.workflow.sorting.sorts import as_bins, each_sort
-
     piles = [[click.INT(item) for item in pile.split(",")] for pile in bins]
     with StudyStore(study) as store:
         index = store.study.construct_index(construct)
@@ -196,15 +180,8 @@ def sentinel_sort(study: Path, bins: tuple[str, ...], construct: str | None) -> 
 
 def run_demo(out: Path | None) -> None:
     """`tercet demo --sorts --auto`."""
-    from tercet.workflow.demo import new_demo_folder
-    from tercet.workflow.sorting.attributes import count_in_words
-    from tercet.workflow.sorting.sort_demo import demo_match, run_sort_demo
-
     folder = out or new_demo_folder()
     with progress_bar("Simulated people are sorting") as progress:
         study, found = run_sort_demo(folder, progress)
     click.echo(f"{count_in_words(found)}\n{demo_match(study, found)}")
     click.echo(f"attributes.csv, truth.csv and the study are in {folder.resolve()}")
-
-
-COMMANDS = (questions, attributes, name_attribute, sentinel_sort)

@@ -1,14 +1,36 @@
 """Commands that bring answers in and send labels, answers and crowd batches out."""
 
+from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
 import click
 
 from tercet.cli.method_options import method_options
-from tercet.cli.options import PATH, codes_option, construct_option, progress_bar, study_argument
+from tercet.cli.options import (
+    PATH,
+    codes_option,
+    construct_option,
+    progress_bar,
+    study_argument,
+)
+from tercet.cli.preparing import with_frames_ready
 from tercet.cli.printing import echo_notes
-from tercet.engine.method import Method
-from tercet.workflow.exchange.export_options import FORMATS, RATE_WORDS, ExportOptions
+from tercet.io.formats.writers import WRITERS
+from tercet.io.study.file import read_study
+from tercet.io.study.store import StudyStore
+from tercet.workflow.exchange.crowd import write_batch
+from tercet.workflow.exchange.export_options import RATE_WORDS, ExportOptions
+from tercet.workflow.exchange.exporting import export
+from tercet.workflow.exchange.importing import (
+    REPEATS,
+    ImportOptions,
+    import_answers,
+    read_files,
+    with_files,
+)
+from tercet.workflow.exchange.numbering import Numbering
+from tercet.workflow.label import SCALES
 
 
 @click.command("import")
@@ -22,36 +44,15 @@ from tercet.workflow.exchange.export_options import FORMATS, RATE_WORDS, ExportO
 @click.option("--annotator", metavar="NAME", help="Who gave the answers that name nobody.")
 @click.option(
     "--repeats",
-    type=click.Choice(["auto", "keep", "skip"]),
+    type=click.Choice(REPEATS),
     default="auto",
     help="For rows with no id or time that equal answers in the study.",
 )
 @click.option("--dry-run", is_flag=True, help="Say what would be read, and change nothing.")
-def import_files(
-    study: Path,
-    files: tuple[Path, ...],
-    construct: str | None,
-    count_from: int | None,
-    video: str | None,
-    frames: Path | None,
-    by_name: bool,
-    annotator: str | None,
-    repeats: str,
-    dry_run: bool,
-) -> None:
+def import_files(study: Path, files: tuple[Path, ...], dry_run: bool, **given: Any) -> None:
     """Add answers: plain CSV or xlsx, Mechanical Turk, Salmon or NEXT."""
-    from tercet.io.store import StudyStore
-    from tercet.io.study_file import read_study
-    from tercet.workflow.exchange.importing import (
-        ImportOptions,
-        import_answers,
-        read_files,
-        with_files,
-    )
-    from tercet.workflow.exchange.numbering import Numbering
-
-    numbering = Numbering(count_from, video, frames, by_name)
-    options = ImportOptions(construct, numbering, annotator, repeats)
+    numbering = Numbering(**{field.name: given.pop(field.name) for field in fields(Numbering)})
+    options = ImportOptions(numbering=numbering, **given)
     with progress_bar("Importing") as progress:
         if dry_run:
             _, reports = with_files(read_study(study), read_files(files, progress), options)
@@ -69,14 +70,13 @@ def import_files(
 @click.argument("out", type=PATH)
 @click.option(
     "--format",
-    "file_format",
-    type=click.Choice(list(FORMATS), case_sensitive=False),
+    type=click.Choice(list(WRITERS), case_sensitive=False),
     help="By default what OUT's extension means: .csv, .h5, .arff or .npy.",
 )
 @method_options
 @click.option(
     "--scale",
-    type=click.Choice(["standard", "unit"]),
+    type=click.Choice(list(SCALES)),
     default="standard",
     help="Mean 0 and SD 1, or from 0 to 1.",
 )
@@ -89,26 +89,10 @@ def import_files(
 @click.option("--derivative", is_flag=True, help="Add the label's change per second.")
 @click.option("--per-video", is_flag=True, help="One file a video, named after OUT.")
 @codes_option
-def export_files(
-    study: Path,
-    out: Path,
-    file_format: str | None,
-    method: Method | None,
-    scale: str,
-    construct: str | None,
-    rate: str | None,
-    derivative: bool,
-    per_video: bool,
-    codes: bool,
-) -> None:
+def export_files(study: Path, out: Path, rate: str | None, **given: Any) -> None:
     """Fit the label and write it, or write the answers."""
-    from tercet.io.study_file import read_study
-    from tercet.workflow.exchange.exporting import export
-
     hertz = rate if rate is None or rate in RATE_WORDS else click.FLOAT(rate)
-    options = ExportOptions(
-        file_format, method, construct, scale, hertz, derivative, per_video, codes
-    )
+    options = ExportOptions(rate=hertz, **given)
     with progress_bar("Exporting") as progress:
         result = export(read_study(study), out, options, progress, study)
     for file in result.files:
@@ -124,14 +108,8 @@ def export_files(
 @construct_option
 def crowd(study: Path, folder: Path, questions: int, url: str, construct: str | None) -> None:
     """Write the next questions as a Mechanical Turk batch."""
-    from tercet.cli.studies import with_frames_ready
-    from tercet.workflow.exchange.crowd import write_batch
-
     records = with_frames_ready(study)
     with progress_bar("Writing the batch") as progress:
         batch = write_batch(study.resolve(), records, folder, questions, url, construct, progress)
     click.echo("\n".join(batch.lines()))
     echo_notes(batch.notes)
-
-
-COMMANDS = (import_files, export_files, crowd)

@@ -6,7 +6,30 @@ from typing import Any
 import click
 
 from tercet.cli.options import PATH, codes_option, construct_option, progress_bar, study_argument
+from tercet.cli.preparing import prepare_media
 from tercet.errors import InputError
+from tercet.io.study.file import read_study
+from tercet.io.study.store import StudyStore
+from tercet.study import Study, index_of, triplet_rows
+from tercet.workflow.kinds.sentinels import lead_sentinels, with_sentinel, without_sentinels
+from tercet.workflow.lab import merging
+from tercet.workflow.lab.agreement import shared_agreement
+from tercet.workflow.lab.packs import make_pack, pack_folder
+from tercet.workflow.lab.quality_table import (
+    HEADINGS,
+    agreement_in_words,
+    person_row,
+    split_half_in_words,
+)
+from tercet.workflow.lab.report import check_report_name, examine, examine_all, write_report
+from tercet.workflow.label import extremes
+from tercet.workflow.results.direction import with_direction
+from tercet.workflow.results.labels import fit_label
+from tercet.workflow.setup.codes import with_codes
+from tercet.workflow.setup.create import with_wording
+from tercet.workflow.setup.renumbering import without_video
+from tercet.workflow.setup.restoring import describe_backup, restore_newest
+from tercet.workflow.setup.settings import OPTIONS, parsed_setting, with_settings
 
 
 @click.command("set")
@@ -14,11 +37,6 @@ from tercet.errors import InputError
 @click.argument("changes", nargs=-1, metavar="[NAME=VALUE]...")
 def set_settings(study: Path, changes: tuple[str, ...]) -> None:
     """Change settings, or list them."""
-    from tercet.cli.studies import prepare_media
-    from tercet.io.store import StudyStore
-    from tercet.io.study_file import read_study
-    from tercet.workflow.settings import OPTIONS, parsed_setting, with_settings
-
     wanted = dict(map(parsed_setting, changes))
     if wanted:
         with StudyStore(study) as store:
@@ -40,9 +58,6 @@ def set_settings(study: Path, changes: tuple[str, ...]) -> None:
 @click.option("--instructions", help="Shown to annotators after the study's own.")
 def reword(study: Path, construct: str | None, **words: str | None) -> None:
     """Change what a construct is called, and how it is explained."""
-    from tercet.io.store import StudyStore
-    from tercet.workflow.create import with_wording
-
     given = {field: text for field, text in words.items() if text is not None}
     if not given:
         raise click.UsageError("Give --name, --low, --high or --instructions.")
@@ -55,10 +70,6 @@ def reword(study: Path, construct: str | None, **words: str | None) -> None:
 @click.argument("video")
 def remove(study: Path, video: str) -> None:
     """Take out a video that has no answers yet, by its name in the study."""
-    from tercet.io.store import StudyStore
-    from tercet.study import index_of
-    from tercet.workflow.lab.renumbering import without_video
-
     with StudyStore(study) as store:
         store.update(lambda old: without_video(old, index_of(old.videos, video, "video")))
 
@@ -69,17 +80,6 @@ def remove(study: Path, video: str) -> None:
 @codes_option
 def annotators(study: Path, construct: str | None, codes: bool) -> None:
     """Show each annotator's quality, and how far people agree."""
-    from tercet.io.study_file import read_study
-    from tercet.workflow.codes import with_codes
-    from tercet.workflow.lab.agreement import shared_agreement
-    from tercet.workflow.lab.quality_table import (
-        HEADINGS,
-        agreement_in_words,
-        person_row,
-        split_half_in_words,
-    )
-    from tercet.workflow.lab.report import examine, examine_all
-
     records = with_codes(read_study(study)) if codes else read_study(study)
     with progress_bar("Fitting") as progress:
         if construct:
@@ -105,8 +105,6 @@ def annotators(study: Path, construct: str | None, codes: bool) -> None:
 @click.option("--undo", is_flag=True, help="Include them again.")
 def exclude(study: Path, names: tuple[str, ...], undo: bool) -> None:
     """Leave people's answers out of the labels. The answers are kept."""
-    from tercet.io.store import StudyStore
-    from tercet.study import Study, index_of
 
     def change(records: Study) -> Study:
         for name in names:
@@ -128,10 +126,6 @@ def sentinel(
     study: Path, items: tuple[int, int, int] | None, construct: str | None, clear: bool
 ) -> None:
     """Add a question whose right answer you know, and list them. Items count from 0."""
-    from tercet.io.store import StudyStore
-    from tercet.study import Study, triplet_rows
-    from tercet.workflow.questions.sentinels import lead_sentinels, with_sentinel, without_sentinels
-
     with StudyStore(study) as store:
         index = store.study.construct_index(construct)
 
@@ -151,11 +145,6 @@ def sentinel(
 @click.option("--flip/--keep", default=None, help="The label is upside down, or it is right.")
 def direction(study: Path, construct: str | None, flip: bool | None) -> None:
     """Say where the label is highest and lowest, or set which end is high."""
-    from tercet.io.store import StudyStore
-    from tercet.io.study_file import read_study
-    from tercet.workflow.direction import extremes, with_direction
-    from tercet.workflow.labels import fit_label
-
     records = read_study(study)
     index = records.construct_index(construct)
     with progress_bar("Fitting") as progress:
@@ -179,9 +168,6 @@ def direction(study: Path, construct: str | None, flip: bool | None) -> None:
 @click.option("--out", type=PATH, metavar="DIR", help="A new folder. Default: beside the study.")
 def pack(study: Path, annotator: str, out: Path | None) -> None:
     """Make a self-contained copy for one annotator."""
-    from tercet.io.store import StudyStore
-    from tercet.workflow.lab.packs import make_pack, pack_folder
-
     with StudyStore(study) as store, progress_bar("Packing") as progress:
         file = make_pack(store, annotator, out or pack_folder(study, annotator), progress)
     click.echo(f"Copy the folder {file.parent} to the other computer, and open {file.name} there.")
@@ -192,9 +178,6 @@ def pack(study: Path, annotator: str, out: Path | None) -> None:
 @click.argument("others", nargs=-1, required=True, type=PATH, metavar="OTHER...")
 def merge(study: Path, others: tuple[Path, ...]) -> None:
     """Add the answers of packs or copies of the study."""
-    from tercet.io.store import StudyStore
-    from tercet.workflow.lab import merging
-
     with StudyStore(study) as store, progress_bar("Merging") as progress:
         lines = merging.merge(store, others, progress)
     click.echo("\n".join(lines))
@@ -204,8 +187,6 @@ def merge(study: Path, others: tuple[Path, ...]) -> None:
 @study_argument
 def restore(study: Path) -> None:
     """Replace a damaged study by its newest backup."""
-    from tercet.workflow.restoring import describe_backup, restore_newest
-
     backup, kept = restore_newest(study)
     click.echo(f"Restored the backup {describe_backup(backup)}. The damaged file is now {kept}.")
 
@@ -217,9 +198,6 @@ def restore(study: Path) -> None:
 def report(study: Path, out: Path, codes: bool) -> None:
     """Write an HTML report: plots, annotators, reliability and methods."""
     from tercet.gui.plots.report_plots import report_plots
-    from tercet.io.study_file import read_study
-    from tercet.workflow.codes import with_codes
-    from tercet.workflow.lab.report import check_report_name, examine_all, write_report
 
     check_report_name(out)
     records = with_codes(read_study(study)) if codes else read_study(study)
@@ -227,18 +205,3 @@ def report(study: Path, out: Path, codes: bool) -> None:
         findings = examine_all(records, progress)
     write_report(out, records, findings, [report_plots(records, found) for found in findings])
     click.echo(f"Wrote {out}.")
-
-
-COMMANDS = (
-    set_settings,
-    reword,
-    remove,
-    annotators,
-    exclude,
-    sentinel,
-    direction,
-    pack,
-    merge,
-    restore,
-    report,
-)

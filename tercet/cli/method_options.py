@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from tercet.engine.method import METHODS, Method
-from tercet.workflow.paper.method_names import parse_method
+from tercet.engine.results.method import TITLES, Method
+from tercet.workflow.evaluation.method_names import parse_method
 
 Command = Callable[..., None]
 
@@ -17,7 +17,7 @@ METHOD_HELP = "A method may carry its parameter: ste:SIGMA, tste:ALPHA or ckl:MU
 class MethodText(click.ParamType):  # type: ignore[type-arg]  # generic only in newer click
     """A method's name, and perhaps its parameter after a colon."""
 
-    name = "|".join(METHODS)
+    name = "|".join(TITLES)
 
     def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
         return f"[{self.name}]"

@@ -10,7 +10,7 @@ import click
 from tercet.progress import Progress
 
 PATH = click.Path(path_type=Path)
-QUESTIONS = click.Choice(["triplets", "sorts", "mixed", "discover"])
+
 
 study_argument = click.argument("study", type=PATH)
 construct_option = click.option(

@@ -5,9 +5,17 @@ from collections.abc import Callable
 from pathlib import Path
 
 import click
+import numpy as np
 
 from tercet.cli.options import PATH, codes_option, construct_option, progress_bar, study_argument
 from tercet.errors import InputError
+from tercet.io.study.file import read_study
+from tercet.io.study.store import StudyStore
+from tercet.words import counted
+from tercet.workflow.results import review
+from tercet.workflow.results.labels import fit_label
+from tercet.workflow.results.places import stretch, video_index, with_focus, without_focus
+from tercet.workflow.results.review import FOCUS_ANSWERS
 
 
 def _stretch_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -42,17 +50,12 @@ def plot(
     codes: bool,
 ) -> None:
     """Draw the label and its band, as .png or .svg."""
-    import numpy as np
-
     from tercet.gui.plots.figures import check_figure_name, label_figure, save_figure
-    from tercet.io.study_file import read_study
-    from tercet.workflow import review
-    from tercet.workflow.labels import fit_label
 
     check_figure_name(out)
     records, items = read_study(study), None
     if (video, start, end) != (None, None, None):
-        items = review.stretch(records, review.video_index(records, video), *_ends(start, end))
+        items = stretch(records, video_index(records, video), *_ends(start, end))
     overlays = [
         *(review.Overlay("curve", name) for name in curve),
         *(review.Overlay("construct", name) for name in against),
@@ -76,7 +79,10 @@ def plot(
 @study_argument
 @_stretch_options
 @click.option(
-    "--answers", default=50, type=click.IntRange(1, 1_000_000), help="For this many answers."
+    "--answers",
+    default=FOCUS_ANSWERS,
+    type=click.IntRange(1, 1_000_000),
+    help="For this many answers.",
 )
 @click.option("--clear", is_flag=True, help="Ask about everything again.")
 def focus(
@@ -89,21 +95,16 @@ def focus(
     clear: bool,
 ) -> None:
     """Ask more about a stretch of a video."""
-    from tercet.io.store import StudyStore
-    from tercet.workflow import review
-    from tercet.workflow.questions.asking import with_focus
-    from tercet.workflow.summary import counted
-
     if clear == ((video, start, end) != (None, None, None)):
         raise click.UsageError("Give either a stretch (--video, --start, --end) or --clear.")
     with StudyStore(study) as store:
         records = store.study
         index = records.construct_index(construct)
         if clear:
-            store.update(lambda old: review.without_focus(old, index))
+            store.update(lambda old: without_focus(old, index))
             click.echo("Questions are about all frames again.")
             return
-        items = review.stretch(records, review.video_index(records, video), *_ends(start, end))
+        items = stretch(records, video_index(records, video), *_ends(start, end))
         store.update(lambda old: with_focus(old, index, items, answers))
     click.echo(
         f"For {counted(answers, 'answer')}, questions are about {counted(len(items), 'frame')}."
@@ -112,6 +113,3 @@ def focus(
 
 def _ends(start: float | None, end: float | None) -> tuple[float, float]:
     return start or 0.0, math.inf if end is None else end
-
-
-COMMANDS = (plot, focus)

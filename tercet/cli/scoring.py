@@ -9,8 +9,13 @@ import click
 from tercet.cli.method_options import method_options, methods_option, restarts_option
 from tercet.cli.options import PATH, construct_option, progress_bar, study_argument
 from tercet.cli.printing import echo_json, echo_notes, echo_table, json_option
-from tercet.engine.method import Method
-from tercet.workflow.paper.method_names import COMPARED_METHODS, method_text, shaped
+from tercet.engine.results.method import Method
+from tercet.io.study.file import read_study
+from tercet.words import shown
+from tercet.workflow.evaluation.comparing import compare_methods
+from tercet.workflow.evaluation.method_names import COMPARED_METHODS, method_text, shaped
+from tercet.workflow.evaluation.scoring import evaluate_file
+from tercet.workflow.results.labels import evidence_of
 
 column_option = click.option("--column", metavar="NAME", help="Which, if the file has several.")
 video_option = click.option("--video", metavar="NAME", help="Which video the files are of.")
@@ -37,9 +42,6 @@ def evaluate(
 
     TRUTH has a time column and a column of values. MSE is taken after the best scale and shift.
     """
-    from tercet.workflow.paper.evaluation import evaluate_file
-    from tercet.workflow.summary import shown
-
     with progress_bar("Fitting") as progress:
         result = evaluate_file(labelled, truth, construct, column, video, method, progress)
     echo_notes(result.notes)
@@ -94,13 +96,8 @@ def compare(
 
     By default: auto, and the paper's six.
     """
-    from tercet.io.study_file import read_study
-    from tercet.workflow.labels import triplets_of
-    from tercet.workflow.paper.comparing import compare_methods
-    from tercet.workflow.summary import shown
-
     records = read_study(study)
-    data = triplets_of(records, records.construct_index(construct))
+    data = evidence_of(records, records.construct_index(construct))
     chosen = shaped(methods or COMPARED_METHODS, dimensions, restarts)
     with progress_bar("Comparing") as progress:
         ranking = compare_methods(data, chosen, folds, records.settings.seed, progress)
@@ -119,6 +116,3 @@ def compare(
             for contender in ranking
         ),
     )
-
-
-COMMANDS = (evaluate, compare)

@@ -1,7 +1,7 @@
 """The command that simulates studies."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -9,11 +9,14 @@ from tercet.cli.method_options import methods_option, restarts_option
 from tercet.cli.options import PATH, progress_bar
 from tercet.cli.printing import echo_table
 from tercet.cli.scoring import column_option
-from tercet.engine.method import Method
-from tercet.workflow.paper.method_names import PAPER_METHODS, shaped
-
-if TYPE_CHECKING:
-    from tercet.workflow.paper.simulating import Simulation
+from tercet.engine.results.method import Method
+from tercet.io.atomic import explaining_write_errors
+from tercet.io.study.file import check_output
+from tercet.words import shown
+from tercet.workflow.evaluation import simulation_plan as plans
+from tercet.workflow.evaluation.method_names import PAPER_METHODS, shaped
+from tercet.workflow.evaluation.processes import core_count
+from tercet.workflow.evaluation.simulating import Simulation, run_plan
 
 
 @click.command()
@@ -76,10 +79,6 @@ def simulate(
 
     Repeat --signal, --noise, --answers, --fraction, --method or --questions to try several.
     """
-    from tercet.workflow.paper import simulation_plan as plans
-    from tercet.workflow.paper.processes import core_count
-    from tercet.workflow.paper.simulating import run_plan
-
     given["noises"] = [plans.Noise.parse(noise) for noise in noises]
     given["methods"] = shaped(methods or (PAPER_METHODS if paper else [Method()]), [1], restarts)
     chosen = {name: value for name, value in given.items() if value not in (None, (), [])}
@@ -107,9 +106,6 @@ def simulate(
 
 def _outputs(out: Path, signals: tuple[str, ...]) -> dict[str, Path]:
     """Checked now, so that a long run does not fail at its end."""
-    from tercet.io.atomic import explaining_write_errors
-    from tercet.io.study_file import check_output
-
     if out.is_dir() or not out.suffix:
         with explaining_write_errors(out):
             out.mkdir(parents=True, exist_ok=True)
@@ -128,9 +124,7 @@ def _outputs(out: Path, signals: tuple[str, ...]) -> dict[str, Path]:
     return files
 
 
-def _echo(simulation: "Simulation") -> None:
-    from tercet.workflow.summary import shown
-
+def _echo(simulation: Simulation) -> None:
     for series in simulation.series:
         signal, measures = series.signal, series.measures
         click.echo(f"{signal.name} ({signal.frames:,} frames), {series.noise} noise, {series.way}")
@@ -141,6 +135,3 @@ def _echo(simulation: "Simulation") -> None:
         )
         target = simulation.plan.target
         click.echo(f"{series.advice(target)}\n{series.caution(target)}\n")
-
-
-COMMANDS = (simulate,)

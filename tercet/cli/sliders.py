@@ -1,18 +1,28 @@
 """Commands for curves from elsewhere: slider ratings, and truth files."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from tercet.cli.options import PATH, construct_option, progress_bar, study_argument
 from tercet.cli.printing import echo_notes, echo_table
 from tercet.cli.scoring import column_option, video_option
-
-if TYPE_CHECKING:
-    from tercet.study import Study
-    from tercet.workflow.labels import Label
-    from tercet.workflow.paper.sliders import FusedRatings
+from tercet.engine.sliders.fusion import FusionSettings
+from tercet.io.study.file import check_output, read_study
+from tercet.io.study.store import StudyStore
+from tercet.study import Study
+from tercet.workflow.evaluation import sliders
+from tercet.workflow.evaluation.sliders import FusedRatings
+from tercet.workflow.label import Label
+from tercet.workflow.results.curves import (
+    agreement,
+    curves_of,
+    read_curve,
+    with_curves,
+    without_curve,
+)
+from tercet.workflow.results.labels import fit_label
 
 
 @click.command()
@@ -57,12 +67,6 @@ def fuse(
     **chosen: Any,
 ) -> None:
     """Fuse slider ratings: plain, RECOLA, CARMA or PAGAN files."""
-    from tercet.engine.sliders.fusion import FusionSettings
-    from tercet.io.store import StudyStore
-    from tercet.io.study_file import check_output
-    from tercet.workflow.curves import with_curves
-    from tercet.workflow.paper import sliders
-
     settings = FusionSettings(**chosen)
     if out is None and study is None:
         raise click.UsageError("Say where the result goes: --out FILE.csv, --study STUDY, or both.")
@@ -108,10 +112,6 @@ def curves(
     video: str | None,
 ) -> None:
     """List, add or remove the curves shown beside the label."""
-    from tercet.io.store import StudyStore
-    from tercet.io.study_file import read_study
-    from tercet.workflow.curves import read_curve, with_curves, without_curve
-
     records = read_study(study)
     index = records.construct_index(construct)
     if add is not None or remove is not None:
@@ -125,22 +125,18 @@ def curves(
     _echo_curves(records, index)
 
 
-def _label(study: "Study", construct: int) -> "Label | None":
-    from tercet.workflow.labels import fit_label
-
+def _label(study: Study, construct: int) -> Label | None:
     return fit_label(study, construct) if len(study.evidence(construct)) else None
 
 
-def _echo_raters(fused: "FusedRatings") -> None:
+def _echo_raters(fused: FusedRatings) -> None:
     for part in fused.videos:
         whose = f"raters of {part.video}" if part.video else "rater"
         echo_table((whose, "lag", "unexplained"), part.table)
     echo_notes(fused.notes)
 
 
-def _echo_curves(study: "Study", construct: int) -> None:
-    from tercet.workflow.curves import agreement, curves_of
-
+def _echo_curves(study: Study, construct: int) -> None:
     kept = curves_of(study, construct)
     if not kept:
         click.echo("The study has no curves. Add one with --add, or with `tercet fuse --study`.")
@@ -156,6 +152,3 @@ def _echo_curves(study: "Study", construct: int) -> None:
             for curve, beside in zip(kept, found, strict=True)
         ),
     )
-
-
-COMMANDS = (fuse, curves)

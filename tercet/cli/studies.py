@@ -3,17 +3,27 @@
 import json
 import math
 from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from tercet.cli.options import PATH, QUESTIONS, progress_bar, study_argument
+from tercet.cli.options import PATH, progress_bar, study_argument
+from tercet.cli.preparing import prepare_media, with_frames_ready
+from tercet.io.study.file import read_study
+from tercet.io.study.store import StudyStore
+from tercet.study import Construct, Settings
+from tercet.words import counted
+from tercet.workflow.exchange.frames import write_frames
+from tercet.workflow.kinds.table import FREE_SORTS, TASKS, asked_by
+from tercet.workflow.results.effort import answers_to_expect, effort_in_words
+from tercet.workflow.results.summary import summarise, video_remarks
+from tercet.workflow.setup.create import abandon, new_study, with_construct, with_videos
+from tercet.workflow.sources.table import missing_videos
+from tercet.workflow.sources.video import relink as find_videos
 
-if TYPE_CHECKING:
-    from tercet.io.store import StudyStore
-    from tercet.study import Study
-
+Names = tuple[str, ...]
 DEFAULT_CONSTRUCT = "intensity"
 _DIRECTIONS = {
     "set": "direction set by you",
@@ -27,7 +37,7 @@ def _source_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
         click.option(
             "--questions",
-            type=QUESTIONS,
+            type=click.Choice(list(TASKS)),
             default="triplets",
             help='What to ask. With "discover", people sort by whatever they see.',
         ),
@@ -49,39 +59,12 @@ def _source_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def _constructs(
-    names: tuple[str, ...], low: tuple[str, ...], high: tuple[str, ...], task: str
-) -> list[Any]:
-    from tercet.study import Construct
-    from tercet.workflow.sorting.sorts import asked_by
-
-    if any(ends and len(ends) != len(names) for ends in (low, high)):
+def _constructs(constructs: Names, low: Names, high: Names, questions: str) -> list[Construct]:
+    if any(ends and len(ends) != len(constructs) for ends in (low, high)):
         raise click.UsageError("Give --low and --high once for each --construct.")
-    blank = ("",) * len(names)
-    return [asked_by(each, task) for each in map(Construct, names, low or blank, high or blank)]
-
-
-def prepare_media(store: "StudyStore") -> None:
-    from tercet.workflow.sampling import prepare
-
-    with progress_bar("Sampling frames") as progress:
-        notes = prepare(store, progress)
-    for note in notes:
-        click.echo(f"Note: {note}", err=True)
-
-
-def with_frames_ready(study: Path) -> "Study":
-    """Takes the lock only where frames are missing."""
-    from tercet.io.store import StudyStore
-    from tercet.io.study_file import read_study
-    from tercet.workflow.sampling import videos_to_prepare
-
-    records = read_study(study)
-    if not videos_to_prepare(study.resolve(), records):
-        return records
-    with StudyStore(study) as store:
-        prepare_media(store)
-    return store.study
+    blank = ("",) * len(constructs)
+    named = map(Construct, constructs, low or blank, high or blank)
+    return [asked_by(construct, questions) for construct in named]
 
 
 @click.command()
@@ -99,29 +82,21 @@ def new(
     videos: tuple[Path, ...],
     start: float,
     end: float | None,
-    constructs: tuple[str, ...],
-    low: tuple[str, ...],
-    high: tuple[str, ...],
-    questions: str,
     rate: float,
     clips: float,
     items: int | None,
     ordered: bool | None,
+    **asked: Any,
 ) -> None:
     """Make a study from videos, folders of images, or bare items."""
-    from tercet.study import Settings
-    from tercet.workflow.create import abandon, new_study
-    from tercet.workflow.sorting.sorts import FREE_SORTS
-    from tercet.workflow.summary import answers_to_expect, effort_in_words
-
     if bool(videos) == (items is not None):
         raise click.UsageError("Give videos or folders of images, or else --items N.")
     if ordered is False and not all(video.is_dir() for video in videos):
         raise click.UsageError("A video's frames are in time order, so --unordered does not apply.")
     if (start or end is not None) and all(video.is_dir() for video in videos):
         raise click.UsageError("--start and --end apply only to videos.")
-    default = FREE_SORTS if questions == "discover" else DEFAULT_CONSTRUCT
-    wanted = _constructs(constructs or (default,), low, high, questions)
+    default = FREE_SORTS if asked["questions"] == "discover" else DEFAULT_CONSTRUCT
+    wanted = _constructs(asked.pop("constructs") or (default,), **asked)
     settings = Settings(rate=rate, clip_s=clips)
     end_s = math.inf if end is None else end
     store = new_study(study, videos, wanted, settings, start, end_s, items, ordered)
@@ -138,24 +113,12 @@ def new(
 @click.command()
 @_source_options
 def add(
-    study: Path,
-    videos: tuple[Path, ...],
-    start: float,
-    end: float | None,
-    constructs: tuple[str, ...],
-    low: tuple[str, ...],
-    high: tuple[str, ...],
-    questions: str,
+    study: Path, videos: tuple[Path, ...], start: float, end: float | None, **asked: Any
 ) -> None:
     """Add videos or constructs to a study."""
-    from functools import reduce
-
-    from tercet.io.store import StudyStore
-    from tercet.workflow.create import with_construct, with_videos
-
-    if not videos and not constructs:
+    if not videos and not asked["constructs"]:
         raise click.UsageError("Give a video or a --construct to add.")
-    wanted, end_s = _constructs(constructs, low, high, questions), math.inf if end is None else end
+    wanted, end_s = _constructs(**asked), math.inf if end is None else end
     with StudyStore(study) as store:
         store.update(
             lambda old: with_videos(
@@ -171,8 +134,6 @@ def add(
 @click.argument("folder", metavar="DIR", type=PATH)
 def frames(study: Path, folder: Path) -> None:
     """Write the frames as shown, and frames.csv."""
-    from tercet.workflow.frames import write_frames
-
     records = with_frames_ready(study)
     with progress_bar("Writing frames") as progress:
         write_frames(study.resolve(), records, folder, progress)
@@ -184,12 +145,9 @@ def frames(study: Path, folder: Path) -> None:
 @click.argument("places", nargs=-1, required=True, type=PATH, metavar="FILE_OR_FOLDER...")
 def relink(study: Path, places: tuple[Path, ...]) -> None:
     """Find moved videos by their content."""
-    from tercet.io.store import StudyStore
-    from tercet.workflow import media
-
     with StudyStore(study) as store:
-        click.echo(f"Found {', '.join(media.relink(store, places))}.")
-        if missing := media.missing_videos(store.path, store.study):
+        click.echo(f"Found {', '.join(find_videos(store, places))}.")
+        if missing := missing_videos(store.path, store.study):
             click.echo(f"Still missing: {', '.join(video.name for video in missing)}.")
         else:
             prepare_media(store)
@@ -200,9 +158,6 @@ def relink(study: Path, places: tuple[Path, ...]) -> None:
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
 def info(study: Path, as_json: bool) -> None:
     """Say what a study holds."""
-    from tercet.io.study_file import read_study
-    from tercet.workflow.summary import counted, effort_in_words, summarise, video_remarks
-
     records = read_study(study)
     facts = summarise(study.resolve(), records)
     if as_json:
@@ -225,6 +180,3 @@ def info(study: Path, as_json: bool) -> None:
         click.echo(f"Construct {construct['name']}: {answers}; {remark}")
     if excluded := [person["name"] for person in facts["annotators"] if person["excluded"]]:
         click.echo(f"Excluded: {', '.join(excluded)}")
-
-
-COMMANDS = (new, add, frames, relink, info)

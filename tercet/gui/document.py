@@ -4,30 +4,36 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from tercet.errors import TercetError
-from tercet.gui.dialogs import show_error
-from tercet.gui.jobs import Job, Newest, Work
-from tercet.io.store import StudyStore
+from tercet.gui.widgets.dialogs import show_error
+from tercet.gui.widgets.jobs import Job, Newest, Work
+from tercet.io.study.store import StudyStore
 from tercet.study import Study
-from tercet.workflow.labels import Label, with_label
-from tercet.workflow.live import LiveLabel, LiveRequest, LiveUpdate
-from tercet.workflow.questions.asking import PREPARED_AHEAD, Session
-from tercet.workflow.sampling import prepare, videos_to_prepare
-from tercet.workflow.sorting.attributes import Attributes
+from tercet.workflow.kinds.table import Task, task_of
+from tercet.workflow.label import Label
+from tercet.workflow.results.attributes import Attributes
+from tercet.workflow.results.labels import with_label
+from tercet.workflow.sitting.live import LiveLabel, LiveRequest, LiveUpdate
+from tercet.workflow.sitting.session import PREPARED_AHEAD, Session
+from tercet.workflow.sitting.wording import Wording
+from tercet.workflow.sources.preparing import prepare, videos_to_prepare
 
 
 class Document(QObject):
     changed = Signal()  # anything but a new answer in the session: the construct, settings, items
     label_changed = Signal()
+    page_wanted = Signal(str)  # by its title
     preparing = Signal()
     prepared = Signal(object)  # notes on damaged video, or the error that stopped it
 
-    def __init__(self, store: StudyStore, window: QWidget) -> None:
+    def __init__(self, store: StudyStore, window: QWidget, rng: np.random.Generator) -> None:
+        """`window` is only a parent for dialogs."""
         super().__init__(window)
-        self.store, self.window = store, window
+        self.store, self.window, self.rng = store, window, rng
         self.construct = 0
         self.label: Label | None = None
         self.attributes: Attributes | None = None  # in place of a label, where people sort freely
@@ -35,7 +41,7 @@ class Document(QObject):
         self.preparation: Job | None = None
         self.questions_ahead = PREPARED_AHEAD
         self._closed = False
-        self._live = LiveLabel(0)
+        self._live = LiveLabel(0, rng)
         self._fits = Newest(self, self._accept, lambda error: show_error(window, error))
         self._announced_items = store.study.n_items
         self._growth = QTimer(self, interval=500)
@@ -49,6 +55,14 @@ class Document(QObject):
     @property
     def path(self) -> Path:
         return self.store.path
+
+    @property
+    def task(self) -> Task:
+        return task_of(self.study.constructs[self.construct])
+
+    @property
+    def words(self) -> Wording:
+        return Wording(self.study, self.construct)
 
     @property
     def fitting(self) -> bool:
@@ -75,7 +89,7 @@ class Document(QObject):
     def reload(self) -> None:
         """Call after a job has changed the store. Pages start afresh from the study."""
         self._fits.discard()
-        self._live, self.label, self.session = LiveLabel(self.construct), None, None
+        self._live, self.label, self.session = LiveLabel(self.construct, self.rng), None, None
         self.attributes = None
         self._announced_items = self.study.n_items
         self.changed.emit()
@@ -87,11 +101,12 @@ class Document(QObject):
             self.construct = construct
             self.reload()
 
-    def start_session(self, name: str, practice: int = 0) -> Session:
-        self.session = Session(self.store, self.construct, name, practice)
-        self.session.label = self.label
+    def follow(self, session: Session) -> Session:
+        """Fit the label of the session's construct, and prepare its questions."""
+        self.choose_construct(session.construct)
+        self.session, session.label = session, self.label
         self.refit()
-        return self.session
+        return session
 
     def refit(self) -> None:
         """Bring `label`, and the session's prepared questions, up to date in the background."""

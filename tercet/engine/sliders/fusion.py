@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tercet.arrays import Floats
 from tercet.engine.sliders.lags import (
     advanced,
     lag_behind_features,
@@ -13,7 +14,6 @@ from tercet.engine.sliders.lags import (
 )
 from tercet.errors import InputError
 from tercet.progress import Progress, no_progress
-from tercet.study import Floats
 
 RATE_HZ = 10  # of the grid that ratings are fused on
 FUSIONS = {"mean": "mean", "evaldep": "EvalDep", "em": "EM"}  # and how each is written

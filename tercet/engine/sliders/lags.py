@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from tercet.arrays import Floats
 from tercet.progress import Progress
-from tercet.study import Floats
 
 MIN_OVERLAP = 8  # samples; fewer correlate highly by chance
 _WEAK = 0.3  # the lag of a weaker correlation is mostly chance

@@ -8,9 +8,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 from scipy.linalg import solveh_banded, toeplitz
 
+from tercet.arrays import Floats
 from tercet.engine.sliders.lags import mean_of_known, standardised
 from tercet.progress import Progress
-from tercet.study import Floats
 
 _ROUNDS = 30
 _LEAST_NOISE = 1e-4  # of a rater's variance; at zero, one rater would become the truth

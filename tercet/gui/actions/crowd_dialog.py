@@ -5,10 +5,10 @@ from itertools import count
 from PySide6.QtWidgets import QLineEdit, QSpinBox
 
 from tercet.gui.actions.study_actions import is_sampling
-from tercet.gui.dialogs import FormDialog, choose_folder, tell
 from tercet.gui.document import Document
-from tercet.gui.progress import run_with_progress
-from tercet.gui.widgets import form, text
+from tercet.gui.widgets.dialogs import FormDialog, choose_folder, tell
+from tercet.gui.widgets.parts import form, text
+from tercet.gui.widgets.progress import run_with_progress
 from tercet.progress import Cancelled
 from tercet.workflow.exchange.crowd import MAX_QUESTIONS, Batch, check_batch, write_batch
 

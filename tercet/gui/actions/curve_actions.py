@@ -6,7 +6,6 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
-    QComboBox,
     QDialog,
     QDoubleSpinBox,
     QMenu,
@@ -15,12 +14,19 @@ from PySide6.QtWidgets import (
 )
 
 from tercet.engine.sliders.fusion import FUSIONS, WINDOW_RANGE, FusionSettings
-from tercet.gui.dialogs import FormDialog, choose_file, choose_files, choose_target, confirm, tell
 from tercet.gui.document import Document
-from tercet.gui.progress import run_with_progress
-from tercet.gui.widgets import (
+from tercet.gui.widgets.dialogs import (
+    FormDialog,
+    choose_file,
+    choose_files,
+    choose_target,
+    confirm,
+    tell,
+)
+from tercet.gui.widgets.parts import (
     Table,
     button,
+    choices,
     column,
     form,
     frame,
@@ -30,12 +36,19 @@ from tercet.gui.widgets import (
     text,
     tooltip,
 )
+from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.trace import TRACE_FILES
 from tercet.progress import Cancelled, Progress
 from tercet.study import Curve
-from tercet.workflow.curves import curves_of, padded, read_curves, with_curves, without_curve
-from tercet.workflow.paper.sliders import STUDY_FEATURES, FusedRatings, fuse_for_study
-from tercet.workflow.summary import counted
+from tercet.words import counted
+from tercet.workflow.evaluation.sliders import STUDY_FEATURES, FusedRatings, fuse_for_study
+from tercet.workflow.results.curves import (
+    curves_of,
+    padded,
+    read_curves,
+    with_curves,
+    without_curve,
+)
 
 _FROM_FILE = "file"
 _WHY_LAG = (
@@ -95,14 +108,10 @@ class SliderDialog(FormDialog):
     def __init__(self, document: Document, files: list[Path]) -> None:
         self._document, self._files = document, files
         study, usual = document.study, FusionSettings()
-        self.video = QComboBox()
-        self.video.addItem("As the files or their names say", None)
-        for video in study.videos:
-            self.video.addItem(video.name, video.name)
-        self.feature = QComboBox()
-        self.feature.addItem("The other raters", None)
-        for name, words in {**STUDY_FEATURES, _FROM_FILE: "A feature in a file…"}.items():
-            self.feature.addItem(words, name)
+        names = ((video.name, video.name) for video in study.videos)
+        self.video = choices([(None, "As the files or their names say"), *names])
+        features = {**STUDY_FEATURES, _FROM_FILE: "A feature in a file…"}
+        self.feature = choices([(None, "The other raters"), *features.items()])
         self.methods = {
             name: QCheckBox(title.replace("mean", "Plain mean")) for name, title in FUSIONS.items()
         }

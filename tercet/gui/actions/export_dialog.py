@@ -3,20 +3,22 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLabel
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLabel
 
-from tercet.engine.method import Method
-from tercet.gui.dialogs import FormDialog, choose_target, confirm, tell
+from tercet.engine.results.method import Method
 from tercet.gui.document import Document
-from tercet.gui.method_chooser import MethodChooser
-from tercet.gui.preferences import preference, set_preference
-from tercet.gui.progress import run_with_progress
-from tercet.gui.widgets import column, form, frame, row, text
+from tercet.gui.widgets.dialogs import FormDialog, choose_target, confirm, tell
+from tercet.gui.widgets.method_chooser import MethodChooser
+from tercet.gui.widgets.parts import choices, column, form, frame, row, text
+from tercet.gui.widgets.preferences import preference, set_preference
+from tercet.gui.widgets.progress import run_with_progress
+from tercet.io.formats.writers import AVEC_RATE, WRITERS
 from tercet.progress import Cancelled
-from tercet.workflow.exchange.export_options import AVEC_RATE, FORMATS, MAX_RATE, ExportOptions
+from tercet.words import counted
+from tercet.workflow.exchange.export_options import MAX_RATE, ExportOptions
 from tercet.workflow.exchange.exporting import Exported, check_options, export, planned_files
-from tercet.workflow.labels import SCALES
-from tercet.workflow.summary import counted
+from tercet.workflow.label import SCALES
+from tercet.workflow.sources.table import is_all_film
 
 _TIMES = {"samples": "At each sample", "rate": "At a fixed rate", "frames": "At each video frame"}
 
@@ -31,20 +33,20 @@ class ExportDialog(FormDialog):
     def __init__(self, document: Document, method: Method | None = None) -> None:
         self._document, study = document, document.study
         self._in_time = all(video.ordered for video in study.videos)
-        self.format = _choice(
+        self.format = choices(
             [
                 (name, kind.title)
-                for name, kind in FORMATS.items()
+                for name, kind in WRITERS.items()
                 if self._in_time or not kind.one_series
             ]
         )
         self._named = study.constructs[document.construct].named
         usual = preference("export", "csv") if self._named else "sorts"
         self.format.setCurrentIndex(max(self.format.findData(usual), 0))
-        self.construct = _choice([(None, "All"), *((c.name, c.name) for c in study.constructs)])
-        self.scale = _choice(list(SCALES.items()))
-        has_frames = all(video.source == "video" for video in study.videos)
-        self.times = _choice([way for way in _TIMES.items() if has_frames or way[0] != "frames"])
+        self.construct = choices([(None, "All"), *((c.name, c.name) for c in study.constructs)])
+        self.scale = choices(list(SCALES.items()))
+        has_frames = is_all_film(study)
+        self.times = choices([way for way in _TIMES.items() if has_frames or way[0] != "frames"])
         self.rate = QDoubleSpinBox(minimum=0.01, maximum=MAX_RATE, value=AVEC_RATE, suffix=" Hz")
         self.rate.setAccessibleName("Rate")
         self.times.setAccessibleName("Values")
@@ -85,7 +87,7 @@ class ExportDialog(FormDialog):
     def options(self) -> ExportOptions:
         name, construct = self.format.currentData(), self.construct.currentData()
         codes = self.codes.isChecked() and not self.codes.isHidden()
-        if not FORMATS[name].holds_labels:
+        if not WRITERS[name].holds_labels:
             return ExportOptions(name, construct=construct, codes=codes)
         times = self.times.currentData()
         return ExportOptions(
@@ -100,20 +102,20 @@ class ExportDialog(FormDialog):
         )
 
     def _format_changed(self) -> None:
-        self.times.setCurrentIndex(int(self.format.currentData() == "arff"))
+        self.times.setCurrentIndex(int(WRITERS[self.format.currentData()].rate is not None))
         self._refresh()
 
     def _refresh(self) -> None:
         document, name = self._document, self.format.currentData()
-        study, kind = document.study, FORMATS[name]
+        study, kind = document.study, WRITERS[name]
         self._fields.setRowVisible(self.scale, kind.holds_labels)
         self._fields.setRowVisible(self._when, kind.holds_labels and self._in_time)
         self.rate.setVisible(self.times.currentData() == "rate")
         self.method.setVisible(kind.holds_labels)
-        self.derivative.setVisible(kind.holds_labels and self._in_time and name != "carma")
+        self.derivative.setVisible(kind.holds_labels and self._in_time and not kind.in_bins)
         several = len(study.videos) > 1
         self.per_video.setVisible(kind.holds_labels and several and not kind.one_series)
-        self.codes.setVisible(name == "h5" or (not kind.holds_labels and name != "cblearn"))
+        self.codes.setVisible(kind.names_people)
         notes = []
         if not self._named:
             notes.append("The attributes that people sorted by are exported on the Explore page.")
@@ -133,8 +135,8 @@ class ExportDialog(FormDialog):
 
     def _export(self) -> None:
         document, options, name = self._document, self.options(), self.format.currentData()
-        study, path, window, kind = document.study, document.path, document.window, FORMATS[name]
-        ending = "label" if name in ("csv", "h5") else name
+        study, path, window, kind = document.study, document.path, document.window, WRITERS[name]
+        ending = "label" if kind.holds_labels and not kind.one_series else name
         suggestion = path.with_name(f"{path.stem}-{ending}{kind.suffixes[0]}")
         check_options(study, suggestion, options)
         kinds = f"{kind.title.partition(' (')[0]} (*{kind.suffixes[0]})"
@@ -162,13 +164,6 @@ class ExportDialog(FormDialog):
             done,
             engine=kind.holds_labels,
         )
-
-
-def _choice(entries: Sequence[tuple[str | None, str]]) -> QComboBox:
-    box = QComboBox()
-    for value, words in entries:
-        box.addItem(words, value)
-    return box
 
 
 def _listed(names: Sequence[str]) -> str:

@@ -6,13 +6,14 @@ from pathlib import Path
 from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit
 
 from tercet.gui.actions.study_actions import is_sampling
-from tercet.gui.dialogs import FormDialog, choose_file, choose_files, error_in_words, tell
 from tercet.gui.document import Document
-from tercet.gui.jobs import Job
-from tercet.gui.progress import run_with_progress
-from tercet.gui.widgets import Table, form, text
+from tercet.gui.widgets.dialogs import FormDialog, choose_file, choose_files, error_in_words, tell
+from tercet.gui.widgets.jobs import Job
+from tercet.gui.widgets.parts import Table, form, text
+from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.answer_files import AnswerFile
 from tercet.study import Study
+from tercet.words import counted
 from tercet.workflow.exchange.import_preview import Preview, preview
 from tercet.workflow.exchange.importing import (
     UNNAMED,
@@ -22,7 +23,6 @@ from tercet.workflow.exchange.importing import (
     read_files,
 )
 from tercet.workflow.exchange.numbering import Numbering, UnclearItemsError
-from tercet.workflow.summary import counted
 
 ANSWER_FILES = "Answers (*.csv *.tsv *.txt *.xlsx *.xls *.ods)"
 _WAYS = {

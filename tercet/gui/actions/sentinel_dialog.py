@@ -6,27 +6,27 @@ from PySide6.QtWidgets import QDialog
 
 from tercet.errors import InputError
 from tercet.gui.actions.sentinel_tools import SentinelTools
-from tercet.gui.actions.sort_sentinel_dialog import edit_sort_sentinels
-from tercet.gui.dialogs import show_error
+from tercet.gui.actions.sort_sentinel_dialog import SortSentinelDialog
 from tercet.gui.document import Document
 from tercet.gui.questions.panel import view_class
-from tercet.gui.widgets import button, column, row, text
-from tercet.study import Choice, Question, Reason
-from tercet.workflow.media import has_pictures
-from tercet.workflow.questions.picking import Picker
-from tercet.workflow.questions.sentinels import lead_sentinels, with_sentinel
+from tercet.gui.widgets.dialogs import show_error
+from tercet.gui.widgets.parts import button, column, row, text
+from tercet.study import Choice, Kind, Question, Reason
+from tercet.workflow.kinds.kind import Picker
+from tercet.workflow.kinds.sentinels import lead_sentinels, with_sentinel
+from tercet.workflow.kinds.table import KINDS
+from tercet.workflow.sources.table import has_pictures
 
 
 def edit_sentinels(document: Document) -> None:
-    if document.study.constructs[document.construct].questions == "sorts":
-        edit_sort_sentinels(document)
-        return
-    picker = Picker(document.study, document.construct)
-    question = picker.random(document.study, Reason.SENTINEL)
-    if question is None or not has_pictures(document.study):
+    kind, study = document.task.main, document.study
+    picker = KINDS[kind].picker(study, document.construct, document.rng)
+    question = picker.random(study, Reason.SENTINEL)
+    if question is None or not has_pictures(study):
         show_error(document.window, InputError("The study has no pictures left to ask about."))
     else:
-        SentinelDialog(document, picker, question).open()
+        dialog = SortSentinelDialog if kind == Kind.SORT else SentinelDialog
+        dialog(document, picker, question).open()
 
 
 class SentinelDialog(QDialog):
@@ -37,7 +37,7 @@ class SentinelDialog(QDialog):
         self.resize(820, 640)
         self._document, self._picker, self.question = document, picker, first
         settings = document.study.settings
-        self.view = view_class(settings, first)(document)
+        self.view = view_class(settings, first.kind)(document)
         self.view.answered.connect(self._rule)
         keys = (settings.key_left, settings.key_right, settings.key_cant_tell)
         for key, choice in zip(keys, Choice, strict=True):
@@ -50,7 +50,7 @@ class SentinelDialog(QDialog):
         done.setDefault(True)
         advice = "Answer only where nobody who is looking could disagree. Ten to twenty are plenty."
         heading = column(
-            text(self.view.wording(first)[0], "heading", centred=True),
+            text(document.words.heading(first)[0], "heading", centred=True),
             text(advice, "muted", centred=True),
             spacing=2,
         )

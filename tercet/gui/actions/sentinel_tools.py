@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from PySide6.QtWidgets import QWidget
 
-from tercet.gui.dialogs import confirm
 from tercet.gui.document import Document
-from tercet.gui.widgets import button, row, text
+from tercet.gui.widgets.dialogs import confirm
+from tercet.gui.widgets.parts import button, row, text
 from tercet.study import Study, Table
-from tercet.workflow.questions.sentinels import without_sentinels
-from tercet.workflow.summary import counted
+from tercet.words import counted
+from tercet.workflow.kinds.sentinels import without_sentinels
 
 
 class SentinelTools(QWidget):

@@ -6,7 +6,6 @@ from typing import Any
 
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import (
-    QComboBox,
     QDoubleSpinBox,
     QKeySequenceEdit,
     QPlainTextEdit,
@@ -14,10 +13,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tercet.gui.dialogs import FormDialog
 from tercet.gui.document import Document
-from tercet.gui.widgets import form, frame
-from tercet.workflow.settings import OPTIONS, Option, with_settings
+from tercet.gui.widgets.dialogs import FormDialog
+from tercet.gui.widgets.parts import choices, form, frame
+from tercet.workflow.setup.settings import OPTIONS, Option, with_settings
 
 Field = tuple[QWidget, Callable[[], Any]]  # and how to read it
 
@@ -44,11 +43,9 @@ def edit_settings(document: Document) -> None:
 
 def _field(option: Option, value: Any) -> Field:
     if option.choices:
-        choices = QComboBox()
-        for choice, words in option.choices:
-            choices.addItem(words, choice)
-        choices.setCurrentIndex(choices.findData(value))
-        return choices, choices.currentData
+        box = choices(option.choices)
+        box.setCurrentIndex(box.findData(value))
+        return box, box.currentData
     if option.limits:
         return _number(option, option.limits, value)
     if option.group == "Keys":

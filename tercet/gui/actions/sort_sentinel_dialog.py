@@ -1,20 +1,15 @@
 """The lead sorts a few plain frames, which then check everyone else's attention."""
 
-import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog
 
-from tercet.errors import InputError
 from tercet.gui.actions.sentinel_tools import SentinelTools
-from tercet.gui.dialogs import show_error
 from tercet.gui.document import Document
 from tercet.gui.questions.sorting import SortView
-from tercet.gui.widgets import button, column, row, text
-from tercet.study import Reason
-from tercet.workflow.media import has_pictures
-from tercet.workflow.questions.sort_picking import SortPicker
-from tercet.workflow.questions.sort_sentinels import lead_sort_sentinels, with_sort_sentinel
-from tercet.workflow.sampling import MIN_ITEMS
+from tercet.gui.widgets.parts import button, column, row, text
+from tercet.study import Question, Reason
+from tercet.workflow.kinds.kind import Picker
+from tercet.workflow.kinds.sort_sentinels import lead_sort_sentinels, with_sort_sentinel
 
 _ADVICE = (
     "Fill two or three bins with frames that nobody who is looking would mix up, and leave the "
@@ -22,21 +17,13 @@ _ADVICE = (
 )
 
 
-def edit_sort_sentinels(document: Document) -> None:
-    if has_pictures(document.study) and document.study.n_items >= MIN_ITEMS:
-        SortSentinelDialog(document).open()
-    else:
-        show_error(document.window, InputError("The study has no pictures to ask about."))
-
-
 class SortSentinelDialog(QDialog):
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, picker: Picker, first: Question) -> None:
         super().__init__(document.window)
         self.setWindowTitle("Sentinel sorts")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(1000, 640)
-        self._document, self._construct = document, document.construct
-        self._picker = SortPicker(document.construct, np.random.default_rng())
+        self._document, self._construct, self._picker = document, document.construct, picker
         self.view = SortView(document)
         self.view.done.hide()
         self.view.status.hide()
@@ -47,7 +34,8 @@ class SortSentinelDialog(QDialog):
         skip, close = button("Other frames", self._next), button("Close", self.accept)
         actions = row(self.tools, skip, self.keep, close, grow=self.tools)
         self.setLayout(column(text(_ADVICE), self.view, actions, margin=16, grow=self.view))
-        self._next()
+        self.view.show_question(first)
+        self.view.setFocus()
 
     def _rule(self) -> None:
         state, question = self.view.board.state, self.view.question

@@ -4,8 +4,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit
 
-from tercet.gui.construct_form import ConstructForm
-from tercet.gui.dialogs import (
+from tercet.gui.document import Document
+from tercet.gui.plots.report_plots import report_plots
+from tercet.gui.widgets.construct_form import ConstructForm
+from tercet.gui.widgets.dialogs import (
     STUDY_FILES,
     VIDEO_FILES,
     FormDialog,
@@ -17,21 +19,19 @@ from tercet.gui.dialogs import (
     show_error,
     tell,
 )
-from tercet.gui.document import Document
-from tercet.gui.plots.report_plots import report_plots
-from tercet.gui.progress import run_with_progress
-from tercet.gui.widgets import form, text
+from tercet.gui.widgets.parts import form, text
+from tercet.gui.widgets.progress import run_with_progress
 from tercet.progress import Cancelled, Progress
 from tercet.study import Study
-from tercet.workflow.codes import with_codes
-from tercet.workflow.create import checked_name, with_construct, with_videos, with_wording
-from tercet.workflow.frames import write_frames
+from tercet.workflow.exchange.frames import write_frames
+from tercet.workflow.kinds.table import with_task
 from tercet.workflow.lab.merging import merge
 from tercet.workflow.lab.packs import make_pack, pack_folder
-from tercet.workflow.lab.renumbering import without_video
 from tercet.workflow.lab.report import Findings, check_report_name, examine_all, write_report
-from tercet.workflow.sampling import prepare
-from tercet.workflow.sorting.sorts import with_task
+from tercet.workflow.setup.codes import with_codes
+from tercet.workflow.setup.create import checked_name, with_construct, with_videos, with_wording
+from tercet.workflow.setup.renumbering import without_video
+from tercet.workflow.sources.preparing import prepare
 
 
 def is_sampling(document: Document) -> bool:

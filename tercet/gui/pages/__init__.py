@@ -1,1 +1,1 @@
-"""The window's pages. Review and Explore are large enough for packages of their own."""
+"""What the window shows. A page knows the open study, and never the window."""

@@ -1,25 +1,28 @@
 """Questions beside the live label."""
 
-import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from tercet.gui.actions.import_dialog import import_answers
 from tercet.gui.document import Document
-from tercet.gui.explore.side_card import AttributesCard
-from tercet.gui.name_form import NameForm
+from tercet.gui.pages.explore.side_card import AttributesCard
 from tercet.gui.pages.label_card import LabelCard
-from tercet.gui.preferences import preference, set_preference
 from tercet.gui.questions.panel import QuestionPanel
-from tercet.gui.widgets import PAGE_MARGIN, Message, button, centred, column, frame, row, text
-from tercet.study import Kind
-from tercet.workflow.demo import SIMULATED_ANSWERS, SIMULATED_NAME, demo_truth, simulated_choice
-from tercet.workflow.media import has_pictures
-from tercet.workflow.questions.asking import PREPARED_AHEAD
-from tercet.workflow.sampling import MIN_ITEMS
-from tercet.workflow.sorting.sort_demo import SIMULATED_SORTS, simulated_sort
-from tercet.workflow.summary import answers_to_expect, counted, effort_in_words
+from tercet.gui.widgets.name_form import NameForm
+from tercet.gui.widgets.parts import PAGE_MARGIN, Message, button, centred, column, frame, row, text
+from tercet.gui.widgets.preferences import preference, set_preference
+from tercet.study import MIN_ITEMS, Kind
+from tercet.words import counted
+from tercet.workflow.evaluation.demo import (
+    SIMULATED_ANSWERS,
+    SIMULATED_NAME,
+    demo_truth,
+)
+from tercet.workflow.evaluation.sort_demo import SIMULATED_SORTS, simulated_response
+from tercet.workflow.results.effort import answers_to_expect, effort_in_words
+from tercet.workflow.sitting.session import PREPARED_AHEAD, Session
+from tercet.workflow.sources.table import has_pictures
 
 _SIMULATE = "Watch a simulated annotator"
 
@@ -29,8 +32,7 @@ class AnnotatePage(QWidget):
         super().__init__()
         self.document = document
         self._name = ""
-        self._rng = np.random.default_rng()
-        self.name_form = NameForm(self._start_as_user)
+        self.name_form = NameForm(document.words, self._start_as_user)
         self.panel = QuestionPanel(document)
         self.card, self.attributes_card = LabelCard(document), AttributesCard(document)
         self._no_pictures = Message(
@@ -78,9 +80,14 @@ class AnnotatePage(QWidget):
         set_preference("annotator", name.strip())
 
     def _start(self, name: str) -> None:
-        self.panel.set_session(self.document.start_session(name))
+        self._follow(name)
         self._name = name
         self._refresh()
+
+    def _follow(self, name: str) -> None:
+        document = self.document
+        session = Session(document.store, document.construct, name, rng=document.rng)
+        self.panel.set_session(document.follow(session))
 
     def _forget_name(self) -> None:
         self._name, self.document.session = "", None
@@ -91,7 +98,7 @@ class AnnotatePage(QWidget):
         if not self.isVisible() or self.panel.unsaved:
             return
         if self._name and (document.session is None or document.session is not self.panel.session):
-            self.panel.set_session(document.start_session(self._name))
+            self._follow(self._name)
         if not has_pictures(study):
             self._stack.setCurrentWidget(self._no_pictures)
         elif self._name:
@@ -101,7 +108,7 @@ class AnnotatePage(QWidget):
         construct = study.constructs[document.construct]
         self.card.setVisible(construct.named)
         self.attributes_card.setVisible(not construct.named)
-        if self._sorting != (sorting := construct.questions != "triplets"):
+        if self._sorting != (sorting := document.task.asks(Kind.SORT)):
             self._sorting = sorting  # twenty pictures need all the room that they can get
             self._halves.setSizes([7600, 2400] if sorting else [6400, 3600])
         self.simulate_button.setVisible(demo_truth(study, document.construct) is not None)
@@ -162,9 +169,5 @@ class AnnotatePage(QWidget):
             or document.attributes
             or (document.label and len(document.label.fit.data))
         ):
-            if session.question.kind == Kind.SORT:
-                self.panel.submit(
-                    simulated_sort(document.study, session.question, self._rng), timed=False
-                )
-            else:
-                self.panel.submit(simulated_choice(session.question, truth, self._rng), timed=False)
+            answer = simulated_response(document.study, session.question, document.rng)
+            self.panel.submit(answer, timed=False)

@@ -3,13 +3,12 @@
 from PySide6.QtGui import QColor, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from tercet.engine.quality import Tally
+from tercet.engine.results.quality import Tally
 from tercet.gui.actions.sentinel_dialog import edit_sentinels
 from tercet.gui.document import Document
-from tercet.gui.jobs import Job, Newest, Work
 from tercet.gui.plots.success_plot import SuccessPlot
-from tercet.gui.theme import colours
-from tercet.gui.widgets import (
+from tercet.gui.widgets.jobs import Job, Newest, Work
+from tercet.gui.widgets.parts import (
     PAGE_MARGIN,
     Message,
     Table,
@@ -21,6 +20,9 @@ from tercet.gui.widgets import (
     text,
     tooltip,
 )
+from tercet.gui.widgets.theme import colours
+from tercet.study import Kind
+from tercet.words import counted
 from tercet.workflow.lab.agreement import SplitHalf, shared_agreement, split_half
 from tercet.workflow.lab.quality import Person, assess_people
 from tercet.workflow.lab.quality_table import (
@@ -30,7 +32,6 @@ from tercet.workflow.lab.quality_table import (
     person_row,
     split_half_in_words,
 )
-from tercet.workflow.summary import answer_count, counted
 
 
 class AnnotatorsPage(QWidget):
@@ -89,7 +90,7 @@ class AnnotatorsPage(QWidget):
         if self._assessing:
             self._assessing.cancel()
         self.exclude.setEnabled(False)
-        if not answer_count(study, self.document.construct):
+        if not study.answer_count(self.document.construct):
             self._say("Nobody has answered yet", "Each person's pace and accuracy will show here.")
         elif label is None or len(label.values) != study.n_items:
             if self._stack.currentWidget() is self._message:
@@ -111,10 +112,11 @@ class AnnotatorsPage(QWidget):
     def _show_people(self, people: list[Person], agreement: Tally) -> None:
         pass_mark, selected = self.document.study.settings.sentinel_pass, self._selected()
         self.people = sorted(people, key=lambda p: (not p.concerns(pass_mark), -p.n_answers))
-        construct = self.document.study.constructs[self.document.construct]
-        self._below.setVisible(construct.named)  # both parts need a label
+        self._below.setVisible(self.document.task.named)  # both parts need a label
         for index, about in enumerate(COLUMNS):
-            unused = construct.questions == "sorts" and all(about.cell(p) == "–" for p in people)
+            unused = self.document.task.main == Kind.SORT and all(
+                about.cell(p) == "–" for p in people
+            )
             self.table.setColumnHidden(index, unused)
         self.table.clearSelection()
         self.table.fill([person_row(person, pass_mark) for person in self.people])

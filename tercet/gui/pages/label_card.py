@@ -4,13 +4,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QStackedWidget
 
-from tercet.engine.measures import correlation
+from tercet.engine.results.measures import correlation
 from tercet.gui.document import Document
 from tercet.gui.plots.label_plot import LabelPlot
-from tercet.gui.widgets import Figure, Message, button, column, frame, row, set_role, text
-from tercet.workflow.demo import SIMULATED_NAME, demo_truth
-from tercet.workflow.direction import with_direction
-from tercet.workflow.summary import answer_count, reliability_in_words, shown, stopping_advice
+from tercet.gui.widgets.parts import Figure, Message, button, column, frame, row, set_role, text
+from tercet.words import shown
+from tercet.workflow.evaluation.demo import SIMULATED_NAME, demo_truth
+from tercet.workflow.results.direction import with_direction
+from tercet.workflow.results.effort import reliability_in_words, stopping_advice
 
 
 class LabelCard(QFrame):
@@ -70,7 +71,7 @@ class LabelCard(QFrame):
 
     def show_count(self) -> None:
         document, session = self.document, self.document.session
-        count = session.n_total if session else answer_count(document.study, document.construct)
+        count = session.n_total if session else document.study.answer_count(document.construct)
         self.answers.value.setText(f"{count:,}")
 
     def refresh(self) -> None:
@@ -95,7 +96,7 @@ class LabelCard(QFrame):
         if label is None or not drawn:
             self._steady = self._truth_shown = False
             self.turn.hide()
-            if answer_count(study, document.construct) and document.fitting:
+            if study.answer_count(document.construct) and document.fitting:
                 self._empty.say("Working out the label", "You can go on answering meanwhile.")
             else:
                 self._empty.say("No label yet", "It takes shape here as answers come in.")

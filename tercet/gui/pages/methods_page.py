@@ -6,23 +6,24 @@ from collections.abc import Sequence
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from tercet.engine.comparison import MIN_QUESTIONS
-from tercet.engine.method import Method
+from tercet.engine.fitting.comparison import MIN_QUESTIONS
+from tercet.engine.results.method import Method
 from tercet.gui.actions.export_dialog import export_label
-from tercet.gui.dialogs import choose_target
 from tercet.gui.document import Document
-from tercet.gui.method_chooser import MethodChooser
 from tercet.gui.plots.figures import FIGURE_FILES, save_figure
 from tercet.gui.plots.label_plot import LabelPlot
 from tercet.gui.plots.thumbnail_map import HINT, ThumbnailMap
-from tercet.gui.progress import run_with_progress
-from tercet.gui.widgets import PAGE_MARGIN, Message, Table, button, card, column, row, text
+from tercet.gui.widgets.dialogs import choose_target
+from tercet.gui.widgets.method_chooser import MethodChooser
+from tercet.gui.widgets.parts import PAGE_MARGIN, Message, Table, button, card, column, row, text
+from tercet.gui.widgets.progress import run_with_progress
 from tercet.progress import Progress
 from tercet.study import Study
-from tercet.workflow.labels import Label, oriented, triplets_of
-from tercet.workflow.paper.comparing import Contender, compare_methods, ranked
-from tercet.workflow.paper.method_names import COMPARED_METHODS, method_title
-from tercet.workflow.settings import with_settings
+from tercet.workflow.evaluation.comparing import Contender, compare_methods, ranked
+from tercet.workflow.evaluation.method_names import COMPARED_METHODS, method_title
+from tercet.workflow.label import Label
+from tercet.workflow.results.labels import evidence_of, oriented
+from tercet.workflow.setup.settings import with_settings
 
 _EXPLANATION = (
     "Each method is fitted without a fifth of the answers, then tested on those. "
@@ -126,7 +127,7 @@ class MethodsPage(QWidget):
         missing = [method for method in wanted if method not in {old.method for old in kept}]
 
         def work(progress: Progress) -> list[tuple[Contender, Label]]:
-            data, seed = triplets_of(study, construct), study.settings.seed
+            data, seed = evidence_of(study, construct), study.settings.seed
             new = compare_methods(data, missing, seed=seed, progress=progress) if missing else []
             facing = live.values if live else None
             return [

@@ -8,17 +8,18 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QWidget
 
-from tercet.engine.planning import expected_answers
-from tercet.gui.construct_form import ConstructForm
-from tercet.gui.dialogs import STUDY_FILES, choose_target, error_in_words
-from tercet.gui.items_form import ItemsForm
-from tercet.gui.jobs import Job
-from tercet.gui.widgets import button, card, centred, column, form, frame, row, text
-from tercet.io.store import StudyStore
+from tercet.engine.results.planning import expected_answers
+from tercet.gui.widgets.construct_form import ConstructForm
+from tercet.gui.widgets.dialogs import STUDY_FILES, choose_target, error_in_words
+from tercet.gui.widgets.items_form import ItemsForm
+from tercet.gui.widgets.jobs import Job
+from tercet.gui.widgets.parts import button, card, centred, column, form, frame, row, text
+from tercet.io.study.store import StudyStore
 from tercet.study import Settings
-from tercet.workflow.create import new_study, unused_path
-from tercet.workflow.settings import MAX_RATE
-from tercet.workflow.summary import counted, duration_in_words, effort_in_words
+from tercet.words import counted, duration_in_words, listed
+from tercet.workflow.results.effort import effort_in_words
+from tercet.workflow.setup.create import new_study, unused_path
+from tercet.workflow.setup.settings import MAX_RATE
 
 
 class NewStudyPage(QWidget):
@@ -66,7 +67,7 @@ class NewStudyPage(QWidget):
 
         source = videos[0].name if len(videos) == 1 else counted(len(videos), "video")
         if items:
-            source = ", ".join(path.name for path in videos[:3]) + ", …" * (len(videos) > 3)
+            source = listed([path.name for path in videos], 3)
             items.count.valueChanged.connect(self._estimate)
             items.ordered.toggled.connect(self._estimate)
         elif math.isfinite(total := sum(durations)):

@@ -4,27 +4,35 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QComboBox, QScrollArea, QWidget
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from tercet.errors import InputError
-from tercet.gui.dialogs import choose_target, error_in_words
-from tercet.gui.jobs import Job
+from tercet.gui.document import Document
 from tercet.gui.pages.simulation_form import SimulationForm
 from tercet.gui.plots.figures import FIGURE_FILES, save_figure
 from tercet.gui.plots.simulation_plot import VIEWS, SimulationPlot, simulation_figure
-from tercet.gui.preferences import preference
-from tercet.gui.progress import JobProgress
-from tercet.gui.widgets import PAGE_MARGIN, Message, Table, button, card, column, frame, row, text
+from tercet.gui.widgets.dialogs import choose_target, error_in_words
+from tercet.gui.widgets.jobs import Job
+from tercet.gui.widgets.parts import (
+    PAGE_MARGIN,
+    Message,
+    Table,
+    button,
+    card,
+    choices,
+    column,
+    frame,
+    row,
+    text,
+)
+from tercet.gui.widgets.preferences import preference
+from tercet.gui.widgets.progress import JobProgress
 from tercet.progress import Cancelled
-from tercet.workflow.paper.processes import core_count
-from tercet.workflow.paper.simulating import Series, Simulation, run_plan
-from tercet.workflow.paper.simulation_plan import DEFAULT_FRAMES, Signal
-
-if TYPE_CHECKING:
-    from tercet.gui.window import MainWindow
+from tercet.workflow.evaluation.processes import core_count
+from tercet.workflow.evaluation.simulating import Series, Simulation, run_plan
+from tercet.workflow.evaluation.simulation_plan import DEFAULT_FRAMES, Signal
 
 _INVITATION = (
     "Say how long your video is, then press Simulate. Simulated annotators answer about a known "
@@ -32,19 +40,12 @@ _INVITATION = (
 )
 
 
-def open_simulation(window: "MainWindow") -> "SimulatePage":
-    """Over whatever the window shows, set up for the open study if there is one."""
-    if page := window.findChild(SimulatePage):
-        return page
-    document, own = window.document, None
+def form_for(document: Document | None) -> SimulationForm:
+    own = None
     if document and document.label:
         with suppress(InputError):  # too short or flat to be a signal
             own = Signal.of("This study's label", document.label.scaled("unit").values)
-    form = SimulationForm(document.study.n_items if document else DEFAULT_FRAMES, own)
-    made: SimulatePage = SimulatePage(form, lambda: window.drop_page(made))
-    window.show_page(made)
-    made.run_button.setFocus()
-    return made
+    return SimulationForm(document.study.n_items if document else DEFAULT_FRAMES, own)
 
 
 class SimulatePage(QWidget):
@@ -83,10 +84,8 @@ class SimulatePage(QWidget):
             "Answers needed", ("Method", "Noise", "Answers needed", "In the worst run")
         )
         self.table.itemSelectionChanged.connect(self._show_chosen)
-        self.view = QComboBox()
+        self.view = choices(VIEWS.items())
         self.view.setAccessibleName("What to plot")
-        for name, words in VIEWS.items():
-            self.view.addItem(words, name)
         self.view.currentIndexChanged.connect(self._show_chosen)
         self.plot = SimulationPlot()
         self.csv_button = button("Save table…", self._save_table)
@@ -172,9 +171,8 @@ class SimulatePage(QWidget):
             return
         plan, series = self.simulation.plan, self.simulation.series[rows[0].row()]
         self.advice.setText(series.advice(plan.target))
-        runs = f"{len(series.rho)} of {plan.repeats} runs so far. " * (
-            len(series.rho) < plan.repeats
-        )
+        done = len(series.rho)
+        runs = f"{done} of {plan.repeats} runs so far. " if done < plan.repeats else ""
         self._detail.setText(runs + series.caution(plan.target))
         self.plot.show_results(self.simulation, self.view.currentData(), series)
 

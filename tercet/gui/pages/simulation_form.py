@@ -10,16 +10,21 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from tercet.engine.method import MAX_RESTARTS
-from tercet.engine.planning import DEFAULT_TARGET
-from tercet.gui.dialogs import choose_file
-from tercet.gui.progress import run_with_progress
-from tercet.gui.widgets import column, form, frame, tooltip
+from tercet.engine.results.method import MAX_RESTARTS
+from tercet.engine.results.planning import DEFAULT_TARGET
+from tercet.gui.widgets.dialogs import choose_file
+from tercet.gui.widgets.parts import choices, column, form, frame, tooltip
+from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.trace import TRACE_FILES
 from tercet.study import MAX_ITEMS
-from tercet.workflow.paper import simulation_plan as plans
-from tercet.workflow.paper.method_names import COMPARED_METHODS, PAPER_METHODS, method_title, shaped
-from tercet.workflow.paper.simulation_plan import Noise, Plan, Signal
+from tercet.workflow.evaluation import simulation_plan as plans
+from tercet.workflow.evaluation.method_names import (
+    COMPARED_METHODS,
+    PAPER_METHODS,
+    method_title,
+    shaped,
+)
+from tercet.workflow.evaluation.simulation_plan import Noise, Plan, Signal
 
 _SIGNALS = {
     plans.VARIED: "A mix of kinds and paces",
@@ -159,8 +164,7 @@ class SimulationForm(QWidget):
 
 
 def _choices(words: dict[str, str]) -> QComboBox:
-    box = QComboBox(minimumContentsLength=16)
+    box = choices(words.items())
+    box.setMinimumContentsLength(16)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    for value, shown in words.items():
-        box.addItem(shown, value)
     return box

@@ -7,9 +7,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLabel, QListWidget, QListWidgetItem, QWidget
 
-from tercet.gui.preferences import recent_studies
-from tercet.gui.theme import app_icon
-from tercet.gui.widgets import button, card, centred, column, frame, row, text, tooltip
+from tercet.gui.widgets.parts import button, card, centred, column, frame, row, text, tooltip
+from tercet.gui.widgets.preferences import recent_studies
+from tercet.gui.widgets.theme import app_icon
 
 Action = Callable[[], object]
 

@@ -6,16 +6,12 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from tercet.gui.actions import study_actions
+from tercet.gui.actions.media_notice import find_videos
 from tercet.gui.actions.settings_dialog import edit_settings
 from tercet.gui.document import Document
-from tercet.gui.media_notice import find_videos
-from tercet.gui.widgets import PAGE_MARGIN, Table, button, card, column, row, text
-from tercet.workflow.summary import (
-    answers_to_expect,
-    effort_in_words,
-    summarise,
-    video_remarks,
-)
+from tercet.gui.widgets.parts import PAGE_MARGIN, Table, button, card, column, row, text
+from tercet.workflow.results.effort import answers_to_expect, effort_in_words
+from tercet.workflow.results.summary import summarise, video_remarks
 
 _DIRECTIONS = {"set": "Set by you", "answers": "From answers", "unknown": "Unknown"}
 

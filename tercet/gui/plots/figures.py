@@ -8,13 +8,14 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QGraphicsView
 
+from tercet.arrays import Floats
 from tercet.errors import InputError
-from tercet.gui.app import application
 from tercet.gui.plots.label_plot import LabelPlot
-from tercet.gui.theme import LIGHT
-from tercet.io.study_file import check_output, writing_output
-from tercet.study import Floats, Study
-from tercet.workflow.labels import Label
+from tercet.gui.widgets.application import application
+from tercet.gui.widgets.theme import LIGHT
+from tercet.io.study.file import check_output, writing_output
+from tercet.study import Study
+from tercet.workflow.label import Label
 
 FIGURE_FILES = "PNG image (*.png);;SVG drawing (*.svg)"
 _PNG_SCALE = 2

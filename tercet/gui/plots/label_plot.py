@@ -9,13 +9,14 @@ from PySide6.QtCore import QPointF, Qt, QVariantAnimation
 from PySide6.QtGui import QPainterPath
 from PySide6.QtWidgets import QGraphicsPathItem
 
-from tercet.engine.measures import correlation
+from tercet.arrays import Floats
+from tercet.engine.results.measures import correlation
 from tercet.gui.plots.plot import Plot
 from tercet.gui.plots.timeline import TimeAxis, Timeline
-from tercet.gui.theme import Colours
-from tercet.gui.widgets import shortened
-from tercet.study import Floats, Study
-from tercet.workflow.labels import Label
+from tercet.gui.widgets.parts import shortened
+from tercet.gui.widgets.theme import Colours
+from tercet.study import Study
+from tercet.workflow.label import Label
 
 _LEAST_REACH_SD = 2.5
 _MIRRORED_TICKS = [[(value, str(-value)) for value in range(-20, 21, 2)]]

@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QPen
 
-from tercet.gui.theme import Colours, colours
+from tercet.gui.widgets.theme import Colours, colours
 
 _FIGURE_FINENESS = 1.5  # between an SVG, and a PNG at twice its size
 

@@ -2,10 +2,10 @@
 
 from tercet.gui.plots.figures import figure_bytes, label_figure, lay_out
 from tercet.gui.plots.success_plot import SuccessPlot
-from tercet.gui.theme import LIGHT
+from tercet.gui.widgets.theme import LIGHT
 from tercet.study import Study
 from tercet.workflow.lab.report import Findings
-from tercet.workflow.sorting.attributes import Attributes
+from tercet.workflow.results.attributes import Attributes
 
 _LABEL = "The label with its 90% band, in standard deviations."
 _SUCCESS = "Success against difficulty, for each annotator. The dashed line is guessing."

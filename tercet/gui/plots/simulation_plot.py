@@ -9,13 +9,13 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
-from tercet.gui.app import application
+from tercet.arrays import Floats
 from tercet.gui.plots.figures import lay_out
 from tercet.gui.plots.plot import Plot
-from tercet.gui.theme import LIGHT, Colours
-from tercet.gui.widgets import shortened
-from tercet.study import Floats
-from tercet.workflow.paper.simulating import Series, Simulation
+from tercet.gui.widgets.application import application
+from tercet.gui.widgets.parts import shortened
+from tercet.gui.widgets.theme import LIGHT, Colours
+from tercet.workflow.evaluation.simulating import Series, Simulation
 
 VIEWS = {"rho": "Correlation with the truth", "mse": "Mean squared error"}
 

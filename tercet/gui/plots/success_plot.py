@@ -6,8 +6,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from tercet.gui.plots.plot import Plot
-from tercet.gui.theme import Colours
-from tercet.gui.widgets import shortened
+from tercet.gui.widgets.parts import shortened
+from tercet.gui.widgets.theme import Colours
 from tercet.workflow.lab.quality import Person
 
 _SYMBOLS = "ostd+x"

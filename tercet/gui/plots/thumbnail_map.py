@@ -9,13 +9,15 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QImageReader, QKeyEvent, QMouseEvent, QPainter
 
-from tercet.gui.jobs import Job
+from tercet.arrays import Floats
 from tercet.gui.plots.plot import Plot
-from tercet.gui.review.thumbnails import place_in_words
-from tercet.gui.theme import Colours
+from tercet.gui.widgets.jobs import Job
+from tercet.gui.widgets.theme import Colours
 from tercet.progress import Progress
-from tercet.study import Floats, Study
-from tercet.workflow.media import frame_file, has_pictures
+from tercet.study import Study
+from tercet.workflow.results.places import place_in_words
+from tercet.workflow.sources.cache import frame_file
+from tercet.workflow.sources.table import has_pictures
 
 HINT = (
     "Dots run from dark to light over time. Point at one, or use the arrow keys, to see it. "

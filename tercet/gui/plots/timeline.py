@@ -6,18 +6,12 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 
-from tercet.study import Floats, Study
+from tercet.arrays import Floats
+from tercet.study import Study
+from tercet.words import clock
 
 _STEPS_S = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 36000)
 _PIXELS_A_TICK = 70
-
-
-def clock(seconds: float, tenths: bool = False) -> str:
-    """As players show it: 1:05, or 1:01:05."""
-    minutes, rest = divmod(round(seconds, 1) if tenths else round(seconds), 60)
-    hours, minutes = divmod(int(minutes), 60)
-    ending = f"{rest:04.1f}" if tenths else f"{rest:02.0f}"
-    return f"{hours}:{minutes:02d}:{ending}" if hours else f"{minutes}:{ending}"
 
 
 class Timeline:

@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from tercet.gui.document import Document
 from tercet.gui.questions.view import QuestionView
-from tercet.gui.widgets import column, text
-from tercet.study import Choice, Kind, Question
+from tercet.gui.widgets.parts import column, text
+from tercet.study import Choice, Question
+from tercet.workflow.sitting.wording import Text
 
 _GAP = 10
 _RING = 4
@@ -82,8 +83,8 @@ class ChoicesView(QuestionView):
         self.ready = False  # whether the question can be answered yet
         self.aspect = 16 / 9
         self.tiles = [
-            Tile(caption, picture, clickable=caption != "Reference")
-            for caption, picture in zip(("Reference", "A", "B"), pictures, strict=True)
+            Tile(document.words(caption), picture, clickable=caption != Text.REFERENCE)
+            for caption, picture in zip((Text.REFERENCE, Text.A, Text.B), pictures, strict=True)
         ]
         self._guard = ClickGuard()
         for tile in self.tiles:
@@ -97,7 +98,7 @@ class ChoicesView(QuestionView):
         raise NotImplementedError
 
     def show_question(self, question: Question) -> None:
-        self.tiles[0].setVisible(question.kind == Kind.TRIPLET)
+        self.tiles[0].setVisible(len(question.items) == len(self.tiles))
         for tile in self.tiles:
             tile.set_ring(False)
         self.show_items(self.tiles[-len(question.items) :], question.items)

@@ -8,13 +8,15 @@ from PySide6.QtGui import QHideEvent, QImage, QPainter, QPaintEvent, QShortcut, 
 from PySide6.QtWidgets import QPushButton
 
 from tercet.gui.document import Document
-from tercet.gui.picture import Picture
-from tercet.gui.player import Player
 from tercet.gui.questions.choices import ChoicesView, Tile
-from tercet.gui.widgets import button, row, text
+from tercet.gui.widgets.parts import button, row, text
+from tercet.gui.widgets.picture import Picture
+from tercet.gui.widgets.player import Player
 from tercet.study import Choice, Question, Settings
-from tercet.workflow.media import frame_file
-from tercet.workflow.playback import clip_range, copy_of
+from tercet.workflow.sitting.wording import Text
+from tercet.workflow.sources.cache import frame_file
+from tercet.workflow.sources.table import source_of
+from tercet.workflow.sources.video import copy_of
 
 PAUSE_MS = 200  # between clips, for the eyes to move
 # The first set that has none of the four answer keys.
@@ -43,10 +45,11 @@ class Clip(Picture):
         path, study = document.path, document.study
         video = int(study.items["video"][item])
         self._still = self._frame = QImage(str(frame_file(path, study, item)))
-        self.seen = study.videos[video].source != "video"  # an image has nothing to play
+        seconds = source_of(study.videos[video]).played(study, item)
+        self.seen = seconds is None
         copy = None if self.seen else copy_of(path, study, video)
-        if copy:
-            self.player.cue(copy, *clip_range(study, item))
+        if copy and seconds:
+            self.player.cue(copy, *seconds)
         else:
             self.player.unload()
         self._choose_image()
@@ -94,7 +97,7 @@ class ClipsView(ChoicesView):
             key.activated.connect(replay)
             control.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             control.setAccessibleName(f"Play {tile.accessibleName()} again")
-            control.setToolTip("Play again")
+            control.setToolTip(document.words(Text.PLAY_AGAIN))
             tile.caption.setLayout(row(None, control))
             self._replays.append((key, control))
             clip.player.ended.connect(partial(self._ended, clip))
@@ -176,18 +179,18 @@ class ClipsView(ChoicesView):
 
     def _show_status(self) -> None:
         keys = [shortcut.key().toString() for shortcut, _ in self._replays[-len(self._items) :]]
-        if self.ready:
-            words = f"Answer now, or press {', '.join(keys[:-1])} or {keys[-1]} to play one again."
-        else:
-            words = f"Watch {'both' if len(keys) == 2 else 'all three'} clips, then answer."
-        if any(clip.player.sound_missed for clip in self._shown()):
-            words += "\n\nThese clips have sound, but this computer has no audio output."
-        self.status.setText(words)
+        watch = Text.WATCH_BOTH if len(keys) == 2 else Text.WATCH_ALL
+        said = Text.ANSWER_NOW if self.ready else watch
+        silent = any(clip.player.sound_missed for clip in self._shown())
+        template = f"{said}\n\n{Text.NO_SOUND}" if silent else said
+        self.status.setText(
+            self.document.words(template, first=", ".join(keys[:-1]), last=keys[-1])
+        )
 
     def _place_tiles(self) -> None:
         super()._place_tiles()
         for tile, (_, control) in zip(self.tiles, self._replays, strict=True):
-            words = tile.fontMetrics().horizontalAdvance("Reference")
+            words = tile.fontMetrics().horizontalAdvance(self.tiles[0].accessibleName())
             roomy = tile.width() > words + 2.5 * control.sizeHint().width()
             side = Qt.AlignmentFlag.AlignHCenter if roomy else Qt.AlignmentFlag.AlignLeft
             tile.caption.setAlignment(side | Qt.AlignmentFlag.AlignVCenter)

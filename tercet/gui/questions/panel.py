@@ -9,29 +9,25 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
 
 from tercet.errors import TercetError
-from tercet.gui.actions.rescue import save_elsewhere
-from tercet.gui.dialogs import show_error
 from tercet.gui.document import Document
 from tercet.gui.questions.choices import ClickGuard
 from tercet.gui.questions.clips import ClipsView
+from tercet.gui.questions.rescue import save_elsewhere
 from tercet.gui.questions.sorting import SortView
 from tercet.gui.questions.stills import StillsView
 from tercet.gui.questions.view import QuestionView
-from tercet.gui.widgets import Message, button, column, frame, literal, row, text
+from tercet.gui.widgets.dialogs import show_error
+from tercet.gui.widgets.parts import Message, button, column, frame, literal, row, text
 from tercet.study import Choice, Kind, Question, Reason, Response, Settings
-from tercet.workflow.questions.asking import Session
+from tercet.workflow.sitting.session import Session
+from tercet.workflow.sitting.wording import Text, key_in_words
 
-_KEY_SIGNS = {"Left": "←", "Right": "→", "Up": "↑", "Down": "↓"}
-
-
-def key_in_words(key: str) -> str:
-    return _KEY_SIGNS.get(key) or QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText)
+# Every other kind of question is a choice between A and B.
+_OWN_VIEWS: dict[Kind, type[QuestionView]] = {Kind.SORT: SortView}
 
 
-def view_class(settings: Settings, question: Question) -> type[QuestionView]:
-    if question.kind == Kind.SORT:
-        return SortView
-    return ClipsView if settings.clip_s else StillsView
+def view_class(settings: Settings, kind: Kind) -> type[QuestionView]:
+    return _OWN_VIEWS.get(kind, ClipsView if settings.clip_s else StillsView)
 
 
 class QuestionPanel(QWidget):
@@ -39,7 +35,7 @@ class QuestionPanel(QWidget):
 
     def __init__(self, document: Document) -> None:
         super().__init__()
-        self.document = document
+        self.document, words = document, document.words
         self.session: Session | None = None
         self.view: QuestionView | None = None
         self.unsaved: tuple[Response, float] | None = None
@@ -54,10 +50,12 @@ class QuestionPanel(QWidget):
         self._buttons: dict[str, QPushButton] = {}
         self._keys: dict[str, QShortcut] = {}
         self._guard = ClickGuard()
-        self._add_action("key_left", "A", lambda: self._choose(Choice.LEFT))
-        self._add_action("key_cant_tell", "Can't tell", lambda: self._choose(Choice.CANT_TELL))
-        self._add_action("key_right", "B", lambda: self._choose(Choice.RIGHT))
-        self._add_action("key_undo", "Undo", self.undo)
+        self._add_action("key_left", words(Text.A), lambda: self._choose(Choice.LEFT))
+        self._add_action(
+            "key_cant_tell", words(Text.CANT_TELL), lambda: self._choose(Choice.CANT_TELL)
+        )
+        self._add_action("key_right", words(Text.B), lambda: self._choose(Choice.RIGHT))
+        self._add_action("key_undo", words(Text.UNDO), self.undo)
         self.status = text(role="muted")
         *choices, undo = self._buttons.values()
         self._controls = frame(row(row(self.status, None), *choices, row(None, undo)))
@@ -65,12 +63,12 @@ class QuestionPanel(QWidget):
             self._controls.layout().setStretch(side, 1)  # type: ignore[union-attr]
 
         self._problem_text = text()
-        self.retry = button("Try again", self._save, "primary")
-        elsewhere = button("Save elsewhere…", lambda: save_elsewhere(document, self._save))
+        self.retry = button(words(Text.TRY_AGAIN), self._save, "primary")
+        elsewhere = button(words(Text.ELSEWHERE), lambda: save_elsewhere(document, self._save))
         parts = row(self._problem_text, self.retry, elsewhere, margin=8, grow=self._problem_text)
         self.problem = frame(parts, "problem")
         self.feedback_text = text(role="strong")
-        self.go_on = button("Continue", self._show_question, "primary")
+        self.go_on = button(words(Text.CONTINUE), self._show_question, "primary")
         self.go_on.setAutoDefault(True)
         parts = row(self.feedback_text, self.go_on, margin=8, grow=self.feedback_text)
         self._feedback = frame(parts, "notice")
@@ -136,20 +134,20 @@ class QuestionPanel(QWidget):
             self.view.choose(choice)
 
     def _save(self) -> None:
-        session, view = self.session, self.view
-        if not (session and session.question and view and self.unsaved):
+        session = self.session
+        if not (session and session.question and self.view and self.unsaved):
             return
         question, (response, seconds) = session.question, self.unsaved
         try:
             session.answer(response, seconds)
         except TercetError as error:
-            self._problem_text.setText(f"This answer is not saved yet. {error}")
+            self._problem_text.setText(self.document.words(Text.NOT_SAVED, cause=error))
             self._show_below(self.problem)
             self.retry.setFocus()
             return
         self.unsaved = None
         if question.reason == Reason.PRACTICE:
-            self.feedback_text.setText(view.feedback(question, response))
+            self.feedback_text.setText(self.document.words.feedback(question, response))
             self._show_below(self._feedback)
             self.go_on.setFocus()
         else:
@@ -171,13 +169,11 @@ class QuestionPanel(QWidget):
         self._show_below(self._controls)
         self._buttons["key_undo"].setEnabled(bool(session and session.can_undo))
         if session is None or session.question is None:
-            self._say("No questions are left", "Every possible question has been answered.")
+            self._say(Text.NONE_LEFT)
             return
         question = session.question
         view = self.view = self._view_for(question)
-        title, hint = view.wording(question)
-        if question.reason == Reason.PRACTICE:
-            hint = f"Practice, {session.practice_left} to go     {hint}".strip()
+        title, hint = self.document.words.heading(question, session.practice_left)
         self.title.setText(title)
         self.hint.setText(hint)
         self.hint.setVisible(bool(hint))
@@ -194,7 +190,7 @@ class QuestionPanel(QWidget):
         view.show_question(question)
 
     def _view_for(self, question: Question) -> QuestionView:
-        kind = view_class(self.document.study.settings, question)
+        kind = view_class(self.document.study.settings, question.kind)
         if kind not in self._views:
             view = self._views[kind] = kind(self.document)
             view.answered.connect(self.submit)
@@ -202,22 +198,20 @@ class QuestionPanel(QWidget):
             self._stage.addWidget(view)
         return self._views[kind]
 
-    def _say(self, title: str, advice: str) -> None:
+    def _say(self, message: Text, cause: str = "") -> None:
         self.view = None
         self.title.clear()
         self.hint.hide()
-        self._message.say(title, advice)
+        self._message.say(*self.document.words(message, cause=cause).split("\n", 1))
         self._stage.setCurrentWidget(self._message)
 
     def _rebuild_media(self) -> None:
         question = self.session.question if self.session else None
         if question is self._rebuilt_for:
-            self._say(
-                "The pictures cannot be read", "Delete the study's .media folder, and reopen it."
-            )
+            self._say(Text.UNREADABLE)
             return
         self._rebuilt_for = question
-        self._say("The pictures are not ready", "Tercet is making them from the video.")
+        self._say(Text.NOT_READY)
         self._lacks_media = True
         self.document.prepare()
 
@@ -225,6 +219,6 @@ class QuestionPanel(QWidget):
         if not self._lacks_media:
             return
         if isinstance(outcome, Exception):
-            self._say("The pictures are missing", str(outcome) or "Making them was cancelled.")
+            self._say(Text.MISSING, str(outcome) or self.document.words(Text.CANCELLED))
         else:
             self._show_question()

@@ -1,4 +1,4 @@
-"""How to sort, in words and by a finished example."""
+"""How to sort, by a finished example."""
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
@@ -6,44 +6,25 @@ from PySide6.QtWidgets import QFrame
 
 from tercet.gui.questions.sort_canvas import SortCanvas
 from tercet.gui.questions.sort_state import SortState
-from tercet.gui.widgets import column, frame, text
-from tercet.study import Construct, Settings
+from tercet.gui.widgets.parts import column, frame, text
+from tercet.workflow.sitting.wording import Text, Wording
 
 # Each picture's shape (0 disc, 1 square, 2 triangle), which is also its bin, and its half-width.
 _EXAMPLE = ((0, 36), (2, 24), (1, 30), (0, 20), (2, 38), (1, 18), (2, 28), (0, 28), (1, 36))
 _SORTED = 6
 
 
-def sorting_task(construct: Construct, settings: Settings) -> str:
-    things = "clips" if settings.clip_s else "pictures"
-    rule = (
-        f"Put together those that are alike in {construct.name}, and ignore everything else."
-        if construct.named
-        else "Each time, pick one way in which they differ, and sort by that alone."
-    )
-    return (
-        f"You will sort {settings.sort_size} {things} at a time into up to {settings.sort_bins} "
-        f"bins. {rule} The order of the bins does not matter, and some may stay empty."
-    )
-
-
-def sorting_controls(settings: Settings) -> str:
-    larger = "plays it, larger" if settings.clip_s else "shows it larger"
-    return (
-        "Drag a picture to a bin, or press the bin's number; 0 takes it back. Arrows move, and "
-        f"Shift selects several. Space or a double click {larger}. Enter finishes."
-    )
-
-
-def sorting_example() -> QFrame:
+def sorting_example(words: Wording) -> QFrame:
     state, canvas = SortState(len(_EXAMPLE), 3), SortCanvas()
     for place in range(_SORTED):
         state.move([place], _EXAMPLE[place][0])
     canvas.show_sort(state, [_drawn(*each) for each in _EXAMPLE])
     canvas.setFixedHeight(150)
-    words = "For example: sorting by shape, whatever the size"
-    canvas.setAccessibleName(words)
-    return frame(column(text(words, "caption", wrap=False), canvas, spacing=6, margin=10), "stage")
+    caption = words(Text.SORT_EXAMPLE)
+    canvas.setAccessibleName(caption)
+    return frame(
+        column(text(caption, "caption", wrap=False), canvas, spacing=6, margin=10), "stage"
+    )
 
 
 def _drawn(shape: int, reach: int) -> QImage:

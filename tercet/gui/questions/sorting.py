@@ -5,16 +5,16 @@ from PySide6.QtGui import QHideEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QDialog, QFrame
 
 from tercet.gui.document import Document
-from tercet.gui.picture import small_image
 from tercet.gui.questions.clips import Clip
 from tercet.gui.questions.sort_board import SortBoard
-from tercet.gui.questions.sort_example import sorting_controls, sorting_example, sorting_task
+from tercet.gui.questions.sort_example import sorting_example
 from tercet.gui.questions.sort_state import SortState
 from tercet.gui.questions.view import QuestionView
-from tercet.gui.widgets import button, column, row, text
-from tercet.study import Choice, Question, Response
-from tercet.workflow.media import frame_file
-from tercet.workflow.questions.sort_sentinels import passes
+from tercet.gui.widgets.parts import button, column, row, text
+from tercet.gui.widgets.picture import small_image
+from tercet.study import Choice, Kind, Question
+from tercet.workflow.sitting.wording import Text, Wording
+from tercet.workflow.sources.cache import frame_file
 
 _DRAFTS_KEPT = 30
 _TILE_PIXELS = 480
@@ -23,14 +23,12 @@ _TILE_PIXELS = 480
 class LargerView(QFrame):
     """Covers the unsorted pictures and leaves the bins in sight, so that sorting can go on."""
 
-    def __init__(self, board: SortBoard) -> None:
+    def __init__(self, board: SortBoard, words: Wording) -> None:
         super().__init__(board)
         self.setProperty("role", "stage")
         self.clip, self.item = Clip(), -1
         self.clip.player.ended.connect(self._repeat)
-        caption = text(
-            "Press a bin's number. Space or a click closes this.", "caption", centred=True
-        )
+        caption = text(words(Text.LARGER), "caption", centred=True)
         self.setLayout(column(self.clip, caption, spacing=4, margin=4, grow=self.clip))
         self.hide()
 
@@ -64,11 +62,11 @@ class SortView(QuestionView):
         # So that a sort which was undone comes back as it was given, ready to be corrected.
         self._drafts: dict[Question, SortState] = {}
         self.board = SortBoard()
-        self.larger = LargerView(self.board)
+        self.larger = LargerView(self.board, words := document.words)
         self.status = text(role="caption", wrap=False)
-        self.done = button("Done   Enter", self.finish, "primary")
+        self.done = button(words(Text.DONE), self.finish, "primary")
         self.done.setAccessibleName("Done")
-        self.help = button("How to sort", self._explain, "replay")
+        self.help = button(words(Text.HOW_TO_SORT), self._explain, "replay")
         for each in (self.done, self.help):
             each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         below = row(self.status, None, self.help, self.done)
@@ -108,24 +106,6 @@ class SortView(QuestionView):
             self.board.announce()
             self.answered.emit(self.board.state.bins)
 
-    def wording(self, question: Question) -> tuple[str, str]:
-        study = self.document.study
-        construct = study.constructs[question.construct]
-        hint = f"Drag each to a bin, or press 1 to {study.settings.sort_bins}."
-        hint += " Space plays it." if study.settings.clip_s else " Space shows it larger."
-        if not construct.named:
-            return "Sort these by one way in which they differ", hint
-        if construct.low and construct.high:
-            hint = f"From {construct.low} to {construct.high}. {hint}"
-        return f"Put together those that are alike in {construct.name}", hint
-
-    def feedback(self, question: Question, response: Response) -> str:
-        if not (isinstance(question.expected, tuple) and isinstance(response, tuple)):
-            return "That is all there is to it: go by your first impression."
-        if passes(response, question.expected):
-            return "Right: you kept apart those that plainly differ."
-        return "Look again: some that plainly differ share a bin."
-
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
             self.larger.setGeometry(self.board.places.pool)
@@ -150,19 +130,19 @@ class SortView(QuestionView):
 
     def _refresh(self) -> None:
         left = len(self.board.state.unsorted)
-        self.status.setText(f"{left} to sort" if left else "All sorted")
+        self.status.setText(
+            self.document.words(Text.TO_SORT if left else Text.ALL_SORTED, count=left)
+        )
         self.done.setEnabled(not left and not self.board.locked)
         self._show_larger()
 
     def _explain(self) -> None:
-        study = self.document.study
-        construct = study.constructs[self.question.construct if self.question else 0]
-        dialog = QDialog(self)
-        dialog.setWindowTitle("How to sort")
+        dialog, words = QDialog(self), self.document.words
+        dialog.setWindowTitle(words(Text.HOW_TO_SORT))
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setMinimumWidth(560)
-        task, controls = sorting_task(construct, study.settings), sorting_controls(study.settings)
-        close = row(None, button("Close", dialog.accept, "primary"))
-        dialog.setLayout(column(text(task), sorting_example(), text(controls), close, margin=20))
+        task, controls = map(text, words.instructions(Kind.SORT))
+        close = row(None, button(words(Text.CLOSE), dialog.accept, "primary"))
+        dialog.setLayout(column(task, sorting_example(words), controls, close, margin=20))
         dialog.finished.connect(lambda _: self.board.setFocus())
         dialog.open()

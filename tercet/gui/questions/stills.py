@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from tercet.gui.document import Document
-from tercet.gui.picture import Picture
 from tercet.gui.questions.choices import ChoicesView, Tile
-from tercet.workflow.media import frame_file
+from tercet.gui.widgets.picture import Picture
+from tercet.workflow.sources.cache import frame_file
 
 
 class StillsView(ChoicesView):

@@ -7,12 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from tercet.errors import InputError
-from tercet.io.formats.answers import AnswerFormat, FileAnswers
+from tercet.io.formats.answers import AnswerFormat, FileAnswers, FileSorts
 from tercet.io.formats.mturk import MTURK
 from tercet.io.formats.next_ml import NEXT, OLDER_NEXT
 from tercet.io.formats.plain import PLAIN
 from tercet.io.formats.salmon import SALMON
-from tercet.io.formats.sorts import SORTS, FileSorts
+from tercet.io.formats.sorts import SORTS
 from tercet.io.formats.table import column_key, open_table, quoted
 from tercet.progress import Progress, no_progress
 

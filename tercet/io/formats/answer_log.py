@@ -1,20 +1,25 @@
 """Every triplet and direction answer with all that is known about it, for a lab's own analysis."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tercet.study import Choice, Kind, Reason, Study, Table
+from tercet.io.formats.csv_out import write_table
+from tercet.io.formats.exports import Content
+from tercet.study import Choice, Kind, Reason
 
 
-def columns(study: Study, answers: Table, used: NDArray[np.bool_]) -> dict[str, NDArray[Any]]:
+def write(file: BinaryIO, content: Content) -> None:
+    study, answers = content.study, content.answers
+    used = [study.evidence(each)["id"] for each in range(len(study.constructs))]
+
     def named(column: str, names: Iterable[object]) -> NDArray[Any]:
         return np.array([*names, ""], object)[answers[column]]  # NONE picks the last
 
     excluded = np.array([person.excluded for person in study.annotators], np.int8)
-    return {
+    table = {
         "construct": named("construct", (construct.name for construct in study.constructs)),
         "annotator": named("annotator", (person.name for person in study.annotators)),
         "kind": named("kind", (kind.name.lower() for kind in Kind)),
@@ -25,5 +30,6 @@ def columns(study: Study, answers: Table, used: NDArray[np.bool_]) -> dict[str, 
         "time": answers["time"].round(2),
         "response_s": answers["response_s"],
         "excluded": excluded[answers["annotator"]],
-        "in_label": used.astype(np.int8),
+        "in_label": np.isin(answers["id"], np.concatenate(used)).astype(np.int8),
     }
+    write_table(file, table, content.progress)

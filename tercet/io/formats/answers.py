@@ -3,16 +3,13 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tercet.io.formats.table import MISSING, Column, Indices, Mask, Rows, column_key, to_number
-from tercet.study import Choice, Floats, Reason
-
-if TYPE_CHECKING:
-    from tercet.io.formats.sorts import FileSorts
+from tercet.arrays import Floats, Mask
+from tercet.io.formats.table import MISSING, Column, Indices, Rows, column_key, to_number
+from tercet.study import Choice, Reason
 
 LeftOut = dict[str, Indices]  # why, and the rows' numbers
 
@@ -42,12 +39,27 @@ class FileAnswers:
     left_out: LeftOut = field(default_factory=dict)
 
 
+@dataclass(frozen=True, eq=False)
+class FileSorts:
+    """Each column has an entry for every row of the file."""
+
+    items: ItemCells
+    sorts: Column  # any name, which need only differ from the same annotator's other sorts
+    bins: Column  # any name
+    annotators: Column | None
+    response_s: Floats | float
+    construct: str = ""
+    # Sorts are told apart by what they say: "sort 7" of one file need not be that of the next.
+    answer_ids: None = None
+    times: float = np.nan
+
+
 @dataclass(frozen=True)
 class AnswerFormat:
     name: str
     required: tuple[str, ...]  # the columns that it is recognised by
     optional: tuple[str, ...]
-    read: Callable[[Rows], "FileAnswers | FileSorts"]
+    read: Callable[[Rows], FileAnswers | FileSorts]
 
 
 def without_unanswered(rows: Rows, column: str) -> tuple[Rows, LeftOut]:

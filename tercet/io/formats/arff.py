@@ -5,10 +5,11 @@ from typing import BinaryIO
 
 import numpy as np
 
-from tercet.io.formats.series import Series
+from tercet.io.formats.exports import Content
 
 
-def write(file: BinaryIO, series: Series) -> None:
+def write(file: BinaryIO, content: Content) -> None:
+    (series,) = content.series
     columns = {"frameTime": series.times, "GoldStandard": series.columns["label"]}
     if "derivative" in series.columns:
         columns["Derivative"] = series.columns["derivative"]

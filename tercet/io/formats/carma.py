@@ -9,7 +9,7 @@ from typing import BinaryIO
 import numpy as np
 
 from tercet.io.formats.csv_out import guarded
-from tercet.io.formats.series import Series
+from tercet.io.formats.exports import Content
 from tercet.io.formats.table import OpenTable, column_key
 from tercet.io.formats.trace import Trace
 from tercet.io.formats.trace_table import traces_in
@@ -42,8 +42,9 @@ def _centred(trace: Trace) -> Trace:
     return replace(trace, times=times, values=np.pad(trace.values, 1, "edge"))
 
 
-def write(file: BinaryIO, series: Series) -> None:
+def write(file: BinaryIO, content: Content) -> None:
     """`series.times` are the ends of its bins. CARMA reads the rows above them by position."""
+    (series,) = content.series
     values, construct = series.columns["label"].round(6), series.construct
     reach = math.ceil(np.nanmax(abs(values), initial=1))
     low, high = construct.low or f"Low {construct.name}", construct.high or f"High {construct.name}"

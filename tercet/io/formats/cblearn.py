@@ -3,14 +3,16 @@
 from typing import BinaryIO
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tercet.io.formats.csv_out import write_columns
+from tercet.io.formats.exports import Content
+from tercet.study import triplet_rows
 
 
-def write(file: BinaryIO, triplets: NDArray[np.int64], suffix: str) -> None:
+def write(file: BinaryIO, content: Content) -> None:
     """As a NumPy file, or as CSV with no header for `numpy.loadtxt`."""
-    if suffix == ".npy":
-        np.save(file, triplets.astype(np.int64))
+    triplets = triplet_rows(content.answers)
+    if content.suffix == ".npy":
+        np.save(file, triplets)
     else:
         write_columns(file, list(triplets.T))

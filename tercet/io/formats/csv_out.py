@@ -10,6 +10,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
+from tercet.io.study.file import writing_output
 from tercet.progress import Progress, no_progress
 
 # Text is a sequence of str, or an array of them. NaN is written as an empty cell.
@@ -30,11 +31,13 @@ def unguarded(text: str) -> str:
 
 def write_csv(path: Path, columns: Mapping[str, Cells], progress: Progress = no_progress) -> None:
     """A header and equally long columns: whole or not at all, and never over a study."""
-    from tercet.io.study_file import writing_output
-
     with writing_output(path) as file:
-        write_rows(file, [list(columns)])
-        write_columns(file, list(columns.values()), progress)
+        write_table(file, columns, progress)
+
+
+def write_table(file: BinaryIO, columns: Mapping[str, Cells], progress: Progress) -> None:
+    _write(file, [map(_cell, columns)])
+    write_columns(file, list(columns.values()), progress)
 
 
 def write_columns(
@@ -45,10 +48,6 @@ def write_columns(
         chunk = [_column(column[start : start + _CHUNK_ROWS]) for column in columns]
         _write(file, zip(*chunk, strict=True))
         progress(min((start + _CHUNK_ROWS) / n_rows, 1))
-
-
-def write_rows(file: BinaryIO, rows: Iterable[Sequence[object]]) -> None:
-    _write(file, (map(_cell, row) for row in rows))
 
 
 def _write(file: BinaryIO, rows: Iterable[Iterable[object]]) -> None:

@@ -4,10 +4,11 @@ from typing import BinaryIO
 
 import numpy as np
 
-from tercet.io.formats.series import Series
+from tercet.io.formats.exports import Content
 
 
-def write(file: BinaryIO, series: Series) -> None:
+def write(file: BinaryIO, content: Content) -> None:
+    (series,) = content.series
     names = [name for name in ("label", "lower", "upper", "derivative") if name in series.columns]
     # ELAN takes a header without "#" for data, and a time without a point for milliseconds.
     file.write(f"#time,{','.join(names)}\n".encode())

@@ -4,9 +4,9 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
+from tercet.arrays import Floats
 from tercet.errors import InputError
 from tercet.io.formats.table import Column, OpenTable, open_table
-from tercet.study import Floats
 
 
 @dataclass(frozen=True, eq=False)

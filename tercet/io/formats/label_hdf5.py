@@ -1,35 +1,21 @@
 """Labels with all that they rest on, as HDF5 that explains itself. See docs/exporting.md."""
 
 import io
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from enum import IntEnum
 from typing import BinaryIO
 
 import h5py
 
-from tercet.io.formats.series import Series, stacked
-from tercet.io.study_file import hdf5_image, write_tables
-from tercet.io.tables import text_array, write_array, write_records, write_text
-from tercet.study import Choice, Kind, Reason, Study
+from tercet.io.formats.exports import Content, FitFacts
+from tercet.io.formats.series import stacked
+from tercet.io.study.file import hdf5_image, write_tables
+from tercet.io.study.tables import text_array, write_array, write_records, write_text
+from tercet.study import Choice, Kind, Reason
 
 FORMAT = "tercet-labels"
 FORMAT_VERSION = 1
-
-
-@dataclass(frozen=True)
-class FitFacts:
-    """How one construct's label came about."""
-
-    construct: str
-    direction_known: bool
-    method: str
-    parameter: float
-    restarts: int  # 0: as many as the data called for
-    n_answers: int
-    violations: float
-    reliability: float
 
 
 def _legend(codes: type[IntEnum]) -> str:
@@ -56,14 +42,8 @@ _MEANINGS = {
 }
 
 
-def write(
-    file: BinaryIO,
-    series: list[Series],
-    study: Study,
-    fits: Sequence[FitFacts],
-    remarks: Mapping[str, str],
-) -> None:
-    """`remarks` become attributes of the file."""
+def write(file: BinaryIO, content: Content) -> None:
+    study, fits, remarks = content.study, content.fits, content.remarks
     image = io.BytesIO()
     with hdf5_image(image, FORMAT, FORMAT_VERSION) as root:
         excluded = "\n".join(person.name for person in study.annotators if person.excluded)
@@ -71,7 +51,7 @@ def write(
         for name, text in {**remarks, "excluded": excluded, "exported_at": now}.items():
             write_text(root, name, text)
         root.attrs["direction_known"] = int(all(fit.direction_known for fit in fits))
-        for name, column in stacked(series).items():
+        for name, column in stacked(content.series).items():
             is_text = column.dtype == object
             write_array(root, name, text_array(column.tolist()) if is_text else column)
         write_records(root, "fits", FitFacts, fits)

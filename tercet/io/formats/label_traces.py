@@ -5,18 +5,18 @@ from pathlib import Path
 
 import numpy as np
 
+from tercet.arrays import Floats
 from tercet.errors import InputError
 from tercet.io.formats.cells import MAX_BYTES
 from tercet.io.formats.table import column_key
 from tercet.io.formats.trace import Trace
 from tercet.io.formats.trace_table import MAX_TIME_S
-from tercet.study import Floats
 
 
 def read_hdf5(path: Path) -> list[Trace]:
     import h5py
 
-    from tercet.io.tables import decoded
+    from tercet.io.study.tables import decoded
 
     try:
         with path.open("rb") as source, h5py.File(source, "r") as file:

@@ -9,6 +9,7 @@ from string import Template
 
 import numpy as np
 
+from tercet.arrays import Floats
 from tercet.io.formats.answers import (
     AnswerFormat,
     FileAnswers,
@@ -17,7 +18,7 @@ from tercet.io.formats.answers import (
     without_unanswered,
 )
 from tercet.io.formats.table import Column, Rows, column_key
-from tercet.study import NONE, Choice, Construct, Floats, Reason
+from tercet.study import NONE, Choice, Construct, Reason
 
 _ITEMS = ("Input.Reference", "Input.A", "Input.B")
 _CHOICES = {"optiona": Choice.LEFT, "optionb": Choice.RIGHT, "optionc": Choice.CANT_TELL}

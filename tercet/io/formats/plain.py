@@ -1,13 +1,14 @@
 """Plain answers: `reference,nearer,farther[,annotator]`, with items counted from 0."""
 
-from typing import Any
+from typing import BinaryIO
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tercet.io.formats.answers import AnswerFormat, FileAnswers, ItemCells, durations
+from tercet.io.formats.csv_out import write_table
+from tercet.io.formats.exports import Content
 from tercet.io.formats.table import Rows
-from tercet.study import Choice, Study, Table, triplet_rows
+from tercet.study import Choice, triplet_rows
 
 _ITEMS = ("reference", "nearer", "farther")
 _NAMES = tuple(f"{column}_name" for column in _ITEMS)
@@ -30,11 +31,11 @@ def _read(rows: Rows) -> FileAnswers:
 PLAIN = AnswerFormat("plain answers", _ITEMS, (*_NAMES, *ANNOTATOR, *RESPONSE), _read)
 
 
-def columns(study: Study, answers: Table) -> dict[str, NDArray[Any]]:
-    """Triplet answers that chose a side, for writing."""
+def write(file: BinaryIO, content: Content) -> None:
+    study, answers = content.study, content.answers
     triplets = triplet_rows(answers).T
     people = np.array([person.name for person in study.annotators], object)
     table = dict(zip(_ITEMS, triplets, strict=True)) | {"annotator": people[answers["annotator"]]}
     if study.item_names:
         table |= zip(_NAMES, np.array(study.item_names, object)[triplets], strict=True)
-    return table
+    write_table(file, table, content.progress)

@@ -1,12 +1,14 @@
 """One video's label for one construct, as every label writer takes it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tercet.study import Construct, Floats, Video
+from tercet.arrays import Floats
+from tercet.study import Construct, Video
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +21,7 @@ class Series:
     columns: dict[str, NDArray[Any]]
 
 
-def stacked(series: list[Series]) -> dict[str, NDArray[Any]]:
+def stacked(series: Sequence[Series]) -> dict[str, NDArray[Any]]:
     """The label table: all series, one below the other."""
     lengths = [len(one.times) for one in series]
     return {

@@ -22,14 +22,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tercet.arrays import Floats, Mask
 from tercet.errors import InputError
 from tercet.io.formats.cells import HEAD_ROWS, Row, Sheet, open_sheets
 from tercet.io.formats.csv_out import unguarded
 from tercet.progress import Progress, no_progress
-from tercet.study import Floats, name_key
+from tercet.study import name_key
 
 Indices = NDArray[np.int32]
-Mask = NDArray[np.bool_]
 
 MISSING = frozenset({"", "nan", "na", "n/a", "#n/a", "null", "none"})
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tercet.study import Floats
+from tercet.arrays import Floats
 
 TRACE_FILES = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.ods *.arff)"
 # A sample this near a trace's end still counts as on it: tools round their times.

@@ -11,10 +11,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from tercet.arrays import Floats
 from tercet.errors import InputError
 from tercet.io.formats.table import MISSING, Column, OpenTable, Rows, quoted, to_number
 from tercet.io.formats.trace import Trace
-from tercet.study import Floats, name_key
+from tercet.study import name_key
 
 MAX_TIME_S = 48 * 3600
 

@@ -4,12 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
+from tercet.arrays import Floats
 from tercet.errors import InputError
 from tercet.io.formats import carma, label_traces, pagan, trace_table
 from tercet.io.formats.table import open_table, to_number
 from tercet.io.formats.trace import Trace
 from tercet.progress import Progress, no_progress
-from tercet.study import Floats
 
 _BY_SUFFIX = {
     ".h5": label_traces.read_hdf5,

@@ -11,11 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tercet.arrays import Mask
 from tercet.study import Choice, Kind, Study, Table, name_key, select, triplet_rows
-from tercet.workflow.sorting.sorts import members_of
 
 Keys = NDArray[np.uint64]
-Mask = NDArray[np.bool_]
 
 _NEARLY_ALL = 0.95
 _SHORTEST_OVERLAP = 10
@@ -108,7 +107,7 @@ def _content(study: Study, answers: Table) -> Keys:
 
 def _partitions(study: Study, sorts: Table) -> Keys:
     """Sums, so that neither the order of the items nor the numbers of the bins matter."""
-    members, sizes = members_of(study, sorts)
+    members, sizes = study.members_of(sorts)
     sort = np.repeat(np.arange(len(sorts)), sizes)
     bins = mixed(sort, members["bin"])
     _, firsts, bin_of = np.unique(bins, return_index=True, return_inverse=True)

@@ -10,14 +10,14 @@ from tercet.errors import InputError
 from tercet.io.atomic import explaining_write_errors
 from tercet.io.formats import mturk
 from tercet.io.formats.csv_out import write_csv
-from tercet.io.study_file import writing_output
+from tercet.io.study.file import writing_output
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import Question, Reason, Study
-from tercet.workflow.frames import frame_name, write_frames
-from tercet.workflow.live import LiveLabel, LiveRequest
-from tercet.workflow.media import has_pictures
-from tercet.workflow.questions.asked import AskedQuestions
-from tercet.workflow.sampling import videos_to_prepare
+from tercet.workflow.exchange.frames import frame_name, write_frames
+from tercet.workflow.kinds.asked import AskedQuestions
+from tercet.workflow.sitting.live import LiveLabel, LiveRequest
+from tercet.workflow.sources.preparing import videos_to_prepare
+from tercet.workflow.sources.table import has_pictures
 
 INPUT, TEMPLATE, IMAGES = "input.csv", "template.html", "frames"
 MAX_QUESTIONS = 100_000

@@ -7,24 +7,26 @@ from pathlib import Path
 
 import numpy as np
 
+from tercet.arrays import Floats
 from tercet.errors import InputError
-from tercet.io.formats import answer_log, arff, carma, cblearn, elan, label_hdf5, plain, sorts
-from tercet.io.formats.csv_out import write_csv
-from tercet.io.formats.series import Series, stacked
-from tercet.io.study_file import check_output, writing_output
+from tercet.io.formats.exports import Content, FitFacts
+from tercet.io.formats.series import Series
+from tercet.io.formats.writers import WRITERS
+from tercet.io.media.video import frame_times
+from tercet.io.study.file import check_output, writing_output
 from tercet.progress import Progress, no_progress, part_of, step_of
-from tercet.study import Floats, Kind, Study, select, triplet_rows
-from tercet.workflow.codes import with_codes
+from tercet.study import Study, select
+from tercet.words import counted
 from tercet.workflow.exchange import resampling
-from tercet.workflow.exchange.export_options import FORMATS, ExportOptions
-from tercet.workflow.labels import NO_SINGLE_LABEL, SCALES, Label, fit_label
-from tercet.workflow.media import video_file
-from tercet.workflow.sorting.sorts import members_of
-from tercet.workflow.summary import counted
+from tercet.workflow.exchange.export_options import ExportOptions
+from tercet.workflow.label import SCALES, Label
+from tercet.workflow.results.labels import NO_SINGLE_LABEL, fit_label
+from tercet.workflow.setup.codes import with_codes
+from tercet.workflow.sources.table import is_all_film
+from tercet.workflow.sources.video import video_file
 
 MAX_ROWS = 5_000_000
 _DEFAULTS = ExportOptions()
-_SERIES_WRITERS = {"elan": elan.write, "carma": carma.write, "arff": arff.write}
 
 _Group = Sequence[int]  # the videos, or the constructs, of one file
 
@@ -44,7 +46,7 @@ def export(
     study_path: Path | None = None,
 ) -> Exported:
     """Labels or answers, whichever the format holds."""
-    if FORMATS[options.format_for(out)].holds_labels:
+    if options.format_for(out).holds_labels:
         return export_labels(study, out, options, progress, study_path)
     return _export_answers(study, out, options, progress)
 
@@ -57,7 +59,7 @@ def export_labels(
     study_path: Path | None = None,
 ) -> Exported:
     """`study_path` leads to the videos, which only a label at each video frame needs."""
-    name, rate = options.format_for(out), options.rate_for(out)
+    form, rate = options.format_for(out), options.rate_for(out)
     study = with_codes(study) if options.codes else study
     constructs, notes = _constructs_with_answers(study, options)
     check_options(study, out, options)
@@ -80,7 +82,7 @@ def export_labels(
         )
         if options.derivative:
             sampled = resampling.with_derivative(sampled)
-        if name == "carma":
+        if form.in_bins:
             return resampling.in_bins(
                 sampled, period, 1 / period if isinstance(rate, str) else rate
             )
@@ -89,31 +91,21 @@ def export_labels(
         times = resampling.regular_times(*resampling.covered(sampled, period), rate)
         return resampling.resampled(sampled, times, period)
 
+    remarks = {"scale": SCALES[options.scale], "rate": str(rate), "notes": "\n".join(notes)}
+    fits = [_facts(study, label) for label in labels.values()]
     for step, (path, (videos, held)) in enumerate(files.items()):
         writing = step_of(part_of(progress, 0.8, 1), step, len(files))
         writing(0)
-        content = [series(video, construct) for construct in held for video in videos]
-        if name == "csv":
-            write_csv(path, stacked(content), writing)
-            continue
+        parts = [series(video, construct) for construct in held for video in videos]
         with writing_output(path) as file:
-            if name == "h5":
-                about = {
-                    "scale": SCALES[options.scale],
-                    "rate": str(rate),
-                    "notes": "\n".join(notes),
-                }
-                fits = [_facts(study, label) for label in labels.values()]
-                label_hdf5.write(file, content, study, fits, about)
-            else:
-                _SERIES_WRITERS[name](file, *content)
+            form.write(file, Content(study, path.suffix.lower(), writing, parts, fits, remarks))
     return Exported(tuple(files), tuple(notes), tuple(labels.values()))
 
 
 def _export_answers(
     study: Study, out: Path, options: ExportOptions, progress: Progress
 ) -> Exported:
-    name = options.format_for(out)
+    form = options.format_for(out)
     if options.rate or options.derivative or options.per_video or options.method:
         raise InputError("Answers have no method, rate, derivative or file for each video.")
     study = with_codes(study) if options.codes else study
@@ -124,21 +116,13 @@ def _export_answers(
         evidence = np.concatenate([study.evidence(construct)["id"] for construct in constructs])
         about = [study.about(study.standing, construct) for construct in constructs]
         given = select(study.standing, np.any(about, axis=0))
-        used, kind = np.isin(given["id"], evidence), Kind.SORT if name == "sorts" else Kind.TRIPLET
-        wanted = given["kind"] != Kind.SORT if name == "log" else used & (given["kind"] == kind)
-        answers = select(given, wanted)
-        if name == "log":
-            write_csv(path, answer_log.columns(study, answers, used[wanted]), writing)
-        elif name == "sorts":
-            write_csv(path, sorts.columns(study, answers, *members_of(study, answers)), writing)
-        elif name == "answers":
-            write_csv(path, plain.columns(study, answers), writing)
-        else:
-            with writing_output(path) as file:
-                cblearn.write(file, triplet_rows(answers), path.suffix.lower())
+        wanted = np.isin(given["kind"], form.kinds)
+        answers = select(given, wanted & (form.every_answer or np.isin(given["id"], evidence)))
+        with writing_output(path) as file:
+            form.write(file, Content(study, path.suffix.lower(), writing, answers=answers))
         if n_others := len(given) - len(answers):
-            why = f"not {kind.name.lower()}s that the label rests on"
-            why = "sorts, which have a format of their own" if name == "log" else why
+            why = f"not {form.kinds[0].name.lower()}s that the label rests on"
+            why = "sorts, which have a format of their own" if form.every_answer else why
             notes.append(f"{path.name} leaves out {counted(n_others, 'answer')}: {why}.")
     return Exported(tuple(files), tuple(notes))
 
@@ -147,20 +131,22 @@ def planned_files(
     study: Study, out: Path, options: ExportOptions
 ) -> dict[Path, tuple[_Group, _Group]]:
     """Each file that an export writes. Several are named after `out`, their video and construct."""
-    name = options.format_for(out)
+    form = options.format_for(out)
     constructs, _ = _constructs_with_answers(study, options)
     videos = [video for video in range(len(study.videos)) if study.items_of(video)]
-    by_video = options.per_video or FORMATS[name].one_series
-    by_construct = FORMATS[name].one_series or name in ("answers", "sorts", "cblearn")
+    by_video = options.per_video or form.one_series
+    by_construct = form.one_series or not (form.holds_labels or form.every_answer)
     video_groups = [[video] for video in videos] if by_video else [videos]
     construct_groups = [[construct] for construct in constructs] if by_construct else [constructs]
     files: dict[Path, tuple[_Group, _Group]] = {}
     taken: set[str] = set()
-    suffix = FORMATS[name].suffixes[0]
+    suffix = form.suffixes[0]
     for video_group in video_groups:
         for construct_group in construct_groups:
-            names = [study.videos[video_group[0]].name] * (len(video_groups) > 1)
-            names += [study.constructs[construct_group[0]].name] * (len(construct_groups) > 1)
+            names = [study.videos[video_group[0]].name] if len(video_groups) > 1 else []
+            names += (
+                [study.constructs[construct_group[0]].name] if len(construct_groups) > 1 else []
+            )
             tail = "".join("_" + re.sub(r"[^\w.-]+", "_", name)[:60] for name in names)
             while tail.casefold() in taken:
                 tail += "_"
@@ -169,7 +155,7 @@ def planned_files(
                 path = out / f"{tail[1:]}{suffix}"
             else:
                 check_output(out)
-                path = out.with_name(out.stem + tail + (out.suffix or suffix * bool(tail)))
+                path = out.with_name(out.stem + tail + (out.suffix or (suffix if tail else "")))
             check_output(path)
             files[path] = video_group, construct_group
     return files
@@ -180,7 +166,8 @@ def _constructs_with_answers(study: Study, options: ExportOptions) -> tuple[list
     wanted: Sequence[int] = range(len(study.constructs))
     if options.construct is not None:
         wanted = [study.construct_index(options.construct)]
-    found = [index for index in wanted if options.format == "log" or len(study.evidence(index))]
+    form = WRITERS[options.format or "csv"]
+    found = [index for index in wanted if form.every_answer or len(study.evidence(index))]
     if not found:
         unusable = np.isin(study.standing["construct"], wanted).any()
         raise InputError(
@@ -193,7 +180,7 @@ def _constructs_with_answers(study: Study, options: ExportOptions) -> tuple[list
         for index in wanted
         if index not in found
     ]
-    if options.format is None or FORMATS[options.format].holds_labels:
+    if form.holds_labels:
         free = [index for index in found if not study.constructs[index].named]
         notes += [NO_SINGLE_LABEL.format(study.constructs[index].name) for index in free]
         if not (found := [index for index in found if index not in free]):
@@ -206,8 +193,8 @@ def _constructs_with_answers(study: Study, options: ExportOptions) -> tuple[list
 def check_options(study: Study, out: Path, options: ExportOptions) -> None:
     """Refuse what cannot be exported, before anything is fitted."""
     n_labels = len(_constructs_with_answers(study, options)[0])
-    name, rate = options.format_for(out), options.rate_for(out)
-    over_time = FORMATS[name].one_series or rate != "samples" or options.derivative
+    form, rate = options.format_for(out), options.rate_for(out)
+    over_time = form.one_series or rate != "samples" or options.derivative
     if over_time and not all(video.ordered for video in study.videos):
         raise InputError(
             "The study has items in no time order, so the label has no rate or derivative. "
@@ -215,9 +202,9 @@ def check_options(study: Study, out: Path, options: ExportOptions) -> None:
         )
     if over_time and options.method and options.method.dimensions > 1:
         raise InputError("A map of several dimensions is exported at the samples, as CSV or HDF5.")
-    if name == "carma" and (options.derivative or rate == "frames"):
+    if form.in_bins and (options.derivative or rate == "frames"):
         raise InputError("A CARMA file has one value in even bins: no derivative or video frames.")
-    if rate == "frames" and any(video.source != "video" for video in study.videos):
+    if rate == "frames" and not is_all_film(study):
         raise InputError("The study has items that are not from a video, so they have no frames.")
     if (
         not isinstance(rate, str)
@@ -227,8 +214,6 @@ def check_options(study: Study, out: Path, options: ExportOptions) -> None:
 
 
 def _frame_times(study: Study, study_path: Path | None, progress: Progress) -> dict[int, Floats]:
-    from tercet.io.video import frame_times
-
     if study_path is None:
         raise ValueError("A label at each video frame needs the study's path.")
     files = [video_file(study_path.resolve(), video) for video in study.videos]
@@ -258,9 +243,9 @@ def _label_notes(study: Study, label: Label) -> list[str]:
     return notes
 
 
-def _facts(study: Study, label: Label) -> label_hdf5.FitFacts:
+def _facts(study: Study, label: Label) -> FitFacts:
     fit = label.fit
-    return label_hdf5.FitFacts(
+    return FitFacts(
         study.constructs[label.construct].name,
         label.direction_known,
         fit.method.name,

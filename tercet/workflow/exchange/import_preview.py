@@ -8,6 +8,7 @@ from tercet.progress import Progress, no_progress
 from tercet.study import Choice, Kind, Study, name_key, triplet_rows
 from tercet.workflow.exchange.importing import FileReport, ImportOptions, with_files
 from tercet.workflow.exchange.item_texts import ItemTexts
+from tercet.workflow.sources.table import source_of
 
 _EXAMPLES = 5
 
@@ -53,6 +54,6 @@ def _item_in_words(study: Study, item: int) -> str:
     video, time_s = study.videos[study.items["video"][item]], study.items["time_s"][item]
     if study.item_names and study.item_names[item]:
         return study.item_names[item]
-    if video.source != "video":
+    if not source_of(video).plays:
         return f"item {item}"
     return f"{video.name}, {time_s:g} s" if len(study.videos) > 1 else f"{time_s:g} s"

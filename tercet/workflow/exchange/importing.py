@@ -9,13 +9,13 @@ import numpy as np
 
 from tercet.errors import InputError
 from tercet.io.formats.answer_files import AnswerFile, read_answer_file
-from tercet.io.formats.answers import FileAnswers, LeftOut
-from tercet.io.formats.sorts import FileSorts
+from tercet.io.formats.answers import FileAnswers, FileSorts, LeftOut
 from tercet.io.formats.table import Column, Indices
-from tercet.io.store import StudyStore
+from tercet.io.study.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of, step_of
 from tercet.study import (
     MAX_ANSWERS,
+    MAX_NAME_LENGTH,
     RETRACTION,
     Choice,
     Kind,
@@ -25,11 +25,11 @@ from tercet.study import (
     joined,
     select,
 )
-from tercet.workflow.create import MAX_NAME_LENGTH, checked_name
+from tercet.words import counted, listed
 from tercet.workflow.exchange.answer_identity import identify, text_keys
-from tercet.workflow.exchange.numbering import Numbering, Placed, place_items
+from tercet.workflow.exchange.numbering import Numbering, PlacedItems, place_items
 from tercet.workflow.exchange.sort_import import new_sorts
-from tercet.workflow.summary import counted
+from tercet.workflow.setup.create import checked_name
 
 UNNAMED = "unnamed"
 REPEATS = ("auto", "keep", "skip")
@@ -67,8 +67,10 @@ class FileReport:
             added += f" from {counted(self.n_annotators, 'annotator')}"
         lines = [f"{self.path.name} ({self.format}): {counted(self.n_rows, 'row')}, {added}."]
         for why, rows in self.left_out.items():
-            some = ", ".join(map(str, rows[:4].tolist())) + ", …" * (len(rows) > 4)
-            lines.append(f"Left out {len(rows):,}: {why} (row{'s' * (len(rows) > 1)} {some}).")
+            some = (
+                f"{'rows' if len(rows) > 1 else 'row'} {listed(rows[:5].astype(str).tolist(), 4)}"
+            )
+            lines.append(f"Left out {len(rows):,}: {why} ({some}).")
         return [*lines, *self.notes]
 
 
@@ -130,7 +132,7 @@ def with_files(
 
 
 def _with_file(
-    study: Study, file: AnswerFile, placed: Placed, options: ImportOptions
+    study: Study, file: AnswerFile, placed: PlacedItems, options: ImportOptions
 ) -> tuple[Study, FileReport]:
     given, row_numbers = (
         file.answers,

@@ -1,7 +1,6 @@
 """Finding a study's items by the names that a file gives them."""
 
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,18 +8,13 @@ import numpy as np
 
 from tercet.errors import InputError
 from tercet.io.formats.frame_list import read_frame_list
-from tercet.io.streams import VIDEO_SUFFIXES
+from tercet.io.media.streams import VIDEO_SUFFIXES
 from tercet.study import NONE, Study, name_key
-from tercet.workflow.media import IMAGE_SUFFIXES
+from tercet.workflow.sources.images import IMAGE_SUFFIXES
+from tercet.workflow.sources.table import source_of
 
 _MEDIA_SUFFIXES = IMAGE_SUFFIXES | VIDEO_SUFFIXES | {".gif", ".svg", ".wav", ".mp3"}
 _SAME_TIME_S = 0.002
-
-
-def natural_key(name: str) -> list[tuple[str, int]]:
-    """Sorts 2.png before 10.png."""
-    pairs = re.findall(r"(\D*)(\d{0,18})", name.casefold())
-    return [(words, int(digits or -1)) for words, digits in pairs]
 
 
 def folder_and_name(text: str) -> tuple[str, str]:
@@ -72,7 +66,7 @@ def by_frame_list(study: Study, path: Path, texts: Sequence[str]) -> list[int]:
     def item_in(row: int) -> int:
         video = 0
         # Bare items stand in for any one video, whatever it was called.
-        if len(videos) > 1 or study.videos[0].source != "items":
+        if len(videos) > 1 or source_of(study.videos[0]).has_pictures:
             if frames.videos is None and len(videos) > 1:
                 raise InputError(f'{path.name} needs a column "video": the study has several.')
             video = videos.get(name_key(frames.videos[row]), NONE) if frames.videos else 0
@@ -94,7 +88,9 @@ def by_frame_list(study: Study, path: Path, texts: Sequence[str]) -> list[int]:
 
 def unclaimed_items(study: Study) -> list[int]:
     """Bare items that have no name and are in no answer, so that they can be anything."""
-    free = np.array([video.source == "items" for video in study.videos])[study.items["video"]]
+    free = np.array([not source_of(video).has_pictures for video in study.videos])[
+        study.items["video"]
+    ]
     for used in (
         *(study.answers[side] for side in ("reference", "left", "right")),
         study.sort_members["item"],
@@ -105,17 +101,10 @@ def unclaimed_items(study: Study) -> list[int]:
     return np.flatnonzero(free).tolist()
 
 
-def with_item_names(study: Study, names: Mapping[int, str]) -> Study:
-    merged = list(study.item_names or ("",) * study.n_items)
-    for item, name in names.items():
-        merged[item] = merged[item] or name
-    return replace(study, item_names=tuple(merged))
-
-
 def without_time_order(study: Study) -> Study:
     """Bare items known only by name are in no order, so neighbours say nothing of each other."""
     videos = (
-        replace(video, ordered=False) if video.source == "items" else video
+        replace(video, ordered=False) if not source_of(video).has_pictures else video
         for video in study.videos
     )
     return replace(study, videos=tuple(videos))

@@ -10,8 +10,10 @@ from tercet.io.formats.frame_list import is_frame_list
 from tercet.io.formats.table import Indices
 from tercet.study import NONE, Study, index_of, name_key
 from tercet.workflow.exchange import item_names
+from tercet.workflow.exchange.frames import FRAME_LIST, frame_name
 from tercet.workflow.exchange.item_texts import ItemTexts
-from tercet.workflow.frames import FRAME_LIST, frame_name
+from tercet.workflow.sources.items import natural_key, with_item_names
+from tercet.workflow.sources.table import source_of
 
 
 @dataclass(frozen=True)
@@ -39,14 +41,14 @@ class UnclearItemsError(InputError):
 
 
 @dataclass(frozen=True, eq=False)
-class Placed:
+class PlacedItems:
     items: list[Indices]  # for each column, the item of each row
     how: str  # to tell the user
 
 
 def place_items(
     study: Study, files: Sequence[tuple[Path, ItemCells]], numbering: Numbering
-) -> tuple[Study, list[Placed]]:
+) -> tuple[Study, list[PlacedItems]]:
     """Bare items take the names that the files give them, so the study may change."""
     if not all(video.complete for video in study.videos):
         raise InputError("The study's video is not fully sampled yet. Import when it is.")
@@ -54,7 +56,7 @@ def place_items(
     placed = []
     for cells in readings:
         study, items, how = _place(study, cells, readings, numbering)
-        placed.append(Placed(cells.spread(items), how))
+        placed.append(PlacedItems(cells.spread(items), how))
     return study, placed
 
 
@@ -88,7 +90,7 @@ def _place(study: Study, cells: ItemTexts, batch: list[ItemTexts], numbering: Nu
         raise UnclearItemsError(
             f'{cells.path.name} names items, such as "{cells.texts[0]}", that the study lacks.',
             "--frames and a list of file,video,time_s"
-            + ", or --count-from 0 to go by the file's indices" * bool(cells.given.positions),
+            + (", or --count-from 0 to go by the file's indices" if cells.given.positions else ""),
         )
     return _by_number(study, cells, batch, numbering)
 
@@ -119,10 +121,10 @@ def _by_file_name(study: Study, cells: ItemTexts) -> _Found | None:
 
 def _are_names(study: Study, cells: ItemTexts) -> bool:
     """Whether a number in a name, as in face12.png, says nothing about the item's place."""
-    sources = {video.source for video in study.videos}
-    if "video" in sources:
+    sources = [source_of(video) for video in study.videos]
+    if any(source.plays for source in sources):
         return False
-    if "images" in sources or cells.pattern is None:
+    if any(source.has_pictures for source in sources) or cells.pattern is None:
         return True
     if study.item_names and not study.videos[0].ordered:
         return True
@@ -140,7 +142,7 @@ def _by_name(study: Study, cells: ItemTexts) -> _Found:
         cells.refuse([item == NONE for item in items], "is not the name of an item in the study")
     spellings: dict[str, list[int]] = {}
     key: Callable[[str], str] = str if cells.case_matters else name_key
-    for index in sorted(new, key=lambda index: item_names.natural_key(cells.texts[index])):
+    for index in sorted(new, key=lambda index: natural_key(cells.texts[index])):
         spellings.setdefault(key(cells.texts[index]), []).append(index)
     if len(spellings) > len(free):
         raise InputError(
@@ -153,7 +155,7 @@ def _by_name(study: Study, cells: ItemTexts) -> _Found:
     for item, indices in zip(free, spellings.values(), strict=False):
         for index in indices:
             items[index] = item
-    study = item_names.with_item_names(study, {items[i]: cells.texts[i] for i in firsts})
+    study = with_item_names(study, {items[i]: cells.texts[i] for i in firsts})
     how = f"{len(firsts):,} items took their names from the file. They are in no time order."
     return item_names.without_time_order(study), items, how
 
@@ -174,15 +176,19 @@ def _by_number(
     cells.refuse(
         outside.tolist(),
         f"is outside the {len(span):,} items of {where}, counted from {start}"
-        + ". If the numbers are only names, use --by-name" * (study.videos[0].source == "items"),
+        + (
+            ". If the numbers are only names, use --by-name"
+            if not source_of(study.videos[0]).has_pictures
+            else ""
+        ),
     )
     if numbering.video is None and numbering.count_from is None:
         _refuse_other_places(study, cells, start)
     items = cells.numbers - start + span.start
-    if cells.pattern not in ("", "#") and all(video.source == "items" for video in study.videos):
-        study = item_names.with_item_names(
-            study, dict(zip(items.tolist(), cells.texts, strict=True))
-        )
+    if cells.pattern not in ("", "#") and all(
+        not source_of(video).has_pictures for video in study.videos
+    ):
+        study = with_item_names(study, dict(zip(items.tolist(), cells.texts, strict=True)))
     return study, items, f"Items were counted from {start}."
 
 
@@ -229,7 +235,7 @@ def _refuse_other_places(study: Study, cells: ItemTexts, start: int) -> None:
             f"--video NAME, or --count-from {start} to count through all videos",
         )
     first = study.videos[0]
-    if study.item_names and first.source == "items" and not first.ordered:
+    if study.item_names and not source_of(first).has_pictures and not first.ordered:
         raise UnclearItemsError(
             f"{cells.path.name} numbers its items, and the study knows them only by name.",
             f"--count-from {start}, if the numbers follow the order of the study's label table",

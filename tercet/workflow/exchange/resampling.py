@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tercet.arrays import Floats
 from tercet.io.formats.series import Series
-from tercet.study import Floats, Study
-from tercet.workflow.labels import Label
+from tercet.study import Study
+from tercet.workflow.label import Label
 
 _SAME_TIME_S = 1e-6
 

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tercet.io.formats.answers import LeftOut
-from tercet.io.formats.sorts import FileSorts
+from tercet.io.formats.answers import FileSorts, LeftOut
 from tercet.io.formats.table import Column, Indices, to_number
 from tercet.study import (
     MAX_SORT_SIZE,
@@ -23,7 +22,7 @@ from tercet.study import (
     select,
 )
 from tercet.workflow.exchange.answer_identity import identify, occurrence
-from tercet.workflow.sorting.sorts import MAX_BINS
+from tercet.workflow.kinds.sort_rows import MAX_BINS
 
 
 def new_sorts(

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tercet.engine.measures import correlation
-from tercet.engine.method import Method
-from tercet.engine.quality import Tally, pairwise_agreement
-from tercet.engine.triplets import Ints, Mask
+from tercet.arrays import Ints, Mask
+from tercet.engine.results.measures import correlation
+from tercet.engine.results.method import Method
+from tercet.engine.results.quality import Tally, pairwise_agreement
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import Kind, Reason, Study, select, triplet_rows
-from tercet.workflow.labels import triplets_of
+from tercet.workflow.results.labels import evidence_of
 
 _LEAST_HALF = 0.35
 
@@ -35,9 +35,9 @@ def shared_agreement(study: Study, construct: int) -> Tally:
 
 
 def split_half(study: Study, construct: int, progress: Progress = no_progress) -> SplitHalf:
-    from tercet.engine.fitting import fit_triplets
+    from tercet.engine.fitting.cold import fit_answers
 
-    data = triplets_of(study, construct)
+    data = evidence_of(study, construct)
     first = _half_of_the_people(data.annotators)
     by_people = len(data) > 0 and min(first.mean(), 1 - first.mean()) >= _LEAST_HALF
     if not by_people:
@@ -47,7 +47,7 @@ def split_half(study: Study, construct: int, progress: Progress = no_progress) -
         return SplitHalf(math.nan, by_people)
     method, seed = Method(study.settings.method), study.settings.seed
     one, other = (
-        fit_triplets(data.subset(half), method, seed, part_of(progress, at, at + 0.5)).values
+        fit_answers(data.subset(half), method, seed, part_of(progress, at, at + 0.5)).values
         for half, at in ((first, 0), (~first, 0.5))
     )
     return SplitHalf(abs(correlation(one, other)), by_people)

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from tercet.errors import InputError
-from tercet.io.store import StudyStore
-from tercet.io.study_file import SUFFIXES, read_study
+from tercet.io.study.file import SUFFIXES, read_study
+from tercet.io.study.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import Reason, Study
+from tercet.words import counted
 from tercet.workflow.lab.union import union
-from tercet.workflow.media import copy_media, seen_from
-from tercet.workflow.summary import counted
+from tercet.workflow.sources.cache import copy_media, seen_from
 
 
 def merge(store: StudyStore, others: Sequence[Path], progress: Progress = no_progress) -> list[str]:

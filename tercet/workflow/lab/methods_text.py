@@ -4,14 +4,17 @@ import math
 
 import numpy as np
 
+from tercet.engine.results.method import TITLES
 from tercet.study import Choice, Kind, Reason, Study, Table, select
 from tercet.version import __version__
+from tercet.words import counted
 from tercet.workflow.lab.agreement import SplitHalf
 from tercet.workflow.lab.quality import Person
-from tercet.workflow.labels import Label
-from tercet.workflow.settings import METHOD_WORDS
-from tercet.workflow.sorting.attributes import Attributes
-from tercet.workflow.summary import counted, direction_source, real_answers, reliability_in_words
+from tercet.workflow.label import Label
+from tercet.workflow.results.attributes import Attributes
+from tercet.workflow.results.effort import reliability_in_words
+from tercet.workflow.results.summary import direction_source
+from tercet.workflow.sources.table import is_all_film
 
 _ORIGINS = {
     Reason.ACTIVE: "chosen adaptively",
@@ -27,7 +30,7 @@ _DIRECTIONS = {
 
 
 def methods_paragraph(study: Study, label: Label, people: list[Person], halves: SplitHalf) -> str:
-    given = real_answers(study)
+    given = study.real_answers
     given = select(given, given["construct"] == label.construct)
     used = study.evidence(label.construct)
     source = direction_source(study, label.construct)
@@ -42,7 +45,7 @@ def methods_paragraph(study: Study, label: Label, people: list[Person], halves: 
 
 
 def discovery_paragraph(study: Study, found: Attributes, people: list[Person]) -> str:
-    given = real_answers(study)
+    given = study.real_answers
     given = select(given, given["construct"] == found.construct)
     count, _, dimensions = found.fit.maps.shape
     who = counted(len(np.unique(found.answers["annotator"])), "annotator")
@@ -68,7 +71,7 @@ def _material(study: Study, index: int) -> str:
         f"We labelled {construct.name}{ends} with Tercet {__version__}, which builds on the "
         "triplet method of Mundnich, Booth, Girault and Narayanan (2019)."
     )
-    if any(video.source != "video" for video in study.videos):
+    if not is_all_film(study):
         return f"{opening} The material was {counted(study.n_items, 'item')}."
     shown = f"clips of {settings.clip_s:g} s" if settings.clip_s else "still frames"
     return (
@@ -116,7 +119,7 @@ def _checks(study: Study, given: Table, people: list[Person]) -> str:
 
 def _model(study: Study, label: Label, halves: SplitHalf) -> str:
     method = study.settings.method
-    model = METHOD_WORDS[method].partition(",")[0]
+    model = TITLES[method]
     if method == "auto":
         prior = (
             ", and a prior over time within each video whose strength was learnt from the answers"

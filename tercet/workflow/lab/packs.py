@@ -8,15 +8,16 @@ from pathlib import Path, PurePosixPath
 
 from tercet.errors import InputError
 from tercet.io.atomic import explaining_write_errors
-from tercet.io.store import StudyStore
-from tercet.io.study_file import SUFFIX, write_study
+from tercet.io.study.file import SUFFIX, write_study
+from tercet.io.study.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import NONE, Study
-from tercet.workflow.codes import concealed
-from tercet.workflow.create import checked_name, unused_path
-from tercet.workflow.media import copy_media, has_pictures
-from tercet.workflow.questions.asked import N_SHARES
-from tercet.workflow.sampling import prepare
+from tercet.workflow.kinds.asked import N_SHARES
+from tercet.workflow.setup.codes import concealed
+from tercet.workflow.setup.create import checked_name, unused_path
+from tercet.workflow.sources.cache import copy_media
+from tercet.workflow.sources.preparing import prepare
+from tercet.workflow.sources.table import has_pictures
 
 
 def pack_folder(study_path: Path, annotator: str, parent: Path | None = None) -> Path:

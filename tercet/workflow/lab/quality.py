@@ -5,16 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tercet.engine.measures import distances
-from tercet.engine.quality import Tally, success_curve, tally
-from tercet.engine.uniform import question_keys
-from tercet.study import NONE, Choice, Floats, Kind, Reason, Study, Table, select, triplet_rows
-from tercet.workflow.labels import Label, implied_by
-from tercet.workflow.questions.asked import shown_rows
-from tercet.workflow.questions.sentinels import side_beyond_doubt
-from tercet.workflow.questions.sort_sentinels import sort_sentinel_tally
-from tercet.workflow.sorting.attributes import Attributes
-from tercet.workflow.summary import real_answers
+from tercet.arrays import Floats
+from tercet.engine.answers.uniform import question_keys
+from tercet.engine.results.measures import distances
+from tercet.engine.results.quality import Tally, success_curve, tally
+from tercet.study import NONE, Choice, Kind, Reason, Study, Table, select, triplet_rows
+from tercet.workflow.kinds.asked import shown_rows
+from tercet.workflow.kinds.sentinels import side_beyond_doubt
+from tercet.workflow.kinds.table import by_kind
+from tercet.workflow.label import Label
+from tercet.workflow.results.attributes import Attributes
+from tercet.workflow.results.labels import implied_by
 
 # A careful person slips now and then, so a flag needs more than a slip or two.
 LEAST_MISSED_SENTINELS = 3
@@ -66,7 +67,7 @@ def assess_people(study: Study, label: Label, attributes: Attributes | None = No
 
     Where people sort freely the label is empty, and their sentinels are judged by `attributes`.
     """
-    answers = real_answers(study)
+    answers = study.real_answers
     answers = select(answers, study.about(answers, label.construct))
     answers = select(answers, np.argsort(answers["annotator"], kind="stable"))
     people, starts = np.unique(answers["annotator"], return_index=True)
@@ -87,8 +88,8 @@ def _assess(study: Study, label: Label, maps: Floats, annotator: int, answers: T
     clear_side = side_beyond_doubt(label, shown_rows(ordinary))
     plain = select(answers, ~np.isin(answers["reason"], (Reason.SENTINEL, Reason.REPEAT)))
     rows, _, weights = implied_by(study, select(plain, plain["choice"] != Choice.CANT_TELL))
-    if weights is not None:  # as many of a sort's triplets as it is worth
-        rows = rows[np.diff(np.floor(np.cumsum(weights)), prepend=0) > 0]
+    # As many of a sort's triplets as it is worth.
+    rows = rows[np.diff(np.floor(np.cumsum(weights)), prepend=0) > 0]
     near, far = distances(label.values, rows)
     judged = np.isfinite(near + far) & (near != far)
     lapse = label.fit.lapse
@@ -99,7 +100,7 @@ def _assess(study: Study, label: Label, maps: Floats, annotator: int, answers: T
         n_answers=len(answers),
         seconds_each=float(np.nanmedian(times)) if np.isfinite(times).any() else math.nan,
         cant_tell=tally(answers["choice"] == Choice.CANT_TELL),
-        sentinels=_sentinel_tally(study, label, maps, answers),
+        sentinels=_sentinel_tally(study, maps, answers),
         easy=tally((ordinary["choice"] == clear_side)[clear_side != NONE]),
         consistent=_consistency(decided),
         chose_left=tally(decided["choice"][decided["sides_known"] == 1] == Choice.LEFT),
@@ -109,21 +110,10 @@ def _assess(study: Study, label: Label, maps: Floats, annotator: int, answers: T
     )
 
 
-def _sentinel_tally(study: Study, label: Label, maps: Floats, answers: Table) -> Tally:
-    """A sentinel that Tercet made counts only while the label still bears it out."""
-    asked = select(
-        answers, (answers["reason"] == Reason.SENTINEL) & (answers["kind"] == Kind.TRIPLET)
-    )
-    rows = shown_rows(asked)
-    by_lead = np.isin(question_keys(rows), question_keys(shown_rows(study.rulings)))
-    still_ruled = np.isin(
-        question_keys(rows), question_keys(shown_rows(study.not_retracted(study.rulings)))
-    )
-    left, right = distances(label.values, rows)
-    borne_out = np.where(asked["expected"] == Choice.LEFT, left < right, right < left)
-    ours = tally((asked["choice"] == asked["expected"])[np.where(by_lead, still_ruled, borne_out)])
-    sorts = sort_sentinel_tally(study, answers, maps)
-    return Tally(ours.hits + sorts.hits, ours.total + sorts.total)
+def _sentinel_tally(study: Study, maps: Floats, answers: Table) -> Tally:
+    asked = select(answers, answers["reason"] == Reason.SENTINEL)
+    passed = (kind.sentinels_passed(study, asked[places], maps) for kind, places in by_kind(asked))
+    return tally(np.concatenate([np.empty(0, bool), *passed]))
 
 
 def _consistency(decided: Table) -> Tally:

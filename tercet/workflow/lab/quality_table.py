@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from tercet.engine.quality import Tally
+from tercet.engine.results.quality import Tally
+from tercet.words import counted, shown
 from tercet.workflow.lab.agreement import SplitHalf
 from tercet.workflow.lab.quality import Person
-from tercet.workflow.summary import counted, shown
 
 
 class Column(NamedTuple):

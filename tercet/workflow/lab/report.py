@@ -11,10 +11,11 @@ from pathlib import Path
 from string import Template
 
 from tercet.errors import InputError
-from tercet.io.study_file import check_output, writing_output
+from tercet.io.study.file import check_output, writing_output
 from tercet.progress import Progress, no_progress, part_of, step_of
 from tercet.study import Kind, Study
 from tercet.version import __version__
+from tercet.words import counted
 from tercet.workflow.lab.agreement import SplitHalf, shared_agreement, split_half
 from tercet.workflow.lab.methods_text import discovery_paragraph, methods_paragraph
 from tercet.workflow.lab.quality import Person, assess_people
@@ -25,10 +26,12 @@ from tercet.workflow.lab.quality_table import (
     person_row,
     split_half_in_words,
 )
-from tercet.workflow.labels import Label, fit_label
-from tercet.workflow.live import LiveLabel, LiveRequest
-from tercet.workflow.sorting.attributes import Attributes, count_in_words
-from tercet.workflow.summary import counted, reliability_in_words
+from tercet.workflow.label import Label
+from tercet.workflow.results.attributes import Attributes, count_in_words
+from tercet.workflow.results.effort import reliability_in_words
+from tercet.workflow.results.labels import fit_label
+from tercet.workflow.sitting.live import LiveLabel, LiveRequest
+from tercet.workflow.sources.table import is_all_film
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,7 @@ def write_report(
     """`plots` has, for each construct, PNG images by their captions."""
     page = Template((files("tercet") / "resources" / "report.html").read_text(encoding="utf-8"))
     size = counted(study.n_items, "item")
-    if all(video.source == "video" for video in study.videos):
+    if is_all_film(study):
         size = f"{counted(study.n_items, 'frame')} from {counted(len(study.videos), 'video')}"
     notes = [f"{video.name}: {note}" for video in study.videos for note in video.notes.splitlines()]
     html = page.substitute(

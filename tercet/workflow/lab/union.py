@@ -18,8 +18,8 @@ from tercet.study import (
     name_key,
     select,
 )
-from tercet.workflow.codes import revealed
-from tercet.workflow.lab.renumbering import Renumbering
+from tercet.workflow.setup.codes import revealed
+from tercet.workflow.setup.renumbering import Renumbering
 
 Record = TypeVar("Record")
 

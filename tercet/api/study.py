@@ -1,0 +1,144 @@
+"""`tercet.open`: a study for notebooks and scripts."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tercet.arrays import Floats, Ints
+from tercet.engine.results.method import Method
+from tercet.errors import InputError
+from tercet.io.study.file import read_study
+from tercet.io.study.store import StudyStore
+from tercet.study import Table
+from tercet.workflow.exchange.crowd import Batch, write_batch
+from tercet.workflow.exchange.export_options import ExportOptions
+from tercet.workflow.exchange.exporting import Exported, export
+from tercet.workflow.exchange.importing import FileReport, ImportOptions, import_answers
+from tercet.workflow.exchange.numbering import Numbering
+from tercet.workflow.kinds.sort_rows import as_bins, each_sort, sort_answers
+from tercet.workflow.label import Label
+from tercet.workflow.results.attributes import Attributes, explored_construct, found_in
+from tercet.workflow.results.curves import curves_of
+from tercet.workflow.results.labels import evidence_of, fit_label
+from tercet.workflow.results.summary import summarise
+from tercet.workflow.sources.cache import frame_file
+
+
+class OpenStudy:
+    """A study as it was when read. It holds no lock, so the app may have it open too."""
+
+    def __init__(self, path: str | PathLike[str]) -> None:
+        self.path = Path(path).resolve()
+        self.records = read_study(self.path)
+
+    def __repr__(self) -> str:
+        return f"<Tercet study {self.path.name}: {self.n_items} items, {len(self.answers)} answers>"
+
+    @property
+    def n_items(self) -> int:
+        return self.records.n_items
+
+    @property
+    def times(self) -> Floats:
+        """Each item's time in its video, in seconds."""
+        return self.records.items["time_s"].copy()
+
+    @property
+    def videos(self) -> list[str]:
+        return [video.name for video in self.records.videos]
+
+    @property
+    def constructs(self) -> list[str]:
+        return [construct.name for construct in self.records.constructs]
+
+    @property
+    def annotators(self) -> list[str]:
+        return [person.name for person in self.records.annotators]
+
+    @property
+    def answers(self) -> Table:
+        """A structured array, without practice and undone answers. `pandas.DataFrame` takes it."""
+        return self.records.real_answers
+
+    def triplets(self, construct: str | None = None) -> Ints:
+        """The rows of reference, nearer and farther that the label rests on."""
+        return evidence_of(self.records, self.records.construct_index(construct)).rows
+
+    def label(
+        self,
+        construct: str | None = None,
+        method: str | Method | None = None,
+        scale: str = "standard",
+    ) -> Label:
+        """Fit the label, as an export does."""
+        chosen = Method(method) if isinstance(method, str) else method
+        return fit_label(self.records, self.records.construct_index(construct), chosen).scaled(
+            scale
+        )
+
+    def curves(self, construct: str | None = None) -> dict[str, Floats]:
+        """Truth files and fused slider ratings that the study keeps: a value an item."""
+        kept = curves_of(self.records, self.records.construct_index(construct))
+        return {curve.name: curve.values for curve in kept}
+
+    def sorts(self, construct: str | None = None) -> list[list[list[int]]]:
+        """The sorts that count, as `tercet.fit_groups` takes them."""
+        evidence = self.records.evidence(explored_construct(self.records, construct))
+        return [as_bins(members) for members in each_sort(self.records, sort_answers(evidence))]
+
+    def attributes(self, construct: str | None = None, method: str = "groups") -> Attributes:
+        """Find what people sorted by, as `tercet attributes` does."""
+        return found_in(self.records, explored_construct(self.records, construct), method)
+
+    def frame(self, item: int) -> NDArray[np.uint8]:
+        """An item's picture as annotators saw it: height x width x RGB."""
+        from tercet.io.media.picture import read_image
+
+        if not 0 <= item < self.n_items:
+            raise InputError(f"There is no item {item}: the study has {self.n_items}, from 0.")
+        return read_image(frame_file(self.path, self.records, item))[..., ::-1].copy()
+
+    def import_answers(
+        self,
+        *files: str | PathLike[str],
+        construct: str | None = None,
+        count_from: int | None = None,
+        video: str | None = None,
+        frames: str | PathLike[str] | None = None,
+        by_name: bool = False,
+        annotator: str | None = None,
+        repeats: str = "auto",
+    ) -> list[FileReport]:
+        """As `tercet import`. It changes the file, so the app must not have it open."""
+        numbering = Numbering(count_from, video, Path(frames) if frames else None, by_name)
+        options = ImportOptions(construct, numbering, annotator, repeats)
+        with StudyStore(self.path) as store:
+            reports = import_answers(store, [Path(file) for file in files], options)
+        self.records = store.study
+        return reports
+
+    def export(
+        self, out: str | PathLike[str], method: str | Method | None = None, **options: Any
+    ) -> Exported:
+        """As `tercet export`, with format, construct, scale, rate, derivative, per_video, codes."""
+        chosen = ExportOptions(
+            method=Method(method) if isinstance(method, str) else method, **options
+        )
+        return export(self.records, Path(out), chosen, study_path=self.path)
+
+    def crowd_batch(
+        self,
+        folder: str | PathLike[str],
+        questions: int,
+        url: str = "",
+        construct: str | None = None,
+    ) -> Batch:
+        """As `tercet crowd`."""
+        return write_batch(self.path, self.records, Path(folder), questions, url, construct)
+
+    def info(self) -> dict[str, Any]:
+        """What `tercet info --json` prints."""
+        return summarise(self.path, self.records)

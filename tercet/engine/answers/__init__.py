@@ -1,0 +1,1 @@
+"""Answers as arrays, and one likelihood term for each kind of them."""

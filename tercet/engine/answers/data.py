@@ -1,0 +1,189 @@
+"""Answers as arrays, checked once where they enter the engine."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from tercet.arrays import Floats, Ints, Mask
+from tercet.errors import InputError
+from tercet.study import MAX_FITTED_ITEMS, Kind
+
+# Larger integers are taken for names, since results hold one entry for every code.
+MAX_ANNOTATOR_CODE = 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    rows: Ints  # (m, 3): items, in the columns of their kind's term
+    kinds: Ints  # (m,) of the question that each row comes from
+    n_items: int
+    annotators: Ints  # (m,) codes from 0
+    random: Mask  # (m,) the question was drawn uniformly
+    weights: Floats  # (m,) 1 for an independent answer
+    segments: tuple[int, ...]  # lengths of the runs of items in time order; () for no order
+
+    @classmethod
+    def checked(
+        cls,
+        rows: ArrayLike,
+        n_items: int,
+        annotators: Iterable[Hashable] | None = None,
+        random: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        segments: Sequence[int] | None = None,
+        kinds: ArrayLike = Kind.TRIPLET,
+    ) -> Answers:
+        """Check the arguments. By default: one annotator, random questions, one video.
+
+        Integer annotator codes are kept; names get codes in order of first appearance.
+        """
+        n_items = checked_item_count(n_items)
+        table = checked_rows(rows, n_items)
+        count = len(table)
+        shares = _column(weights, count, np.float64, "weights")
+        if weights is not None and not (np.isfinite(shares) & (shares > 0)).all():
+            raise InputError("Weights must be positive numbers.")
+        return cls(
+            table,
+            np.full(count, kinds, np.int64),
+            n_items,
+            _annotator_codes(annotators, count),
+            _column(random, count, np.bool_, "random flags"),
+            shares,
+            _checked_segments(segments, n_items),
+        )
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def subset(self, which: Mask | Ints | slice) -> Answers:
+        """Some of the answers, about the same items."""
+        return replace(
+            self,
+            rows=self.rows[which],
+            kinds=self.kinds[which],
+            annotators=self.annotators[which],
+            random=self.random[which],
+            weights=self.weights[which],
+        )
+
+    @property
+    def n_annotators(self) -> int:
+        """One more than the highest annotator code."""
+        return int(self.annotators.max(initial=-1)) + 1
+
+    @cached_property
+    def n_answers(self) -> Ints:
+        """How many answers each item is in."""
+        return np.bincount(self.rows.ravel(), minlength=self.n_items)
+
+    @cached_property
+    def segment_of(self) -> Ints:
+        """The segment of each item. With no time order, each item is its own."""
+        if not self.segments:
+            return np.arange(self.n_items)
+        return np.repeat(np.arange(len(self.segments)), self.segments)
+
+
+def checked_item_count(n_items: int) -> int:
+    try:
+        count = operator.index(n_items)
+    except TypeError:
+        raise InputError(f"The number of items must be a whole number, not {n_items!r}.") from None
+    if not 0 <= count <= MAX_FITTED_ITEMS:
+        raise InputError(
+            f"The number of items must be from 0 to {MAX_FITTED_ITEMS:,}, not {count:,}."
+        )
+    return count
+
+
+def generator(seed: int) -> np.random.Generator:
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise InputError(f"The seed must be a whole number from 0, not {seed!r}.") from None
+
+
+def checked_rows(rows: ArrayLike, n_items: int) -> Ints:
+    """`rows` as an (m, 3) table in which each row names three different items."""
+    shape_error = InputError("Triplets must be rows of three numbers: reference, nearer, farther.")
+    try:
+        given = np.asarray(rows)
+    except ValueError:
+        raise shape_error from None
+    if given.shape in ((0,), (0, 3)):
+        return np.empty((0, 3), np.int64)
+    if given.ndim != 2 or given.shape[1] != 3 or given.dtype.kind not in "iuf":
+        raise shape_error
+    if given.dtype.kind == "f" and not (np.isfinite(given) & (given == np.round(given))).all():
+        raise InputError("Triplets must hold whole item numbers.")
+    # A copy, since a fit keeps it, and kernels trust it to stay within bounds.
+    table = (given.clip(-1, n_items) if given.dtype.kind == "f" else given).astype(np.int64, "C")
+    # Read as unsigned, a negative number is too large as well.
+    if table.view(np.uint64).max() >= n_items:
+        row, place = np.argwhere((given < 0) | (given >= n_items))[0]
+        raise InputError(
+            f"Triplet {row} names item {given[row, place]:.0f}, "
+            f"but there are {n_items} items, counted from 0."
+        )
+    reference, nearer, farther = table.T
+    repeated = (reference == nearer) | (reference == farther) | (nearer == farther)
+    if repeated.any():
+        row = repeated.argmax()
+        raise InputError(f"Triplet {row} names the same item twice: {table[row].tolist()}.")
+    return table
+
+
+def _column(given: ArrayLike | None, count: int, kind: DTypeLike, what: str) -> NDArray[Any]:
+    if given is None:
+        return np.ones(count, kind)
+    try:
+        column = np.array(given, kind)
+    except (TypeError, ValueError):
+        raise InputError(f"The {what} must be numbers.") from None
+    if column.shape != (count,):
+        raise InputError(f"There are {count} triplets but {column.size} {what}.")
+    return column
+
+
+def _annotator_codes(annotators: Iterable[Hashable] | None, count: int) -> Ints:
+    if annotators is None:
+        return np.zeros(count, np.int64)
+    try:
+        names = annotators if isinstance(annotators, np.ndarray) else list(annotators)
+        if isinstance(names, list) and all(isinstance(name, int | np.integer) for name in names):
+            names = np.array(names)
+        if not _are_codes(names):
+            seen: dict[Hashable, int] = {}
+            # A missing name, which pandas gives as NaN, is one annotator and not many.
+            names = [seen.setdefault(name if name == name else None, len(seen)) for name in names]
+    except (TypeError, ValueError):
+        raise InputError("Annotators must be one name or number for each triplet.") from None
+    return _column(np.asarray(names), count, np.int64, "annotators")
+
+
+def _are_codes(names: object) -> bool:
+    return (
+        isinstance(names, np.ndarray)
+        and names.dtype.kind in "iu"
+        and bool(((names >= 0) & (names < MAX_ANNOTATOR_CODE)).all())
+    )
+
+
+def _checked_segments(segments: Sequence[int] | None, n_items: int) -> tuple[int, ...]:
+    if segments is None:
+        return (n_items,)
+    try:
+        lengths = tuple(operator.index(length) for length in segments)
+    except TypeError:
+        raise InputError("Segments must be whole numbers: the items in each video.") from None
+    if lengths and (min(lengths) < 0 or sum(lengths) != n_items):
+        raise InputError(f"The segments' lengths must add up to the {n_items} items.")
+    return lengths

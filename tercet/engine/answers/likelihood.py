@@ -1,0 +1,170 @@
+"""The chance of answers of any kind, with its gradient and its information."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from tercet.arrays import Floats, Ints
+from tercet.engine.answers.term import (
+    BLOCK,
+    CHANCE,
+    LAPSE,
+    LOG_SPREAD,
+    MARGIN,
+    RISE,
+    WIDEST,
+    WORK_SIZE,
+    with_lapse,
+)
+from tercet.engine.answers.terms import margins
+from tercet.engine.numerics.compiled import kernel
+from tercet.engine.numerics.helpers import Singles, Unsigned, f32, fast_exp, fast_log, helper
+
+# Lapse rates are judged from a histogram of each annotator's margins, at these places.
+MARGIN_BINS = np.linspace(-8.0, 8.0, 65)
+_LANES = 16  # whole vectors are quicker than a rest
+
+Noise = tuple[float, float, Singles]  # the slope, the growth, and each answer's lapse rate
+
+
+class Sheet(NamedTuple):
+    """Answers as kernels read them."""
+
+    rows: Unsigned  # (m, WIDEST): where each item's value is
+    weights: Singles
+    runs: Ints  # the kind, start and stop of each run of answers of one kind
+
+    @classmethod
+    def of(cls, rows: Ints, weights: Floats, kinds: Ints) -> Self:
+        starts = np.flatnonzero(np.diff(kinds, prepend=-1))
+        runs = np.column_stack([kinds[starts], starts, np.append(starts[1:], len(kinds))])
+        return cls(rows.view(np.uint64), weights.astype(np.float32), runs)
+
+
+class Assessment(NamedTuple):
+    """What one pass over the answers finds at given values."""
+
+    log_chances: Singles  # weighted
+    information: Floats  # Fisher's, about each value
+    scoring: Floats  # the gradient in log slope and growth, then their information: ss, sg, gg
+    margins: Floats  # (annotators, MARGIN_BINS), weighted
+
+
+@helper
+def judge(kind: int, work: Singles, size: int, slope: float, growth: float) -> None:
+    """From a block's values and lapse rates: its chances, and how they rise with the margins."""
+    size = min((size + _LANES - 1) // _LANES * _LANES, BLOCK)
+    margins(kind, work, size, f32(slope), f32(growth))
+    for t in range(size):
+        margin, lapse = min(max(work[MARGIN + t], f32(-20)), f32(20)), work[LAPSE + t]
+        attentive = f32(1) / (f32(1) + fast_exp(-margin))
+        work[CHANCE + t] = with_lapse(attentive, lapse)
+        work[RISE + t] = (work[CHANCE + t] - lapse) * (f32(1) - attentive)
+
+
+@helper
+def _judge_from(
+    first: int, run: Ints, values: Singles, sheet: Sheet, noise: Noise, work: Singles
+) -> int:
+    """Judge the block of a run that starts at `first`, and say how many answers it holds."""
+    size = min(BLOCK, run[2] - first)
+    rows, lapses = sheet.rows[first : first + size].reshape(-1), noise[2][first : first + size]
+    for t in range(size):
+        for place in range(WIDEST):
+            work[place * BLOCK + t] = values[rows[WIDEST * t + place]]
+        work[LAPSE + t] = lapses[t]
+    judge(run[0], work, size, noise[0], noise[1])
+    return size
+
+
+@helper
+def _scatter(work: Singles, rows: Unsigned, totals: Floats) -> None:
+    flat = rows.reshape(-1)
+    for t in range(len(rows)):
+        for place in range(WIDEST):
+            totals[flat[WIDEST * t + place]] += work[place * BLOCK + t]
+
+
+@kernel
+def loss(values: Singles, sheet: Sheet, noise: Noise, valued: bool) -> tuple[float, Floats]:
+    """Minus the log likelihood, unless only its gradient is wanted, and that gradient."""
+    total, gradient, work = 0.0, np.zeros(len(values)), np.zeros(WORK_SIZE, np.float32)
+    for run in sheet.runs:
+        for first in range(run[1], run[2], BLOCK):
+            size = _judge_from(first, run, values, sheet, noise, work)
+            weights, part = sheet.weights[first : first + size], f32(0)
+            for t in range(size if valued else 0):
+                part -= weights[t] * fast_log(work[CHANCE + t])
+            for t in range(size):
+                pull = -weights[t] * work[RISE + t] / work[CHANCE + t]
+                for place in range(WIDEST):
+                    work[place * BLOCK + t] *= pull
+            _scatter(work, sheet.rows[first : first + size], gradient)
+            total += np.float64(part)
+    return total, gradient
+
+
+@kernel
+def assess(values: Singles, sheet: Sheet, noise: Noise, people: Ints, n_people: int) -> Assessment:
+    log_chances, work = np.empty(len(people), np.float32), np.zeros(WORK_SIZE, np.float32)
+    information, scoring = np.zeros(len(values)), np.zeros(5)
+    histogram, widest = np.zeros((n_people, len(MARGIN_BINS))), f32(MARGIN_BINS[-1])
+    for run in sheet.runs:
+        for first in range(run[1], run[2], BLOCK):
+            size = _judge_from(first, run, values, sheet, noise, work)
+            weights, logs = sheet.weights[first : first + size], log_chances[first : first + size]
+            by_slope = by_growth = ss = sg = gg = f32(0)
+            for t in range(size):
+                margin, chance, rise = work[MARGIN + t], work[CHANCE + t], work[RISE + t]
+                fisher = weights[t] * rise * rise / (chance * (f32(1) - chance))
+                pull, stiffness = weights[t] * margin * rise / chance, fisher * margin * margin
+                by_slope += pull
+                by_growth -= pull * work[LOG_SPREAD + t]
+                ss += stiffness
+                sg -= stiffness * work[LOG_SPREAD + t]
+                gg += stiffness * work[LOG_SPREAD + t] * work[LOG_SPREAD + t]
+                logs[t] = weights[t] * fast_log(chance)
+                for place in range(WIDEST):
+                    work[place * BLOCK + t] *= fisher * work[place * BLOCK + t]
+                across = (min(max(margin, -widest), widest) + widest) / (f32(2) * widest)
+                work[MARGIN + t] = across * f32(len(MARGIN_BINS) - 1) + f32(0.5)
+            _scatter(work, sheet.rows[first : first + size], information)
+            for t in range(size):
+                histogram[people[first + t], np.int32(work[MARGIN + t])] += weights[t]
+            for index, part in enumerate((by_slope, by_growth, ss, sg, gg)):
+                scoring[index] += part
+    return Assessment(log_chances, information, scoring, histogram)
+
+
+@kernel
+def chances(values: Singles, sheet: Sheet, noise: Noise) -> Singles:
+    found, work = np.empty(len(sheet.rows), np.float32), np.zeros(WORK_SIZE, np.float32)
+    for run in sheet.runs:
+        for first in range(run[1], run[2], BLOCK):
+            size = _judge_from(first, run, values, sheet, noise, work)
+            for t in range(size):
+                found[first + t] = work[CHANCE + t]
+    return found
+
+
+@helper
+def rejudge(
+    which: Unsigned, values: Singles, sheet: Sheet, noise: Noise, work: Singles, out: Singles
+) -> None:
+    """Put the weighted log chances of some answers in `out`. They come in order of their runs."""
+    done = 0
+    for kind, _, stop in sheet.runs:
+        while done < len(which) and which[done] < stop:
+            size = 0
+            while size < BLOCK and done + size < len(which) and which[done + size] < stop:
+                answer = which[done + size]
+                for place in range(WIDEST):
+                    work[place * BLOCK + size] = values[sheet.rows[answer, place]]
+                work[LAPSE + size] = noise[2][answer]
+                size += 1
+            judge(kind, work, size, noise[0], noise[1])
+            for t in range(min((size + _LANES - 1) // _LANES * _LANES, BLOCK)):
+                work[CHANCE + t] = fast_log(work[CHANCE + t])
+            for t in range(size):
+                out[done + t] = sheet.weights[which[done + t]] * work[CHANCE + t]
+            done += size

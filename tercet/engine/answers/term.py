@@ -1,0 +1,33 @@
+"""What the default model needs to know about one kind of answer.
+
+A term turns the values of an answer's items into its margin: the log odds that someone who never
+lapses answers so. All else follows from that in `likelihood.py`, the same for every kind.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from tercet.arrays import Floats
+from tercet.engine.numerics.helpers import f32, helper
+
+# Kernels work on a block of answers at a time, laid out in one array as rows of BLOCK numbers:
+# each item's value, which a term replaces by the margin's derivative in it, and then these.
+BLOCK, WIDEST = 256, 3
+MARGIN, LOG_SPREAD, LAPSE, CHANCE, RISE, WORK_SIZE = range(
+    WIDEST * BLOCK, (WIDEST + 6) * BLOCK, BLOCK
+)
+
+
+@dataclass(frozen=True)
+class Term:
+    name: str  # as `tercet.fit` takes it
+    columns: tuple[str, ...]
+    # In plain numpy, from a row of values for each column, the slope and the growth.
+    margins: Callable[[Floats, float, float], Floats]
+
+
+@helper
+def with_lapse(attentive: Any, lapse: Any) -> Any:
+    """The chance of an answer from someone who, at twice the lapse rate, tosses a coin."""
+    return lapse + (f32(1) - f32(2) * lapse) * attentive

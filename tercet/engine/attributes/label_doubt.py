@@ -1,0 +1,74 @@
+"""What sorts leave open about a label, however many there are.
+
+They give the order of items well, but their spacing only roughly. And where no bin ever spans a
+gap in the label, they cannot tell which way round the parts on its two sides lie.
+"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from tercet.arrays import Floats
+from tercet.engine.attributes.answers import Groups
+from tercet.engine.results.fit import Fit
+
+_Z_90 = 1.645
+# In SDs of the label, for five bins: the error in spacing, and the size of a bend in it.
+_UNEVEN, _BENT = 0.02, 0.035
+_SPANNED_BY = 0.015  # the share of sorts with a bin across a gap, below which they are slips
+_LEAST_PART = 0.15  # of the items; rarer ones are seldom shown together, so share few bins anyway
+_TRIPLETS_THAT_BRIDGE = 40
+
+
+def with_doubt(fit: Fit, sorts: Groups, n_triplets: int) -> tuple[Fit, bool]:
+    """The fit with a wider band and a lower reliability, and whether a gap is the main cause."""
+    sorts, known = sorts.subset(sorts.informative), np.isfinite(fit.lower)
+    if not len(sorts) or not known.any() or not (spread := fit.values[known].std()):
+        return fit, False
+    z = (fit.values - fit.values[known].mean()) / spread
+    # The square, less what a change of scale and origin would take up.
+    skew = (z[known] ** 3).mean()
+    # Rare extremes get a bin of their own however far out they lie, so they are bent the most.
+    bend = (z**2 - skew * z - 1) * (1 + 2.5 * abs(skew))
+    from_sorts = 1 - n_triplets / fit.data.weights.sum()
+    coarseness = (4 / (sorts.n_bins.mean() - 1)) ** 1.5
+    spacing = (_UNEVEN**2 + (_BENT * bend) ** 2) * from_sorts**2 * coarseness
+    mirroring = _mirror_variance(z, sorts) * (n_triplets < _TRIPLETS_THAT_BRIDGE)
+    variance = spacing + mirroring
+    lower, upper = (
+        fit.values + side * np.hypot(edge - fit.values, _Z_90 * spread * np.sqrt(variance))
+        for side, edge in ((-1, fit.lower), (1, fit.upper))
+    )
+    kept = 1 / math.sqrt(1 + variance[known].mean())
+    # A label with flattened peaks fits sorts as well as the true one, and nothing gives it away.
+    # So the error that the fit does see counts up to twice.
+    caution = 1 + from_sorts
+    doubted = replace(
+        fit,
+        lower=lower,
+        upper=upper,
+        reliability=kept * max(fit.reliability, 0) ** caution,
+        early_reliability=kept * fit.early_reliability**caution,
+    )
+    return doubted, bool(mirroring[known].mean() > 0.05)
+
+
+def _mirror_variance(z: Floats, sorts: Groups) -> Floats:
+    """Each part beside the widest gap that no bin spans is as likely to be mirrored as not."""
+    lowest, highest = np.full((2, len(sorts.bin_sizes)), np.nan)
+    np.fmin.at(lowest, sorts.bin_of, z[sorts.items])
+    np.fmax.at(highest, sorts.bin_of, z[sorts.items])
+    ordered = np.sort(z[np.isfinite(z)])
+    edge = int(_LEAST_PART * len(ordered))
+    ordered = ordered[edge : len(ordered) - edge]
+    cuts = ordered[:-1]
+    spans = np.searchsorted(np.sort(lowest), cuts, "right")
+    spans -= np.searchsorted(np.sort(highest), cuts, "right")
+    widths = np.diff(ordered) * (spans < _SPANNED_BY * len(sorts))
+    variance = np.zeros(len(z))
+    if widths.any():
+        cut = cuts[widths.argmax()]
+        for part in (z <= cut, z > cut):
+            variance[part] = 2 * (z[part] - z[part].mean()) ** 2
+    return variance

@@ -1,0 +1,1 @@
+"""STE and its relatives, which know nothing of time or annotators."""

@@ -1,0 +1,1 @@
+"""Fitting by any method: from nothing, live, or to compare methods."""

@@ -1,0 +1,64 @@
+"""Learn how noisy the annotators are: a shared slope and growth, and a lapse rate for each."""
+
+import math
+
+import numpy as np
+
+from tercet.arrays import Floats
+from tercet.engine.answers.likelihood import MARGIN_BINS
+from tercet.engine.answers.term import with_lapse
+from tercet.engine.tuning import TUNING
+
+# Normal priors on the log of the slope and on the growth.
+_CENTRE = (math.log(TUNING.slope[0]), TUNING.growth[0])
+_PRECISION = (TUNING.slope[1] ** -2, TUNING.growth[1] ** -2)
+
+# Lapse rates are drawn from a grid, given a histogram of each annotator's margins.
+_LEVELS = np.concatenate([np.geomspace(0.004, 0.2, 14), [0.25, 0.3, 0.35, 0.4, 0.45, 0.5]])
+_LOG_CHANCE = np.log(with_lapse(1 / (1 + np.exp(-MARGIN_BINS[:, None])), _LEVELS))
+
+
+def _around(centres: Floats, width: float) -> Floats:
+    """For each centre, a log-normal distribution over the levels."""
+    logs = np.log(_LEVELS)
+    density = np.gradient(logs) * np.exp(-0.5 * ((logs - np.log(centres)[:, None]) / width) ** 2)
+    return density / density.sum(axis=1, keepdims=True)
+
+
+# Most annotators lie close to their group's level. A few are anywhere, and a few only guess.
+_GROUP_PRIOR = np.log(_around(np.array([TUNING.usual_lapse]), 0.9)[0])
+_GIVEN_GROUP = (1 - 2 * TUNING.odd_people) * _around(_LEVELS, 0.4)
+_GIVEN_GROUP += TUNING.odd_people * (1 / len(_LEVELS) + (_LEVELS == 0.5))
+
+
+def draw_shape(
+    shape: tuple[float, float], scoring: Floats, rng: np.random.Generator
+) -> tuple[float, float]:
+    """A new slope and growth, from the normal approximation that Fisher scoring gives."""
+    log_slope, growth = math.log(shape[0]), shape[1]
+    by_slope, by_growth, ss, sg, gg = scoring.tolist()
+    by_slope -= _PRECISION[0] * (log_slope - _CENTRE[0])
+    by_growth -= _PRECISION[1] * (growth - _CENTRE[1])
+    ss, gg = ss + _PRECISION[0], gg + _PRECISION[1]
+    rest = gg - sg * sg / ss
+    first, second = rng.standard_normal(2).tolist()
+    growth_step = (by_growth - sg / ss * by_slope) / rest + first / math.sqrt(rest)
+    new_growth = _within(growth + _within(growth_step, (-0.3, 0.3)), TUNING.growths)
+    slope_step = (by_slope - sg * (new_growth - growth)) / ss + second / math.sqrt(ss)
+    return _within(shape[0] * math.exp(_within(slope_step, (-0.5, 0.5))), TUNING.slopes), new_growth
+
+
+def _within(value: float, limits: tuple[float, float]) -> float:
+    return min(max(value, limits[0]), limits[1])
+
+
+def draw_lapses(margins: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """A draw of each annotator's lapse rate, and its expectation."""
+    fits = margins @ _LOG_CHANCE
+    likelihoods = np.exp(fits - fits.max(axis=1, keepdims=True))
+    groups = _GROUP_PRIOR + np.log(likelihoods @ _GIVEN_GROUP.T).sum(axis=0)
+    posterior = likelihoods * _GIVEN_GROUP[np.argmax(groups + rng.gumbel(size=len(groups)))]
+    cumulative = posterior.cumsum(axis=1)
+    totals = cumulative[:, -1:]
+    drawn = (cumulative < rng.random(totals.shape) * totals).sum(axis=1)
+    return _LEVELS[drawn], posterior @ _LEVELS / totals[:, 0]

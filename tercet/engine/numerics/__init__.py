@@ -1,0 +1,1 @@
+"""Compiling, banded algebra and the optimiser."""

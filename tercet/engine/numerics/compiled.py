@@ -1,0 +1,99 @@
+"""How kernels are compiled, cached and threaded."""
+
+import contextlib
+import inspect
+import os
+import threading
+import zlib
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any, cast
+
+import numba
+import numpy as np
+from numba.core.caching import FunctionCache
+from numba.extending import register_jitable
+
+from tercet.engine.numerics.helpers import Function, unregistered
+from tercet.engine.tuning import TUNING
+
+# Everything that lets loops vectorise, short of assuming that there is no NaN or infinity.
+_OPTIONS = {"fastmath": {"reassoc", "contract", "arcp", "nsz", "afn"}, "error_model": "numpy"}
+
+
+class _ForgivingCache(FunctionCache):
+    """numba's cache, except that a damaged or unwritable one only costs a compilation."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # noqa: BLE001 (unpickling damaged bytes can raise anything)
+            with contextlib.suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        with contextlib.suppress(Exception):
+            super().save_overload(signature, result)
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        return (*super()._index_key(signature, codegen), _fingerprint(self._py_func))
+
+
+@cache
+def _fingerprint(function: Any) -> int:
+    """Of all that is compiled into a kernel. numba itself watches only the kernel's own file."""
+    names = function.__code__.co_names
+    parts: list[object] = [_checksum(inspect.getfile(function)), _checksum(__file__)]
+    used = [function.__globals__.get(name) for name in names]
+    for value in used:
+        if value is TUNING or getattr(value, "__name__", "").startswith("tercet."):
+            used += [getattr(value, name, None) for name in names]
+        elif inspect.isfunction(value := getattr(value, "py_func", value)):
+            parts.append(_fingerprint(value))
+        elif isinstance(value, int | float | tuple | np.generic | np.ndarray):
+            parts.append(np.asarray(value).tolist())
+    return zlib.crc32(repr(parts).encode())
+
+
+@cache
+def _checksum(file: str) -> int:
+    return zlib.crc32(Path(file).read_bytes())
+
+
+def _compile(function: Function, parallel: bool) -> Function:
+    while unregistered:
+        register_jitable(forceinline=True, **_OPTIONS)(unregistered.pop())
+    compiled = numba.njit(nogil=True, parallel=parallel, **_OPTIONS)(function)
+    # With no writable folder, beside the code or in the user's own, kernels go uncached.
+    with contextlib.suppress(RuntimeError):
+        compiled._cache = _ForgivingCache(function)
+    return cast(Function, compiled)
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, cache on disk, and release the GIL."""
+    return _compile(function, parallel=False)
+
+
+def threaded_kernel(function: Function) -> Function:
+    """A kernel with a `numba.prange` loop. Call it inside `threads()`."""
+    return _compile(function, parallel=True)
+
+
+_pool = threading.Lock()
+# OpenMP's threads do not survive a fork, so a forked child never gets the pool.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: _pool.acquire(blocking=False))
+
+
+@contextlib.contextmanager
+def threads(worthwhile: bool) -> Iterator[bool]:
+    """Whether to use a threaded kernel now. Two callers at once would abort some thread pools."""
+    granted = worthwhile and numba.config.NUMBA_NUM_THREADS > 1 and _pool.acquire(blocking=False)
+    try:
+        yield granted
+    finally:
+        if granted:
+            _pool.release()

@@ -1,0 +1,1 @@
+"""What any fit takes and returns, and how it is measured."""

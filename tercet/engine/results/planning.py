@@ -1,0 +1,37 @@
+"""How many answers a study needs: rules of thumb fitted to simulations."""
+
+import math
+
+from tercet.engine.answers.uniform import question_count
+from tercet.engine.tuning import TUNING
+from tercet.errors import InputError
+
+DEFAULT_TARGET = 0.95
+
+
+def expected_answers(n_items: int, target: float = DEFAULT_TARGET, ordered: bool = True) -> int:
+    """About how many active answers reach a correlation of `target` with the truth."""
+    if n_items < 3:
+        return 0
+    each = TUNING.answers_per_frame if ordered else TUNING.answers_per_unordered_item
+    answers = (TUNING.fewest_answers + each * n_items) * _growth(0.95, target)
+    return min(_rounded(answers), question_count(n_items))
+
+
+def more_answers(answers: float, reliability: float, target: float, labelled: float = 1.0) -> int:
+    """About how many more answers an unfinished label needs. A share `labelled` has values."""
+    needed = answers * max(_growth(reliability, target), 1.0) / labelled
+    return _rounded(max(needed - answers, answers / 20, 1))
+
+
+def _growth(reliability: float, target: float) -> float:
+    """By what factor the answers must grow to go from one correlation to another."""
+    if not 0 < target < 1:
+        raise InputError(f"The target reliability must be between 0 and 1, not {target}.")
+    return ((1 - reliability**2) / (1 - target**2)) ** (1 / TUNING.decay)
+
+
+def _rounded(answers: float) -> int:
+    """Up to two significant digits, and at least to ten, so as not to look exact."""
+    step = 10 ** max(1, math.floor(math.log10(answers)) - 1)
+    return math.ceil(answers / step) * step

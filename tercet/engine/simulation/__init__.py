@@ -1,0 +1,1 @@
+"""Known signals, and simulated people who answer about them."""

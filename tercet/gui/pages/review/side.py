@@ -1,0 +1,117 @@
+"""Beside the plot: comparisons, the direction, asking more, and saving the plot."""
+
+import numpy as np
+from PySide6.QtWidgets import QCheckBox, QFrame
+
+from tercet.errors import TercetError
+from tercet.gui.document import Document
+from tercet.gui.pages.label_card import set_direction
+from tercet.gui.pages.review.compare import ComparePanel
+from tercet.gui.pages.review.focus import FocusDialog, stretch_in_words
+from tercet.gui.pages.review.plot import ReviewPlot
+from tercet.gui.plots.figures import FIGURE_FILES, label_figure, save_figure
+from tercet.gui.widgets.dialogs import choose_target, show_error
+from tercet.gui.widgets.parts import button, column, frame, row, text
+from tercet.study import Kind
+from tercet.words import counted
+from tercet.workflow.label import Label
+from tercet.workflow.results.places import focus_of, places, without_focus
+from tercet.workflow.results.review import by_title, coded
+from tercet.workflow.sources.table import has_pictures
+
+_AROUND_CURSOR = 5  # items on each side, for a stretch that was not marked
+_HINT = "Click or drag on the plot to seek, scroll to zoom, and right-drag to pan."
+
+
+class SidePanel(QFrame):
+    def __init__(self, document: Document, plot: ReviewPlot) -> None:
+        super().__init__()
+        self.document, self.plot = document, plot
+        self.setProperty("role", "card")
+        self.setFixedWidth(290)
+        self.compare = ComparePanel(document)
+        self.codes = QCheckBox("Save names as codes")
+        self.unknown = text("The direction is unknown: the label may be upside down.")
+        self.keep = button("High is up", lambda: set_direction(document, +1), "link")
+        self._direction = frame(
+            column(self.unknown, row(None, self.keep), spacing=0, margin=8), "notice"
+        )
+        self.flip = button("Flip the direction", lambda: set_direction(document, -1))
+        self.ask_more = button("Ask more about a stretch…", self._ask_about_view)
+        self.ask_more.setToolTip("Or hold Shift and drag over the plot")
+        self.focus_words = text()
+        self.stop_focus = button("Stop", self._stop_focus, "link")
+        self._focus = frame(
+            row(self.focus_words, self.stop_focus, spacing=0, margin=8, grow=self.focus_words),
+            "notice",
+        )
+        self.save = button("Save the plot…", self._save)
+        parts = self._direction, self.flip, self._focus, self.ask_more, self.save, self.codes
+        self.setLayout(
+            column(
+                self.compare, *parts, text(_HINT, "muted"), spacing=8, margin=12, grow=self.compare
+            )
+        )
+        self._label: Label | None = None
+        self.compare.changed.connect(self._offer_codes)
+        plot.marked.connect(self._ask_about)
+
+    def show_for(self, label: Label | None) -> None:
+        document, study, self._label = self.document, self.document.study, label
+        current = label is not None and label is document.label
+        for made in (self.flip, self.keep, self.save):
+            made.setEnabled(current)
+        self._direction.setVisible(label is not None and not label.direction_known)
+        self.ask_more.setVisible(has_pictures(study) and document.task.asks(Kind.TRIPLET))
+        items, left = focus_of(study, document.construct)
+        self._focus.setVisible(bool(items))
+        if items:
+            words = stretch_in_words(study, items)
+            self.focus_words.setText(f"Asking about {words}: {counted(left, 'answer')} to go.")
+        self.compare.show_for(label)
+
+    def _offer_codes(self) -> None:
+        self.codes.setVisible(any(each.personal for each in self.compare.comparisons))
+
+    def _ask_about_view(self) -> None:
+        """The part in view if the plot is zoomed in, or else the frames around the cursor."""
+        if timeline := self.plot.timeline:
+            cursor = timeline.item_at(self.plot.cursor_line.value())
+            run, view = timeline.runs[timeline.study.items["video"][cursor]], self.plot.in_view()
+            if run[0] in view and run[-1] in view:
+                view = range(cursor - _AROUND_CURSOR, cursor + _AROUND_CURSOR + 1)
+            self._ask_about(max(view.start, run.start), view.stop - 1)
+
+    def _ask_about(self, anchor: int, other: int) -> None:
+        """A stretch lies within one video: that of `anchor`."""
+        study = self.document.study
+        if self.ask_more.isHidden():
+            self._shade_focus()
+            return
+        video = int(study.items["video"][anchor])
+        run = study.items_of(video)
+        ends = np.clip(sorted((anchor, other)), run[0], run[-1]) - run[0]
+        dialog = FocusDialog(self.document, video, *places(study, video)[ends])
+        dialog.finished.connect(self._shade_focus)
+        dialog.open()
+
+    def _shade_focus(self) -> None:
+        self.plot.shade(focus_of(self.document.study, self.document.construct)[0])
+
+    def _stop_focus(self) -> None:
+        self.document.apply(lambda study: without_focus(study, self.document.construct))
+
+    def _save(self) -> None:
+        document, study, label = self.document, self.document.study, self._label
+        suggestion = document.path.with_name(f"{document.path.stem}-label.png")
+        comparisons, items = self.compare.comparisons, self.plot.in_view()
+        if label and (path := choose_target(self, "Save the plot", suggestion, FIGURE_FILES)):
+            overlays = by_title(
+                coded(study, comparisons) if self.codes.isChecked() else comparisons
+            )
+            figure = label_figure(study, label, overlays, items)
+            try:
+                save_figure(figure, path)
+            except TercetError as error:
+                show_error(self, error)
+            figure.deleteLater()

@@ -1,0 +1,139 @@
+"""The menu bar."""
+
+from collections.abc import Callable
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from tercet.gui.actions import (
+    crowd_dialog,
+    curve_actions,
+    export_dialog,
+    import_dialog,
+    media_notice,
+    sentinel_dialog,
+    settings_dialog,
+    study_actions,
+)
+from tercet.gui.document import Document
+from tercet.gui.questions import rescue
+from tercet.gui.shell import other_sources
+from tercet.gui.shell.frame import Frame
+from tercet.gui.widgets.application import application
+from tercet.gui.widgets.dialogs import show_log, tell
+from tercet.gui.widgets.parts import literal
+from tercet.gui.widgets.preferences import preference, recent_studies, set_preference
+from tercet.gui.widgets.theme import APPEARANCES, apply_theme
+from tercet.version import __version__
+
+Key = QKeySequence.StandardKey
+_ABOUT = (
+    f"Tercet {__version__}, under the MIT licence. It uses no network.\n\n"
+    "It builds on the method of Mundnich, Booth, Girault and Narayanan (2019), "
+    "“Generating Labels for Regression of Subjective Constructs using Triplet Embeddings”."
+)
+
+
+class Menus:
+    def __init__(self, window: Frame) -> None:
+        self._window = window
+        self._needing_a_study: list[QAction] = []
+        bar = window.menuBar()
+
+        menu = bar.addMenu("&File")
+        self._add(menu, "&New study from video…", window.choose_videos, Key.New)
+        self._add(menu, "New study from ima&ges…", lambda: other_sources.open_images(window))
+        self._add(
+            menu, "New study from &answers…", lambda: other_sources.study_from_answers(window)
+        )
+        self._add(menu, "&Open study…", window.choose_study, Key.Open)
+        self._recent = menu.addMenu("Open &recent")
+        self._recent.aboutToShow.connect(self._list_recent)
+        self._add(menu, "Try the &demo", window.open_demo)
+        self._add(menu, "Try the so&rting demo", lambda: window.open_demo(sorts=True))
+        self._add(menu, "S&imulate a study…", window.simulate)
+        menu.addSeparator()
+        self._on_study(menu, "I&mport answers…", import_dialog.import_answers, "Ctrl+I")
+        self._on_study(menu, "Import s&lider ratings…", curve_actions.import_sliders)
+        self._on_study(menu, "Import a &truth or other curve…", curve_actions.add_curve)
+        self._on_study(menu, "&Export…", export_dialog.export_label, "Ctrl+E")
+        self._on_study(menu, "Write a Mechanical Tur&k batch…", crowd_dialog.write_crowd_batch)
+        self._on_study(menu, "Write a re&port…", study_actions.report)
+        self._on_study(menu, "Save the &frames…", study_actions.save_frames)
+        self._on_study(menu, "Save else&where…", rescue.save_elsewhere)
+        self._needing_a_study.append(self._add(menu, "&Close study", window.close_study, Key.Close))
+        self._add(menu, "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+
+        menu = bar.addMenu("&Edit")
+        self._needing_a_study.append(self._add(menu, "&Undo answer", window.undo, Key.Undo))
+        self._needing_a_study[-1].setAutoRepeat(False)
+
+        menu = bar.addMenu("&Study")
+        self._on_study(
+            menu, "&Annotator mode", lambda _: window.start_annotator_mode(), "Ctrl+Shift+A"
+        )
+        self._on_study(menu, "&Settings…", settings_dialog.edit_settings, "Ctrl+,")
+        self._on_study(menu, "Set se&ntinels…", sentinel_dialog.edit_sentinels)
+        menu.addSeparator()
+        self._on_study(menu, "A&dd videos…", study_actions.add_videos)
+        self._on_study(menu, "Add a &construct…", study_actions.add_construct)
+        self._on_study(menu, "Find moved &videos…", media_notice.find_videos)
+        menu.addSeparator()
+        self._on_study(menu, "Make a &pack…", study_actions.pack)
+        self._on_study(menu, "&Merge…", study_actions.merge_copies)
+
+        menu = bar.addMenu("&View")
+        for words, step, key in (("&Next", 1, Key.NextChild), ("&Previous", -1, "Ctrl+Shift+Tab")):
+            action = self._add(menu, f"{words} page", lambda step=step: window.turn_page(step), key)  # type: ignore[misc]
+            self._needing_a_study.append(action)
+        self._add_appearances(menu.addMenu("&Appearance"))
+
+        menu = bar.addMenu("&Help")
+        self._add(menu, "Show the error &log", show_log)
+        about = self._add(menu, "&About Tercet", lambda: tell(window, _ABOUT))
+        about.setMenuRole(QAction.MenuRole.AboutRole)
+        window.document_changed.connect(self._enable)
+        self._enable()
+
+    def _enable(self) -> None:
+        for action in self._needing_a_study:
+            action.setEnabled(self._window.document is not None)
+
+    def _add(
+        self, menu: QMenu, words: str, action: Callable[[], object], key: Key | str = ""
+    ) -> QAction:
+        entry = menu.addAction(words)
+        entry.setShortcuts(
+            QKeySequence.keyBindings(key) if isinstance(key, Key) else [QKeySequence(key)]
+        )
+        entry.triggered.connect(lambda: action())
+        return entry
+
+    def _on_study(
+        self, menu: QMenu, words: str, action: Callable[[Document], object], key: Key | str = ""
+    ) -> None:
+        def call() -> None:
+            if document := self._window.document:
+                action(document)
+
+        self._needing_a_study.append(self._add(menu, words, call, key))
+
+    def _list_recent(self) -> None:
+        self._recent.clear()
+        for path in recent_studies():
+            self._add(self._recent, literal(str(path)), lambda p=path: self._window.open_study(p))  # type: ignore[misc]
+        if self._recent.isEmpty():
+            self._recent.addAction("None yet").setEnabled(False)
+
+    def _add_appearances(self, menu: QMenu) -> None:
+        group = QActionGroup(menu)
+        for appearance in APPEARANCES:
+            entry = group.addAction(menu.addAction(appearance))
+            entry.setCheckable(True)
+            entry.setChecked(appearance == preference("appearance", "System"))
+        group.triggered.connect(_choose_appearance)
+
+
+def _choose_appearance(entry: QAction) -> None:
+    set_preference("appearance", entry.text())
+    apply_theme(application(), entry.text())

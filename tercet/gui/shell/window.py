@@ -1,0 +1,38 @@
+"""The main window: the frame, with its menus and with files dropped on it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+
+from tercet.gui.shell.frame import Frame
+from tercet.gui.shell.menus import Menus
+from tercet.gui.shell.other_sources import open_answers, open_images
+from tercet.io.formats.cells import TABLE_SUFFIXES
+from tercet.io.study.file import looks_like_a_study
+
+
+class MainWindow(Frame):
+    def __init__(self, rng: np.random.Generator | None = None) -> None:
+        super().__init__(rng)
+        self._menus = Menus(self)
+        self.setAcceptDrops(True)
+
+    def open_paths(self, paths: Sequence[Path]) -> None:
+        if looks_like_a_study(paths[0]):
+            self.open_study(paths[0])
+        elif all(path.is_dir() for path in paths):
+            open_images(self, paths)
+        elif paths[0].suffix.lower() in TABLE_SUFFIXES:
+            open_answers(self, paths)
+        else:
+            self.open_videos(paths)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        urls = event.mimeData().urls()
+        if urls and all(url.isLocalFile() for url in urls) and self.menuBar().isEnabled():
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open_paths([Path(url.toLocalFile()) for url in event.mimeData().urls()])

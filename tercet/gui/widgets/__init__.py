@@ -1,0 +1,1 @@
+"""What every page is built from. Nothing here knows of the open study."""

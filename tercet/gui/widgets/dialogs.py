@@ -1,0 +1,163 @@
+"""The platform's own dialogs: messages, questions and file choosers."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QMessageBox,
+    QWidget,
+)
+
+from tercet.errors import TercetError
+from tercet.gui.widgets.parts import Part, column, text
+from tercet.gui.widgets.preferences import preference, set_preference
+from tercet.io.media.streams import VIDEO_SUFFIXES
+from tercet.progress import Cancelled
+from tercet.workflow.log import log_path, log_unexpected
+
+STUDY_FILES = "Tercet studies (*.h5 *.hdf5)"
+VIDEO_FILES = f"Videos ({' '.join(f'*{s} *{s.upper()}' for s in sorted(VIDEO_SUFFIXES))})"
+
+
+def _box(parent: QWidget | None, icon: QMessageBox.Icon, message: str) -> QMessageBox:
+    box = QMessageBox(icon, "Tercet", "", parent=parent or QApplication.activeWindow())
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setText(message)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box
+
+
+def error_in_words(error: BaseException) -> str:
+    """What to tell the user. An error that we did not expect also goes to the log."""
+    if isinstance(error, TercetError):
+        return str(error)
+    if isinstance(error, OSError) and error.filename:
+        return f"Cannot use {error.filename}: {error.strerror}."
+    return (
+        "Something went wrong that Tercet did not expect. Your saved answers are safe. "
+        f"The details are in {log_unexpected(error)}"
+    )
+
+
+def show_error(parent: QWidget | None, error: BaseException) -> None:
+    if isinstance(error, Cancelled):
+        return
+    message = error_in_words(error)
+    showing = (box for box in QApplication.topLevelWidgets() if isinstance(box, QMessageBox))
+    if any(box.isVisible() and box.text() == message for box in showing):
+        return  # a fault in a timer or in painting would otherwise bury the window
+    box = _box(parent, QMessageBox.Icon.Warning, message)
+    box.addButton(QMessageBox.StandardButton.Ok)
+    if str(log_path()) in message:
+        box.addButton("Show the log", QMessageBox.ButtonRole.HelpRole).clicked.connect(show_log)
+    box.open()
+
+
+def show_log() -> None:
+    log_path().parent.mkdir(parents=True, exist_ok=True)
+    reveal(log_path().parent)
+
+
+def reveal(path: Path) -> None:
+    """Open a file or folder in the system's own program for it."""
+    if not QDesktopServices.openUrl(QUrl.fromLocalFile(path)):
+        tell(None, f"You will find it at {path}")
+
+
+def tell(parent: QWidget | None, message: str) -> None:
+    _box(parent, QMessageBox.Icon.Information, message).open()
+
+
+def confirm(parent: QWidget, question: str, action: str) -> bool:
+    box = _box(parent, QMessageBox.Icon.Question, question)
+    accepted: list[bool] = []
+    go_ahead = box.addButton(action, QMessageBox.ButtonRole.AcceptRole)
+    go_ahead.clicked.connect(lambda: accepted.append(True))
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.exec()
+    return bool(accepted)
+
+
+def _start_folder() -> str:
+    return preference("folder", str(Path.home()))
+
+
+def _remembered(name: str) -> Path | None:
+    if not name:
+        return None
+    set_preference("folder", str(Path(name).parent))
+    return Path(name)
+
+
+def choose_file(parent: QWidget, title: str, kinds: str) -> Path | None:
+    """`kinds` is a Qt filter, such as "Tables (*.csv *.xlsx)"."""
+    name, _ = QFileDialog.getOpenFileName(parent, title, _start_folder(), f"{kinds};;All files (*)")
+    return _remembered(name)
+
+
+def choose_files(parent: QWidget, title: str, kinds: str) -> list[Path]:
+    names, _ = QFileDialog.getOpenFileNames(
+        parent, title, _start_folder(), f"{kinds};;All files (*)"
+    )
+    return [path for path in map(_remembered, names) if path]
+
+
+def choose_folder(parent: QWidget, title: str) -> Path | None:
+    name = QFileDialog.getExistingDirectory(parent, title, _start_folder())
+    if name:
+        set_preference("folder", name)
+    return Path(name) if name else None
+
+
+def choose_target(parent: QWidget, title: str, suggestion: Path, kinds: str) -> Path | None:
+    """Where to save. A name typed with no extension gets that of the chosen kind."""
+    name, kind = QFileDialog.getSaveFileName(parent, title, str(suggestion), kinds)
+    path = _remembered(name)
+    if path is None or path.suffix:
+        return path
+    path = path.with_suffix(
+        kind.partition("(*")[2].rstrip(")").partition(" ")[0] or suggestion.suffix
+    )
+    # The chooser asked about the name as typed, not about this one.
+    if path.exists() and not confirm(parent, f"{path.name} already exists.", "Replace it"):
+        return None
+    return path
+
+
+class FormDialog(QDialog):
+    """Fields above Cancel and one action. If `submit` raises, the dialog stays and says why."""
+
+    def __init__(
+        self, parent: QWidget, title: str, action: str, submit: Callable[[], object], *parts: Part
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(480)
+        self._submit = submit
+        self.problem = text(role="bad")
+        self.problem.hide()
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.action = buttons.addButton(action, QDialogButtonBox.ButtonRole.AcceptRole)
+        self.action.setProperty("role", "primary")
+        self.action.setDefault(True)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.setLayout(column(*parts, self.problem, buttons, spacing=12, margin=20))
+
+    def accept(self) -> None:
+        try:
+            self._submit()
+        except Cancelled:
+            return
+        except TercetError as error:
+            self.problem.setText(str(error))
+            self.problem.show()
+            return
+        super().accept()

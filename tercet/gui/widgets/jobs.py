@@ -1,0 +1,162 @@
+"""Work off the window's thread. Results and failures come back on the window's thread."""
+
+import math
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache
+from typing import Any
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
+
+from tercet.gui.widgets.dialogs import show_error
+from tercet.progress import Cancelled, Progress
+
+Work = Callable[[Progress], Any]
+
+# One thread makes every numba call: two in parallel kernels can abort the process.
+_ENGINE = ThreadPoolExecutor(1, "tercet-engine")
+_FILES = ThreadPoolExecutor(4, "tercet-files")
+_running: set["Job"] = set()
+
+
+class _Courier(QObject):
+    finished = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+
+    def _deliver(self, job: "Job") -> None:
+        job._deliver()
+
+
+_courier = cache(_Courier)
+
+
+class Job:
+    """Runs `work(progress)`, which must not touch widgets. Set `engine` if it may call numba.
+
+    Then one of `on_done(result)` and `on_failed(error)` is called, unless `owner` is gone. A
+    cancelled job fails with Cancelled. By default, any other failure shows a dialog.
+    """
+
+    def __init__(
+        self,
+        owner: QObject,
+        work: Work,
+        on_done: Callable[[Any], object] | None = None,
+        on_failed: Callable[[Exception], object] | None = None,
+        engine: bool = False,
+    ) -> None:
+        self.done_share = math.nan
+        self._cancelled = False
+        self._started = time.monotonic()
+        self._result: Any = None
+        self._error: Exception | None = None
+        self._parts = (owner, work, on_done, on_failed)
+        _running.add(self)
+        self._future = (_ENGINE if engine else _FILES).submit(self._run, _courier())
+
+    @property
+    def running(self) -> bool:
+        return self in _running
+
+    def cancel(self) -> None:
+        self._cancelled = True
+
+    def wait(self, seconds: float | None = None) -> bool:
+        """Block until the work has ended, and say whether it has. Only for closing down."""
+        return bool(wait([self._future], seconds).done)
+
+    def seconds_left(self) -> float | None:
+        elapsed = time.monotonic() - self._started
+        if elapsed < 1 or not self.done_share > 0.01:
+            return None
+        return elapsed * (1 - self.done_share) / self.done_share
+
+    def _report(self, done: float) -> None:
+        if self._cancelled:
+            raise Cancelled
+        self.done_share = done
+
+    def _run(self, courier: _Courier) -> None:
+        try:
+            self._report(math.nan)
+            self._result = self._parts[1](self._report)
+        except Exception as error:  # noqa: BLE001  (it is passed on, to the user)
+            self._error = error
+        courier.finished.emit(self)
+
+    def _deliver(self) -> None:
+        owner, _, on_done, on_failed = self._parts
+        result, error = self._result, self._error
+        # Let go here, so that no widget is ever freed by a worker's thread.
+        del self._parts, self._result, self._error
+        _running.discard(self)
+        if not isValid(owner):
+            return
+        if error is None:
+            if on_done:
+                on_done(result)
+        elif on_failed:
+            on_failed(error)
+        else:
+            show_error(owner if isinstance(owner, QWidget) else None, error)
+
+
+class Newest:
+    """Engine jobs of which only the latest matters: one runs, and at most one waits its turn."""
+
+    def __init__(
+        self,
+        owner: QObject,
+        on_done: Callable[[Any], object],
+        on_failed: Callable[[Exception], object] | None = None,
+    ) -> None:
+        self._owner, self._on_done, self._on_failed = owner, on_done, on_failed
+        self._job: Job | None = None
+        self._waiting: Callable[[], Work] | None = None
+        self._generation = 0
+
+    @property
+    def busy(self) -> bool:
+        return self._job is not None
+
+    def request(self, snapshot: Callable[[], Work]) -> None:
+        """`snapshot` is called on the window's thread when its turn comes, and gives the work."""
+        self._waiting = snapshot
+        self._start_next()
+
+    def discard(self) -> None:
+        """Forget what is running or waiting: it is about a state that no longer holds."""
+        self._generation += 1
+        self._waiting = None
+        if self._job:
+            self._job.cancel()
+
+    def _start_next(self) -> None:
+        if self._job or not self._waiting:
+            return
+        snapshot, self._waiting, generation = self._waiting, None, self._generation
+
+        def finish(handler: Callable[[Any], object], outcome: Any) -> None:
+            self._job = None
+            if generation == self._generation:
+                handler(outcome)
+            self._start_next()
+
+        on_failed = self._on_failed or (lambda error: show_error(None, error))
+        self._job = Job(
+            self._owner,
+            snapshot(),
+            lambda result: finish(self._on_done, result),
+            lambda error: finish(on_failed, error),
+            engine=True,
+        )
+
+
+def running_jobs() -> list[Job]:
+    return list(_running)

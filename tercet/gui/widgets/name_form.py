@@ -1,0 +1,57 @@
+"""Asking who is about to answer."""
+
+from collections.abc import Callable
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit
+
+from tercet.errors import TercetError
+from tercet.gui.widgets.parts import Part, button, column, row, text
+from tercet.study import Study
+from tercet.workflow.evaluation.demo import SIMULATED_NAME
+from tercet.workflow.sitting.wording import Text, Wording
+
+
+class NameForm(QFrame):
+    """Calls `start(name)`, and shows its refusal if it raises one."""
+
+    def __init__(self, words: Wording, start: Callable[[str], object], *extras: Part) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self._start = start
+        self.name = QLineEdit(placeholderText=words(Text.YOUR_NAME))
+        self.names = QComboBox(insertPolicy=QComboBox.InsertPolicy.NoInsert)
+        self.names.setLineEdit(self.name)
+        self.names.setCompleter(None)  # type: ignore[arg-type]  # "Ann" must not become "Anna"
+        self.names.setAccessibleName("Your name")
+        self.name.returnPressed.connect(self._submit)
+        self.start_button = button(words(Text.START), self._submit, "primary")
+        self.start_button.setAutoDefault(True)
+        self.note, self.problem = text(role="muted"), text(role="bad")
+        self.problem.hide()
+        entry = row(self.names, self.start_button, grow=self.names)
+        title = text(words(Text.WHO), "heading")
+        self.setLayout(column(title, self.note, *extras, entry, self.problem, margin=24))
+
+    def offer(self, study: Study, suggestion: str = "") -> None:
+        """List the study's people to choose from."""
+        typed = self.name.text() if self.isVisible() else ""
+        names = [person.name for person in study.annotators if person.name != SIMULATED_NAME]
+        self.names.clear()
+        self.names.addItems([study.packed_for] if study.packed_for else sorted(names)[:200])
+        self.name.setText(typed or study.packed_for or suggestion)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.names.setFocus()
+        self.name.selectAll()
+
+    def _submit(self) -> None:
+        if not (self.start_button.isEnabled() and self.isVisible()):
+            return
+        try:
+            self._start(self.name.text())
+        except TercetError as error:
+            self.problem.setText(str(error))
+            self.problem.show()
+            return
+        self.problem.hide()

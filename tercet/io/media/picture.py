@@ -1,0 +1,107 @@
+"""From a decoded frame to the picture that a player would show, and to its file."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tercet.io.media.opencv import cv2
+from tercet.io.media.streams import Streams, check_readable, refusal
+
+Image = NDArray[Any]  # height x width x (blue, green, red), 8 bits each
+
+LONG_SIDE = 960
+JPEG_QUALITY = 92
+MAX_IMAGE_BYTES = 1 << 30
+
+LUMA_ROUNDING = 2
+LUMA_601 = np.array([0.114, 0.587, 0.299])
+LUMA_709 = np.array([0.0722, 0.7152, 0.2126])
+
+
+def _to_yuv(luma: NDArray[np.float64]) -> NDArray[np.float64]:
+    blue, _, red = np.eye(3)
+    return np.array([luma, (blue - luma) / (1 - luma[0]), (red - luma) / (1 - luma[2])])
+
+
+REREAD_AS_709 = np.linalg.inv(_to_yuv(LUMA_709)) @ _to_yuv(LUMA_601)
+
+
+def fitted(width: int, height: int) -> tuple[int, int]:
+    """The size at which a picture is kept: never enlarged."""
+    scale = min(1.0, LONG_SIDE / max(width, height))
+    return max(1, round(width * scale)), max(1, round(height * scale))
+
+
+def is_untagged_hd(streams: Streams) -> bool:
+    """Players take such a video to be BT.709, where OpenCV takes it to be BT.601."""
+    return streams.untagged_yuv and (streams.width >= 1280 or streams.height > 576)
+
+
+def as_shown(image: Image, luma: Image | None, streams: Streams, size: tuple[int, int]) -> Image:
+    """An upright frame from OpenCV at `size`, without combing and in its true colours."""
+
+    def shaped(plane: Image) -> Image:
+        if streams.interlaced:
+            plane = plane[:, ::2] if streams.on_its_side else plane[::2]
+        return _resized(plane, size)
+
+    image = shaped(image)
+    if not is_untagged_hd(streams):
+        return image
+    if luma is not None:
+        image = _unclipped(image, shaped(luma))
+    corrected = cv2.transform(image, REREAD_AS_709)
+    return corrected if corrected.dtype == np.uint8 else corrected.clip(0, 255).astype(np.uint8)
+
+
+def _unclipped(image: Image, luma: Image) -> Image:
+    """Read as BT.601, vivid colours overflow a channel. The stored luma tells by how much."""
+    stored = cv2.addWeighted(luma, 255 / 219, luma, 0, -16 * 255 / 219)
+    kept = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+    whole = image
+    for limit, lost, restore in (
+        (255, cv2.subtract(stored, kept), cv2.add),
+        (0, cv2.subtract(kept, stored), cv2.subtract),
+    ):
+        lost = cv2.threshold(lost, LUMA_ROUNDING, 0, cv2.THRESH_TOZERO)[1]
+        if cv2.hasNonZero(lost):
+            clipped = (image == limit).view(np.uint8) * np.uint8(255)
+            overflow = cv2.divide(lost, cv2.cvtColor(clipped, cv2.COLOR_BGR2GRAY), scale=255)
+            overflow = cv2.cvtColor(overflow, cv2.COLOR_GRAY2BGR) & clipped
+            whole = restore(whole, overflow, dtype=cv2.CV_16S)
+    return whole
+
+
+def _resized(image: Image, size: tuple[int, int]) -> Image:
+    # Averaging over areas is slow except at whole ratios, so halve, then interpolate the rest.
+    while image.shape[1] >= 2 * size[0] and image.shape[0] >= 2 * size[1]:
+        half = image.shape[1] // 2, image.shape[0] // 2
+        image = cv2.resize(image, half, interpolation=cv2.INTER_AREA)
+    return cv2.resize(image, size, interpolation=cv2.INTER_LINEAR)
+
+
+def jpeg(image: Image) -> bytes:
+    return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
+
+
+def read_image(path: Path) -> Image:
+    """An image file, upright and at the size of a frame. Transparent parts become mid grey."""
+    check_readable(path)
+    if path.stat().st_size > MAX_IMAGE_BYTES:
+        raise refusal(path, "an image may be 1 GB at most")
+    data = np.fromfile(path, np.uint8)
+    try:
+        # Only the first applies the EXIF rotation, and only the second keeps transparency.
+        image = cv2.imdecode(data, cv2.IMREAD_COLOR)
+        is_jpeg = data[:2].tobytes() == b"\xff\xd8"
+        layers = None if is_jpeg else cv2.imdecode(data, cv2.IMREAD_UNCHANGED)
+    except cv2.error:
+        image = None
+    if image is None:
+        raise refusal(path, "it is damaged, too large, or not a JPEG, PNG, TIFF, WebP or BMP image")
+    if layers is not None and layers.shape == (*image.shape[:2], 4) and layers.dtype.kind == "u":
+        opacity = layers[..., 3].astype(np.float32) / (256**layers.itemsize - 1)
+        image = cv2.blendLinear(image, np.full_like(image, 128), opacity, 1 - opacity)
+    return _resized(image, fitted(image.shape[1], image.shape[0]))

@@ -1,0 +1,1 @@
+"""The study file, its upgrades, its one writer and its backups."""

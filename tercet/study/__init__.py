@@ -1,0 +1,44 @@
+"""A study as plain frozen records. A change makes a new Study, so any Study is a safe snapshot.
+
+Records refer to each other by position: `answers["construct"]` indexes `constructs`, and items
+are numbered through all videos in order. docs/file-format.md describes every field.
+"""
+
+from tercet.study.limits import (
+    MAX_ANSWERS,
+    MAX_ATTRIBUTES,
+    MAX_FITTED_ITEMS,
+    MAX_ITEMS,
+    MAX_NAME_LENGTH,
+    MAX_SORT_SIZE,
+    MIN_ITEMS,
+)
+from tercet.study.records import (
+    Annotator,
+    Construct,
+    Curve,
+    Question,
+    Response,
+    SavedLabel,
+    Settings,
+    Study,
+    Video,
+    index_of,
+    name_key,
+)
+from tercet.study.tables import (
+    ADOPTION,
+    ANSWER,
+    ITEM,
+    NONE,
+    RETRACTION,
+    SORT_MEMBER,
+    Choice,
+    Kind,
+    Reason,
+    Table,
+    blank_answers,
+    joined,
+    select,
+    triplet_rows,
+)

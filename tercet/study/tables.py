@@ -1,0 +1,100 @@
+"""The long tables of a study: their columns, the codes in them, and quick ways to handle rows."""
+
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+NONE = -1  # in an integer column: no item, no annotator, no expected answer
+Table = NDArray[np.void]
+
+
+class Kind(IntEnum):
+    TRIPLET = 0  # is the reference more like left or right?
+    MORE = 1  # which of left and right shows more of the construct?
+    SORT = 2  # put these items into bins
+
+
+class Reason(IntEnum):
+    """Why a question was asked."""
+
+    RANDOM = 0
+    ACTIVE = 1
+    DIRECTION = 2
+    SENTINEL = 3
+    REPEAT = 4
+    SHARED = 5
+    PRACTICE = 6
+    IMPORTED = 7  # by another tool, which did not say why
+
+
+class Choice(IntEnum):
+    LEFT = 0
+    RIGHT = 1
+    CANT_TELL = 2
+
+
+ITEM = np.dtype(
+    [
+        ("video", "<i4"),
+        ("time_s", "<f8"),
+        ("start_s", "<f8"),
+        ("end_s", "<f8"),
+        ("source_time_s", "<f8"),
+    ]
+)
+ANSWER = np.dtype(
+    [
+        ("id", "<i8"),
+        ("time", "<f8"),
+        ("construct", "<i4"),
+        ("annotator", "<i4"),
+        ("reference", "<i4"),
+        ("left", "<i4"),
+        ("right", "<i4"),
+        ("response_s", "<f4"),
+        ("kind", "i1"),
+        ("reason", "i1"),
+        ("choice", "i1"),
+        ("expected", "i1"),
+        ("sides_known", "i1"),
+    ]
+)
+SORT_MEMBER = np.dtype(
+    [("answer", "<i8"), ("position", "<i2"), ("item", "<i4"), ("bin", "i1"), ("expected", "i1")]
+)
+RETRACTION = np.dtype([("answer", "<i8"), ("time", "<f8")])
+ADOPTION = np.dtype([("answer", "<i8"), ("construct", "<i4")])
+
+
+def _opaque(rows: Table) -> Table:
+    # numpy copies named fields one at a time, several times slower than whole rows.
+    return rows.view(np.dtype((np.void, rows.dtype.itemsize)))
+
+
+def joined(*tables: Table) -> Table:
+    return np.concatenate([_opaque(table) for table in tables]).view(tables[0].dtype)
+
+
+def select(rows: Table, which: NDArray[Any]) -> Table:
+    """`rows[which]`, but quick."""
+    return _opaque(rows)[which].view(rows.dtype)
+
+
+def blank_answers(count: int) -> Table:
+    """Rows with new ids and nothing else known, for the caller to fill in."""
+    rows = np.zeros(count, ANSWER)
+    rows["id"] = np.random.default_rng().integers(2**63, size=count)
+    for column in ("annotator", "reference", "left", "right", "choice", "expected"):
+        rows[column] = NONE
+    rows["time"] = rows["response_s"] = np.nan
+    return rows
+
+
+def triplet_rows(answers: Table) -> NDArray[np.int64]:
+    """Reference, nearer and farther of triplet answers that chose a side."""
+    chose_left = answers["choice"] == Choice.LEFT
+    nearer = np.where(chose_left, answers["left"], answers["right"])
+    farther = np.where(chose_left, answers["right"], answers["left"])
+    return np.column_stack([answers["reference"], nearer, farther]).astype(np.int64)

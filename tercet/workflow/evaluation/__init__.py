@@ -1,0 +1,1 @@
+"""Comparing methods, scoring, simulating, slider ratings and the demos."""

@@ -1,0 +1,1 @@
+"""The kinds of question: how each is drawn, worded, checked, timed, stored and counted."""

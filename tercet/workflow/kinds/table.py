@@ -1,0 +1,89 @@
+"""Every kind of question, and the tasks that a lead can set people."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from tercet.arrays import Ints
+from tercet.errors import InputError
+from tercet.study import MAX_ATTRIBUTES, Construct, Kind, Study, Table
+from tercet.workflow.kinds.kind import QuestionKind
+from tercet.workflow.kinds.pair import Pair
+from tercet.workflow.kinds.sort import Sort
+from tercet.workflow.kinds.triplet import Triplet
+
+KINDS = {kind.code: kind for kind in (Triplet(), Pair(), Sort())}
+FREE_SORTS = "what people see"  # the default name of a construct that is yet to be discovered
+
+
+@dataclass(frozen=True)
+class Task:
+    words: str
+    questions: str  # as a construct keeps it
+    main: Kind
+    # Kinds that come in between, at most once in so many questions. Earlier ones go first.
+    between: dict[Kind, int]
+    named: bool = True
+
+    @property
+    def explained(self) -> list[QuestionKind]:
+        """The kinds that need instructions and practice."""
+        return [KINDS[code] for code in (self.main, *self.between) if code != Kind.MORE]
+
+    def asks(self, kind: Kind) -> bool:
+        return kind == self.main or kind in self.between
+
+
+TASKS = {
+    "triplets": Task(
+        "Choose which of two is more like a third", "triplets", Kind.TRIPLET, {Kind.MORE: 6}
+    ),
+    "sorts": Task("Sort frames into bins", "sorts", Kind.SORT, {Kind.MORE: 2}),
+    # The two kinds then take about equally long.
+    "mixed": Task("Both kinds in turn", "mixed", Kind.TRIPLET, {Kind.MORE: 6, Kind.SORT: 12}),
+    "discover": Task("Sort freely, to discover what people see", "sorts", Kind.SORT, {}, False),
+}
+
+
+def task_name(construct: Construct) -> str:
+    return construct.questions if construct.named else "discover"
+
+
+def task_of(construct: Construct) -> Task:
+    return TASKS[task_name(construct)]
+
+
+def asked_by(construct: Construct, task: str) -> Construct:
+    return replace(construct, questions=TASKS[task].questions, named=TASKS[task].named)
+
+
+def by_kind(answers: Table) -> Iterator[tuple[QuestionKind, Ints]]:
+    """Each kind that some of the answers are of, and which those are."""
+    for code, kind in KINDS.items():
+        if len(places := np.flatnonzero(answers["kind"] == code)):
+            yield kind, places
+
+
+def with_task(
+    study: Study,
+    index: int,
+    task: str | None,
+    n_attributes: int | None = None,
+    dimensions: int | None = None,
+) -> Study:
+    """Change how a construct is asked about, or explored. None leaves a thing as it is."""
+    old = study.constructs[index]
+    new = replace(
+        asked_by(old, task or task_name(old)),
+        n_attributes=old.n_attributes if n_attributes is None else n_attributes,
+        dimensions=old.dimensions if dimensions is None else dimensions,
+    )
+    if not 0 <= new.n_attributes <= MAX_ATTRIBUTES:
+        raise InputError(
+            f"Look for 1 to {MAX_ATTRIBUTES} attributes, or 0 for as many as suggested."
+        )
+    if new.dimensions not in (1, 2):
+        raise InputError("An attribute has 1 dimension (a curve) or 2 (a map).")
+    changes = {name: value for name, value in vars(new).items() if value != vars(old)[name]}
+    return study.with_construct_changed(index, **changes) if changes else study

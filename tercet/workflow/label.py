@@ -1,0 +1,55 @@
+"""A construct's label, as pages, questions and exports all take it."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tercet.arrays import Floats
+from tercet.engine.results.fit import Fit
+from tercet.errors import InputError
+
+SCALES = {"standard": "Mean 0, SD 1", "unit": "From 0 to 1"}
+
+
+@dataclass(frozen=True, eq=False)
+class Label:
+    """A value per item with its 90% band. NaN marks what the answers do not support."""
+
+    construct: int
+    values: Floats
+    lower: Floats
+    upper: Floats
+    direction_known: bool
+    fit: Fit  # violations, reliability and annotators' noise
+    n_answers: NDArray[np.int64]  # how many answers each item is in
+    has_gap: bool = False  # sorts alone cannot tell how its two parts lie to each other
+
+    def scaled(self, scale: str = "standard") -> Self:
+        """To mean 0 and SD 1 ("standard"), or to run from 0 to 1 ("unit")."""
+        if scale not in SCALES:
+            raise InputError(f"The scale must be {' or '.join(SCALES)}, not {scale}.")
+        known = self.values[np.isfinite(self.values).all(axis=tuple(range(1, self.values.ndim)))]
+        if not known.size or not np.ptp(known):
+            return self._mapped(np.nan, 0.0)
+        # The axes of a map share one unit, or its distances would change.
+        if scale == "standard":
+            return self._mapped(1 / np.sqrt(known.var(axis=0).mean()), known.mean(axis=0))
+        return self._mapped(1 / np.ptp(known, axis=0).max(), known.min(axis=0))
+
+    def flipped(self) -> Self:
+        return replace(self, values=-self.values, lower=-self.upper, upper=-self.lower)
+
+    def _mapped(self, factor: float, origin: float | Floats) -> Self:
+        values, lower, upper = (
+            (part - origin) * factor for part in (self.values, self.lower, self.upper)
+        )
+        return replace(self, values=values, lower=lower, upper=upper)
+
+
+def extremes(values: Floats, count: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Up to `count` items from each end, the most extreme first."""
+    order = np.argsort(values)[: np.isfinite(values).sum()]
+    count = min(count, (len(order) + 2) // 4)
+    return order[:count], order[::-1][:count]

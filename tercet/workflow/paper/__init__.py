@@ -1,1 +1,0 @@
-"""The first paper's comparisons: its methods, measures, simulations and slider baselines."""

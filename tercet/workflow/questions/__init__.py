@@ -1,1 +1,0 @@
-"""Putting questions to one person: which comes next, and saving the answer."""

@@ -1,0 +1,149 @@
+"""Curves from elsewhere, kept in a study and set beside its label."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from tercet.arrays import Floats
+from tercet.engine.results.measures import aligned_mse, correlation
+from tercet.engine.sliders.lags import lag_in_step
+from tercet.errors import InputError
+from tercet.io.formats.trace import Trace
+from tercet.study import Curve, Study, name_key
+from tercet.workflow.results.trace_files import as_traces, at_items, read_for_study, single_series
+
+MAX_LAG_S = 6.0
+MAX_CURVES_AT_ONCE = 20
+_FINEST_LAG_S = 0.1
+_MOST_SAMPLES = 500_000  # in a search for the lag; beyond 14 hours it gets coarser
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """Of a curve with a reference, over the frames where both have a value."""
+
+    frames: int
+    correlation: float
+    mse: float  # in the reference's units, after the curve's best scale and shift
+    lag_s: float  # by which the curve trails the reference
+    correlation_at_lag: float
+
+    @property
+    def words(self) -> str:
+        if math.isnan(self.correlation):
+            return "nothing to compare yet"
+        said = f"correlation {self.correlation:.3f}"
+        if math.isnan(self.lag_s):
+            return said
+        if not self.lag_s:
+            return f"{said}, no lag"
+        when = f"{abs(self.lag_s):.1f} s {'late' if self.lag_s > 0 else 'early'}"
+        return f"{said}, {when} ({self.correlation_at_lag:.3f} when shifted)"
+
+
+def agreement(study: Study, values: Floats, reference: Floats) -> Agreement:
+    """Both have a value for each of the study's first items."""
+    curves, references = (as_traces(study, padded(study, part)) for part in (values, reference))
+    found = agreement_of([(curves[name], references[name]) for name in curves])
+    if all(video.ordered for video in study.videos):
+        return found
+    return replace(found, lag_s=math.nan, correlation_at_lag=math.nan)
+
+
+def agreement_of(pairs: Sequence[tuple[Trace, Trace]]) -> Agreement:
+    """A curve and a reference for each video, compared at the times of the sparser one."""
+    times = [max(pair, key=lambda trace: round(trace.step_s, 3)).times for pair in pairs]
+
+    def sampled(side: int, grids: Sequence[Floats], later_s: float = 0.0) -> Floats:
+        parts = (pair[side].at(grid + later_s) for pair, grid in zip(pairs, grids, strict=True))
+        return np.concatenate([np.empty(0), *parts])
+
+    curve, reference = sampled(0, times), sampled(1, times)
+    rho, lag_s, at_lag = correlation(curve, reference), math.nan, math.nan
+    if not math.isnan(rho):
+        # Each video's grid runs past its end, so that no lag reaches into the next one.
+        step = max(_FINEST_LAG_S, sum(np.ptp(grid) for grid in times) / _MOST_SAMPLES)
+        fine = [np.arange(grid[0], grid[-1] + MAX_LAG_S + step, step) for grid in times]
+        upright = math.copysign(1, rho) * sampled(0, fine)
+        steps = lag_in_step(upright, sampled(1, fine), int(MAX_LAG_S / step))
+        if steps is not None:
+            lag_s = round(steps * float(step), 3)
+            at_lag = correlation(sampled(0, times, lag_s), reference)
+    frames = int(np.count_nonzero(np.isfinite(curve + reference)))
+    return Agreement(frames, rho, aligned_mse(curve, reference), lag_s, at_lag)
+
+
+def padded(study: Study, values: Floats) -> Floats:
+    """Items added since `values` were made have none."""
+    return np.pad(values, (0, study.n_items - len(values)), constant_values=np.nan)
+
+
+def curves_of(study: Study, construct: int) -> list[Curve]:
+    kept = (curve for curve in study.curves if curve.construct == construct)
+    # A removed curve stays as an empty one, or a merge would bring it back.
+    return [
+        replace(curve, values=padded(study, curve.values))
+        for curve in kept
+        if np.isfinite(curve.values).any()
+    ]
+
+
+def read_curve(
+    study: Study, construct: int, file: Path, column: str | None = None, video: str | None = None
+) -> tuple[Curve, list[str]]:
+    """A file's one series at the study's frames, named after the file, and notes for the user."""
+    placed = read_for_study([file], study, construct, video)
+    name = f"{file.stem}: {column}" if column else file.stem
+    return _curve(study, construct, name, single_series(placed, file, column)), placed.notes
+
+
+def read_curves(
+    study: Study, construct: int, files: Sequence[Path]
+) -> tuple[list[Curve], list[str]]:
+    """A curve for each column. Files of one video each join into one curve."""
+    placed = read_for_study(files, study, construct)
+    one_each = all(len(traces) == 1 for traces in placed.by_video.values())
+    series: dict[str, dict[str, Trace]] = {}
+    for video, traces in placed.by_video.items():
+        for trace in traces:
+            name = f"{files[0].stem}: {trace.name}" if len(files) == 1 else trace.name
+            series.setdefault(files[0].stem if one_each else name, {})[video] = trace
+    if len(series) > MAX_CURVES_AT_ONCE:
+        raise InputError(
+            f"That makes {len(series):,} curves. Add up to {MAX_CURVES_AT_ONCE} at a time, "
+            "or import them as slider ratings."
+        )
+    return [_curve(study, construct, *named) for named in series.items()], placed.notes
+
+
+def _curve(study: Study, construct: int, name: str, by_video: dict[str, Trace]) -> Curve:
+    values = at_items(study, by_video)
+    if np.isnan(values).all():
+        first, last = next(iter(by_video.values())).times[[0, -1]]
+        raise InputError(f'"{name}" runs from {first:g} to {last:g} s, where there are no frames.')
+    return Curve(name, construct, values)
+
+
+def with_curves(study: Study, curves: Sequence[Curve]) -> Study:
+    """Keep `curves`. One of the same name keeps its values in the videos that the new one lacks."""
+    for curve in curves:
+        values = padded(study, curve.values)
+        for old in curves_of(study, curve.construct):
+            if old.name == curve.name:
+                videos = study.items["video"]
+                values = np.where(np.isin(videos, videos[np.isfinite(values)]), values, old.values)
+        study = study.with_curve(replace(curve, values=values))
+    return study
+
+
+def without_curve(study: Study, construct: int, name: str) -> Study:
+    names = [curve.name for curve in curves_of(study, construct)]
+    for known in names:
+        if name_key(known) == name_key(name):
+            return study.with_curve(Curve(known, construct, np.full(study.n_items, np.nan)))
+    raise InputError(
+        f'The study has no curve called "{name}". It has: {", ".join(names) or "none"}.'
+    )

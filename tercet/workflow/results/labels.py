@@ -1,0 +1,140 @@
+"""From a study's answers to a construct's label, the right way up."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tercet.arrays import Floats, Ints
+from tercet.engine.answers.data import Answers
+from tercet.engine.results.fit import Fit
+from tercet.engine.results.method import Method
+from tercet.errors import InputError
+from tercet.progress import Progress, no_progress
+from tercet.study import Kind, Reason, SavedLabel, Study, Table, select
+from tercet.workflow.kinds.sort_rows import as_groups, sort_answers
+from tercet.workflow.kinds.table import by_kind
+from tercet.workflow.label import Label
+from tercet.workflow.results.direction import direction_of
+
+NO_SINGLE_LABEL = (
+    'People sort "{}" by whatever they see, so it has no single label. '
+    "Export or name its attributes on the Explore page, or with the attributes command."
+)
+
+
+def segments_of(study: Study) -> tuple[int, ...]:
+    """The lengths of the runs of items that are in time order."""
+    if not any(video.ordered for video in study.videos):
+        return ()
+    lengths: list[int] = []
+    for index, video in enumerate(study.videos):
+        if count := len(study.items_of(index)):
+            lengths += [count] if video.ordered else [1] * count
+    return tuple(lengths)
+
+
+def evidence_of(study: Study, construct: int) -> Answers:
+    """The one path from a study to the engine. Annotator codes index `study.annotators`."""
+    evidence = study.evidence(construct)
+    if not study.constructs[construct].named:
+        evidence = evidence[:0]  # they follow different attributes, which no one label describes
+    rows, source, weights = implied_by(study, evidence)
+    return Answers.checked(
+        rows,
+        study.n_items,
+        annotators=evidence["annotator"][source],
+        random=evidence["reason"][source] != Reason.ACTIVE,
+        weights=weights,
+        segments=segments_of(study),
+        kinds=evidence["kind"][source],
+    )
+
+
+def implied_by(study: Study, answers: Table) -> tuple[Ints, Ints, Floats]:
+    """The rows that answers give or imply, in their order; each one's answer; and weights."""
+    parts = [(np.empty((0, 3), np.int64), np.empty(0, np.int64), np.empty(0))]
+    for kind, places in by_kind(answers):
+        rows, source, weights = kind.evidence(study, select(answers, places))
+        parts.append((rows, places[source], weights))
+    rows, source, weights = map(np.concatenate, zip(*parts, strict=True))
+    order = np.argsort(source, kind="stable")
+    return rows.take(order, axis=0), source[order], weights[order]
+
+
+def only_annotator(study: Study, annotator: int) -> Study:
+    """The study as if one person alone had answered, even one who is excluded."""
+    people = (
+        replace(person, excluded=index != annotator)
+        for index, person in enumerate(study.annotators)
+    )
+    return replace(study, annotators=tuple(people))
+
+
+def fit_label(
+    study: Study, construct: int, method: Method | None = None, progress: Progress = no_progress
+) -> Label:
+    """Fit from scratch. The same study always gives the same label."""
+    from tercet.engine.fitting.cold import fit_answers
+
+    if not study.constructs[construct].named:
+        raise InputError(NO_SINGLE_LABEL.format(study.constructs[construct].name))
+    method = method or Method(study.settings.method)
+    fit = fit_answers(evidence_of(study, construct), method, study.settings.seed, progress)
+    return oriented(study, construct, fit, saved_values(study, construct))
+
+
+def oriented(study: Study, construct: int, fit: Fit, last_seen: Floats | None) -> Label:
+    """High end up where that is known. Otherwise the way up in which it was last seen."""
+    label = _label_of(study, construct, fit)
+    if fit.values.ndim > 1:
+        return label
+    sign, known = direction_of(study, construct, fit.values)
+    if not known:
+        sign = _resemblance(fit.values, last_seen) or sign or _skew(fit.values)
+    label = replace(label, direction_known=known)
+    return label.flipped() if sign < 0 else label
+
+
+def saved_values(study: Study, construct: int) -> Floats | None:
+    for saved in study.labels:
+        if saved.construct == construct:
+            missing = study.n_items - len(saved.values)
+            return np.pad(saved.values, (0, missing), constant_values=np.nan)
+    return None
+
+
+def with_label(study: Study, label: Label) -> Study:
+    """Keep `label` as its construct's last one."""
+    series = label.values, label.lower, label.upper
+    saved = SavedLabel(label.construct, label.fit.method.name, len(label.fit.data), *series)
+    others = (old for old in study.labels if old.construct != label.construct)
+    return replace(study, labels=(*others, saved))
+
+
+def _label_of(study: Study, construct: int, fit: Fit) -> Label:
+    n_answers, has_gap, asked = fit.n_answers, False, fit.data.kinds != Kind.SORT
+    if not asked.all():
+        from tercet.engine.attributes.label_doubt import with_doubt
+
+        sorts = as_groups(study, sort_answers(study.evidence(construct)))
+        fit, has_gap = with_doubt(fit, sorts, int(asked.sum()))
+        # A sort counts once for each of its items, however many triplets it implies.
+        shown = np.concatenate([fit.data.rows[asked].ravel(), sorts.items])
+        n_answers = np.bincount(shown, minlength=study.n_items)
+    return Label(construct, fit.values, fit.lower, fit.upper, False, fit, n_answers, has_gap)
+
+
+def _centred(values: Floats) -> Floats:
+    finite = np.isfinite(values)
+    return np.where(finite, values - (values[finite].mean() if finite.any() else 0), 0)
+
+
+def _resemblance(values: Floats, other: Floats | None) -> int:
+    if other is None:
+        return 0
+    return int(np.sign(_centred(values)[: len(other)] @ _centred(other)))
+
+
+def _skew(values: Floats) -> int:
+    """With nothing else to go by, rare extremes point up, so that all methods tend to agree."""
+    return int(np.sign((_centred(values) ** 3).sum()))

@@ -1,0 +1,120 @@
+"""Looking a label over: what to set beside it, which frames show its range, and stretches of it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from tercet.arrays import Floats
+from tercet.engine.results.measures import correlation
+from tercet.errors import InputError
+from tercet.progress import Progress, no_progress, step_of
+from tercet.study import Reason, Study, index_of
+from tercet.workflow.label import Label
+from tercet.workflow.results.curves import Agreement, agreement, curves_of, padded
+from tercet.workflow.results.labels import fit_label, only_annotator
+from tercet.workflow.setup.codes import with_codes
+
+FOCUS_ANSWERS = 50
+
+
+@dataclass(frozen=True)
+class Overlay:
+    """Something that can be drawn over a label."""
+
+    kind: Literal["curve", "construct", "annotator"]
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    title: str
+    values: Floats
+    agreement: Agreement
+    personal: bool  # the title is an annotator's name
+
+
+def overlays_for(study: Study, construct: int) -> list[Overlay]:
+    answers = study.standing
+    counted = (answers["construct"] == construct) & (answers["reason"] != Reason.PRACTICE)
+    people = np.unique(answers["annotator"][counted]).tolist()
+    others = (each for index, each in enumerate(study.constructs) if index != construct)
+    return [
+        *(Overlay("curve", curve.name) for curve in curves_of(study, construct)),
+        *(Overlay("construct", other.name) for other in others if other.named),
+        *(Overlay("annotator", study.annotators[person].name) for person in people),
+    ]
+
+
+def compare(
+    study: Study, label: Label, overlays: Sequence[Overlay], progress: Progress = no_progress
+) -> list[Comparison]:
+    comparisons = []
+    for count, overlay in enumerate(overlays):
+        step = step_of(progress, count, len(overlays))
+        title, values = _overlay(study, label, overlay, step)
+        found = agreement(study, values, label.values)
+        personal = overlay.kind == "annotator"
+        if personal:  # answers are about frames, so a person cannot be late
+            found = replace(found, lag_s=math.nan, correlation_at_lag=math.nan)
+        comparisons.append(Comparison(title, values, found, personal))
+    return comparisons
+
+
+def coded(study: Study, comparisons: Sequence[Comparison]) -> list[Comparison]:
+    """With annotators' codes for their names."""
+    people = zip(study.annotators, with_codes(study).annotators, strict=True)
+    codes = {person.name: code.name for person, code in people}
+    return [replace(c, title=codes[c.title]) if c.personal else c for c in comparisons]
+
+
+def by_title(comparisons: Sequence[Comparison]) -> dict[str, Floats]:
+    """As a plot takes them. A person and a curve may share a name."""
+    named: dict[str, Floats] = {}
+    for each in comparisons:
+        title = each.title
+        while title in named or title == "Label":
+            title += "′"
+        named[title] = each.values
+    return named
+
+
+def _overlay(study: Study, label: Label, overlay: Overlay, step: Progress) -> tuple[str, Floats]:
+    if overlay.kind == "curve":
+        curves = curves_of(study, label.construct)
+        curve = curves[index_of(curves, overlay.name, "curve")]
+        return curve.name, curve.values
+    if overlay.kind == "construct":
+        index = study.construct_index(overlay.name)
+        other = over_time(fit_label(study, index, progress=step))
+        remark = "" if other.direction_known else " (direction unknown)"
+        return study.constructs[index].name + remark, other.values
+    person = index_of(study.annotators, overlay.name, "annotator")
+    own = over_time(fit_label(only_annotator(study, person), label.construct, progress=step))
+    # One person seldom gave enough answers about the direction to settle it.
+    mirrored = correlation(own.values, padded(study, label.values)) < 0
+    settled = own.direction_known and label.direction_known
+    return study.annotators[person].name, -own.values if mirrored and not settled else own.values
+
+
+def over_time(label: Label) -> Label:
+    if label.values.ndim > 1:
+        raise InputError("This construct is a map with several axes, so it has no single curve.")
+    return label
+
+
+def lowest_to_highest(values: Floats, among: range, count: int) -> list[int]:
+    """Up to `count` different items whose values are spread evenly over their range."""
+    part = values[among.start : among.stop]
+    order = np.argsort(part)[: np.isfinite(part).sum()]
+    count = min(count, len(order))
+    if count < 2:
+        return (among.start + order[:count]).tolist()
+    ranks = np.searchsorted(part[order], np.linspace(part[order[0]], part[order[-1]], count))
+    ranks[-1] = len(order) - 1
+    # Where values are sparse, several steps land on one item: move them apart.
+    steps = np.arange(count)
+    ranks = np.minimum(np.maximum.accumulate(ranks - steps), len(order) - count) + steps
+    return (among.start + order[ranks]).tolist()

@@ -1,0 +1,70 @@
+"""What a study holds, without fitting anything."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from tercet.io.study.file import saved_version
+from tercet.study import Study
+from tercet.workflow.kinds.table import task_name
+from tercet.workflow.results.direction import direction_answers, direction_of, latest_ruling
+from tercet.workflow.results.effort import answers_to_expect
+from tercet.workflow.sources.table import missing_videos
+
+
+def summarise(path: Path, study: Study) -> dict[str, Any]:
+    answers = study.real_answers
+    by_annotator = np.bincount(answers["annotator"], minlength=len(study.annotators)).tolist()
+    missing = missing_videos(path, study)
+    return {
+        "name": study.name,
+        "format_version": saved_version(path),
+        "n_items": study.n_items,
+        "n_answers": len(answers),
+        "n_annotators": int(np.count_nonzero(by_annotator)),
+        "rate": study.settings.rate,
+        "expected_answers": answers_to_expect(study),
+        "videos": [
+            {
+                "name": video.name,
+                "path": video.path,
+                "n_items": len(study.items_of(index)),
+                "complete": video.complete,
+                "missing": video in missing,
+                "notes": video.notes.splitlines(),
+            }
+            for index, video in enumerate(study.videos)
+        ],
+        "constructs": [
+            {
+                "name": construct.name,
+                "questions": task_name(construct),
+                "n_answers": study.answer_count(index),
+                "direction": direction_source(study, index),
+            }
+            for index, construct in enumerate(study.constructs)
+        ],
+        "annotators": [
+            {"name": person.name, "n_answers": count, "excluded": person.excluded}
+            for person, count in zip(study.annotators, by_annotator, strict=True)
+        ],
+    }
+
+
+def direction_source(study: Study, construct: int) -> str:
+    """How the direction is known: "set" by the lead, from "answers", or it is "unknown"."""
+    if len(latest_ruling(study, construct)):
+        return "set"
+    if len(direction_answers(study, construct)):
+        for saved in study.labels:
+            if saved.construct == construct and direction_of(study, construct, saved.values)[1]:
+                return "answers"
+    return "unknown"
+
+
+def video_remarks(video: dict[str, Any]) -> list[str]:
+    """What is the matter with one of the summary's videos, if anything."""
+    remarks = {"Not fully sampled yet": not video["complete"]}
+    remarks[f"No longer at {video['path']}"] = video["missing"]
+    return [remark for remark, holds in remarks.items() if holds] + video["notes"]

@@ -1,0 +1,1 @@
+"""Making a study, and changing how it is set up."""

@@ -1,0 +1,115 @@
+"""The settings that a lead can change, with their limits and their words.
+
+The settings dialog and `tercet set` are both made from OPTIONS.
+"""
+
+import time
+from dataclasses import dataclass, replace
+from typing import Any
+
+from tercet.engine.results.method import TITLES
+from tercet.errors import InputError
+from tercet.study import Settings, Study
+
+MAX_RATE = 60.0
+MAX_INSTRUCTIONS_LENGTH = 20_000
+# Enter, Tab and Escape move between pages, so they cannot answer.
+_NAMED_KEYS = ("Left", "Right", "Up", "Down", "Space", "Backspace", "Del", "PgUp", "PgDown")
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str  # of the Settings field
+    group: str
+    title: str
+    limits: tuple[float, float] | None = None
+    unit: str = ""  # "%" marks a share
+    zero: str = ""  # what 0 means, where it is special
+    choices: tuple[tuple[str, str], ...] = ()  # value and words
+
+    @property
+    def help(self) -> str:
+        """For the command line, where a share is written from 0 to 1."""
+        hints = [" or ".join(dict(self.choices)), self.zero and f"0: {self.zero.lower()}"]
+        hints.insert(0, {"%": "a share"}.get(self.unit, self.unit))
+        return self.title + (f" ({'; '.join(filter(None, hints))})" if any(hints) else "")
+
+
+_SAMPLINGS = (("active", "Most informative first"), ("uniform", "At random, as published"))
+_METHODS = TITLES | {"ste": "STE, as published"}
+_SORT_SAMPLINGS = (("local", "From one neighbourhood"), ("random", "At random"))
+
+OPTIONS = (
+    Option("clip_s", "Questions", "Clip length", (0, 20), "s", zero="No clips: still frames"),
+    Option("sampling", "Questions", "Choose questions", choices=_SAMPLINGS),
+    Option("method", "Questions", "Fit the label by", choices=tuple(_METHODS.items())),
+    Option("target_reliability", "Questions", "Good enough at reliability", (0.5, 0.999)),
+    Option("sort_size", "Sorting", "Frames in a sort", (3, 40)),
+    Option("sort_bins", "Sorting", "Bins in a sort", (2, 9)),
+    Option("sort_sampling", "Sorting", "Draw a sort's frames", choices=_SORT_SAMPLINGS),
+    Option("sort_sentinel_share", "Sorting", "Sentinel sorts", (0, 0.5), "%", zero="None"),
+    Option("instructions", "Annotator mode", "Instructions"),
+    Option("practice", "Annotator mode", "Practice questions", (0, 50), zero="None"),
+    Option("block", "Annotator mode", "A break every", (0, 10_000), "answers", zero="No breaks"),
+    Option("quota", "Annotator mode", "Answers per person", (0, 1_000_000), zero="No quota"),
+    Option("time_limit_min", "Annotator mode", "Time per sitting", (0, 600), "min", "No limit"),
+    Option("sentinel_share", "Quality", "Sentinel questions", (0, 0.5), "%", zero="None"),
+    Option("sentinel_pass", "Quality", "Flag sentinel accuracy below", (0, 1), "%"),
+    Option("repeat_share", "Quality", "Repeated questions", (0, 0.3), "%", zero="None"),
+    Option("shared", "Quality", "Questions that everyone answers", (0, 1000), zero="None"),
+    Option("key_left", "Keys", "Choose A"),
+    Option("key_right", "Keys", "Choose B"),
+    Option("key_cant_tell", "Keys", "Can't tell"),
+    Option("key_undo", "Keys", "Undo"),
+)
+
+
+def check_instructions(instructions: str) -> None:
+    if len(instructions) > MAX_INSTRUCTIONS_LENGTH:
+        raise InputError(f"The instructions are over {MAX_INSTRUCTIONS_LENGTH:,} characters long.")
+
+
+def check_settings(settings: Settings) -> Settings:
+    if not 0 < settings.rate <= MAX_RATE:
+        raise InputError(f"The rate must be above 0 and at most {MAX_RATE:g} frames a second.")
+    check_instructions(settings.instructions)
+    for option in OPTIONS:
+        value = getattr(settings, option.name)
+        if option.limits and not option.limits[0] <= value <= option.limits[1]:
+            low, high = option.limits
+            raise InputError(f'"{option.title}" must be from {low:,} to {high:,}, not {value:,}.')
+        if option.choices and value not in dict(option.choices):
+            known = " or ".join(dict(option.choices))
+            raise InputError(f'"{option.title}" must be {known}, not {value}.')
+    if settings.sort_bins >= settings.sort_size:
+        raise InputError("A sort needs more frames than bins.")
+    keys = [getattr(settings, option.name).lower() for option in OPTIONS if option.group == "Keys"]
+    if "" in keys or len(set(keys)) < len(keys):
+        raise InputError("Each of the four answer keys must be set, and to a different key.")
+    for key in keys:
+        if len(key) > 1 and key not in map(str.lower, _NAMED_KEYS):
+            raise InputError(
+                f'An answer key is one character or {", ".join(_NAMED_KEYS)}; not "{key}".'
+            )
+    return settings
+
+
+def parsed_setting(assignment: str) -> tuple[str, Any]:
+    """The name and value in "name=value"."""
+    name, _, value = assignment.partition("=")
+    name, names = name.strip().lower().replace("-", "_"), [option.name for option in OPTIONS]
+    if name not in names or "=" not in assignment:
+        raise InputError(f'"{assignment}" is not NAME=VALUE with one of: {", ".join(names)}.')
+    kind = type(getattr(Settings(), name))
+    try:
+        return name, kind(value)
+    except ValueError:
+        number = "a whole number" if kind is int else "a number"
+        raise InputError(f'{name} must be {number}, not "{value}".') from None
+
+
+def with_settings(study: Study, **changes: Any) -> Study:
+    settings = replace(study.settings, **changes)
+    if settings == study.settings:
+        return study
+    return replace(study, settings=check_settings(replace(settings, changed_at=time.time())))

@@ -1,0 +1,167 @@
+"""One person answering questions about one construct."""
+
+import math
+import time
+from dataclasses import replace
+
+import numpy as np
+
+from tercet.errors import InputError
+from tercet.io.study.store import StudyStore
+from tercet.study import (
+    Question,
+    Reason,
+    Response,
+    Study,
+    Table,
+    blank_answers,
+    joined,
+    select,
+)
+from tercet.workflow.kinds.kind import Turn
+from tercet.workflow.kinds.sentinels import TRUSTED_RELIABILITY
+from tercet.workflow.kinds.table import KINDS, task_of
+from tercet.workflow.label import Label
+from tercet.workflow.results.attributes import Attributes
+from tercet.workflow.results.labels import with_label
+from tercet.workflow.setup.create import checked_name
+from tercet.workflow.sitting.live import LiveRequest, LiveUpdate
+
+PREPARED_AHEAD = 2  # more would go stale before they are asked
+
+
+class Session:
+    """`question` is the one to show, or None when every possible question has been asked.
+
+    Nothing here waits for a fit. Pass `request()` to a LiveLabel, on any thread, and its result
+    to `accept()`; until then the questions are random.
+    """
+
+    def __init__(
+        self,
+        store: StudyStore,
+        construct: int,
+        name: str,
+        practice: int = 0,
+        rng: np.random.Generator | None = None,
+    ) -> None:
+        self.store, self.construct = store, construct
+        self.name, self.rng = checked_name(name, "annotator"), rng or np.random.default_rng()
+        self.label: Label | None = None
+        self._attributes: Attributes | None = None
+        study, (annotator,) = store.study.with_annotators([self.name])
+        answers = select(study.standing, study.standing["construct"] == construct)
+        practised = answers["reason"] == Reason.PRACTICE
+        by_me = answers["annotator"] == annotator
+        self._mine = select(answers, by_me & ~practised)
+        self._by_others = study.answer_count(construct) - len(self._mine)
+        self._practised = select(answers, by_me & practised)
+        self.task = task = task_of(study.constructs[construct])
+        self._practice_wanted = 0 if self.n_mine else min(practice, KINDS[task.main].most_practice)
+        self._pickers = {
+            code: KINDS[code].picker(study, construct, self.rng)
+            for code in (task.main, *task.between)
+        }
+        self._answered: list[Question] = []
+        self._put_back: list[Question] = []
+        self.question = self._next()
+
+    @property
+    def n_mine(self) -> int:
+        return len(self._mine)
+
+    @property
+    def n_total(self) -> int:
+        return self.n_mine + self._by_others
+
+    @property
+    def practice_left(self) -> int:
+        return max(self._practice_wanted - len(self._practised), 0)
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._answered)
+
+    def seconds_per_answer(self) -> float | None:
+        """This person's recent pace."""
+        times = self._mine["response_s"][-50:]
+        times = times[np.isfinite(times)]
+        return float(np.median(times)) if len(times) >= 10 else None
+
+    def answer(self, response: Response, response_s: float = math.nan) -> None:
+        """Save the answer, then move on. If saving fails, the same question is still open."""
+        question = self.question
+        if question is None:
+            raise InputError("There is no question to answer.")
+        row = blank_answers(1)
+        row["construct"], row["kind"], row["reason"] = (
+            self.construct,
+            question.kind,
+            question.reason,
+        )
+        row["time"], row["response_s"], row["sides_known"] = time.time(), response_s, True
+        members = KINDS[question.kind].store(row, question, response)
+
+        def record(study: Study) -> Study:
+            study, (row["annotator"],) = study.with_annotators([self.name])
+            return self._with_label(study.with_answers(row, members))
+
+        self.store.update(record)
+        if question.reason == Reason.PRACTICE:
+            self._practised = joined(self._practised, row)
+        else:
+            self._mine = joined(self._mine, row)
+            self._answered.append(question)
+        self.question = self._next()
+
+    def undo(self) -> None:
+        """Retract the last answer of this sitting, and ask its question again."""
+        if not self._answered:
+            return
+        self.store.update(lambda study: study.with_retraction(int(self._mine["id"][-1])))
+        self._mine = self._mine[:-1]
+        if self.question is not None:
+            self._put_back.append(self.question)
+        self.question = self._answered.pop()
+
+    def request(self, ahead: int = PREPARED_AHEAD) -> LiveRequest:
+        study, picker = self.store.study, self._pickers[self.task.main]
+        wanted = max(ahead - len(picker.prepared), 0) if picker.allowed else 0
+        within = study.constructs[self.construct].focus(self.n_total)
+        return LiveRequest(study, wanted, picker.allowed, within)
+
+    def accept(self, update: LiveUpdate) -> None:
+        self.label, self._attributes = update.label, update.attributes
+        for question in update.questions:
+            self._pickers[question.kind].prepared.append(question)
+
+    def save_label(self) -> None:
+        """Each answer saves the label before it. This saves the one after the last answer."""
+        if self._answered:
+            self.store.update(self._with_label)
+
+    def _with_label(self, study: Study) -> Study:
+        return study if self.label is None else with_label(study, self.label)
+
+    def _next(self) -> Question | None:
+        if self._put_back:
+            return self._put_back.pop()
+        if self.practice_left:
+            # One of each kind that comes in between, and then the main kind.
+            kinds = self.task.explained
+            picker = self._pickers[kinds[max(len(kinds) - 1 - len(self._practised), 0)].code]
+            known = picker.known(self._turn(self._practised), Reason.PRACTICE)
+            return known or picker.random(self.store.study, Reason.PRACTICE)
+        turn, between = self._turn(self._mine), self.task.between.items()
+        due = [code for code, every in between if code not in self._mine["kind"][1 - every :]]
+        questions = (self._pickers[code].next(turn) for code in (*due, self.task.main))
+        return next(filter(None, questions), None)
+
+    def _turn(self, mine: Table) -> Turn:
+        turn = Turn(self.store.study, mine, self.n_total, self.label)
+        if self._attributes:
+            return replace(turn, maps=self._attributes.maps, trusted=self._attributes.trusted)
+        if self.label:
+            trusted = self.label.fit.early_reliability >= TRUSTED_RELIABILITY
+            return replace(turn, maps=self.label.values[None, :, None], trusted=trusted)
+        return turn

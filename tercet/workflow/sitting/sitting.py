@@ -1,0 +1,129 @@
+"""One person's time at the screen: instructions, questions, breaks and the closing words."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from tercet.errors import InputError
+from tercet.io.study.store import StudyStore
+from tercet.study import Kind, name_key
+from tercet.words import counted
+from tercet.workflow.kinds.table import KINDS
+from tercet.workflow.sitting.session import Session
+from tercet.workflow.sitting.wording import Text, Wording
+
+
+@dataclass(frozen=True)
+class Interlude:
+    """What is shown in place of a question."""
+
+    title: str
+    body: str
+    steps: tuple[Text, ...]  # the ways on, for `Sitting.take`; the usual one first
+    explains: tuple[Kind, ...] = ()
+
+
+class Sitting:
+    """Show `interlude`, or if that is None `session.question`. Call `moved_on` after an answer.
+
+    It starts with `construct`, or else with whichever is next, which for a newcomer is `first`.
+    """
+
+    def __init__(
+        self,
+        store: StudyStore,
+        name: str,
+        construct: int | None = None,
+        first: int = 0,
+        rng: np.random.Generator | None = None,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        study = store.study
+        if study.packed_for and name_key(name) != name_key(study.packed_for):
+            raise InputError(Wording(study, first)(Text.NOT_YOURS, name=study.packed_for))
+        self._store, self._name, self._first = store, name, first
+        self._rng, self._clock = rng, clock
+        self.interlude: Interlude | None = None
+        self.over = False
+        self._start([*self._constructs_left(), first][0] if construct is None else construct)
+
+    @property
+    def progress(self) -> tuple[float, str]:
+        """The share done, of the quota or else until the next break, and the count in words."""
+        count, settings = self.session.n_mine, self._store.study.settings
+        if settings.quota:
+            return count / settings.quota, self._say(Text.OF_QUOTA, count=count)
+        return self._since_rest / settings.block if settings.block else 0, counted(count, "answer")
+
+    def take(self, step: Text) -> None:
+        self.interlude, self.over = None, step == Text.FINISH
+        if step == Text.NEXT_SET:
+            self._start(self._other_constructs()[0])
+        elif step == Text.STOP:
+            self._close()
+        elif not self.over:
+            self.moved_on()
+
+    def moved_on(self) -> None:
+        if self._reason_to_stop():
+            self._close()
+        elif 0 < self._store.study.settings.block <= self._since_rest:
+            self._rested_at = self.session.n_mine
+            self.pause(Text.BREAK, Text.REST)
+
+    def pause(self, title: Text = Text.PAUSED, body: Text = Text.SAVED) -> None:
+        self.interlude = Interlude(self._say(title), self._say(body), (Text.GO_ON, Text.STOP))
+
+    @property
+    def _since_rest(self) -> int:
+        return (self.session.n_mine - self._rested_at) * KINDS[self.session.task.main].length
+
+    def _start(self, construct: int) -> None:
+        study = self._store.study
+        session = Session(self._store, construct, self._name, study.settings.practice, self._rng)
+        self.session, self._say = session, Wording(study, construct)
+        self._sat_down_at = self._clock()
+        self._answered_before = self._rested_at = session.n_mine
+        if self._reason_to_stop():
+            self._close()
+            return
+        kinds = tuple(kind.code for kind in session.task.explained)
+        body = [own.instructions.strip() for own in (study.settings, study.constructs[construct])]
+        body += [paragraph for kind in kinds for paragraph in self._say.instructions(kind)]
+        if left := session.practice_left:
+            body.append(
+                self._say(Text.PRACTICE_FIRST, questions=counted(left, "practice question"))
+            )
+        title = self._say(Text.WELCOME_BACK if session.n_mine else Text.WELCOME, name=session.name)
+        self.interlude = Interlude(title, "\n\n".join(filter(None, body)), (Text.BEGIN,), kinds)
+
+    def _reason_to_stop(self) -> Text | None:
+        settings = self._store.study.settings
+        if self.session.question is None or 0 < settings.quota <= self.session.n_mine:
+            return Text.ALL_DONE
+        if 0 < settings.time_limit_min * 60 <= self._clock() - self._sat_down_at:
+            return Text.TIME_UP
+        return None
+
+    def _close(self) -> None:
+        reason, steps = self._reason_to_stop() or Text.LATER, [Text.FINISH]
+        if self._other_constructs():
+            # Whoever has finished one set is led on to the next.
+            steps.insert(0 if reason == Text.ALL_DONE else 1, Text.NEXT_SET)
+        given = counted(max(self.session.n_mine - self._answered_before, 0), "answer")
+        body = self._say(Text.GIVEN, reason=self._say(reason), answers=given)
+        self.interlude = Interlude(self._say(Text.THANKS), body, tuple(steps))
+
+    def _other_constructs(self) -> list[int]:
+        return [each for each in self._constructs_left() if each != self.session.construct]
+
+    def _constructs_left(self) -> list[int]:
+        """Those whose quota is not filled, from the one that this person last answered about."""
+        study, (person,) = self._store.study.with_annotators([self._name])
+        answers = study.real_answers
+        mine = answers["construct"][answers["annotator"] == person]
+        counts = np.bincount(mine, minlength=len(study.constructs))
+        order = np.roll(np.arange(len(counts)), -(mine[-1] if len(mine) else self._first))
+        return [int(each) for each in order if not 0 < study.settings.quota <= counts[each]]

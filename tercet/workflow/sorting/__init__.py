@@ -1,1 +1,0 @@
-"""Sorts as answers, and the attributes that are discovered from them."""

@@ -1,0 +1,1 @@
+"""Where items come from, and what is shown or played for each."""

@@ -1,0 +1,75 @@
+"""Where a study's videos and cached frames are, also after a move."""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from tercet.errors import InputError
+from tercet.io.atomic import copy_file, explaining_write_errors
+from tercet.io.media.frames import frame_path
+from tercet.io.media.playback import PLAYBACK_FILES
+from tercet.progress import Progress, no_progress
+from tercet.study import Study
+
+
+def media_folder(study_path: Path) -> Path:
+    return study_path.with_suffix(".media")
+
+
+def video_folder(study_path: Path, study: Study, video: int) -> Path:
+    """All that is cached for one video. Another sampling of it gets another folder."""
+    return media_folder(study_path) / f"{study.videos[video].key}-{study.settings.rate:g}hz"
+
+
+def frame_file(study_path: Path, study: Study, item: int) -> Path:
+    video = int(study.items["video"][item])
+    return frame_path(video_folder(study_path, study, video), item - study.items_of(video).start)
+
+
+def has_all_frames(study_path: Path, study: Study, video: int) -> bool:
+    folder = video_folder(study_path, study, video)
+    present = set(os.listdir(folder)) if folder.is_dir() else set()  # noqa: PTH208
+    names = (frame_path(Path(), index).name for index in range(len(study.items_of(video))))
+    return study.videos[video].complete and present.issuperset(names)
+
+
+def path_from_study(study_path: Path, file: Path) -> str:
+    folder, file = study_path.resolve().parent, file.resolve()
+    on_one_drive = folder.drive == file.drive
+    return Path(os.path.relpath(file, folder) if on_one_drive else file).as_posix()
+
+
+def refuse_rebuilding_a_pack(study_path: Path, study: Study) -> None:
+    """A pack's annotator has no video to rebuild its pictures from."""
+    if study.packed_for:
+        raise InputError(
+            f"The pack's pictures are missing from {media_folder(study_path).name}. Copy the "
+            "pack's whole folder, and keep this file in it: it holds your answers."
+        )
+
+
+def seen_from(new_path: Path, old_path: Path, study: Study) -> Study:
+    """The study with its videos' paths as they read from another folder."""
+    videos = (
+        replace(video, path=path_from_study(new_path, old_path.parent / video.path))
+        if video.path
+        else video
+        for video in study.videos
+    )
+    return replace(study, videos=tuple(videos))
+
+
+def copy_media(
+    old_path: Path, new_path: Path, progress: Progress = no_progress, playback: bool = True
+) -> None:
+    """Give the study at `new_path` the cached files that it lacks and the other one has."""
+    source, target = media_folder(old_path), media_folder(new_path)
+    files = [file for file in source.rglob("[!.]*") if file.is_file()]
+    files = [file for file in files if playback or file.name not in PLAYBACK_FILES]
+    for count, file in enumerate(files):
+        progress(count / len(files))
+        copy = target / file.relative_to(source)
+        if not copy.exists():
+            with explaining_write_errors(copy):
+                copy.parent.mkdir(parents=True, exist_ok=True)
+            copy_file(file, copy)

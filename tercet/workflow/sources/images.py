@@ -1,0 +1,78 @@
+"""A folder of images as a study's frames."""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+
+from tercet.errors import InputError
+from tercet.io.media.frames import cache_image, frame_path
+from tercet.io.study.store import StudyStore
+from tercet.progress import Progress
+from tercet.study import Study, Video
+from tercet.workflow.sources.cache import has_all_frames, video_folder
+from tercet.workflow.sources.items import check_count, natural_key, with_item_names, with_samples
+from tercet.workflow.sources.source import Source
+
+IMAGE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp"})
+
+
+class Images(Source):
+    name = "images"
+    has_pictures = True
+
+    def takes(self, file: Path) -> bool:
+        return file.is_dir()
+
+    def identified(self, file: Path, draft: Video) -> Video:
+        listing = "\n".join(f"{each.name} {each.stat().st_size}" for each in checked_images(file))
+        digest = hashlib.sha256(listing.encode(errors="replace")).hexdigest()[:32]
+        return Video(file.resolve().name, self.name, draft.path, digest, ordered=draft.ordered)
+
+    def is_ready(self, study_path: Path, study: Study, index: int) -> bool:
+        return has_all_frames(study_path, study, index)
+
+    def prepare(self, store: StudyStore, index: int, progress: Progress) -> tuple[str, ...]:
+        """Keep each image as a frame. Known items keep their image by name."""
+        study = store.study
+        video, known = study.videos[index], study.items_of(index)
+        folder = (store.path.parent / video.path).resolve()
+        if not folder.is_dir():
+            raise InputError(
+                f'The images of "{video.name}" are no longer in {folder}. Put them back.'
+            )
+        names = list(study.item_names[known.start : known.stop])
+        names = names or [file.name for file in _image_files(folder)]
+        cache = video_folder(store.path, study, index)
+        for position, name in enumerate(names):
+            progress(position / len(names))
+            # Before the items are fixed, a cached frame may be of another image.
+            if not known or not frame_path(cache, position).is_file():
+                cache_image(folder / name, frame_path(cache, position))
+        if not video.complete:
+            store.update(lambda old: _with_images(old, index, names))
+        return ()
+
+
+def checked_images(folder: Path) -> list[Path]:
+    files = _image_files(folder)
+    check_count(len(files), f"{folder} has {len(files):,} JPEG, PNG, TIFF, WebP or BMP images")
+    return files
+
+
+def _image_files(folder: Path) -> list[Path]:
+    """In the order in which people count: 2.png before 10.png."""
+    files = (
+        file
+        for file in folder.iterdir()
+        # macOS leaves a hidden twin of each file on other systems' drives.
+        if file.suffix.lower() in IMAGE_SUFFIXES
+        and not file.name.startswith(".")
+        and file.is_file()
+    )
+    return sorted(files, key=lambda file: (natural_key(file.stem), file.name))
+
+
+def _with_images(study: Study, index: int, names: list[str]) -> Study:
+    study = with_samples(study, index, np.full(len(names), np.nan), complete=True)
+    return with_item_names(study, dict(zip(study.items_of(index), names, strict=False)))

@@ -1,0 +1,39 @@
+"""What every source of items offers. A row of `study.videos` names its source."""
+
+from pathlib import Path
+from typing import ClassVar
+
+from tercet.io.study.store import StudyStore
+from tercet.progress import Progress
+from tercet.study import Study, Video
+
+
+class Source:
+    """As it stands, a source with nothing to prepare, show or play."""
+
+    name: ClassVar[str]
+    has_pictures: ClassVar[bool] = False  # without them, items are whatever imported files name
+    plays: ClassVar[bool] = False  # it has film: clips, and frames between its items
+
+    def takes(self, file: Path) -> bool:
+        """Whether a file or folder that the user gave is a source of this kind."""
+        return False
+
+    def identified(self, file: Path, draft: Video) -> Video:
+        """The draft with a name, a fingerprint, and only those of its settings that apply."""
+        raise NotImplementedError
+
+    def is_ready(self, study_path: Path, study: Study, index: int) -> bool:
+        return True
+
+    def is_missing(self, study_path: Path, video: Video) -> bool:
+        """A quick look, for a source that `relink` can find again."""
+        return False
+
+    def prepare(self, store: StudyStore, index: int, progress: Progress) -> tuple[str, ...]:
+        """Give the study its items, and the cache what they show. Returns notes on damage."""
+        return ()
+
+    def played(self, study: Study, item: int) -> tuple[float, float] | None:
+        """The seconds that are played for an item. The player cuts them short at the ends."""
+        return None

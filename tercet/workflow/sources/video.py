@@ -1,0 +1,147 @@
+"""A video file: sampled into frames, and played from a copy."""
+
+import math
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from tercet.arrays import Floats
+from tercet.errors import InputError
+from tercet.io.media.frames import extract_frames
+from tercet.io.media.playback import PlaybackCopy, find_copy, make_copy
+from tercet.io.media.streams import VIDEO_SUFFIXES
+from tercet.io.media.video import fingerprint, probe
+from tercet.io.study.store import StudyStore
+from tercet.progress import Progress, no_progress, part_of
+from tercet.study import Study, Video
+from tercet.workflow.sources.cache import has_all_frames, path_from_study, video_folder
+from tercet.workflow.sources.items import with_samples
+from tercet.workflow.sources.source import Source
+
+_SAVE_EVERY_S = 2.0
+_CLIPS_SHARE = 0.75  # of the time that a video takes
+# The Review page may ask for a copy while the study is being prepared.
+_making = threading.Lock()
+
+
+class VideoFile(Source):
+    name = "video"
+    has_pictures = plays = True
+
+    def takes(self, file: Path) -> bool:
+        return not file.is_dir()
+
+    def identified(self, file: Path, draft: Video) -> Video:
+        length, content = probe(file).duration_s, fingerprint(file)
+        return replace(draft, name=file.stem, ordered=True, duration_s=length, fingerprint=content)
+
+    def is_ready(self, study_path: Path, study: Study, index: int) -> bool:
+        lacks_clips = study.settings.clip_s and copy_of(study_path, study, index) is None
+        return has_all_frames(study_path, study, index) and not lacks_clips
+
+    def is_missing(self, study_path: Path, video: Video) -> bool:
+        places = (video.path, Path(video.path).name)
+        return not any((study_path.parent / place).is_file() for place in places)
+
+    def prepare(self, store: StudyStore, index: int, progress: Progress) -> tuple[str, ...]:
+        path, study, saved_at = store.path, store.study, time.monotonic()
+        video = study.videos[index]
+
+        def add_frames(source_times: Floats) -> None:
+            nonlocal saved_at
+            if not video.complete and time.monotonic() - saved_at > _SAVE_EVERY_S:
+                store.update(lambda old: with_samples(old, index, source_times))
+                saved_at = time.monotonic()
+
+        # Clips come first, so that every item that joins the study can be played.
+        if study.settings.clip_s and copy_of(path, study, index) is None:
+            ensure_copy(path, study, index, part_of(progress, 0, _CLIPS_SHARE))
+            if has_all_frames(path, study, index):
+                return ()
+            progress = part_of(progress, _CLIPS_SHARE, 1)
+        file, folder = video_file(path, video), video_folder(path, study, index)
+        part = (study.settings.rate, video.start_s, video.end_s)
+        result = extract_frames(file, folder, *part, progress, add_frames)
+        if not video.complete:
+            found = {"duration_s": result.duration_s, "notes": "\n".join(result.warnings)}
+            store.update(
+                lambda old: with_samples(old, index, result.source_times, complete=True, **found)
+            )
+        return result.warnings
+
+    def played(self, study: Study, item: int) -> tuple[float, float]:
+        time_s, half_s = float(study.items["time_s"][item]), study.settings.clip_s / 2
+        return time_s - half_s, time_s + half_s
+
+
+def copy_of(study_path: Path, study: Study, video: int) -> PlaybackCopy | None:
+    return find_copy(video_folder(study_path, study, video))
+
+
+def ensure_copy(
+    study_path: Path, study: Study, video: int, progress: Progress = no_progress
+) -> PlaybackCopy:
+    """The video's copy, made now if need be. It holds only the part that the study samples."""
+    source, folder = study.videos[video], video_folder(study_path, study, video)
+    while not _making.acquire(timeout=0.1):
+        progress(math.nan)
+    try:
+        return find_copy(folder) or make_copy(
+            video_file(study_path, source), folder, source.start_s, source.end_s, progress
+        )
+    finally:
+        _making.release()
+
+
+class MissingVideoError(InputError):
+    def __init__(self, video: Video, expected_at: Path) -> None:
+        super().__init__(
+            f'The video "{video.name}" is no longer at {expected_at}, or has changed. '
+            "Show Tercet where it is now with Study > Find moved videos, or the relink command."
+        )
+
+
+def video_file(study_path: Path, video: Video) -> Path:
+    """The video where it was, or beside the study. Never another file of the same name."""
+    expected = (study_path.parent / video.path).resolve()
+    for candidate in (expected, study_path.parent / expected.name):
+        if candidate.is_file() and fingerprint(candidate) == video.fingerprint:
+            return candidate
+    raise MissingVideoError(video, expected)
+
+
+def relink(
+    store: StudyStore, places: Sequence[Path], progress: Progress = no_progress
+) -> list[str]:
+    """Find the study's videos by content among files and folders. Returns the names found."""
+    found = {}
+    for file in _videos_in(places):
+        progress(math.nan)
+        with suppress(InputError):  # a stranger's unreadable file is not one of ours
+            found[fingerprint(file)] = file
+    names = [video.name for video in store.study.videos if video.fingerprint in found]
+    if not names:
+        where = ", ".join(map(str, places))
+        raise InputError(f"None of the study's videos is in {where}: their content differs.")
+
+    def relinked(video: Video) -> Video:
+        if video.fingerprint not in found:
+            return video
+        return replace(video, path=path_from_study(store.path, found[video.fingerprint]))
+
+    store.update(lambda study: replace(study, videos=tuple(map(relinked, study.videos))))
+    return names
+
+
+def _videos_in(places: Sequence[Path]) -> Iterator[Path]:
+    for place in places:
+        if place.is_dir():
+            files = (file for file in place.rglob("*") if file.suffix.lower() in VIDEO_SUFFIXES)
+            yield from filter(Path.is_file, files)
+        elif place.is_file():
+            yield place
+        else:
+            raise InputError(f"There is no file or folder {place}.")

@@ -1,0 +1,186 @@
+"""The auto method's kernels, against slow and obvious twins."""
+
+import numpy as np
+import pytest
+from scipy.optimize import approx_fprime
+from scipy.special import expit
+from scipy.stats import norm
+
+from tercet.engine.answers.data import Answers
+from tercet.engine.answers.likelihood import assess
+from tercet.engine.answers.triplet import TRIPLET
+from tercet.engine.label import jumps
+from tercet.engine.label.chain import Chain
+from tercet.engine.label.choice import Chooser
+from tercet.engine.label.population import Population
+from tercet.engine.label.posterior import Posterior
+from tercet.engine.label.problem import Problem
+from tercet.engine.label.time_prior import CUT, N_REGIMES, TimePrior
+from tercet.engine.numerics import banded
+from tercet.engine.simulation.annotators import STANDARD, make_signal
+
+SHAPE = (1.5, 0.4)
+LAPSE = 0.1
+SEGMENTS = (9, 1, 10)
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture
+def truth():
+    return 3 * make_signal("smooth", 20) - 1.5
+
+
+@pytest.fixture
+def problem(truth, rng):
+    rows = STANDARD.answer_random(truth, 60, rng)
+    return Problem(Answers.checked(rows, 20, weights=rng.uniform(0.3, 1, 60), segments=SEGMENTS))
+
+
+def dense(band):
+    lower = sum(np.diag(band[lag:, lag], -lag) for lag in range(banded.ORDER + 1))
+    return lower + np.tril(lower, -1).T
+
+
+def chances(values, rows, shape=SHAPE, lapse=LAPSE):
+    return lapse + (1 - 2 * lapse) * expit(TRIPLET.margins(values[rows.T], *shape))
+
+
+def log_likelihood(values, data, shape=SHAPE):
+    return data.weights @ np.log(chances(values, data.rows, shape))
+
+
+def regime_densities(prior, video, t):
+    """Of a video's value t in each regime."""
+    earlier = video[np.maximum(t - np.arange(1, 5), 0)]
+    return norm.pdf(video[t], earlier @ prior.table[:4], prior.table[4])
+
+
+def log_prior(prior, values):
+    stay, pick = prior.transitions.astype(float)
+    transitions = np.diag(stay) + np.outer(1 - stay, pick)
+    total = 0.0
+    for video in np.split(values, np.cumsum(SEGMENTS)[:-1]):
+        forward = np.eye(N_REGIMES)[CUT] * norm.pdf(video[0])
+        for t in range(1, len(video)):
+            forward = forward @ transitions * regime_densities(prior, video, t)
+        total += np.log(forward.sum())
+    return total
+
+
+def assessed(values, problem):
+    noise = (*SHAPE, np.full(len(problem.data), LAPSE, np.float32))
+    return assess(values.astype(np.float32), problem.sheet, noise, problem.annotators, 1), noise[2]
+
+
+def test_banded_algebra_matches_dense(problem, rng):
+    band = TimePrior().precision(rng.integers(N_REGIMES, size=20), problem.history)
+    diagonal, vector = rng.uniform(1, 2, 20), rng.standard_normal(20)
+    inverse = np.linalg.inv(dense(band) + np.diag(diagonal))
+    factor = banded.factorise(band, diagonal)
+    assert banded.multiply(band, vector) == pytest.approx(dense(band) @ vector)
+    assert banded.solve(factor, vector, banded.NO_NORMALS) == pytest.approx(inverse @ vector)
+    roots = np.array([banded.solve(factor, np.zeros(20), unit) for unit in np.eye(20)])
+    assert roots.T @ roots == pytest.approx(inverse)
+
+
+def test_the_precision_is_that_of_the_regimes_and_stops_at_a_videos_end(problem, truth, rng):
+    prior, regimes = TimePrior(), rng.choice([0, 1, 4, 5, 6, 7, 10, 11], 20)
+    prior.table[2:4, 8:] = [[0.2], [-0.1]]
+
+    def log_density(values):
+        starts = np.cumsum(SEGMENTS) - SEGMENTS
+        return norm.logpdf(values[starts]).sum() + sum(
+            np.log(regime_densities(prior, values[start:], t)[regimes[start + t]])
+            for start, length in zip(starts, SEGMENTS, strict=True)
+            for t in range(1, length)
+        )
+
+    precision = dense(prior.precision(regimes, problem.history))
+    expected = log_density(np.zeros(20)) - log_density(truth)
+    assert truth @ precision @ truth / 2 == pytest.approx(expected, rel=1e-5)
+    assert not precision[:9, 9:].any()
+
+
+def test_the_assessment_matches_finite_differences(problem, truth):
+    data = problem.data
+    found, _ = assessed(truth, problem)
+    chance = chances(truth, data.rows)
+    assert found.log_chances == pytest.approx(data.weights * np.log(chance), abs=1e-5)
+    assert found.margins.sum() == pytest.approx(data.weights.sum())
+    stiffness = data.weights / (chance * (1 - chance))
+    by_value = approx_fprime(truth, lambda values: chances(values, data.rows))
+    assert found.information == pytest.approx(stiffness @ by_value**2, rel=1e-3)
+    by_shape = approx_fprime(
+        [np.log(SHAPE[0]), SHAPE[1]], lambda x: chances(truth, data.rows, (np.exp(x[0]), x[1]))
+    )
+    information = (by_shape.T * stiffness) @ by_shape
+    expected = [*(data.weights / chance) @ by_shape, *information[np.triu_indices(2)]]
+    assert found.scoring == pytest.approx(expected, rel=1e-3, abs=1e-4)
+
+
+@pytest.mark.parametrize("stretch", [(0, 1), (3, 4), (4, 8), (7, 12), (18, 20)])
+def test_a_jump_is_kept_exactly_when_the_posterior_gains_enough(problem, truth, stretch):
+    prior, moved = TimePrior(), truth.copy()
+    moved[slice(*stretch)] += 0.5
+    gain = log_likelihood(moved, problem.data) - log_likelihood(truth, problem.data)
+    gain += log_prior(prior, moved) - log_prior(prior, truth)
+    for threshold, expected in ((gain - 0.01, moved), (gain + 0.01, truth)):
+        values = truth.copy()
+        found, lapses = assessed(values, problem)
+        jumps.try_jumps(
+            values,
+            (moved, np.array(stretch[:1]), np.array(stretch[1:])),
+            np.array([threshold]),
+            (problem.sheet, *problem.by_item),
+            (*SHAPE, lapses),
+            found.log_chances,
+            prior.arrays(problem.history),
+        )
+        assert np.array_equal(values, expected)
+        assert found.log_chances.sum() == pytest.approx(log_likelihood(expected, problem.data))
+
+
+def test_held_out_fit_is_the_harmonic_mean_over_draws(problem, truth, rng):
+    chain = Chain(problem, truth, rng)
+    for _ in range(10):
+        chain.sweep()
+    data = problem.data
+    each = [
+        chances(draw, data.rows, chain.mean_shape, chain.mean_lapses[0])
+        for draw in list(chain.draws)[5:]
+    ]
+    expected = -data.weights * np.log(np.mean(1 / np.array(each), axis=0))
+    assert chain.held_out_fit() == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_questions_gain_is_the_variance_that_its_answer_removes(problem, rng):
+    population = Population(problem, rng)
+    population.search()
+    posterior = Posterior(population)
+    rows = problem.data.rows[:5]
+    shape = (posterior.slope, posterior.growth)
+    chance = np.array([chances(d, rows, shape, posterior.lapses[0]) for d in posterior.draws])
+    for row, odds, gains in zip(rows, chance.T, Chooser(posterior).gains(rows), strict=True):
+        draws = posterior.draws[:, row].astype(float)
+        after = sum(
+            weights.mean() * np.diag(np.cov(draws.T, aweights=weights, ddof=0))
+            for weights in (odds, 1 - odds)
+        )
+        assert gains == pytest.approx(1 - after / draws.var(axis=0), abs=1e-3)
+
+
+def test_a_chain_unfolds_a_mirrored_peak(rng):
+    truth = make_signal("plateaus", 100, 1) / 2
+    truth[40:47] += 0.5 * np.hanning(9)[1:-1]
+    folded = truth.copy()
+    folded[40:47] = 2 * truth[39] - truth[40:47]
+    problem = Problem(Answers.checked(STANDARD.answer_random(truth, 1200, rng), 100))
+    chain = Chain(problem, folded, rng)
+    for _ in range(150):
+        chain.sweep()
+    assert np.corrcoef(folded, truth)[0, 1] < 0.8
+    assert np.corrcoef(np.mean(chain.draws, axis=0), truth)[0, 1] > 0.97

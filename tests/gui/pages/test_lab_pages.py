@@ -1,0 +1,162 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QLineEdit
+
+from tercet.engine.simulation.annotators import GUESSER
+from tercet.gui.actions import study_actions
+from tercet.gui.actions.sentinel_dialog import edit_sentinels
+from tercet.gui.actions.settings_dialog import edit_settings
+from tercet.gui.pages.annotator_mode import AnnotatorMode
+from tercet.gui.plots.plot import Plot
+from tercet.io.study.file import read_study
+from tercet.io.study.store import StudyStore
+from tercet.study import Reason, triplet_rows
+from tercet.workflow.kinds.sentinels import lead_sentinels
+
+Key = Qt.Key
+
+
+@pytest.fixture
+def annotator_mode(demo_path, command, open_window, press):
+    def start(*settings):
+        assert command("set", demo_path, *settings)[0] == 0
+        window = open_window(demo_path)
+        press(
+            Key.Key_A,
+            modifier=Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier,
+        )
+        return window, window.findChild(AnnotatorMode)
+
+    return start
+
+
+def test_a_whole_sitting_by_keyboard_with_other_keys(annotator_mode, demo_path, command, press):
+    command("sentinel", demo_path, 1, 2, 31)
+    keys = ("key_left=f", "key_right=j")
+    window, mode = annotator_mode("practice=1", "block=3", "quota=5", "instructions=<Look>", *keys)
+    assert window.isFullScreen()
+    press("annotator 1", Key.Key_Return)
+    assert mode.interlude.body.text().startswith("<Look>")
+    press(Key.Key_Return)
+    assert not any(plot.isVisible() for plot in window.findChildren(Plot))
+
+    press(Key.Key_F if mode.panel.session.question.items[1] == 31 else Key.Key_J)
+    assert mode.panel.feedback_text.text().startswith("Look again")
+    press(Key.Key_F, Key.Key_Return, Key.Key_Left, Key.Key_F, Key.Key_J, Key.Key_F)
+    assert mode.interlude.title.text() == "Time for a break"
+    press(Key.Key_F, Key.Key_Return, Key.Key_J, Key.Key_Escape, Key.Key_Tab, Key.Key_Return)
+    assert "You gave 4 answers" in mode.interlude.body.text()
+
+    press(Key.Key_Return, "annotator 1", Key.Key_Return)
+    assert mode.interlude.title.text() == "Welcome back, annotator 1"
+    press(Key.Key_Return, Key.Key_J)
+    assert "all your questions" in mode.interlude.body.text()
+    press(Key.Key_Return, Key.Key_Escape)
+    assert window.workspace.isVisible()
+    assert not window.isFullScreen()
+    answers = read_study(demo_path).answers
+    assert (answers["reason"] == Reason.PRACTICE).tolist() == [True] + [False] * 5
+
+
+def test_people_are_led_through_the_constructs_and_resume_in_the_right_one(
+    annotator_mode, demo_path, command, press
+):
+    command("add", demo_path, "--construct", "size")
+    _, mode = annotator_mode("practice=0", "quota=2")
+    press("annotator 1", Key.Key_Return, Key.Key_Return, Key.Key_Left, Key.Key_Left)
+    press(Key.Key_Return, Key.Key_Return, Key.Key_Left, Key.Key_Escape, Key.Key_Tab, Key.Key_Return)
+    press(Key.Key_Return, "annotator 2", Key.Key_Return, Key.Key_Return, Key.Key_Left)
+    press(Key.Key_Escape, Key.Key_Tab, Key.Key_Return, Key.Key_Return)
+    press("annotator 1", Key.Key_Return, Key.Key_Return, Key.Key_Left)
+    assert [each.text() for each in mode.interlude.buttons if each.isVisible()] == ["Finish"]
+    answers = read_study(demo_path).answers[["annotator", "construct"]].tolist()
+    assert answers == [(0, 0), (0, 0), (0, 1), (1, 0), (0, 1)]
+
+
+def test_the_time_limit_ends_a_sitting(annotator_mode, press, qtbot):
+    _, mode = annotator_mode("practice=0", "time_limit_min=0.002")
+    press("annotator 1", Key.Key_Return, Key.Key_Return)
+    qtbot.wait(150)
+    press(Key.Key_Left)
+    assert "time for this sitting is up" in mode.interlude.body.text()
+
+
+def test_a_pack_goes_out_opens_blind_and_comes_back(
+    demo_path, open_window, press, pick, read_message, settle, tmp_path
+):
+    lead = open_window(demo_path)
+    pick(tmp_path)
+    study_actions.pack(lead.document)
+    dialog = QApplication.activeModalWidget()
+    dialog.findChild(QLineEdit).setText("annotator 2")
+    dialog.action.click()
+    assert "demo-annotator-2" in read_message()
+    pack = tmp_path / "demo-annotator-2" / "demo-annotator-2.h5"
+
+    away = open_window(pack)
+    assert not away.workspace.isVisible()
+    press(
+        Key.Key_Return,
+        Key.Key_Return,
+        *[Key.Key_Left, Key.Key_Return] * 3,
+        Key.Key_Left,
+        Key.Key_Right,
+    )
+    away.close()
+
+    pick(pack)
+    study_actions.merge_copies(lead.document)
+    assert "2 new answers" in read_message()
+    settle()
+    assert len(lead.document.label.fit.data) == 2
+
+
+def test_one_click_excludes_and_one_includes_again(demo_path, answer_as, open_window, settle):
+    with StudyStore(demo_path) as store:
+        answer_as(store, "careful", 400)
+        answer_as(store, "guesser", 150, GUESSER)
+    page = open_window(demo_path).workspace.show_page("Annotators")
+    settle()
+    assert page.summary.text() == "2 annotators, 1 flagged"
+    page.table.selectRow(0)
+    for excluded in (True, False):
+        page.exclude.click()
+        settle()
+        assert [person.excluded for person in read_study(demo_path).annotators] == [False, excluded]
+        assert (len(page.document.label.fit.data) <= 400) == excluded
+
+
+def test_the_lead_adds_to_a_study_and_changes_it(demo_path, open_window, pick, make_video, settle):
+    window = open_window(demo_path)
+    document, page = window.document, window.workspace.show_page("Study")
+    pick(make_video("second.mp4", np.linspace(0, 1, 6)))
+    study_actions.add_videos(document)
+    settle()
+    assert [page.videos.item(row, 1).text() for row in range(2)] == ["60", "6"]
+
+    study_actions.add_construct(document)
+    dialog = QApplication.activeModalWidget()
+    dialog.findChild(QLineEdit).setText("Brightness")
+    dialog.action.click()
+    assert "already has" in dialog.problem.text()
+    dialog.findChild(QLineEdit).setText("warmth")
+    dialog.action.click()
+    assert window.workspace.constructs.currentText() == "warmth"
+
+    edit_settings(document)
+    dialog = QApplication.activeModalWidget()
+    fields = {field.accessibleName(): field for field in dialog.findChildren(QDoubleSpinBox)}
+    fields["Sentinel questions"].setValue(12)
+    dialog.action.click()
+
+    edit_sentinels(document)
+    dialog = QApplication.activeModalWidget()
+    reference, left, right = dialog.question.items
+    dialog.view.choose(1)
+    dialog.view.choose(0)
+    dialog.tools.undo.click()
+    dialog.accept()
+    study = read_study(demo_path)
+    assert study.settings.sentinel_share == 0.12
+    assert triplet_rows(lead_sentinels(study, 1)).tolist() == [[reference, right, left]]
