@@ -104,6 +104,8 @@ def simulate(
     target: float = DEFAULT_TARGET,
     seed: int = 0,
     processes: int = 0,
+    annotators: int = 1,
+    agreement: float | None = None,
 ) -> Simulation:
     """Simulate studies of a built-in signal of `frames` frames, a file's, or an array's.
 
@@ -121,6 +123,8 @@ def simulate(
         repeats,
         target,
         seed,
+        annotators,
+        agreement,
     )
     return run_plan(plan, processes)
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tercet.arrays import Floats, Ints
+from tercet.engine.answers.triplet import TRIPLET
 from tercet.engine.results.method import Method
 from tercet.errors import InputError
 from tercet.io.study.file import read_study
@@ -22,7 +23,8 @@ from tercet.workflow.kinds.sort_rows import as_bins, each_sort, sort_answers
 from tercet.workflow.label import Label
 from tercet.workflow.results.attributes import Attributes, explored_construct, found_in
 from tercet.workflow.results.curves import curves_of
-from tercet.workflow.results.labels import evidence_of, fit_label
+from tercet.workflow.results.evidence import evidence_of
+from tercet.workflow.results.labels import fit_label
 from tercet.workflow.results.summary import summarise
 from tercet.workflow.sources.cache import frame_file
 
@@ -65,7 +67,8 @@ class OpenStudy:
 
     def triplets(self, construct: str | None = None) -> Ints:
         """The rows of reference, nearer and farther that the label rests on."""
-        return evidence_of(self.records, self.records.construct_index(construct)).rows
+        evidence = evidence_of(self.records, self.records.construct_index(construct))
+        return evidence.judged_by(TRIPLET).rows
 
     def label(
         self,

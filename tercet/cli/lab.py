@@ -1,7 +1,7 @@
 """Commands for running a study: settings, quality, direction, packs and the report."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -13,15 +13,11 @@ from tercet.io.study.store import StudyStore
 from tercet.study import Study, index_of, triplet_rows
 from tercet.workflow.kinds.sentinels import lead_sentinels, with_sentinel, without_sentinels
 from tercet.workflow.lab import merging
-from tercet.workflow.lab.agreement import shared_agreement
+from tercet.workflow.lab.agreement_text import TABLE_TITLE, table_rows
+from tercet.workflow.lab.findings import examine, examine_all
 from tercet.workflow.lab.packs import make_pack, pack_folder
-from tercet.workflow.lab.quality_table import (
-    HEADINGS,
-    agreement_in_words,
-    person_row,
-    split_half_in_words,
-)
-from tercet.workflow.lab.report import check_report_name, examine, examine_all, write_report
+from tercet.workflow.lab.quality_table import HEADINGS, person_row
+from tercet.workflow.lab.report import check_report_name, write_report
 from tercet.workflow.label import extremes
 from tercet.workflow.results.direction import with_direction
 from tercet.workflow.results.labels import fit_label
@@ -88,15 +84,18 @@ def annotators(study: Path, construct: str | None, codes: bool) -> None:
             findings = examine_all(records, progress)
     for found in findings:
         pass_mark = records.settings.sentinel_pass
-        rows: list[Any] = [HEADINGS, *(person_row(person, pass_mark) for person in found.people)]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         click.echo(f"{records.constructs[found.label.construct].name}:")
-        for row in rows:
-            click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
-        if found.attributes:
-            continue
-        click.echo(agreement_in_words(shared_agreement(records, found.label.construct)))
-        click.echo(f"{split_half_in_words(found.halves)}\n")
+        _echo_rows([HEADINGS, *(person_row(person, pass_mark) for person in found.people)])
+        click.echo("\n".join(["", *found.lines(records), ""]))
+        if rows := table_rows(found.between):
+            click.echo(f"{TABLE_TITLE}:")
+            _echo_rows(rows)
+
+
+def _echo_rows(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
 @click.command()

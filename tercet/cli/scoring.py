@@ -15,7 +15,7 @@ from tercet.words import shown
 from tercet.workflow.evaluation.comparing import compare_methods
 from tercet.workflow.evaluation.method_names import COMPARED_METHODS, method_text, shaped
 from tercet.workflow.evaluation.scoring import evaluate_file
-from tercet.workflow.results.labels import evidence_of
+from tercet.workflow.results.evidence import evidence_of
 
 column_option = click.option("--column", metavar="NAME", help="Which, if the file has several.")
 video_option = click.option("--video", metavar="NAME", help="Which video the files are of.")

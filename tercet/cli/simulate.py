@@ -12,7 +12,7 @@ from tercet.cli.scoring import column_option
 from tercet.engine.results.method import Method
 from tercet.io.atomic import explaining_write_errors
 from tercet.io.study.file import check_output
-from tercet.words import shown
+from tercet.words import counted, shown
 from tercet.workflow.evaluation import simulation_plan as plans
 from tercet.workflow.evaluation.method_names import PAPER_METHODS, shaped
 from tercet.workflow.evaluation.processes import core_count
@@ -36,6 +36,13 @@ from tercet.workflow.evaluation.simulating import Simulation, run_plan
     multiple=True,
     metavar="KIND",
     help="standard, hard, logistic:SLOPE or constant:CHANCE.  [default: standard]",
+)
+@click.option("--annotators", default=1, metavar="N", help="How many people share the answers.")
+@click.option(
+    "--agreement",
+    type=float,
+    metavar="R",
+    help="The correlation between two people's views.  [default: 0.4 for several people]",
 )
 @click.option("--answers", type=int, multiple=True, help="A budget.  [default: a useful range]")
 @click.option(
@@ -127,7 +134,11 @@ def _outputs(out: Path, signals: tuple[str, ...]) -> dict[str, Path]:
 def _echo(simulation: Simulation) -> None:
     for series in simulation.series:
         signal, measures = series.signal, series.measures
-        click.echo(f"{signal.name} ({signal.frames:,} frames), {series.noise} noise, {series.way}")
+        who = f"{counted(series.annotators, 'annotator')} at an agreement of {series.agreement:g}, "
+        who = "" if series.annotators == series.agreement == 1 else who
+        click.echo(
+            f"{signal.name} ({signal.frames:,} frames), {who}{series.noise} noise, {series.way}"
+        )
         layouts = ["{:,}", "{:.3%}", "{:#.3g}", "{:#.2g}", *["{:.3f}"] * 2, *["{:.1%}"] * 2]
         echo_table(
             ("answers", "of all", "MSE", "SD", "median rho", "worst rho", "violations", "expected"),

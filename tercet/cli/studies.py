@@ -71,6 +71,7 @@ def _constructs(constructs: Names, low: Names, high: Names, questions: str) -> l
 @_source_options
 @click.option("--rate", default=1.0, metavar="HZ", help="Frames a second.")
 @click.option("--clips", default=0.0, metavar="S", help="Compare clips this long, not stills.")
+@click.option("--annotators", default=1, metavar="N", help="How many people the plan expects.")
 @click.option("--items", type=int, metavar="N", help="No video: N items, for imported answers.")
 @click.option(
     "--ordered/--unordered",
@@ -84,6 +85,7 @@ def new(
     end: float | None,
     rate: float,
     clips: float,
+    annotators: int,
     items: int | None,
     ordered: bool | None,
     **asked: Any,
@@ -97,7 +99,7 @@ def new(
         raise click.UsageError("--start and --end apply only to videos.")
     default = FREE_SORTS if asked["questions"] == "discover" else DEFAULT_CONSTRUCT
     wanted = _constructs(asked.pop("constructs") or (default,), **asked)
-    settings = Settings(rate=rate, clip_s=clips)
+    settings = Settings(rate=rate, clip_s=clips, annotators=annotators)
     end_s = math.inf if end is None else end
     store = new_study(study, videos, wanted, settings, start, end_s, items, ordered)
     try:

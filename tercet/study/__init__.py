@@ -14,6 +14,7 @@ from tercet.study.limits import (
     MIN_ITEMS,
 )
 from tercet.study.records import (
+    UNNAMED,
     Annotator,
     Construct,
     Curve,

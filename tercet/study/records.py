@@ -30,6 +30,8 @@ from tercet.study.tables import (
     select,
 )
 
+UNNAMED = "unnamed"  # the annotator of imported answers that name nobody
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -37,7 +39,8 @@ class Settings:
     clip_s: float = 0.0  # 0 shows stills
     sampling: str = "active"
     method: str = "auto"
-    target_reliability: float = 0.95
+    target_reliability: float = 0.95  # the precision that is good enough, and the reliability
+    annotators: int = 1  # how many the plan reckons with
     seed: int = 0
     instructions: str = ""
     practice: int = 3

@@ -6,10 +6,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from tercet.arrays import Floats
+from tercet.arrays import Floats, Ints
 from tercet.engine.results.fit import Fit
 from tercet.errors import InputError
 
+# From this precision on, a label can tell which questions are easy.
+_TRUSTED = 0.85
 SCALES = {"standard": "Mean 0, SD 1", "unit": "From 0 to 1"}
 
 
@@ -22,9 +24,45 @@ class Label:
     lower: Floats
     upper: Floats
     direction_known: bool
-    fit: Fit  # violations, reliability and annotators' noise
+    fit: Fit  # the same way up, on the engine's scale
     n_answers: NDArray[np.int64]  # how many answers each item is in
     has_gap: bool = False  # sorts alone cannot tell how its two parts lie to each other
+    factor: float = 1.0  # the values are the fit's, less the origin, times the factor
+    origin: float | Floats = 0.0
+
+    @property
+    def precision(self) -> float:
+        return self.fit.precision
+
+    @property
+    def reliability(self) -> float:
+        return self.fit.reliability
+
+    @property
+    def reliability_range(self) -> tuple[float, float]:
+        return self.fit.reliability_range
+
+    @property
+    def agreement(self) -> float:
+        return self.fit.agreement
+
+    @property
+    def trusted(self) -> bool:
+        return self.precision >= _TRUSTED
+
+    @property
+    def views(self) -> Floats:
+        """(annotators, items), on the label's scale."""
+        return (self.fit.views - self.origin) * self.factor
+
+    def view(self, annotator: int, items: Ints | None = None) -> Self:
+        """As one person sees it, at least at `items`. Without views, the label itself."""
+        data, panel = self.fit.data, self.fit.panel
+        if panel is None:
+            return self
+        values, lower, upper = (np.array(panel.view(annotator, items)) - self.origin) * self.factor
+        n_answers = data.subset(data.annotators == annotator).n_answers
+        return replace(self, values=values, lower=lower, upper=upper, n_answers=n_answers)
 
     def scaled(self, scale: str = "standard") -> Self:
         """To mean 0 and SD 1 ("standard"), or to run from 0 to 1 ("unit")."""
@@ -39,13 +77,15 @@ class Label:
         return self._mapped(1 / np.ptp(known, axis=0).max(), known.min(axis=0))
 
     def flipped(self) -> Self:
-        return replace(self, values=-self.values, lower=-self.upper, upper=-self.lower)
+        turned = replace(self, fit=self.fit.flipped(), origin=-self.origin)
+        return replace(turned, values=-self.values, lower=-self.upper, upper=-self.lower)
 
     def _mapped(self, factor: float, origin: float | Floats) -> Self:
         values, lower, upper = (
             (part - origin) * factor for part in (self.values, self.lower, self.upper)
         )
-        return replace(self, values=values, lower=lower, upper=upper)
+        origin, factor = self.origin + origin / self.factor, self.factor * factor
+        return replace(self, values=values, lower=lower, upper=upper, factor=factor, origin=origin)
 
 
 def extremes(values: Floats, count: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

@@ -6,28 +6,33 @@ import operator
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from tercet.arrays import Floats, Ints, Mask
+from tercet.engine.answers.term import WIDEST, Term
+from tercet.engine.answers.terms import TERMS
 from tercet.errors import InputError
 from tercet.study import MAX_FITTED_ITEMS, Kind
 
 # Larger integers are taken for names, since results hold one entry for every code.
 MAX_ANNOTATOR_CODE = 100_000
+_COLUMNS = ("rows", "kinds", "annotators", "random", "weights")
 
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    rows: Ints  # (m, 3): items, in the columns of their kind's term
+    rows: Ints  # (m, WIDEST): items in the columns of their term, the last repeated to fill up
     kinds: Ints  # (m,) of the question that each row comes from
     n_items: int
     annotators: Ints  # (m,) codes from 0
     random: Mask  # (m,) the question was drawn uniformly
     weights: Floats  # (m,) 1 for an independent answer
     segments: tuple[int, ...]  # lengths of the runs of items in time order; () for no order
+    named: bool = False  # whether anyone said who answered
 
     @classmethod
     def checked(
@@ -38,14 +43,15 @@ class Answers:
         random: ArrayLike | None = None,
         weights: ArrayLike | None = None,
         segments: Sequence[int] | None = None,
-        kinds: ArrayLike = Kind.TRIPLET,
+        kinds: Any = Kind.TRIPLET,
     ) -> Answers:
         """Check the arguments. By default: one annotator, random questions, one video.
 
         Integer annotator codes are kept; names get codes in order of first appearance.
         """
         n_items = checked_item_count(n_items)
-        table = checked_rows(rows, n_items)
+        # With a kind for each, the rows are a study's: filled up already, and checked on reading.
+        table = np.array(rows, np.int64) if np.ndim(kinds) else checked_rows(rows, n_items, kinds)
         count = len(table)
         shares = _column(weights, count, np.float64, "weights")
         if weights is not None and not (np.isfinite(shares) & (shares > 0)).all():
@@ -58,6 +64,7 @@ class Answers:
             _column(random, count, np.bool_, "random flags"),
             shares,
             _checked_segments(segments, n_items),
+            annotators is not None,
         )
 
     def __len__(self) -> int:
@@ -65,14 +72,7 @@ class Answers:
 
     def subset(self, which: Mask | Ints | slice) -> Answers:
         """Some of the answers, about the same items."""
-        return replace(
-            self,
-            rows=self.rows[which],
-            kinds=self.kinds[which],
-            annotators=self.annotators[which],
-            random=self.random[which],
-            weights=self.weights[which],
-        )
+        return replace(self, **{name: getattr(self, name)[which] for name in _COLUMNS})
 
     @property
     def n_annotators(self) -> int:
@@ -82,7 +82,32 @@ class Answers:
     @cached_property
     def n_answers(self) -> Ints:
         """How many answers each item is in."""
-        return np.bincount(self.rows.ravel(), minlength=self.n_items)
+        filling = self.rows[self.rows[:, -1] == self.rows[:, -2], -1]
+        shown, filled = (
+            np.bincount(each, minlength=self.n_items) for each in (self.rows.ravel(), filling)
+        )
+        return shown - filled
+
+    def followed_by(self, more: Answers) -> Answers:
+        columns: dict[str, Any] = {
+            name: np.concatenate([getattr(self, name), getattr(more, name)]) for name in _COLUMNS
+        }
+        return replace(self, **columns, named=self.named or more.named)
+
+    def canonical(self) -> tuple[Answers, Ints]:
+        """In an order, and under codes, that depend only on who said what. Also the old codes."""
+        keys = np.ravel_multi_index(self.rows.T, (self.n_items,) * WIDEST)
+        counts = np.bincount(self.annotators)
+        sums = np.zeros(len(counts), np.int64)
+        np.add.at(sums, self.annotators, keys)
+        codes = np.lexsort([sums, -counts])[: np.count_nonzero(counts)]
+        ranks = np.zeros(len(counts), np.int64)
+        ranks[codes] = np.arange(len(codes))
+        return replace(self, annotators=ranks[self.annotators]).subset(np.argsort(keys)), codes
+
+    def judged_by(self, term: Term) -> Answers:
+        which = np.isin(self.kinds, [kind for kind, its in TERMS.items() if its is term])
+        return self if which.all() else self.subset(which)
 
     @cached_property
     def segment_of(self) -> Ints:
@@ -111,34 +136,43 @@ def generator(seed: int) -> np.random.Generator:
         raise InputError(f"The seed must be a whole number from 0, not {seed!r}.") from None
 
 
-def checked_rows(rows: ArrayLike, n_items: int) -> Ints:
-    """`rows` as an (m, 3) table in which each row names three different items."""
-    shape_error = InputError("Triplets must be rows of three numbers: reference, nearer, farther.")
+def checked_rows(rows: ArrayLike, n_items: int, kind: Kind = Kind.TRIPLET) -> Ints:
+    """`rows` as a table of WIDEST columns. Each must name different items."""
+    term = TERMS[kind]
+    what, count = term.name.capitalize(), {2: "two", 3: "three"}[term.width]
+    shape_error = InputError(f"{what} must be rows of {count} numbers: {', '.join(term.columns)}.")
     try:
         given = np.asarray(rows)
     except ValueError:
         raise shape_error from None
-    if given.shape in ((0,), (0, 3)):
-        return np.empty((0, 3), np.int64)
-    if given.ndim != 2 or given.shape[1] != 3 or given.dtype.kind not in "iuf":
+    if given.shape in ((0,), (0, term.width)):
+        return np.empty((0, WIDEST), np.int64)
+    if given.ndim != 2 or given.shape[1] != term.width or given.dtype.kind not in "iuf":
         raise shape_error
     if given.dtype.kind == "f" and not (np.isfinite(given) & (given == np.round(given))).all():
-        raise InputError("Triplets must hold whole item numbers.")
+        raise InputError(f"{what} must hold whole item numbers.")
     # A copy, since a fit keeps it, and kernels trust it to stay within bounds.
     table = (given.clip(-1, n_items) if given.dtype.kind == "f" else given).astype(np.int64, "C")
     # Read as unsigned, a negative number is too large as well.
     if table.view(np.uint64).max() >= n_items:
         row, place = np.argwhere((given < 0) | (given >= n_items))[0]
         raise InputError(
-            f"Triplet {row} names item {given[row, place]:.0f}, "
+            f"{what[:-1]} {row} names item {given[row, place]:.0f}, "
             f"but there are {n_items} items, counted from 0."
         )
-    reference, nearer, farther = table.T
-    repeated = (reference == nearer) | (reference == farther) | (nearer == farther)
+    repeated = np.any([one == other for one, other in combinations(table.T, 2)], axis=0)
     if repeated.any():
         row = repeated.argmax()
-        raise InputError(f"Triplet {row} names the same item twice: {table[row].tolist()}.")
-    return table
+        raise InputError(f"{what[:-1]} {row} names the same item twice: {table[row].tolist()}.")
+    return filled_up(table)
+
+
+def filled_up(rows: Ints) -> Ints:
+    return (
+        rows
+        if rows.shape[1] == WIDEST
+        else np.pad(rows, ((0, 0), (0, WIDEST - rows.shape[1])), "edge")
+    )
 
 
 def _column(given: ArrayLike | None, count: int, kind: DTypeLike, what: str) -> NDArray[Any]:
@@ -149,7 +183,7 @@ def _column(given: ArrayLike | None, count: int, kind: DTypeLike, what: str) -> 
     except (TypeError, ValueError):
         raise InputError(f"The {what} must be numbers.") from None
     if column.shape != (count,):
-        raise InputError(f"There are {count} triplets but {column.size} {what}.")
+        raise InputError(f"There are {count} answers but {column.size} {what}.")
     return column
 
 
@@ -165,7 +199,7 @@ def _annotator_codes(annotators: Iterable[Hashable] | None, count: int) -> Ints:
             # A missing name, which pandas gives as NaN, is one annotator and not many.
             names = [seen.setdefault(name if name == name else None, len(seen)) for name in names]
     except (TypeError, ValueError):
-        raise InputError("Annotators must be one name or number for each triplet.") from None
+        raise InputError("Annotators must be one name or number for each answer.") from None
     return _column(np.asarray(names), count, np.int64, "annotators")
 
 

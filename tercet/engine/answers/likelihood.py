@@ -18,10 +18,18 @@ from tercet.engine.answers.term import (
 )
 from tercet.engine.answers.terms import margins
 from tercet.engine.numerics.compiled import kernel
-from tercet.engine.numerics.helpers import Singles, Unsigned, f32, fast_exp, fast_log, helper
+from tercet.engine.numerics.helpers import (
+    Places,
+    Singles,
+    f32,
+    fast_exp,
+    fast_log,
+    helper,
+)
 
 # Lapse rates are judged from a histogram of each annotator's margins, at these places.
 MARGIN_BINS = np.linspace(-8.0, 8.0, 65)
+_LAPSE, _WEIGHT, LOG_CHANCE, RECORD = range(WIDEST, WIDEST + 4)  # the rest of a record
 _LANES = 16  # whole vectors are quicker than a rest
 
 Noise = tuple[float, float, Singles]  # the slope, the growth, and each answer's lapse rate
@@ -30,7 +38,7 @@ Noise = tuple[float, float, Singles]  # the slope, the growth, and each answer's
 class Sheet(NamedTuple):
     """Answers as kernels read them."""
 
-    rows: Unsigned  # (m, WIDEST): where each item's value is
+    rows: Places  # (m, WIDEST): where each item's value is
     weights: Singles
     runs: Ints  # the kind, start and stop of each run of answers of one kind
 
@@ -38,14 +46,15 @@ class Sheet(NamedTuple):
     def of(cls, rows: Ints, weights: Floats, kinds: Ints) -> Self:
         starts = np.flatnonzero(np.diff(kinds, prepend=-1))
         runs = np.column_stack([kinds[starts], starts, np.append(starts[1:], len(kinds))])
-        return cls(rows.view(np.uint64), weights.astype(np.float32), runs)
+        return cls(rows.astype(np.uint32), weights.astype(np.float32), runs)
 
 
 class Assessment(NamedTuple):
     """What one pass over the answers finds at given values."""
 
     log_chances: Singles  # weighted
-    information: Floats  # Fisher's, about each value
+    gradient: Singles  # of the log likelihood
+    information: Singles  # Fisher's, about each value
     scoring: Floats  # the gradient in log slope and growth, then their information: ss, sg, gg
     margins: Floats  # (annotators, MARGIN_BINS), weighted
 
@@ -77,18 +86,10 @@ def _judge_from(
     return size
 
 
-@helper
-def _scatter(work: Singles, rows: Unsigned, totals: Floats) -> None:
-    flat = rows.reshape(-1)
-    for t in range(len(rows)):
-        for place in range(WIDEST):
-            totals[flat[WIDEST * t + place]] += work[place * BLOCK + t]
-
-
 @kernel
-def loss(values: Singles, sheet: Sheet, noise: Noise, valued: bool) -> tuple[float, Floats]:
+def loss(values: Singles, sheet: Sheet, noise: Noise, valued: bool) -> tuple[float, Singles]:
     """Minus the log likelihood, unless only its gradient is wanted, and that gradient."""
-    total, gradient, work = 0.0, np.zeros(len(values)), np.zeros(WORK_SIZE, np.float32)
+    total, gradient, work = 0.0, np.zeros_like(values), np.zeros(WORK_SIZE, np.float32)
     for run in sheet.runs:
         for first in range(run[1], run[2], BLOCK):
             size = _judge_from(first, run, values, sheet, noise, work)
@@ -99,7 +100,10 @@ def loss(values: Singles, sheet: Sheet, noise: Noise, valued: bool) -> tuple[flo
                 pull = -weights[t] * work[RISE + t] / work[CHANCE + t]
                 for place in range(WIDEST):
                     work[place * BLOCK + t] *= pull
-            _scatter(work, sheet.rows[first : first + size], gradient)
+            rows = sheet.rows[first : first + size].reshape(-1)
+            for t in range(size):
+                for place in range(WIDEST):
+                    gradient[rows[WIDEST * t + place]] += work[place * BLOCK + t]
             total += np.float64(part)
     return total, gradient
 
@@ -107,7 +111,7 @@ def loss(values: Singles, sheet: Sheet, noise: Noise, valued: bool) -> tuple[flo
 @kernel
 def assess(values: Singles, sheet: Sheet, noise: Noise, people: Ints, n_people: int) -> Assessment:
     log_chances, work = np.empty(len(people), np.float32), np.zeros(WORK_SIZE, np.float32)
-    information, scoring = np.zeros(len(values)), np.zeros(5)
+    gradient, information, scoring = np.zeros_like(values), np.zeros_like(values), np.zeros(5)
     histogram, widest = np.zeros((n_people, len(MARGIN_BINS))), f32(MARGIN_BINS[-1])
     for run in sheet.runs:
         for first in range(run[1], run[2], BLOCK):
@@ -124,21 +128,23 @@ def assess(values: Singles, sheet: Sheet, noise: Noise, people: Ints, n_people: 
                 sg -= stiffness * work[LOG_SPREAD + t]
                 gg += stiffness * work[LOG_SPREAD + t] * work[LOG_SPREAD + t]
                 logs[t] = weights[t] * fast_log(chance)
-                for place in range(WIDEST):
-                    work[place * BLOCK + t] *= fisher * work[place * BLOCK + t]
+                work[CHANCE + t], work[RISE + t] = weights[t] * rise / chance, fisher
                 across = (min(max(margin, -widest), widest) + widest) / (f32(2) * widest)
                 work[MARGIN + t] = across * f32(len(MARGIN_BINS) - 1) + f32(0.5)
-            _scatter(work, sheet.rows[first : first + size], information)
             for t in range(size):
+                for place in range(WIDEST):
+                    where, by_value = sheet.rows[first + t, place], work[place * BLOCK + t]
+                    gradient[where] += work[CHANCE + t] * by_value
+                    information[where] += work[RISE + t] * by_value * by_value
                 histogram[people[first + t], np.int32(work[MARGIN + t])] += weights[t]
             for index, part in enumerate((by_slope, by_growth, ss, sg, gg)):
                 scoring[index] += part
-    return Assessment(log_chances, information, scoring, histogram)
+    return Assessment(log_chances, gradient, information, scoring, histogram)
 
 
 @kernel
 def chances(values: Singles, sheet: Sheet, noise: Noise) -> Singles:
-    found, work = np.empty(len(sheet.rows), np.float32), np.zeros(WORK_SIZE, np.float32)
+    found, work = np.ones(len(sheet.rows), np.float32), np.zeros(WORK_SIZE, np.float32)
     for run in sheet.runs:
         for first in range(run[1], run[2], BLOCK):
             size = _judge_from(first, run, values, sheet, noise, work)
@@ -149,22 +155,40 @@ def chances(values: Singles, sheet: Sheet, noise: Noise) -> Singles:
 
 @helper
 def rejudge(
-    which: Unsigned, values: Singles, sheet: Sheet, noise: Noise, work: Singles, out: Singles
-) -> None:
-    """Put the weighted log chances of some answers in `out`. They come in order of their runs."""
-    done = 0
-    for kind, _, stop in sheet.runs:
+    which: Places, records: Singles, runs: Ints, shape: tuple[float, float], work: Singles
+) -> float:
+    """The gain in log likelihood of some answers, which come in order of their runs.
+
+    `records` has a row for each: its values, lapse rate, weight, and weighted log chance. That
+    last is replaced.
+    """
+    done, gain = 0, 0.0
+    for kind, _, stop in runs:
         while done < len(which) and which[done] < stop:
             size = 0
             while size < BLOCK and done + size < len(which) and which[done + size] < stop:
-                answer = which[done + size]
                 for place in range(WIDEST):
-                    work[place * BLOCK + size] = values[sheet.rows[answer, place]]
-                work[LAPSE + size] = noise[2][answer]
+                    work[place * BLOCK + size] = records[done + size, place]
+                work[LAPSE + size] = records[done + size, _LAPSE]
                 size += 1
-            judge(kind, work, size, noise[0], noise[1])
+            judge(kind, work, size, shape[0], shape[1])
             for t in range(min((size + _LANES - 1) // _LANES * _LANES, BLOCK)):
                 work[CHANCE + t] = fast_log(work[CHANCE + t])
             for t in range(size):
-                out[done + t] = sheet.weights[which[done + t]] * work[CHANCE + t]
+                fresh = records[done + t, _WEIGHT] * work[CHANCE + t]
+                gain += fresh - records[done + t, LOG_CHANCE]
+                records[done + t, LOG_CHANCE] = fresh
             done += size
+    return gain
+
+
+@kernel
+def records_of(values: Singles, sheet: Sheet, noise: Noise, log_chances: Singles) -> Singles:
+    """All that `rejudge` needs of an answer, side by side, since it reads them in no order."""
+    records = np.empty((len(log_chances), RECORD), np.float32)
+    for t in range(len(records)):
+        for place in range(WIDEST):
+            records[t, place] = values[sheet.rows[t, place]]
+        records[t, _LAPSE], records[t, _WEIGHT] = noise[2][t], sheet.weights[t]
+        records[t, LOG_CHANCE] = log_chances[t]
+    return records

@@ -8,6 +8,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from tercet.arrays import Floats
 from tercet.engine.numerics.helpers import f32, helper
 
@@ -25,6 +27,12 @@ class Term:
     columns: tuple[str, ...]
     # In plain numpy, from a row of values for each column, the slope and the growth.
     margins: Callable[[Floats, float, float], Floats]
+    # From rows of values for the other columns, values for the last that make close calls.
+    rivals: Callable[[Floats, np.random.Generator], Floats]
+
+    @property
+    def width(self) -> int:
+        return len(self.columns)
 
 
 @helper

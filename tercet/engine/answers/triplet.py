@@ -20,7 +20,12 @@ def _margins(seen: Floats, slope: float, growth: float) -> Floats:
     return slope * (b - a) / ((TUNING.spread_floor + a + b) / TUNING.typical_spread) ** growth
 
 
-TRIPLET = Term("triplets", ("reference", "nearer", "farther"), _margins)
+def _rivals(seen: Floats, rng: np.random.Generator) -> Floats:
+    """Options are equally near when they mirror each other about the reference, or coincide."""
+    return np.where(rng.random(seen.shape[1]) < 0.7, 2 * seen[0] - seen[1], seen[1])
+
+
+TRIPLET = Term("triplets", ("reference", "nearer", "farther"), _margins, _rivals)
 
 
 @helper

@@ -1,5 +1,9 @@
-"""Uniformly random questions, without listing all n³ of them."""
+"""Uniformly random questions, without listing all of them.
 
+A question is a row that ends in A and B. With a width of 3 it starts with a reference.
+"""
+
+import math
 from collections.abc import Callable
 
 import numpy as np
@@ -7,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from tercet.arrays import Ints, Mask
 
-# Says which of some questions, as rows of reference, A and B, may be asked.
+# Says which of some questions may be asked.
 Allowed = Callable[[Ints], Mask]
 
 _KEY_BITS = 21
@@ -16,25 +20,25 @@ _LISTABLE = 2_000_000
 _ROUNDS = 8
 
 
-def question_count(n_items: int) -> int:
+def question_count(n_items: int, width: int = 3) -> int:
     """How many different questions there are."""
-    return max(n_items * (n_items - 1) * (n_items - 2) // 2, 0)
+    return math.perm(max(n_items, 0), width) // 2
 
 
 def question_keys(rows: ArrayLike) -> Ints:
     """One number for each question, the same whichever way round A and B are."""
-    reference, a, b = np.asarray(rows, np.int64).reshape(-1, 3).T
+    *first, a, b = np.atleast_2d(np.asarray(rows, np.int64)).T
+    reference = first[0] if first else (1 << _KEY_BITS) - 1
     return (reference << 2 * _KEY_BITS) | (np.minimum(a, b) << _KEY_BITS) | np.maximum(a, b)
 
 
-def random_rows(references: Ints, n_items: int, rng: np.random.Generator) -> Ints:
-    """A question about each reference, with two other items drawn uniformly."""
-    to_a = rng.integers(1, n_items, len(references))
-    to_b = rng.integers(1, n_items - 1, len(references))
-    to_b += to_b >= to_a
-    return np.column_stack(
-        [references, (references + to_a) % n_items, (references + to_b) % n_items]
-    )
+def _random_rows(first: Ints, n_items: int, width: int, rng: np.random.Generator) -> Ints:
+    """A question that starts with each of these items, and has others drawn uniformly."""
+    steps = [np.zeros_like(first), rng.integers(1, n_items, len(first))]
+    if width == 3:
+        further = rng.integers(1, n_items - 1, len(first))
+        steps.append(further + (further >= steps[1]))
+    return (first[:, None] + np.column_stack(steps)) % n_items
 
 
 def draw_uniform(
@@ -43,27 +47,30 @@ def draw_uniform(
     rng: np.random.Generator,
     allowed: Allowed | None = None,
     within: range | None = None,
+    width: int = 3,
 ) -> Ints:
     """`count` different allowed questions, or fewer if they run out. A and B are in random order.
 
-    The references come from `within`, if it is given.
+    The first items come from `within`, if it is given.
     """
     references = reference_range(n_items, within)
-    found = np.empty((0, 3), np.int64)
-    if n_items < 3 or not references or count <= 0:
+    found = np.empty((0, width), np.int64)
+    if n_items < width or not references or count <= 0:
         return found
-    total = question_count(n_items) // n_items * len(references) + len(references)
+    total = question_count(n_items, width) // n_items * len(references) + len(references)
     size = count + count // 8 + 8
     for _ in range(_ROUNDS):
         if size >= total:
             break
-        drawn = random_rows(rng.integers(references.start, references.stop, size), n_items, rng)
+        drawn = _random_rows(
+            rng.integers(references.start, references.stop, size), n_items, width, rng
+        )
         found = _distinct(found, drawn, allowed)
         if len(found) >= count:
             return found[:count]
         size = min(size * 4, max(size, _LISTABLE // 4))
     if total <= max(_LISTABLE, size):
-        found = _distinct(found, _every_question(references, n_items, rng), allowed)
+        found = _distinct(found, _every_question(references, n_items, width, rng), allowed)
     return found[:count]
 
 
@@ -80,8 +87,9 @@ def _distinct(found: Ints, drawn: Ints, allowed: Allowed | None) -> Ints:
     return rows[np.sort(first)]
 
 
-def _every_question(references: range, n_items: int, rng: np.random.Generator) -> Ints:
-    steps = np.column_stack(np.triu_indices(n_items - 1, 1)) + 1
+def _every_question(references: range, n_items: int, width: int, rng: np.random.Generator) -> Ints:
+    others = np.triu_indices(n_items - 1, 1) if width == 3 else [np.arange(n_items - 1)]
+    steps = np.column_stack(others) + 1
     reference = np.repeat(np.asarray(references), len(steps))[:, None]
     options = (reference + np.tile(steps, (len(references), 1))) % n_items
     return rng.permutation(np.hstack([reference, rng.permuted(options, axis=1)]))

@@ -12,8 +12,8 @@ import numpy as np
 from tercet.arrays import Floats
 from tercet.engine.attributes.answers import Groups
 from tercet.engine.results.fit import Fit
+from tercet.engine.results.panel import Z_90, Estimate
 
-_Z_90 = 1.645
 # In SDs of the label, for five bins: the error in spacing, and the size of a bend in it.
 _UNEVEN, _BENT = 0.02, 0.035
 _SPANNED_BY = 0.015  # the share of sorts with a bin across a gap, below which they are slips
@@ -22,7 +22,7 @@ _TRIPLETS_THAT_BRIDGE = 40
 
 
 def with_doubt(fit: Fit, sorts: Groups, n_triplets: int) -> tuple[Fit, bool]:
-    """The fit with a wider band and a lower reliability, and whether a gap is the main cause."""
+    """The fit with a wider band and a lower precision, and whether a gap is the main cause."""
     sorts, known = sorts.subset(sorts.informative), np.isfinite(fit.lower)
     if not len(sorts) or not known.any() or not (spread := fit.values[known].std()):
         return fit, False
@@ -37,19 +37,23 @@ def with_doubt(fit: Fit, sorts: Groups, n_triplets: int) -> tuple[Fit, bool]:
     mirroring = _mirror_variance(z, sorts) * (n_triplets < _TRIPLETS_THAT_BRIDGE)
     variance = spacing + mirroring
     lower, upper = (
-        fit.values + side * np.hypot(edge - fit.values, _Z_90 * spread * np.sqrt(variance))
+        fit.values + side * np.hypot(edge - fit.values, Z_90 * spread * np.sqrt(variance))
         for side, edge in ((-1, fit.lower), (1, fit.upper))
     )
     kept = 1 / math.sqrt(1 + variance[known].mean())
     # A label with flattened peaks fits sorts as well as the true one, and nothing gives it away.
     # So the error that the fit does see counts up to twice.
-    caution = 1 + from_sorts
+    factor = kept * max(fit.precision, 0) ** from_sorts
+
+    def lowered(estimate: Estimate) -> Estimate:
+        return Estimate(*(factor * part for part in estimate))
+
     doubted = replace(
         fit,
         lower=lower,
         upper=upper,
-        reliability=kept * max(fit.reliability, 0) ** caution,
-        early_reliability=kept * fit.early_reliability**caution,
+        with_panel=lowered(fit.with_panel),
+        with_everyone=lowered(fit.with_everyone),
     )
     return doubted, bool(mirroring[known].mean() > 0.05)
 

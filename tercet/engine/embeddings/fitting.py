@@ -8,6 +8,7 @@ import numpy as np
 from tercet.arrays import Floats, Ints
 from tercet.engine.answers.data import Answers
 from tercet.engine.answers.support import supported_items
+from tercet.engine.answers.triplet import TRIPLET
 from tercet.engine.embeddings.losses import Loss
 from tercet.engine.numerics.optimiser import Minimum, Objective, minimise
 from tercet.engine.results import measures
@@ -31,6 +32,9 @@ def fit_embedding(
     start: Floats | None = None,
 ) -> Fit:
     """The best of several random starts, or of `start` (NaN where unknown) and one."""
+    given, data = data, data.judged_by(TRIPLET)  # pairs then say only which end is high
+    if not len(data):
+        return Fit.empty(given, method)
     alpha = method.parameter_value if method.name == "tste" else 1.0
     loss = partial(Loss(data, method.name), alpha=alpha)
     shape = (method.dimensions, data.n_items)
@@ -54,7 +58,7 @@ def fit_embedding(
             axis *= -1 if measures.correlation(axis, earlier) < 0 else 1
     if method.dimensions == 1:
         values = values[:, 0]
-    return Fit.without_band(values, method, data, partial(_chance, values, method))
+    return Fit.without_band(values, method, given, partial(_chance, values, method))
 
 
 def _default_restarts(data: Answers, loss_so_far: float) -> int:

@@ -7,6 +7,7 @@ import numpy as np
 
 from tercet.arrays import Floats, Ints
 from tercet.engine.answers.data import Answers
+from tercet.engine.answers.triplet import TRIPLET
 from tercet.engine.answers.uniform import question_keys
 from tercet.engine.results.fit import Fit
 from tercet.engine.results.measures import distances
@@ -32,8 +33,10 @@ def expected_violations_of(fit: Fit) -> float:
     """What the fit's own model of its annotators expects. GNMDS has no such model."""
     if fit.method.name == "gnmds":
         return math.nan
-    lapses = np.nan_to_num(fit.lapse)[fit.data.annotators]
-    return expected_violations(fit.probability(fit.data.rows, lapses))
+    data = fit.data.judged_by(TRIPLET)
+    return expected_violations(
+        fit.probability(data.rows, np.nan_to_num(fit.lapse)[data.annotators])
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +69,7 @@ def assign_folds(data: Answers, folds: int, seed: int) -> Ints:
     if not 2 <= folds <= MIN_QUESTIONS:
         raise InputError(f"The number of folds must be from 2 to {MIN_QUESTIONS}, not {folds}.")
     _, question = np.unique(question_keys(data.rows), return_inverse=True)
-    judges = np.unique(question[data.random & (data.kinds != Kind.SORT)])
+    judges = np.unique(question[data.random & (data.kinds == Kind.TRIPLET)])
     if len(judges) < MIN_QUESTIONS:
         raise InputError(
             f"Comparing methods needs answers to at least {MIN_QUESTIONS} random questions, "

@@ -1,6 +1,5 @@
 """Choose questions and keep a label up to date as answers arrive."""
 
-from collections import deque
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
@@ -9,8 +8,11 @@ from numpy.typing import ArrayLike
 
 from tercet.arrays import Floats, Ints, Mask
 from tercet.engine.answers.data import Answers, checked_rows, generator
+from tercet.engine.answers.pair import PAIR
+from tercet.engine.answers.term import WIDEST
 from tercet.engine.answers.uniform import Allowed, question_keys
 from tercet.engine.embeddings.fitting import fit_embedding
+from tercet.engine.fitting.cold import checked_kind
 from tercet.engine.label.choice import Chooser
 from tercet.engine.label.live import LiveFit
 from tercet.engine.label.posterior import Posterior
@@ -26,9 +28,10 @@ SAMPLINGS = ("active", "uniform")
 # The work, in nominal microseconds, for one label, and for each answer before more questions.
 _LABEL_WORK = 24_000
 _ANSWER_WORK = 1_500
-_BATCH = 10
+_BATCH, _SMALLEST_BATCH = 10, 4
 # Questions may rest on a posterior that lacks this share of the answers.
 _STALE_SHARE = 0.01
+_CHOOSERS_KEPT = 8
 
 
 class Learner:
@@ -48,6 +51,7 @@ class Learner:
         n_items: int,
         seed: int = 0,
         *,
+        kind: str = "triplets",
         segments: Sequence[int] | None = None,
         method: str | Method = "auto",
         sampling: str = "active",
@@ -55,112 +59,118 @@ class Learner:
         if sampling not in SAMPLINGS:
             raise InputError(f"Unknown sampling {sampling!r}: choose active or uniform.")
         self._method = method if isinstance(method, Method) else Method(method)
+        self._kind = checked_kind(kind, self._method)
         self._active = sampling == "active"
         self._data = Answers.checked([], n_items, segments=segments)
-        asking, sampling_rng, self._rng = generator(seed).spawn(3)
-        self._questions = Questions(asking)
+        self._asking, sampling_rng, self._rng = generator(seed).spawn(3)
         self._live = LiveFit(sampling_rng)
         self._posterior: Posterior | None = None
-        self._chooser: Chooser | None = None
+        self._questions: dict[tuple[Kind, int | None], Questions] = {}
+        self._choosers: dict[int | None, Chooser] = {}
         self._fit: Fit | None = None
         self._last_label: Floats | None = None
         # For ask and tell: questions ready, which open ones are random, and answers not yet loaded.
-        self._ready: deque[tuple[list[int], bool]] = deque()
+        self._ready: dict[int | None, list[tuple[list[int], bool]]] = {}
         self._open: dict[int, bool] = {}
         self._told: list[tuple[int, ...]] = []
         self._codes: dict[Hashable, int] = {}
 
-    def ask(self) -> tuple[int, int, int]:
-        """The next question: is the reference more like a, or more like b?"""
-        if not self._ready:
-            rows, random = self.propose(max(_BATCH, min(len(self._data) // 200, 5 * _BATCH)))
-            self._ready.extend(zip(rows.tolist(), random.tolist(), strict=True))
-        if not self._ready:
+    def ask(self, annotator: Hashable = None) -> tuple[int, ...]:
+        """The items of the next question: a triplet's reference, A and B, or a pair's A and B."""
+        person = None if annotator is None else self._code(annotator)
+        if not self._ready.get(person):
+            batch = max(_BATCH, min(len(self._data) // 200, 5 * _BATCH)) // max(len(self._ready), 1)
+            rows, random = self.propose(max(batch, _SMALLEST_BATCH), person=person)
+            self._ready[person] = list(zip(rows.tolist(), random.tolist(), strict=True))
+        if not self._ready[person]:
             raise TercetError(f"No question about these {self._data.n_items} items is left to ask.")
-        (reference, a, b), is_random = self._ready.popleft()
-        self._open[int(question_keys([reference, a, b])[0])] = is_random
-        return reference, a, b
+        items, is_random = self._ready[person].pop(0)
+        self._open[int(question_keys(items)[0])] = is_random
+        return tuple(items)
 
-    def tell(self, reference: int, nearer: int, farther: int, annotator: Hashable = None) -> None:
-        """Record an answer, asked for or not. Annotators get codes in order of appearance."""
-        row = checked_rows([[reference, nearer, farther]], self._data.n_items)
-        if not isinstance(annotator, Hashable):
-            raise InputError("An annotator must be a name or a number.")
-        if annotator not in self._codes:
-            self._codes[annotator] = max(
-                self._data.n_annotators, 1 + max(self._codes.values(), default=-1)
-            )
-        key = int(question_keys(row)[0])
+    def tell(self, *row: int, annotator: Hashable = None) -> None:
+        """Record an answer, asked for or not: reference, nearer and farther, or more and less.
+
+        Annotators get codes in order of appearance.
+        """
+        kind = checked_kind("pairs", self._method) if len(row) == PAIR.width else Kind.TRIPLET
+        (filled,) = checked_rows([row], self._data.n_items, kind).tolist()
+        person, key = self._code(annotator), int(question_keys(row)[0])
         if key not in self._open:
-            self._ready = deque(q for q in self._ready if question_keys(q[0])[0] != key)
-        self._told.append((*row[0].tolist(), self._codes[annotator], self._open.pop(key, True)))
+            for ready in self._ready.values():
+                ready[:] = [each for each in ready if question_keys(each[0])[0] != key]
+        self._told.append((*filled, kind, person, self._open.pop(key, True)))
 
     def load(self, data: Answers, start: ArrayLike | None = None) -> None:
         """Replace all answers. `start` is an earlier label, which makes the first refit quick."""
         self._told.clear()
         self._ready.clear()
-        self._set_data(data)
+        self._data = data
         if start is not None and self._last_label is None:
             earlier, dimensions = np.array(start, np.float64), self._method.dimensions
             if earlier.shape[1:] == ((dimensions,) if dimensions > 1 else ()):
                 self._last_label = earlier
 
     def label(self, progress: Progress = no_progress) -> Fit:
-        """The label from all answers so far. It keeps its direction from one call to the next."""
+        """The label from all answers so far. It keeps its direction until pairs show another."""
         self._take_told()
         if not len(self._data):
             return Fit.empty(self._data, self._method)
         if self._fit is None or self._fit.data is not self._data:
+            last = self._resized(self._last_label)
             if self._method.name == "auto":
-                shown = self._fit
-                already_told = bool(
-                    shown and shown.reliability > 0 and len(shown.data) > 0.85 * len(self._data)
-                )
-                self._fit = self._update(_LABEL_WORK, progress).fit(self._method, already_told)
+                fit = self._update(_LABEL_WORK, progress).fit(self._method)
             else:
-                last = self._resized(self._last_label)
-                self._fit = fit_embedding(self._data, self._method, self._rng, progress, last)
+                fit = fit_embedding(self._data, self._method, self._rng, progress, last)
+            self._fit = fit.upright(last)
             self._last_label = self._fit.values
         return self._fit
 
     def propose(
-        self, count: int, allowed: Allowed | None = None, within: range | None = None
+        self,
+        count: int,
+        allowed: Allowed | None = None,
+        within: range | None = None,
+        person: int | None = None,
+        kind: Kind | None = None,
     ) -> tuple[Ints, Mask]:
-        """Up to `count` new questions as rows of reference, A and B, and which are random.
+        """Up to `count` new questions for the person with this code, and which are random.
 
-        `allowed` filters candidate rows. The references come from `within`, if it is given.
+        `allowed` filters candidate rows. Their first items come from `within`, if it is given.
         """
         self._take_told()
-        chooser = self._current_chooser() if self._active and len(self._data) else None
-        return self._questions.propose(self._data.n_items, count, chooser, allowed, within)
+        key = (self._kind if kind is None else kind, person)
+        questions = self._questions.setdefault(key, Questions(key[0], self._asking))
+        if questions.data is not self._data:
+            questions.set_answered(self._data, person)
+        chooser = self._chooser_for(person) if self._active and len(self._data) else None
+        return questions.propose(self._data.n_items, count, chooser, allowed, within)
 
-    def _set_data(self, data: Answers) -> None:
-        self._data = data
-        self._questions.set_answered(data.rows)
+    def _code(self, annotator: Hashable) -> int:
+        if not isinstance(annotator, Hashable):
+            raise InputError("An annotator must be a name or a number.")
+        if annotator not in self._codes:
+            last = max(self._codes.values(), default=-1)
+            self._codes[annotator] = max(self._data.n_annotators, last + 1)
+        return self._codes[annotator]
 
     def _take_told(self) -> None:
         if not self._told:
             return
         told, old = np.array(self._told, np.int64), self._data
         self._told.clear()
-        self._set_data(
-            replace(
-                old,
-                rows=np.concatenate([old.rows, told[:, :3]]),
-                kinds=np.concatenate([old.kinds, np.full(len(told), Kind.TRIPLET)]),
-                annotators=np.concatenate([old.annotators, told[:, 3]]),
-                random=np.concatenate([old.random, told[:, 4] > 0]),
-                weights=np.concatenate([old.weights, np.ones(len(told))]),
-            )
-        )
+        kinds, people, random = told[:, WIDEST:].T
+        named = any(name is not None for name in self._codes)
+        new = replace(old, rows=told[:, :WIDEST], kinds=kinds, annotators=people, named=named)
+        self._data = old.followed_by(replace(new, random=random > 0, weights=np.ones(len(told))))
 
     def _update(self, work: float, progress: Progress = no_progress) -> Posterior:
-        facing = self._resized(self._last_label) if self._method.dimensions == 1 else None
-        self._posterior = self._live.update(self._data, facing, work, progress)
-        self._chooser = None
+        start = self._resized(self._last_label) if self._method.dimensions == 1 else None
+        self._posterior = self._live.update(self._data, start, work, progress)
+        self._choosers.clear()
         return self._posterior
 
-    def _current_chooser(self) -> Chooser:
+    def _chooser_for(self, person: int | None) -> Chooser:
         posterior, data = self._posterior, self._data
         unseen = abs(len(data) - len(posterior.problem.data)) if posterior else len(data)
         if (
@@ -169,9 +179,11 @@ class Learner:
             or unseen > _STALE_SHARE * len(data)
         ):
             posterior = self._update(_ANSWER_WORK * unseen)
-        if self._chooser is None:
-            self._chooser = Chooser(posterior)
-        return self._chooser
+        person = person if person is not None and posterior.people.differs(person) else None
+        if person not in self._choosers:
+            self._choosers = dict(list(self._choosers.items())[-_CHOOSERS_KEPT:])
+            self._choosers[person] = Chooser(posterior, person, self._asking)
+        return self._choosers[person]
 
     def _resized(self, label: Floats | None) -> Floats | None:
         """An earlier label over today's items, NaN for new ones."""

@@ -1,10 +1,14 @@
 """Active questions: those whose answers are expected to remove the most posterior variance."""
 
+import itertools
+from itertools import combinations
+
 import numpy as np
 
 from tercet.arrays import Floats, Ints
 from tercet.engine.answers.likelihood import judge
 from tercet.engine.answers.term import BLOCK, CHANCE, WORK_SIZE
+from tercet.engine.answers.terms import TERMS
 from tercet.engine.label.posterior import Posterior
 from tercet.engine.numerics.compiled import kernel
 from tercet.engine.numerics.helpers import Singles, f32
@@ -12,44 +16,42 @@ from tercet.engine.tuning import TUNING
 from tercet.study import Kind
 
 _NEIGHBOURS = TUNING.neighbours
+_ids = itertools.count(1)
 
 
 class Chooser:
-    """Makes and scores candidate questions for one state of the posterior."""
+    """Makes and scores candidate questions for one person, in one state of the posterior."""
 
-    def __init__(self, posterior: Posterior) -> None:
-        self._draws = posterior.by_item
+    def __init__(self, posterior: Posterior, person: int | None, rng: np.random.Generator) -> None:
+        self.id = next(_ids)  # to know it again by, without keeping its draws in memory
+        self._draws, label = posterior.seen_by(person, rng)
         self._noise = (posterior.slope, posterior.growth, float(np.median(posterior.lapses)))
-        self._mean, self._variance = (
-            posterior.mean,
-            self._draws.var(axis=1).astype(np.float64) + 1e-6,
-        )
+        self._mean, self._variance, covariance = _moments(self._draws, label)
         self._by_value = np.argsort(self._mean)
-        self._segment = posterior.problem.data.segment_of
-        self._shared = _shared_variance(self._draws, self._segment)
-        # The variance that would go, over all items, if this item's value became known.
-        self._at_stake = self._variance * (1 + self._shared.sum(axis=1))
+        self._shared = _shared_variance(self._draws, posterior.problem.data.segment_of)
+        # The variance that the whole label would lose if this person's value became known.
+        self._at_stake = covariance**2 / self._variance * (1 + self._shared.sum(axis=1)) + 1e-9
 
-    def candidates(self, count: int, references: range, rng: np.random.Generator) -> Ints:
+    def candidates(
+        self, kind: Kind, count: int, references: range, rng: np.random.Generator
+    ) -> Ints:
         """Questions about uncertain items, many of them built to be close calls."""
-        n_items = len(self._mean)
+        n_items, term = len(self._mean), TERMS[kind]
         odds = self._at_stake.cumsum()
         low = odds[references.start - 1] if references.start else 0.0
-        rows = np.searchsorted(odds, rng.uniform(0, odds[-1], (count, 3)))
+        rows = np.searchsorted(odds, rng.uniform(0, odds[-1], (count, term.width)))
         rows[:, 0] = np.searchsorted(odds, rng.uniform(low, odds[references.stop - 1], count))
-        # Options are equally near when they mirror each other about the reference, or coincide.
         built = rows[: count // 2]
-        reference, first = self._mean[built[:, 0]], self._mean[built[:, 1]]
-        wanted = np.where(rng.random(len(built)) < 0.7, 2 * reference - first, first)
+        wanted = term.rivals(self._mean[built[:, :-1].T], rng)
         places = np.searchsorted(self._mean[self._by_value], wanted)
         places += rng.integers(-n_items // 30 - 1, n_items // 30 + 2, len(built))
-        built[:, 2] = self._by_value[np.clip(places, 0, n_items - 1)]
-        i, j, k = rows.T
-        return rows[(i != j) & (i != k) & (j != k) & (i >= references.start)]
+        built[:, -1] = self._by_value[np.clip(places, 0, n_items - 1)]
+        distinct = np.all([one != other for one, other in combinations(rows.T, 2)], axis=0)
+        return rows[distinct & (rows[:, 0] >= references.start)]
 
-    def gains(self, rows: Ints) -> Floats:
+    def gains(self, kind: Kind, rows: Ints) -> Floats:
         """For each question, the share of each of its items' variance that an answer removes."""
-        return _gains(Kind.TRIPLET.value, self._draws, rows, *self._noise) / self._variance[rows]
+        return _gains(int(kind), self._draws, rows, *self._noise) / self._variance[rows]
 
     def scores(self, rows: Ints, gains: Floats) -> Floats:
         return np.einsum("qi,qi->q", gains, self._at_stake[rows])
@@ -61,6 +63,22 @@ class Chooser:
             shared = self._shared[item, first - item + _NEIGHBOURS : stop - item + _NEIGHBOURS]
             self._at_stake[first:stop] *= (1 - min(gain, 0.9) * shared) ** TUNING.damping
             self._at_stake[item] *= (1 - min(gain, 0.9)) ** TUNING.damping
+
+
+@kernel
+def _moments(draws: Singles, others: Singles) -> Floats:
+    """For each row of draws: its mean, its variance, and its covariance with the other row."""
+    moments, share = np.empty((3, len(draws))), f32(1 / draws.shape[1])
+    for item in range(len(draws)):
+        row, other = draws[item], others[item]
+        mean = variance = covariance = f32(0)
+        for s in range(len(row)):
+            mean += row[s] * share
+        for s in range(len(row)):
+            variance += (row[s] - mean) * (row[s] - mean) * share
+            covariance += (row[s] - mean) * other[s] * share
+        moments[0, item], moments[1, item], moments[2, item] = mean, variance + 1e-6, covariance
+    return moments
 
 
 @kernel

@@ -4,17 +4,20 @@ Each is accepted by the Metropolis rule, with the prior's regimes summed out. Th
 peak that sits on the wrong side, a cut that is a frame late, or a video that is upside down.
 """
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tercet.arrays import Floats, Ints
-from tercet.engine.answers.likelihood import Noise, Sheet, rejudge
+from tercet.engine.answers.likelihood import LOG_CHANCE, RECORD, Sheet, rejudge
 from tercet.engine.answers.term import WIDEST, WORK_SIZE
+from tercet.engine.label.slots import grouped
 from tercet.engine.label.time_prior import N_REGIMES, advance, emit, look_ahead
 from tercet.engine.numerics.banded import ORDER
 from tercet.engine.numerics.compiled import kernel
-from tercet.engine.numerics.helpers import Singles, Unsigned, f32, fast_log, helper
+from tercet.engine.numerics.helpers import Places, Singles, f32, fast_log, helper
+from tercet.engine.numerics.tridiagonal import Tridiagonal
 
 # No change in the prior makes up for answers that fit this much worse, so it is not computed.
 _HOPELESS = 8.0
@@ -22,8 +25,7 @@ _HOPELESS = 8.0
 _TRIFLING, _SHORT = 0.3, 16
 
 
-@dataclass(frozen=True, eq=False)
-class Proposal:
+class Proposal(NamedTuple):
     """New values for every item, to be tried one stretch at a time."""
 
     values: Floats
@@ -40,7 +42,7 @@ def shifts(values: Floats, history: Ints, rng: np.random.Generator) -> Proposal:
     return Proposal(values + offsets[first.cumsum() - 1], starts, _stops(starts, len(values)))
 
 
-def mirrors(values: Floats, history: Ints, rng: np.random.Generator) -> Proposal:
+def mirrors(values: Floats, history: NDArray[np.integer], rng: np.random.Generator) -> Proposal:
     """Mirror each excursion from a random level.
 
     The stretches depend only on distances from the level, which mirroring keeps. So each move
@@ -85,38 +87,35 @@ def _stops(starts: Ints, count: int) -> Ints:
 
 
 @kernel
-def answers_by_item(rows: Unsigned, n_answers: Ints) -> tuple[Ints, Unsigned]:
-    """`answers[offsets[i] : offsets[i + 1]]` are the answers that item i is in."""
-    offsets = np.zeros(len(n_answers) + 1, np.int64)
-    for item in range(1, len(n_answers)):
-        offsets[item + 1] = offsets[item] + n_answers[item - 1]
-    answers = np.empty(rows.size, np.uint64)
+def answers_by_place(rows: Places, n_places: int) -> tuple[Ints, Places]:
+    """`answers[offsets[i] : offsets[i + 1]]` are the answers that item or slot i is in."""
+    cells = rows.reshape(-1).astype(np.int64)
     for t in range(len(rows)):
-        for place in range(WIDEST):
-            slot = np.int64(rows[t, place]) + 1
-            answers[offsets[slot]] = t
-            offsets[slot] += 1
-    return offsets, answers
+        for place in range(1, WIDEST):
+            if rows[t, place] == rows[t, place - 1]:  # only there to fill the row up
+                cells[WIDEST * t + place] = n_places
+    offsets, order = grouped(cells, n_places + 1)
+    return offsets, order // np.uint32(WIDEST)
 
 
 @kernel
 def try_jumps(
     values: Floats,
-    proposal: tuple[Floats, Ints, Ints],
+    proposal: Proposal,
     thresholds: Floats,
-    answers: tuple[Sheet, Ints, Unsigned],
-    noise: Noise,
-    log_chances: Singles,
+    answers: tuple[Sheet, Ints, Places],
+    judged: tuple[Singles, Singles, tuple[float, float]],
     prior: tuple[Ints, Singles, Singles, Singles],
 ) -> Singles:
-    """Try the stretches in order of time, changing `values` and `log_chances` in place.
+    """Try the stretches in order of time, changing the shared label in place.
 
-    A move is kept if it gains more log probability than its threshold. Returns the regimes' forward
-    probabilities at the final values, with item t in row t + 1.
+    `judged` has the answers' records, which are kept up to date, the label's share in the view
+    behind each, and the shape of the noise. A move is kept if it gains more log probability than
+    its threshold. Returns the regimes' forward probabilities, with item t in row t + 1.
     """
     proposed, starts, stops = proposal
     history, table, inverses, transitions = prior
-    count = len(values)
+    (records, loads, shape), sheet, count = judged, answers[0], len(values)
     trial = values.astype(np.float32)
     densities = np.empty(count * N_REGIMES, np.float32)
     trial_densities = np.empty(count * N_REGIMES, np.float32)
@@ -124,8 +123,8 @@ def try_jumps(
     ahead = np.ones((count, N_REGIMES), np.float32)
     look_ahead(densities, transitions, ahead)
     filtered = np.ones((count + 1, N_REGIMES), np.float32)
-    touched, fresh = np.empty(len(log_chances), np.uint64), np.empty_like(log_chances)
-    work = np.zeros(WORK_SIZE, np.float32)
+    touched, fresh = np.empty(len(records), np.uint32), np.empty_like(records)
+    work, shifts = np.zeros(WORK_SIZE, np.float32), np.zeros(count, np.float32)
     done = 0
     for move in range(len(starts)):
         start, stop = starts[move], stops[move]
@@ -135,12 +134,11 @@ def try_jumps(
         if largest < _TRIFLING and stop - start < _SHORT:
             continue
         for t in range(start, stop):
-            trial[t] = proposed[t]
+            trial[t], shifts[t] = proposed[t], proposed[t] - values[t]
         size = _answers_about(start, stop, answers, touched)
-        rejudge(touched[:size], trial, answers[0], noise, work, fresh)
-        gain = 0.0
         for s in range(size):
-            gain += fresh[s] - log_chances[touched[s]]
+            _shift(records, touched[s], sheet.rows, shifts, loads[touched[s]], fresh, s)
+        gain = rejudge(touched[:size], fresh, sheet.runs, shape, work)
         reach = min(stop + ORDER, count)
         if gain > thresholds[move] - _HOPELESS:
             advance(filtered, densities, done, start, transitions)
@@ -153,18 +151,77 @@ def try_jumps(
                     values[t] = proposed[t]
                 for s in range(start * N_REGIMES, reach * N_REGIMES):
                     densities[s] = trial_densities[s]
-                for s in range(size):
-                    log_chances[touched[s]] = fresh[s]
+                _put_back(fresh, touched[:size], records)
         for t in range(start, stop):
-            trial[t] = values[t]
+            trial[t], shifts[t] = values[t], 0
     advance(filtered, densities, done, count, transitions)
     return filtered
 
 
+@kernel
+def try_own_jumps(
+    views: tuple[Singles, Singles, Singles],
+    proposal: Proposal,
+    thresholds: Floats,
+    answers: tuple[Sheet, Ints, Places],
+    judged: tuple[Singles, tuple[float, float]],
+    prior: Tridiagonal,
+) -> None:
+    """The same for stretches of slots in people's views.
+
+    `views` has their own parts, which are changed, their values, and the sines of their angles.
+    """
+    (own, seen, spreads), (proposed, starts, stops) = views, proposal
+    (records, shape), sheet, (diagonal, left) = judged, answers[0], prior
+    touched, fresh = np.empty(len(records), np.uint32), np.empty_like(records)
+    work, shifts = np.zeros(WORK_SIZE, np.float32), np.zeros(len(own), np.float32)
+    for move in range(len(starts)):
+        start, stop, gain, earlier = starts[move], stops[move], 0.0, f32(0)
+        for s in range(start, stop):
+            shifts[s] = proposed[s] - seen[s]
+            step = shifts[s] / spreads[s]
+            around = left[s] * own[s - 1] + left[s + 1] * own[min(s + 1, len(own) - 1)]
+            gain -= step * (diagonal[s] * (own[s] + step / 2) + around + left[s] * earlier)
+            earlier = step
+        size, most = _answers_about(start, stop, answers, touched), gain
+        for s in range(size):
+            most -= records[touched[s], LOG_CHANCE]  # if every answer became certain
+        if most > thresholds[move]:
+            for s in range(size):
+                _shift(records, touched[s], sheet.rows, shifts, f32(1), fresh, s)
+            if gain + rejudge(touched[:size], fresh, sheet.runs, shape, work) > thresholds[move]:
+                for s in range(start, stop):
+                    own[s] += shifts[s] / spreads[s]
+                _put_back(fresh, touched[:size], records)
+        for s in range(start, stop):
+            shifts[s] = 0
+
+
 @helper
-def _answers_about(
-    start: int, stop: int, answers: tuple[Sheet, Ints, Unsigned], out: Unsigned
-) -> int:
+def _shift(
+    records: Singles,
+    answer: int,
+    rows: Places,
+    shifts: Singles,
+    load: np.float32,
+    out: Singles,
+    row: int,
+) -> None:
+    for column in range(RECORD):
+        out[row, column] = records[answer, column]
+    for place in range(WIDEST):
+        out[row, place] += load * shifts[rows[answer, place]]
+
+
+@helper
+def _put_back(fresh: Singles, which: Places, records: Singles) -> None:
+    for row, answer in enumerate(which):
+        for column in range(RECORD):
+            records[answer, column] = fresh[row, column]
+
+
+@helper
+def _answers_about(start: int, stop: int, answers: tuple[Sheet, Ints, Places], out: Places) -> int:
     """List the answers that hold items start to stop, run by run, and say how many there are."""
     sheet, offsets, by_item = answers
     size = 0

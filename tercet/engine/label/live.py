@@ -11,7 +11,7 @@ from tercet.progress import Progress
 
 _FEWEST_SWEEPS = 10
 _MOST_SWEEPS = 240
-_RESUME_SWEEPS = 24
+_RESUME_SWEEPS = 20
 _QUICK_SWEEP = 200
 # After a change of this share of the answers, the chains' draws are worth nothing: search anew.
 _UPHEAVAL = 0.15
@@ -29,7 +29,7 @@ class LiveFit:
     def update(
         self, data: Answers, last: Floats | None, microseconds: float, progress: Progress
     ) -> Posterior:
-        """The posterior of `data`, the same way up as the `last` label (NaN where unknown)."""
+        """The posterior of `data`, which may start from the `last` label (NaN where unknown)."""
         # A cancelled search leaves the chains half made, so they are put back only at the end.
         population, self._population = self._population, None
         old = population.problem if population else None
@@ -40,7 +40,6 @@ class LiveFit:
             # A saved label may predate many answers, so it only spares a search that is slow.
             if last is not None and problem.sweep_cost > _QUICK_SWEEP and _covers(last, problem):
                 population.resume(_filled(last), _RESUME_SWEEPS)
-                population.run(4 * sweeps)
             else:
                 population.search(progress)
         else:
@@ -52,7 +51,7 @@ class LiveFit:
                 renewal = min(changed / (_RENEWAL_SHARE * len(data) + _FEW_ANSWERS), 1.0)
                 population.run(max(sweeps, int(renewal * _RENEWAL_SWEEPS)))
         self._population = population
-        return Posterior(population, last)
+        return Posterior(population)
 
 
 def _same_items_or_more(old: Answers, new: Answers) -> bool:

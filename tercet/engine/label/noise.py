@@ -32,7 +32,7 @@ _GIVEN_GROUP += TUNING.odd_people * (1 / len(_LEVELS) + (_LEVELS == 0.5))
 
 
 def draw_shape(
-    shape: tuple[float, float], scoring: Floats, rng: np.random.Generator
+    shape: tuple[float, float], scoring: Floats, steepest: float, rng: np.random.Generator
 ) -> tuple[float, float]:
     """A new slope and growth, from the normal approximation that Fisher scoring gives."""
     log_slope, growth = math.log(shape[0]), shape[1]
@@ -45,7 +45,8 @@ def draw_shape(
     growth_step = (by_growth - sg / ss * by_slope) / rest + first / math.sqrt(rest)
     new_growth = _within(growth + _within(growth_step, (-0.3, 0.3)), TUNING.growths)
     slope_step = (by_slope - sg * (new_growth - growth)) / ss + second / math.sqrt(ss)
-    return _within(shape[0] * math.exp(_within(slope_step, (-0.5, 0.5))), TUNING.slopes), new_growth
+    slope = min(shape[0] * math.exp(_within(slope_step, (-0.5, 0.5))), steepest)
+    return _within(slope, TUNING.slopes), new_growth
 
 
 def _within(value: float, limits: tuple[float, float]) -> float:
@@ -54,11 +55,12 @@ def _within(value: float, limits: tuple[float, float]) -> float:
 
 def draw_lapses(margins: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
     """A draw of each annotator's lapse rate, and its expectation."""
-    fits = margins @ _LOG_CHANCE
+    # A matrix product would start threads of its own, which take cores from the chains.
+    fits = np.einsum("pm,ml->pl", margins, _LOG_CHANCE)
     likelihoods = np.exp(fits - fits.max(axis=1, keepdims=True))
-    groups = _GROUP_PRIOR + np.log(likelihoods @ _GIVEN_GROUP.T).sum(axis=0)
+    groups = _GROUP_PRIOR + np.log(np.einsum("pl,gl->pg", likelihoods, _GIVEN_GROUP)).sum(axis=0)
     posterior = likelihoods * _GIVEN_GROUP[np.argmax(groups + rng.gumbel(size=len(groups)))]
     cumulative = posterior.cumsum(axis=1)
     totals = cumulative[:, -1:]
     drawn = (cumulative < rng.random(totals.shape) * totals).sum(axis=1)
-    return _LEVELS[drawn], posterior @ _LEVELS / totals[:, 0]
+    return _LEVELS[drawn], np.einsum("pl,l->p", posterior, _LEVELS) / totals[:, 0]

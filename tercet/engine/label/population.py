@@ -1,21 +1,22 @@
-"""Several chains that compete. Those that explain the answers about equally well are pooled.
+"""Several independent chains. Those that explain the answers about equally well are pooled.
 
-A single chain can settle with part of the label mirrored. So fresh starts keep challenging the
-members, members that predict left-out answers clearly worse are replaced, and any disagreement
-among the rest widens the band, lowers the reliability and attracts questions.
+A single chain can settle with part of the label mirrored. So each has its own start and its own
+random numbers, and none is ever copied. One that predicts left-out answers clearly worse gives way
+to a fresh start. Any disagreement among the rest widens the band, lowers the precision and
+attracts questions.
 """
 
 from collections.abc import Iterator
-from itertools import islice
 
 import numpy as np
 
 from tercet.arrays import Floats
 from tercet.engine.label.chain import KEPT_DRAWS, Chain
 from tercet.engine.label.problem import Problem
-from tercet.engine.label.starts import fresh_start
+from tercet.engine.label.starts import fresh_start, start_from
+from tercet.engine.numerics.together import run_together
 from tercet.engine.tuning import TUNING
-from tercet.progress import Progress, no_progress
+from tercet.progress import Progress, no_progress, part_of, step_of
 
 MEMBERS = 4
 _STARTS = 8
@@ -24,101 +25,110 @@ _AUDITION = 16
 _SETTLING = 60
 _SAMPLING = 192
 _CHALLENGE = 80
-# A start costs about as much as this many sweeps.
-_START_COST = 6
-_SEARCH = _STARTS * (_START_COST + _AUDITION) + MEMBERS * _SETTLING
+_SECOND_CHANCES = 2  # further rounds of a search in which no two chains agree
+_WORTH_THREADS = 450  # a sweep's cost, below which threads only wait for each other
 
 
 class Population:
-    """Work is counted in sweeps: the generators below yield once for each."""
+    """Work is counted in sweeps, so that a seed gives one result on any number of threads."""
 
     def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
         self.problem = problem
-        self.members: list[Chain] = []
-        self._challengers: list[Chain] = []
+        self.members: list[Chain] = []  # the best first
+        self.n_sound = 0  # how many of them are not clearly behind the best
+        self._challenger: Chain | None = None
         self._rng = rng
-        self._starts = 0
-        self._rounds = self._compete()
+        self._starts = self._challenged_for = 0
 
     def adopt(self, problem: Problem) -> None:
         """Carry on with other answers."""
-        self.problem = problem
-        for chain in (*self.members, *self._challengers):
-            chain.adopt(problem)
+        if problem is not self.problem:
+            self.problem = problem
+            for chain in filter(None, (*self.members, self._challenger)):
+                chain.adopt(problem)
 
     def resume(self, values: Floats, sweeps: int) -> None:
         """Start from an earlier label instead of searching."""
-        chain = Chain(self.problem, values, self._rng)
-        for _ in range(sweeps):
-            chain.sweep()
-        self.members = [chain, *(chain.copy() for _ in range(MEMBERS - 1))]
+        self.members = [
+            Chain(self.problem, start_from(self.problem, values), rng)
+            for rng in self._rng.spawn(MEMBERS)
+        ]
+        self.n_sound = MEMBERS
+        self._sweep(self.members, sweeps)
+        for chain in self.members:
+            chain.forget_start()
 
     def search(self, progress: Progress = no_progress) -> None:
         """Fit from fresh starts, which compete with the members if there are any."""
         problem = self.problem
         # With many answers for each item the posterior is narrow, and sweeps are dear.
-        effort = float(np.clip(20 * problem.data.n_items / len(problem.data), 0.25, 1.0))
+        effort = float(np.clip(20 * len(problem.slots.items) / len(problem.data), 0.25, 1.0))
         # Long videos average over more, so they need fewer sweeps too.
         effort = min(effort, 0.7) if problem.data.n_items > 1500 else effort
-        sampling = int(_SAMPLING * effort)
-        total = _SEARCH + MEMBERS * sampling
-        for done, _ in enumerate(self._search(effort, sampling)):
-            progress(min(done / total, 1.0))
-        self._rounds = self._compete()
+        sampling, settling = int(_SAMPLING * effort), int(_SETTLING * effort)
+        audition, thinning = max(int(_AUDITION * effort), 8), max(sampling // KEPT_DRAWS, 1)
+        self._starts, self._challenger, earlier = 0, None, self.members[:2]
+        self.members = self._auditioned(earlier, _STARTS, audition, part_of(progress, 0, 0.2))
+        self._sweep(self.members, settling, settling, part_of(progress, 0.2, 0.4))
+        self._sweep(self.members, sampling, thinning, part_of(progress, 0.4, 0.9))
+        self._rank(self.members)
+        for chance in range(_SECOND_CHANCES):
+            if self.n_sound > 1:
+                break
+            share = step_of(part_of(progress, 0.9, 1), chance, _SECOND_CHANCES)
+            rivals = self._auditioned([], MEMBERS, audition, part_of(share, 0, 0.2))[:2]
+            self._sweep(rivals, settling + sampling, thinning, part_of(share, 0.2, 1))
+            self._rank(self.members + rivals)
 
     def run(self, sweeps: int) -> None:
         """Spend a bounded amount of work on the members and on their next challenger."""
-        for _ in islice(self._rounds, sweeps):
-            pass
+        rounds = max(sweeps // (MEMBERS + 1), 1)
+        while rounds:
+            self._challenger = self._challenger or self._newcomers(1)[0]
+            now = min(rounds, _CHALLENGE - self._challenged_for)
+            self._sweep([*self.members, self._challenger], now)
+            rounds, self._challenged_for = rounds - now, (self._challenged_for + now) % _CHALLENGE
+            if not self._challenged_for:
+                self._challenger.forget_start()
+                self._rank([*self.members, self._challenger])
+                self._challenger = None
 
-    def _search(self, effort: float, sampling: int) -> Iterator[object]:
-        self._starts = 0
-        entrants = self.members[:2]
-        for _ in range(_STARTS):
-            entrants.append(self._newcomer())
-            yield from range(_START_COST)
-        yield from self._sweep(entrants, max(int(_AUDITION * effort), 8))
-        self.members = self._ranked(entrants)[0][:MEMBERS]
-        yield from self._sweep(self.members, int(_SETTLING * effort))
-        self._replace_losers()
-        for _ in range(2):
-            yield from self._sweep(self.members, sampling // 2, max(sampling // KEPT_DRAWS, 1))
-            self._replace_losers()
+    def _newcomers(self, count: int, progress: Progress = no_progress) -> list[Chain]:
+        made: dict[int, Chain] = {}
 
-    def _compete(self) -> Iterator[object]:
-        while True:
-            self._challengers = [self._newcomer()]
-            yield from range(_START_COST)
-            yield from self._sweep([*self.members, *self._challengers], _CHALLENGE)
-            self._challengers[0].forget_start()
-            self._replace_losers(*self._challengers)
-            yield from range(_START_COST)
+        def start(attempt: int, rng: np.random.Generator) -> Iterator[None]:
+            made[attempt] = Chain(self.problem, fresh_start(self.problem, attempt, rng), rng)
+            yield
 
-    def _newcomer(self) -> Chain:
-        self._starts += 1
-        values = fresh_start(self.problem, self._starts - 1, self._rng)
-        return Chain(self.problem, values, self._rng)
+        attempts, self._starts = range(self._starts, self._starts + count), self._starts + count
+        self._together(list(map(start, attempts, self._rng.spawn(count))), 1, progress)
+        return [made[attempt] for attempt in attempts]
 
-    def _sweep(self, chains: list[Chain], sweeps: int, thinning: int = 1) -> Iterator[object]:
-        for left in range(sweeps - 1, -1, -1):
-            for chain in chains:
+    def _auditioned(
+        self, earlier: list[Chain], count: int, sweeps: int, progress: Progress
+    ) -> list[Chain]:
+        entrants = earlier + self._newcomers(count, part_of(progress, 0, 0.3))
+        self._sweep(entrants, sweeps, sweeps, part_of(progress, 0.3, 1))
+        return sorted(entrants, key=lambda chain: -chain.held_out_fit().sum())[:MEMBERS]
+
+    def _sweep(
+        self, chains: list[Chain], sweeps: int, thinning: int = 1, progress: Progress = no_progress
+    ) -> None:
+        def steps(chain: Chain) -> Iterator[None]:
+            for left in range(sweeps - 1, -1, -1):
                 chain.sweep(keep=left % thinning == 0)
-                yield chain
+                yield
 
-    def _ranked(self, chains: list[Chain]) -> tuple[list[Chain], list[bool]]:
-        """The chains from best to worst, and whether each is clearly behind the best."""
-        fits = [chain.held_out_fit() for chain in chains]
-        order = np.argsort([-fit.sum() for fit in fits])
-        gaps = [fits[order[0]] - fits[index] for index in order]
-        behind = [
-            gap.sum() > TUNING.clear_gap[0] + TUNING.clear_gap[1] * np.linalg.norm(gap)
-            for gap in gaps
-        ]
-        return [chains[index] for index in order], behind
+        self._together(list(map(steps, chains)), sweeps, progress)
 
-    def _replace_losers(self, *challengers: Chain) -> None:
-        chains, behind = self._ranked([*self.members, *challengers])
-        kept = [chain for chain, lost in zip(chains, behind, strict=True) if not lost][:MEMBERS]
-        self.members = kept + [
-            kept[index % len(kept)].copy() for index in range(MEMBERS - len(kept))
-        ]
+    def _together(self, tasks: list[Iterator[None]], steps_each: int, progress: Progress) -> None:
+        run_together(tasks, steps_each, self.problem.sweep_cost > _WORTH_THREADS, progress)
+
+    def _rank(self, chains: list[Chain]) -> None:
+        fits = np.array([chain.held_out_fit() for chain in chains])
+        gaps = fits[fits.sum(axis=1).argmax()] - fits
+        nats, errors, each = TUNING.clear_gap
+        luck = nats + errors * np.linalg.norm(gaps, axis=1) + each * self.problem.counts.sum()
+        behind = gaps.sum(axis=1) > luck
+        order = np.lexsort([gaps.sum(axis=1), behind])[:MEMBERS]
+        self.members, self.n_sound = [chains[index] for index in order], int(np.sum(~behind[order]))

@@ -1,108 +1,148 @@
-"""From the chains' draws to a label, its band and its reliability."""
+"""From the chains' draws to a label, its band, its precision and its reliability."""
 
 import math
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
-from tercet.arrays import Floats, Ints, Mask
+from tercet.arrays import Floats, Ints
 from tercet.engine.answers.triplet import TRIPLET
+from tercet.engine.label.beyond import beyond_the_panel
+from tercet.engine.label.people import People
 from tercet.engine.label.population import Population
-from tercet.engine.numerics.helpers import Singles
-from tercet.engine.results import measures
+from tercet.engine.numerics.helpers import Singles, f32
 from tercet.engine.results.fit import Fit
 from tercet.engine.results.method import Method
-from tercet.engine.tuning import TUNING
+from tercet.engine.results.panel import Z_90, Estimate, Panel, View
 
-_DRAWS_FOR_CHANCES = 16
-# Below this, rival shapes abound and the estimate means little.
-_LOWEST_ESTIMATE = 0.7
-# It is too soon to tell while ρ varies more than this between draws. Once it has been told, the
-# limit is wider, so that the figure does not come and go.
-_FIRST_DOUBT, _LATER_DOUBT = 0.015, 0.035
+_DRAWS_FOR_CHANCES, _DRAWS_FOR_QUESTIONS = 16, 96
+_FEWEST_PEOPLE = 1.25  # in effect, to say anything about others
 
 
 class Posterior:
-    """The members' pooled draws, turned the same way up as `facing` where that is given."""
+    """The sound members' pooled draws, all turned the same way up."""
 
-    def __init__(self, population: Population, facing: Floats | None = None) -> None:
-        self.problem = population.problem
-        supported = self.problem.supported
-        # A chain that was copied a moment ago has no opinion of its own yet.
-        most = max(len(member.draws) for member in population.members)
-        members = [member for member in population.members if 3 * len(member.draws) >= most]
-        self.draws: Singles = np.array([draw for member in members for draw in member.draws])
-        _turn_alike(self.draws, supported)
-        ends = np.cumsum([len(member.draws) for member in members])
-        blocks = np.split(self.draws, ends[:-1] if len(members) > 1 else ends // 2)
-        means = np.array([block.mean(axis=0) for block in blocks], np.float64)
-        shares = np.array([len(block) / len(self.draws) for block in blocks])
-        self.mean: Floats = shares @ means
-        self._agreement = _agreement(means[:, supported], shares)
-        if facing is not None and measures.correlation(self.mean, facing) < 0:
-            self.draws *= -1
-            self.mean = -self.mean
+    def __init__(self, population: Population) -> None:
+        self.problem = problem = population.problem
+        members = population.members[: population.n_sound]
+        # Alone, the best chain is checked against the next, however poor that is.
+        checked = population.members[: max(population.n_sound, 2)]
+        kept = [draw for member in checked for draw in member.draws]
+        self._chain = np.repeat(np.arange(len(checked)), [len(each.draws) for each in checked])
+        self._all = np.array([draw.values for draw in kept])
+        self._weights = (problem.supported / problem.supported.sum()).astype(np.float32)
+        self._all -= self._across(self._all)[:, None]
+        signs = _alike(self._all, self._weights)
+        self._all *= signs[:, None]
+        count = int(np.sum(self._chain < len(members)))
+        self._kept, self._signs, self.draws = kept[:count], signs[:count], self._all[:count]
+        self.mean: Floats = self.draws.mean(axis=0).astype(np.float64)
+        place = {id(draw): index for index, draw in enumerate(self._kept)}
+        views = [each for member in members for each in member.views]
+        self._with_views = [place[id(each.average)] for each in views]
+        self.people = People(
+            views, signs[self._with_views], problem.data.segment_of, problem.supported
+        )
         self.slope, self.growth = np.mean([member.mean_shape for member in members], axis=0)
         self.lapses: Floats = np.mean([member.mean_lapses for member in members], axis=0)
+        self._shares = problem.weights(self.lapses)
 
-    @cached_property
-    def by_item(self) -> Singles:
-        """The draws with one row for each item."""
-        return np.ascontiguousarray(self.draws.T)
+    def seen_by(self, code: int | None, rng: np.random.Generator) -> tuple[Singles, Singles]:
+        """Draws of one person's view, and of the label that goes with each: a row an item."""
+        if code is None:
+            return (by_item := np.ascontiguousarray(self.draws.T)), by_item
+        step = math.ceil(len(self._with_views) / _DRAWS_FOR_QUESTIONS)
+        expected, drawn = self.people.drawn(code, rng, _DRAWS_FOR_QUESTIONS)
+        share = self._shares[self.problem.codes == code].sum() or self._shares.min()
+        label = self.draws[self._with_views[::step]] + f32(share) * (drawn - expected)
+        return np.ascontiguousarray(drawn.T), np.ascontiguousarray(label.T)
 
-    def fit(self, method: Method, already_told: bool = False) -> Fit:
-        """`already_told` says that an earlier fit of nearly the same answers had a reliability."""
+    def fit(self, method: Method) -> Fit:
         data, supported = self.problem.data, self.problem.supported
         values = np.where(supported, self.mean, np.nan)
-        ranked = np.sort(self.by_item, axis=1)
-        tail = int(TUNING.band_tail * len(self.draws))
-        lapse = np.full(data.n_annotators, np.nan)
-        lapse[self.problem.codes] = self.lapses
+        lapse, codes = np.full(data.n_annotators, np.nan), self.problem.codes
+        lapse[codes] = self.lapses
+        variances = self._across(self.draws * self.draws) + np.array([d.unseen for d in self._kept])
+        correlations = self._correlations(variances)
+        with_panel, band = Estimate.of(correlations), _band(values, self.draws)
+        panel = Panel(codes, self._shares, self.people.view, self.people.correlations)
+        if not self.problem.has_views:
+            only_view = band
+            panel = Panel(codes, self._shares, lambda *_: only_view, lambda _: np.ones((1, 1, 1)))
+        with_everyone = Estimate() if data.named else with_panel
+        if panel.size > _FEWEST_PEOPLE:
+            panel, with_everyone = beyond_the_panel(
+                panel, correlations, variances, self._recovered(), self._stretches()
+            )
+            # What the reliability loses to the choice of people, the band gains.
+            luck = (with_panel.value**2 - with_everyone.value**2) / max(with_panel.value**2, 0.1)
+            luck = Z_90 * math.sqrt(max(luck, 0) * np.nanvar(values))
+            lower, upper = np.hypot(np.array(band[1:]) - values, luck)
+            band = View(values, values - lower, values + upper)
         few = np.where(supported, self.draws[:: len(self.draws) // _DRAWS_FOR_CHANCES + 1], np.nan)
-        estimate = 1 - TUNING.calibration * (1 - self._agreement)
-        if estimate < _LOWEST_ESTIMATE:
-            estimate = math.nan
-        sure = self._doubt() <= (_LATER_DOUBT if already_told else _FIRST_DOUBT)
-        return Fit(
-            values=values,
-            method=method,
-            data=data,
-            lower=np.minimum(ranked[:, tail], values),
-            upper=np.maximum(ranked[:, -1 - tail], values),
-            lapse=lapse,
-            attentive=partial(_chance, few, self.slope, self.growth),
-            reliability=estimate if sure else math.nan,
-            early_reliability=estimate,
+        chance = partial(_chance, few / math.sqrt(variances.mean()), self.slope, self.growth)
+        return Fit(values, method, data, *band[1:], lapse, chance, with_panel, with_everyone, panel)
+
+    def _recovered(self) -> float:
+        """How much of the own parts' average reaches the label, as a share of how much of the
+        shared part does. It is near 0 for a crowd who each gave a few answers."""
+        some = slice(0, None, 4)
+        shared = (
+            np.array([draw.load * draw.shared for draw in self._kept[some]])
+            * self._signs[some, None]
         )
+        own, mean = self.draws[some] - shared, self.mean.astype(np.float32)
+        own_variance = self._across(own * own).sum() + sum(draw.unseen for draw in self._kept[some])
+        slopes = (
+            self._across(own * mean).sum() / own_variance,
+            self._across(shared * mean).sum() / self._across(shared * shared).sum(),
+        )
+        return float(np.clip(slopes[0] / max(slopes[1], 1e-9), 0, 1))
 
-    def _doubt(self) -> float:
-        """The standard deviation of the label's correlation with a draw."""
-        supported = self.problem.supported
-        label = np.where(supported, self.mean, 0).astype(np.float32)
-        products = np.einsum("si,i->s", self.draws, label)
-        return float(products.std() / (np.linalg.norm(label) * math.sqrt(supported.sum()) + 1e-12))
+    def _stretches(self) -> float:
+        """How many unrelated stretches the items hold."""
+        data, memory = self.problem.data, np.mean([each.memory for each in self.people.draws])
+        return float(min(data.n_items / (2 * memory) + data.segment_of[-1] + 1, data.n_items))
+
+    def _across(self, draws: Singles) -> Singles:
+        """The mean over the supported items. BLAS would start threads of its own."""
+        return np.einsum("si,i->s", draws, self._weights)
+
+    def _correlations(self, variances: Floats) -> Floats:
+        """Of the label with each draw, which stands in for the truth.
+
+        A chain flatters a mean that includes it, so each is set against the others only.
+        """
+        draws, covariances = self.draws, np.empty(len(self.draws))
+        chains = range(self._chain[-1] + 1)
+        sums = np.array([self._all[self._chain == chain].sum(axis=0) for chain in chains])
+        for chain in chains:
+            others = (sums.sum(axis=0) - sums[chain]) / f32(np.sum(self._chain != chain))
+            own = self._chain[: len(draws)] == chain
+            covariances[own] = np.einsum("si,i->s", draws[own], others * self._weights)
+        spread = np.sqrt(variances * (self.mean**2 @ self._weights) + 1e-12)
+        return np.clip(covariances / spread, -1, 1)
 
 
-def _turn_alike(draws: Singles, supported: Mask) -> None:
-    """Answers cannot tell a label from its mirror image, and a chain may pass between the two."""
+def _alike(draws: Singles, weights: Singles) -> Singles:
+    """The sign for each draw. Triplets fit a mirror image as well, and chains visit both."""
     guide = draws[0]
     for _ in range(2):
-        draws[np.einsum("si,i->s", draws, guide * supported) < 0] *= -1
-        guide = draws.mean(axis=0)
+        signs = np.where(np.einsum("si,i->s", draws, guide * weights) < 0, f32(-1), f32(1))
+        guide = np.einsum("si,s->i", draws, signs)
+    return signs
 
 
-def _agreement(means: Floats, shares: Floats) -> float:
-    """The expected correlation of the pooled mean with the truth, for which draws stand in.
-
-    A chain flatters a mean that includes it, so each is set against the others only.
-    """
-    pairs = np.outer(shares, shares)
-    products = pairs * (means @ means.T) / means.shape[1]
-    between = (products.sum() - products.trace()) / (1 - pairs.trace())
-    return float(np.clip(between / math.sqrt(products.sum() + 1e-12), 0, 1))
+def _band(values: Floats, draws: Singles) -> View:
+    ranked = np.sort(np.ascontiguousarray(draws.T), axis=1)
+    # Of D draws, the k-th lowest has a share k / (D + 1) of the posterior below it.
+    tail = max(round(0.05 * (len(draws) + 1)) - 1, 0)
+    return View(
+        values, np.minimum(ranked[:, tail], values), np.maximum(ranked[:, -1 - tail], values)
+    )
 
 
-def _chance(draws: Singles, slope: float, growth: float, rows: Ints) -> Floats:
+def _chance(draws: Floats, slope: float, growth: float, rows: Ints) -> Floats:
     total = np.zeros(len(rows))
     for values in draws:
         total += 0.5 + 0.5 * np.tanh(TRIPLET.margins(values[rows.T], slope, growth) / 2)

@@ -5,10 +5,13 @@ from itertools import islice
 
 import numpy as np
 
-from tercet.arrays import Ints, Mask
+from tercet.arrays import Floats, Ints, Mask
+from tercet.engine.answers.data import Answers
+from tercet.engine.answers.terms import TERMS
 from tercet.engine.answers.uniform import Allowed, draw_uniform, question_keys, reference_range
 from tercet.engine.label.choice import Chooser
 from tercet.engine.tuning import TUNING
+from tercet.study import Kind
 
 _CANDIDATES = 300
 _PICKS_PER_SHORTLIST = 16
@@ -20,18 +23,22 @@ _REST = 3
 
 
 class Questions:
-    """Remembers what was asked."""
+    """Remembers which questions of one kind one person was asked."""
 
-    def __init__(self, rng: np.random.Generator) -> None:
-        self._rng = rng
+    def __init__(self, kind: Kind, rng: np.random.Generator) -> None:
+        self._kind, self._width, self._rng = kind, TERMS[kind].width, rng
+        self.data: Answers | None = None
         self._answered = np.empty(0, np.int64)
         self._pending: dict[int, list[int]] = {}  # proposed and not answered, by key
-        self._chooser: Chooser | None = None
+        self._chooser_id = 0
         self._recent: deque[list[int]] = deque(maxlen=_REST)
         self._count = 0
 
-    def set_answered(self, rows: Ints) -> None:
-        self._answered = np.sort(question_keys(rows))
+    def set_answered(self, data: Answers, person: int | None) -> None:
+        """With no person, whoever answered."""
+        self.data, theirs = data, data.kinds == self._kind
+        theirs &= person is None or data.annotators == person
+        self._answered = np.sort(question_keys(data.rows[theirs, : self._width]))
         keys = np.fromiter(self._pending, np.int64, len(self._pending))
         for key in keys[self._among_answered(keys)].tolist():
             del self._pending[key]
@@ -53,9 +60,10 @@ class Questions:
             return new & allowed(rows) if allowed and len(rows) else new
 
         references = reference_range(n_items, within)
-        spare = deque(draw_uniform(n_items, 2 * count + 16, self._rng, askable, within).tolist())
-        if chooser is not None and chooser is not self._chooser:
-            self._chooser = chooser
+        drawn = draw_uniform(n_items, 2 * count + 16, self._rng, askable, within, self._width)
+        spare = deque(drawn.tolist())
+        if chooser is not None and chooser.id != self._chooser_id:
+            self._chooser_id = chooser.id
             self._expect_pending(chooser, n_items)
         shortlist, taken = None, 0
         rows: list[list[int]] = []
@@ -66,7 +74,9 @@ class Questions:
                 if shortlist is None or taken % _PICKS_PER_SHORTLIST == 0:
                     picks = min(count - len(rows), _PICKS_PER_SHORTLIST)
                     candidates = self._candidates(chooser, picks, references, askable)
-                    shortlist = _Shortlist(chooser, candidates)
+                    shortlist = _Shortlist(
+                        chooser, candidates, chooser.gains(self._kind, candidates)
+                    )
                 row, taken = shortlist.take(resting), taken + 1
             is_random = row is None
             row = row or _take_first_without(spare, resting)
@@ -76,15 +86,15 @@ class Questions:
             self._pending[key] = row
             self._recent.append(row)
             self._count += 1
-            rows.append(row if self._rng.random() < 0.5 else [row[0], row[2], row[1]])
+            rows.append(row if self._rng.random() < 0.5 else [*row[:-2], row[-1], row[-2]])
             random.append(is_random and len(references) == n_items)
-        return np.array(rows, np.int64).reshape(-1, 3), np.array(random, np.bool_)
+        return np.array(rows, np.int64).reshape(-1, self._width), np.array(random, np.bool_)
 
     def _expect_pending(self, chooser: Chooser, n_items: int) -> None:
         """The latest questions will soon be answered, so the next ones should look elsewhere."""
         rows = np.array(list(islice(reversed(self._pending.values()), _SOON_ANSWERED)), np.int64)
         if len(rows) and rows.max() < n_items:
-            for row, gains in zip(rows, chooser.gains(rows), strict=True):
+            for row, gains in zip(rows, chooser.gains(self._kind, rows), strict=True):
                 chooser.expect_answer(row, gains)
 
     def _among_answered(self, keys: Ints) -> Mask:
@@ -101,9 +111,9 @@ class Questions:
     ) -> Ints:
         """Enough askable candidates, even if the caller's filter passes only a few."""
         wanted = _CANDIDATES * (count + 1)
-        found, size = np.empty((0, 3), np.int64), wanted
+        found, size = np.empty((0, self._width), np.int64), wanted
         for _ in range(_CANDIDATE_ROUNDS):
-            rows = chooser.candidates(size, references, self._rng)
+            rows = chooser.candidates(self._kind, size, references, self._rng)
             found = np.concatenate([found, rows[askable(rows)]])
             if len(found) >= wanted // 2:
                 break
@@ -114,8 +124,7 @@ class Questions:
 class _Shortlist:
     """Scored candidates, taken best first."""
 
-    def __init__(self, chooser: Chooser, rows: Ints) -> None:
-        gains = chooser.gains(rows)
+    def __init__(self, chooser: Chooser, rows: Ints, gains: Floats) -> None:
         best = np.argsort(-chooser.scores(rows, gains))[: len(rows) // 4 + 16]
         self._chooser, self._rows, self._gains = chooser, rows[best], gains[best]
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Singles = NDArray[np.float32]
 # Unsigned indices spare the kernels a test for negative ones.
 Unsigned = NDArray[np.uint64]
+Places = NDArray[np.uint32]
 Function = TypeVar("Function", bound=Callable[..., Any])
 f32 = np.float32
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -14,13 +14,18 @@ from tercet.arrays import Floats, Ints
 from tercet.engine.answers.data import Answers, checked_rows
 from tercet.engine.answers.term import with_lapse
 from tercet.engine.results import measures
+from tercet.engine.results.direction import direction_odds
 from tercet.engine.results.method import Method
-from tercet.engine.results.planning import DEFAULT_TARGET, more_answers
+from tercet.engine.results.panel import Estimate, Panel
+from tercet.engine.results.planning import DEFAULT_TARGET, more_annotators, more_answers
+from tercet.engine.tuning import TUNING
+
+_LEAST_SHAPE = 0.6  # below it, rival shapes abound and the precision is no guide
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """A label. Its direction is arbitrary, and NaN marks what the answers do not support."""
+    """A label. Only pairs can tell its direction, and NaN marks what the answers do not support."""
 
     values: Floats  # (n,), or (n, dimensions) for a map
     method: Method
@@ -31,10 +36,10 @@ class Fit:
     lapse: Floats = field(repr=False)
     # The chance of each row's answer from an annotator who never lapses.
     attentive: Callable[[Ints], Floats] = field(repr=False)
-    # The expected correlation with the truth; NaN while it is too soon to tell.
-    reliability: float = math.nan
-    # The same estimate, given sooner, when it may still be off by 0.05 or more. For planning.
-    early_reliability: float = math.nan
+    # Its correlation with these annotators' own average view, and with that of all such people.
+    with_panel: Estimate = field(default_factory=Estimate, repr=False)
+    with_everyone: Estimate = field(default_factory=Estimate, repr=False)
+    panel: Panel | None = field(default=None, repr=False)  # where the method gives views
 
     @classmethod
     def without_band(
@@ -56,6 +61,66 @@ class Fit:
         return cls.without_band(np.full(shape, np.nan), method, data, _unknown)
 
     @property
+    def precision(self) -> float:
+        return self.with_panel.value
+
+    @property
+    def precision_range(self) -> tuple[float, float]:
+        return self.with_panel.low, self.with_panel.high
+
+    @property
+    def reliability(self) -> float:
+        return self.with_everyone.value
+
+    @property
+    def reliability_range(self) -> tuple[float, float]:
+        return self.with_everyone.low, self.with_everyone.high
+
+    @property
+    def agreement(self) -> float:
+        return self.panel.agreement.value if self.panel else math.nan
+
+    @cached_property
+    def views(self) -> Floats:
+        """(annotators, items), by code. NaN for a code with no answers."""
+        views = np.full((self.data.n_annotators, *self.values.shape), np.nan)
+        if self.panel:
+            for code in self.panel.people.tolist():
+                views[code] = self.panel.view(code, None).values
+        return views
+
+    @cached_property
+    def direction(self) -> float:
+        """The log odds, by the pairs among the answers, that high values mean more."""
+        return direction_odds(self.values, self.data, self.lapse) if self.values.ndim == 1 else 0.0
+
+    @property
+    def direction_known(self) -> bool:
+        return self.direction > TUNING.decisive
+
+    def flipped(self) -> Fit:
+        panel = self.panel and self.panel.flipped()
+        return replace(self, values=-self.values, lower=-self.upper, upper=-self.lower, panel=panel)
+
+    def recoded(self, data: Answers, codes: Ints) -> Fit:
+        """As a fit of `data`, in which its people have these codes."""
+        lapse = np.full(data.n_annotators, np.nan)
+        lapse[codes] = self.lapse
+        return replace(self, data=data, lapse=lapse, panel=self.panel and self.panel.recoded(codes))
+
+    def upright(self, last_seen: Floats | None = None) -> Fit:
+        """High end up where that is known. Otherwise as last seen, or else as the pairs lean."""
+        if self.values.ndim > 1:
+            return self
+        sign = self.direction
+        if abs(sign) <= TUNING.decisive and last_seen is not None:
+            sign = (
+                np.nan_to_num(measures.correlation(self.values[: len(last_seen)], last_seen))
+                or sign
+            )
+        return self.flipped() if sign < 0 else self
+
+    @property
     def n_answers(self) -> Ints:
         """How many answers each item is in."""
         return self.data.n_answers
@@ -74,19 +139,29 @@ class Fit:
         return with_lapse(self.attentive(checked_rows(rows, len(self.values))), np.asarray(lapse))
 
     def good_enough(self, target: float = DEFAULT_TARGET) -> bool:
-        """Whether every item has a value and the reliability has reached the target."""
-        return bool(self.reliability >= target and np.isfinite(self.values).all())
+        """Whether every item has a value, and the precision has reached the target."""
+        return bool(self.precision >= target and self._has_shape and np.isfinite(self.values).all())
 
     def answers_needed(self, target: float = DEFAULT_TARGET) -> int | None:
-        """About how many more answers the target needs; None while it is too soon to tell."""
+        """About how many more answers from these people it takes; None while too soon to tell."""
         if self.good_enough(target):
             return 0
-        if math.isnan(self.early_reliability):
+        if not self._has_shape:
             return None
         labelled = float(np.isfinite(self.values).mean())
-        return more_answers(
-            float(self.data.weights.sum()), self.early_reliability, target, labelled
-        )
+        return more_answers(float(self.data.weights.sum()), self.precision, target, labelled)
+
+    def annotators_needed(self, target: float = DEFAULT_TARGET) -> int | None:
+        """About how many more people it takes for the reliability to reach the target, given all
+        the answers that they need. None where there is no telling.
+        """
+        if not (self.panel and self.agreement > 0 and self.reliability > 0 and self._has_shape):
+            return None
+        return more_annotators(self.panel.size, self.reliability / self.precision, target)
+
+    @property
+    def _has_shape(self) -> bool:
+        return self.with_panel.low >= _LEAST_SHAPE
 
 
 def _unknown(rows: Ints) -> Floats:

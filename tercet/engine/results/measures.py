@@ -18,9 +18,21 @@ def distances(values: ArrayLike, rows: Ints) -> tuple[Floats, Floats]:
     return np.linalg.norm(second, axis=1), np.linalg.norm(third, axis=1)
 
 
+def contrasts(values: ArrayLike, rows: Ints) -> tuple[Floats, Floats]:
+    """Two numbers for each answer, of which it says that the first is the smaller.
+
+    A triplet's are its distances. A pair, whose last item stands twice, has its two values.
+    """
+    points, (near, far) = np.asarray(values, np.float64), distances(values, rows)
+    if points.ndim == 1:
+        pairs = np.flatnonzero(rows[:, 1] == rows[:, 2])
+        far[pairs], near[pairs] = points[rows[pairs, :2].T]
+    return near, far
+
+
 def violations(values: ArrayLike, rows: Ints) -> float:
     """The share of answers that the label contradicts. A tie counts as half."""
-    near, far = distances(values, rows)
+    near, far = contrasts(values, rows)
     wrong, tied, right = (np.count_nonzero(mask) for mask in (near > far, near == far, near < far))
     judged = wrong + tied + right
     return float((wrong + tied / 2) / judged) if judged else math.nan

@@ -3,32 +3,47 @@
 import math
 
 from tercet.engine.answers.uniform import question_count
+from tercet.engine.results.panel import stepped_up
 from tercet.engine.tuning import TUNING
 from tercet.errors import InputError
 
 DEFAULT_TARGET = 0.95
 
 
-def expected_answers(n_items: int, target: float = DEFAULT_TARGET, ordered: bool = True) -> int:
-    """About how many active answers reach a correlation of `target` with the truth."""
+def expected_answers(
+    n_items: int, target: float = DEFAULT_TARGET, ordered: bool = True, people: int = 1
+) -> int:
+    """About how many active answers, in all, reach a precision of `target`."""
     if n_items < 3:
         return 0
     each = TUNING.answers_per_frame if ordered else TUNING.answers_per_unordered_item
     answers = (TUNING.fewest_answers + each * n_items) * _growth(0.95, target)
+    answers *= min(people, TUNING.crowd) ** TUNING.cost_of_people
     return min(_rounded(answers), question_count(n_items))
 
 
-def more_answers(answers: float, reliability: float, target: float, labelled: float = 1.0) -> int:
+def best_reliability(people: int, agreement: float = TUNING.usual_agreement) -> float:
+    """That of endless answers."""
+    return math.sqrt(stepped_up(agreement, people))
+
+
+def more_answers(answers: float, precision: float, target: float, labelled: float = 1.0) -> int:
     """About how many more answers an unfinished label needs. A share `labelled` has values."""
-    needed = answers * max(_growth(reliability, target), 1.0) / labelled
+    needed = answers * max(_growth(precision, target), 1.0) / labelled
     return _rounded(max(needed - answers, answers / 20, 1))
 
 
-def _growth(reliability: float, target: float) -> float:
+def more_annotators(people: float, ceiling: float, target: float) -> int:
+    """`ceiling` is the reliability that these people would give with endless answers."""
+    needed = people * (1 / min(ceiling, 1) ** 2 - 1) / (1 / target**2 - 1)
+    return max(math.ceil(needed - people - 0.05), 0)
+
+
+def _growth(precision: float, target: float) -> float:
     """By what factor the answers must grow to go from one correlation to another."""
     if not 0 < target < 1:
-        raise InputError(f"The target reliability must be between 0 and 1, not {target}.")
-    return ((1 - reliability**2) / (1 - target**2)) ** (1 / TUNING.decay)
+        raise InputError(f"The target must be between 0 and 1, not {target}.")
+    return ((1 - precision**2) / (1 - target**2)) ** (1 / TUNING.decay)
 
 
 def _rounded(answers: float) -> int:

@@ -7,7 +7,9 @@ import numpy as np
 
 from tercet.arrays import Floats, Ints, Mask
 from tercet.engine.answers.uniform import question_keys
+from tercet.engine.results.panel import Estimate
 
+_RESAMPLES = 400
 _MOST_BINS = 8
 _LEAST_IN_BIN = 20
 
@@ -42,3 +44,24 @@ def pairwise_agreement(rows: Ints, annotators: Ints) -> Tally:
         return int((sizes * (sizes - 1) // 2).sum())
 
     return Tally(n_pairs(rows[once]), n_pairs(keys[once]))
+
+
+def krippendorff_alpha(rows: Ints, annotators: Ints) -> tuple[Estimate, int]:
+    """For nominal data, and the number of questions that two or more people answered.
+
+    The two categories are the earlier and the later of A and B. The interval resamples questions.
+    """
+    keys = question_keys(rows)
+    _, once = np.unique(np.column_stack([keys, annotators]), axis=0, return_index=True)
+    _, question = np.unique(keys[once], return_inverse=True)
+    earlier = rows[once, 1] < rows[once, 2]
+    counts = np.array([np.bincount(question, side) for side in (earlier, ~earlier)])
+    counts = counts[:, counts.sum(axis=0) > 1]
+    if not (size := counts.shape[1]):
+        return Estimate(), 0
+    units = np.vstack([counts, counts.prod(axis=0) / (counts.sum(axis=0) - 1)])
+    rng = np.random.default_rng(0)
+    samples = [units, *(units[:, rng.integers(size, size=size)] for _ in range(_RESAMPLES))]
+    firsts, seconds, clashes = np.array([sample.sum(axis=1) for sample in samples]).T
+    alphas = 1 - (firsts + seconds - 1) * clashes / np.maximum(firsts * seconds, 1)
+    return Estimate.of(alphas[1:], alphas[0]), size

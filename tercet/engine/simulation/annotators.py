@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tercet.arrays import Floats, Ints
+from tercet.engine.answers.data import filled_up
 from tercet.engine.answers.term import with_lapse
 from tercet.engine.answers.uniform import draw_uniform
-from tercet.engine.results.measures import distances
+from tercet.engine.results.measures import contrasts, distances
 from tercet.errors import InputError
 
 SIGNALS = ("smooth", "cuts", "plateaus", "peaks", "noise")
@@ -35,6 +36,14 @@ def _smooth(count: int, rng: np.random.Generator, width: float = 4.0) -> Floats:
     bell = np.exp(-0.5 * np.linspace(-4, 4, int(8 * width) + 1) ** 2)
     noise = rng.standard_normal(count + len(bell) - 1)
     return np.convolve(noise, bell / np.linalg.norm(bell), "valid")
+
+
+def views_of(truth: Floats, people: int, agreement: float, rng: np.random.Generator) -> Floats:
+    """A row a person, on the truth's scale. Any two are expected to correlate at `agreement`."""
+    if agreement == 1:
+        return np.broadcast_to(truth, (people, len(truth)))
+    own = truth.std() * np.array([_smooth(len(truth), rng) for _ in range(people)])
+    return truth.mean() + np.sqrt(agreement) * (truth - truth.mean()) + np.sqrt(1 - agreement) * own
 
 
 def _scene_ends(count: int, rng: np.random.Generator) -> Ints:
@@ -79,16 +88,18 @@ class Annotator:
     growth: float = 0.0
 
     def probability(self, truth: ArrayLike, questions: Ints) -> Floats:
-        """The chance of choosing A in each row of reference, A and B."""
-        a, b = distances(truth, questions)
-        margin = self.slope * (b - a) / (1 + self.growth * (a + b))
+        """The chance of choosing A in each row of reference, A and B; or of A and B in a pair."""
+        rows = filled_up(questions)
+        (a, b), spread = contrasts(truth, rows), np.add(*distances(truth, rows))
+        margin = self.slope * (b - a) / (1 + self.growth * spread)
         return with_lapse(0.5 + 0.5 * np.tanh(margin / 2), np.float64(self.lapse))
 
     def answer(self, truth: ArrayLike, questions: ArrayLike, rng: np.random.Generator) -> Ints:
-        """Rows of reference, A and B as rows of reference, nearer and farther."""
-        rows = np.asarray(questions, np.int64).reshape(-1, 3)
-        chose_a = rng.random(len(rows)) < self.probability(truth, rows)
-        return np.where(chose_a[:, None], rows, rows[:, [0, 2, 1]])
+        """The questions' rows with the chosen one of A and B first: nearer, or more."""
+        rows = np.array(questions, np.int64, ndmin=2)
+        chose_b = rng.random(len(rows)) >= self.probability(truth, rows)
+        rows[chose_b, -2:] = rows[chose_b, :-3:-1]
+        return rows
 
     def answer_random(self, truth: Floats, count: int, rng: np.random.Generator) -> Ints:
         """Answers to `count` different, uniformly random questions."""

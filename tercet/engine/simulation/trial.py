@@ -1,17 +1,22 @@
-"""One simulated study: a simulated annotator answers, and each method labels at each budget."""
+"""One simulated study: simulated annotators answer, and each method labels at each budget."""
 
+import itertools
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from tercet.arrays import Floats
+from tercet.arrays import Floats, Ints, Mask
 from tercet.engine.answers.data import Answers
+from tercet.engine.answers.uniform import draw_uniform
 from tercet.engine.fitting.comparison import expected_violations
 from tercet.engine.results import measures
 from tercet.engine.results.method import Method
-from tercet.engine.simulation.annotators import Annotator
+from tercet.engine.simulation.annotators import Annotator, views_of
+from tercet.engine.tuning import TUNING
 from tercet.progress import Progress, part_of, step_of
+from tercet.study import Kind
 
 # The app refits after every answer. Doing so after every few percent is many times quicker.
 _BATCH_SHARE = 0.04
@@ -26,6 +31,8 @@ class Trial:
     budgets: tuple[int, ...]  # rising; a larger one goes on from the answers of a smaller
     methods: tuple[Method, ...]
     seed: int
+    people: int = 1  # who answer in turn
+    agreement: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -35,7 +42,7 @@ class Outcome:
     mse: float
     rho: float  # without its sign, which triplets cannot tell
     violations: float  # of the answers by the label
-    expected_violations: float  # of the answers by the truth, from the annotator's noise
+    expected_violations: float  # of the answers by people's own views, from their noise
 
 
 def run_trial(trial: Trial, progress: Progress) -> list[Outcome]:
@@ -43,14 +50,8 @@ def run_trial(trial: Trial, progress: Progress) -> list[Outcome]:
 
     rng = np.random.default_rng(trial.seed)
     asking = 0.7 if trial.active else 0.0  # its rough share of the time
-    data = (
-        _answer_actively(trial, rng, part_of(progress, 0, asking))
-        if trial.active
-        else Answers.checked(
-            trial.annotator.answer_random(trial.truth, trial.budgets[-1], rng), len(trial.truth)
-        )
-    )
-    chances = trial.annotator.probability(trial.truth, data.rows)
+    views = views_of(trial.truth, trial.people, trial.agreement, rng)
+    data, chances = _answered(trial, views, rng, part_of(progress, 0, asking))
     outcomes = []
     for budget, method, share in _fits(trial, part_of(progress, asking, 1)):
         fit = fit_answers(data.subset(slice(budget)), method, trial.seed, share)
@@ -70,20 +71,39 @@ def _fits(trial: Trial, progress: Progress) -> Iterator[tuple[int, Method, Progr
         yield budget, method, step_of(progress, done, len(fits))
 
 
-def _answer_actively(trial: Trial, rng: np.random.Generator, progress: Progress) -> Answers:
-    """The questions that the app would choose."""
+def _answered(
+    trial: Trial, views: Floats, rng: np.random.Generator, progress: Progress
+) -> tuple[Answers, Floats]:
+    """The answers, and the chance of either side of each."""
     from tercet.engine.fitting.learner import Learner
 
     n_items, total = len(trial.truth), trial.budgets[-1]
-    learner = Learner(n_items, trial.seed)
-    data = Answers.checked([], n_items)
-    while len(data) < total:
-        progress(len(data) / total)
-        batch = max(_SMALLEST_BATCH, int(_BATCH_SHARE * len(data)))
-        questions, random = learner.propose(min(batch, total - len(data)))
-        if not len(questions):
+    learner, data, chances = Learner(n_items, trial.seed), Answers.checked([], n_items), []
+
+    def answer(questions: Ints, random: Mask, people: Ints, kind: Kind) -> Answers:
+        # All views end to end, so that one call serves everyone.
+        offsets = people[:, None] * n_items
+        chances.append(trial.annotator.probability(views.ravel(), questions + offsets))
+        rows = trial.annotator.answer(views.ravel(), questions + offsets, rng) - offsets
+        return data.followed_by(Answers.checked(rows, n_items, people, random, kinds=kind))
+
+    if not trial.active:
+        questions, turns = draw_uniform(n_items, total, rng), np.arange(total) % trial.people
+        return answer(questions, np.ones(total, bool), turns, Kind.TRIPLET), chances[0]
+    # Pairs come in between as in the app, where there are views for them to hold together.
+    mixed = trial.people > 1 and all(method.name == "auto" for method in trial.methods)
+    people = itertools.cycle(range(trial.people))
+    while (before := len(data)) < total:
+        progress(before / total)
+        batch = max(_SMALLEST_BATCH, int(_BATCH_SHARE * before))
+        each = max(batch // trial.people, TUNING.pair_every if mixed else 1)
+        pairs = round(each / TUNING.pair_every) if mixed else 0
+        for person in itertools.islice(people, math.ceil(batch / each)):
+            for kind, count in ((Kind.TRIPLET, each - pairs), (Kind.MORE, pairs)):
+                if count := min(count, total - len(data)):
+                    questions, random = learner.propose(count, person=person, kind=kind)
+                    data = answer(questions, random, np.full(len(random), person), kind)
+        if len(data) == before:
             break
-        rows = np.vstack([data.rows, trial.annotator.answer(trial.truth, questions, rng)])
-        data = Answers.checked(rows, n_items, random=np.append(data.random, random))
         learner.load(data)
-    return data
+    return data, np.concatenate(chances)

@@ -2,14 +2,20 @@
 
 import numpy as np
 
-from tercet.engine.answers.data import Answers
+from tercet.engine.answers.uniform import draw_uniform
 from tercet.engine.fitting.learner import Learner
-from tercet.engine.simulation.annotators import STANDARD, make_signal
+from tercet.engine.simulation.annotators import STANDARD, make_signal, views_of
 
 
 def warm_up() -> None:
     """Compile the kernels, or load them from the cache, so that the first real fit is quick."""
-    rows = STANDARD.answer_random(make_signal("smooth", 12), 200, np.random.default_rng(0))
-    learner = Learner(12)
-    learner.load(Answers.checked(rows, 12))
-    learner.propose(2)
+    rng, learner = np.random.default_rng(0), Learner(12)
+    views = views_of(make_signal("smooth", 12), 2, 0.2, rng)
+    for person, view in enumerate(views):
+        for width, count in ((3, 100), (2, 20)):
+            for row in STANDARD.answer(view, draw_uniform(12, count, rng, width=width), rng):
+                learner.tell(*row, annotator=person)
+    learner.label()
+    learner.tell(*learner.ask(0), annotator=0)
+    learner.tell(*learner.ask(), annotator=1)
+    learner.label()

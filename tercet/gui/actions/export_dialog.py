@@ -92,7 +92,7 @@ class ExportDialog(FormDialog):
         times = self.times.currentData()
         return ExportOptions(
             name,
-            self.method.method(),
+            None if WRITERS[name].by_person else self.method.method(),
             construct,
             self.scale.currentData(),
             self.rate.value() if times == "rate" else times,
@@ -111,7 +111,7 @@ class ExportDialog(FormDialog):
         self._fields.setRowVisible(self.scale, kind.holds_labels)
         self._fields.setRowVisible(self._when, kind.holds_labels and self._in_time)
         self.rate.setVisible(self.times.currentData() == "rate")
-        self.method.setVisible(kind.holds_labels)
+        self.method.setVisible(kind.holds_labels and not kind.by_person)
         self.derivative.setVisible(kind.holds_labels and self._in_time and not kind.in_bins)
         several = len(study.videos) > 1
         self.per_video.setVisible(kind.holds_labels and several and not kind.one_series)
@@ -136,7 +136,7 @@ class ExportDialog(FormDialog):
     def _export(self) -> None:
         document, options, name = self._document, self.options(), self.format.currentData()
         study, path, window, kind = document.study, document.path, document.window, WRITERS[name]
-        ending = "label" if kind.holds_labels and not kind.one_series else name
+        ending = "label" if kind.holds_labels and not (kind.one_series or kind.by_person) else name
         suggestion = path.with_name(f"{path.stem}-{ending}{kind.suffixes[0]}")
         check_options(study, suggestion, options)
         kinds = f"{kind.title.partition(' (')[0]} (*{kind.suffixes[0]})"

@@ -12,16 +12,10 @@ from tercet.gui.widgets.jobs import Job
 from tercet.gui.widgets.parts import Table, form, text
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.answer_files import AnswerFile
-from tercet.study import Study
+from tercet.study import UNNAMED, Study
 from tercet.words import counted
 from tercet.workflow.exchange.import_preview import Preview, preview
-from tercet.workflow.exchange.importing import (
-    UNNAMED,
-    FileReport,
-    ImportOptions,
-    add_files,
-    read_files,
-)
+from tercet.workflow.exchange.importing import FileReport, ImportOptions, add_files, read_files
 from tercet.workflow.exchange.numbering import Numbering, UnclearItemsError
 
 ANSWER_FILES = "Answers (*.csv *.tsv *.txt *.xlsx *.xls *.ods)"

@@ -25,9 +25,10 @@ from tercet.progress import Cancelled, Progress
 from tercet.study import Study
 from tercet.workflow.exchange.frames import write_frames
 from tercet.workflow.kinds.table import with_task
+from tercet.workflow.lab.findings import Findings, examine_all
 from tercet.workflow.lab.merging import merge
 from tercet.workflow.lab.packs import make_pack, pack_folder
-from tercet.workflow.lab.report import Findings, check_report_name, examine_all, write_report
+from tercet.workflow.lab.report import check_report_name, write_report
 from tercet.workflow.setup.codes import with_codes
 from tercet.workflow.setup.create import checked_name, with_construct, with_videos, with_wording
 from tercet.workflow.setup.renumbering import without_video

@@ -1,13 +1,15 @@
 """Who answered how well, and how far people agree."""
 
-from PySide6.QtGui import QColor, QHideEvent, QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from functools import partial
 
-from tercet.engine.results.quality import Tally
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QHideEvent, QShowEvent
+from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTabWidget, QWidget
+
 from tercet.gui.actions.sentinel_dialog import edit_sentinels
 from tercet.gui.document import Document
 from tercet.gui.plots.success_plot import SuccessPlot
-from tercet.gui.widgets.jobs import Job, Newest, Work
+from tercet.gui.widgets.jobs import Newest
 from tercet.gui.widgets.parts import (
     PAGE_MARGIN,
     Message,
@@ -21,17 +23,12 @@ from tercet.gui.widgets.parts import (
     tooltip,
 )
 from tercet.gui.widgets.theme import colours
-from tercet.study import Kind
+from tercet.study import Kind, Study
 from tercet.words import counted
-from tercet.workflow.lab.agreement import SplitHalf, shared_agreement, split_half
-from tercet.workflow.lab.quality import Person, assess_people
-from tercet.workflow.lab.quality_table import (
-    COLUMNS,
-    HEADINGS,
-    agreement_in_words,
-    person_row,
-    split_half_in_words,
-)
+from tercet.workflow.lab.agreement_text import TABLE_TITLE, table_rows
+from tercet.workflow.lab.findings import Findings, first_findings, with_halves
+from tercet.workflow.lab.quality import Person
+from tercet.workflow.lab.quality_table import COLUMNS, HEADINGS, person_row
 
 
 class AnnotatorsPage(QWidget):
@@ -39,8 +36,9 @@ class AnnotatorsPage(QWidget):
         super().__init__()
         self.document = document
         self.people: list[Person] = []
-        self._assessing: Job | None = None
-        self._halves = Newest(self, self._show_halves)
+        self.found: Findings | None = None
+        self._examined: tuple[Study, int] | None = None
+        self._work = Newest(self, self._show)
         self.table = Table("Annotators", HEADINGS)
         for index, about in enumerate(COLUMNS):
             if (item := self.table.horizontalHeaderItem(index)) and about.meaning:
@@ -48,23 +46,30 @@ class AnnotatorsPage(QWidget):
         self.table.itemSelectionChanged.connect(self._show_selection)
         self.summary = text(role="strong")
         self.exclude = button("Exclude", self._toggle_exclusion)
-        self.plot, self.agreement, self.halves = SuccessPlot(), text(), text()
+        self.plot, self.agreement = SuccessPlot(), text()
+        self.agreement.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.agreement.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.pairs = Table(TABLE_TITLE, [])
+        self.pairs.setToolTip(tooltip(f"{TABLE_TITLE}."))
+        self.pairs.setSelectionMode(Table.SelectionMode.NoSelection)
         sentinels = [button("Set sentinels…", lambda: edit_sentinels(document)) for _ in "12"]
         heading = row(self.summary, sentinels[0], self.exclude, grow=self.summary)
         advice = (
-            "Tercet already gives careless answers little weight. Excluding someone removes "
+            "Tercet already gives a guesser's answers little weight. Excluding someone removes "
             "theirs from the label. It can be taken back, and exports record it."
         )
-        between = card(
-            text("Between people", "strong"),
-            self.agreement,
-            self.halves,
-            None,
-            text(advice, "muted"),
-        )
-        between.setFixedWidth(380)
-        curves = card(text("Success against difficulty", "strong"), self.plot, grow=self.plot)
-        below = self._below = frame(row(curves, between, spacing=PAGE_MARGIN, grow=curves))
+        self.exclude.setToolTip(tooltip(advice))
+        lines = QScrollArea(widgetResizable=True)
+        lines.setFrameShape(QScrollArea.Shape.NoFrame)
+        lines.setStyleSheet("QScrollArea, QScrollArea QWidget { background: transparent; }")
+        lines.setWidget(self.agreement)
+        between = card(text("Between people", "strong"), lines, grow=lines)
+        between.setFixedWidth(500)
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.addTab(self.pairs, "Person by person")
+        self.tabs.addTab(self.plot, "Success against difficulty")
+        details = card(self.tabs, grow=self.tabs)
+        below = self._below = frame(row(details, between, spacing=PAGE_MARGIN, grow=details))
         both = column(card(heading, self.table, grow=self.table), below, spacing=PAGE_MARGIN)
         for part in (0, 1):
             both.setStretch(part, 1)
@@ -74,42 +79,52 @@ class AnnotatorsPage(QWidget):
         self._stack.addWidget(self._content)
         self.setLayout(column(self._stack, margin=PAGE_MARGIN))
         document.changed.connect(self._refresh)
-        document.label_changed.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._halves.discard()  # it would hold up the live label
+        if self._work.busy:  # it would hold up the live label
+            self._work.discard()
+            self._examined = None
 
     def _refresh(self) -> None:
-        if not self.isVisible():
+        study, construct = self.document.study, self.document.construct
+        last = self._examined
+        if not self.isVisible() or (last and last[0] is study and last[1] == construct):
             return
-        study, label = self.document.study, self.document.label
-        attributes = self.document.attributes
-        if self._assessing:
-            self._assessing.cancel()
+        self._work.discard()
+        self._examined, self.found = (study, construct), None
         self.exclude.setEnabled(False)
-        if not study.answer_count(self.document.construct):
+        if not study.answer_count(construct):
             self._say("Nobody has answered yet", "Each person's pace and accuracy will show here.")
-        elif label is None or len(label.values) != study.n_items:
-            if self._stack.currentWidget() is self._message:
-                self._say("Working out the label", "People's answers are judged against it.")
-        else:
-            self._assessing = Job(
-                self,
-                lambda _: (
-                    assess_people(study, label, attributes),
-                    shared_agreement(study, label.construct),
-                ),
-                lambda found: self._show_people(*found) if label is self.document.label else None,
-            )
+            return
+        if self._stack.currentWidget() is self._message or not last or last[1] != construct:
+            self._say("Working out the label", "People's answers are judged against it.")
+        self.agreement.setText("Working it out…")
+        self._work.request(lambda: partial(first_findings, study, construct))
 
     def _say(self, title: str, advice: str) -> None:
         self._message.say(title, advice)
         self._stack.setCurrentWidget(self._message)
 
-    def _show_people(self, people: list[Person], agreement: Tally) -> None:
+    def _show(self, found: Findings) -> None:
+        study, self.found = self.document.study, found
+        lines, rows = found.lines(study), table_rows(found.between)
+        if found.halves is None and not found.attributes:
+            lines.append("Working out the split-half reliability…")
+            self._work.request(lambda: partial(with_halves, study, found))
+        self.agreement.setText("\n".join(lines))
+        if found.halves:
+            return
+        self.tabs.setTabVisible(0, bool(rows))
+        if rows:
+            self.pairs.setColumnCount(len(rows))
+            self.pairs.setHorizontalHeaderLabels(rows[0])
+            self.pairs.fill(rows[1:])
+        self._show_people(found.people)
+
+    def _show_people(self, people: list[Person]) -> None:
         pass_mark, selected = self.document.study.settings.sentinel_pass, self._selected()
         self.people = sorted(people, key=lambda p: (not p.concerns(pass_mark), -p.n_answers))
         self._below.setVisible(self.document.task.named)  # both parts need a label
@@ -129,20 +144,8 @@ class AnnotatorsPage(QWidget):
         counts = {"flagged": len(flagged), "excluded": sum(person.excluded for person in people)}
         remarks = [f"{count} {state}" for state, count in counts.items() if count]
         self.summary.setText(", ".join([counted(len(people), "annotator"), *remarks]))
-        self.agreement.setText(agreement_in_words(agreement))
-        self.halves.setText("Working out the split-half reliability…")
         self._stack.setCurrentWidget(self._content)
         self._show_selection()
-        if self.isVisible():
-            self._halves.discard()
-            self._halves.request(self._split_half)
-
-    def _split_half(self) -> Work:
-        study, construct = self.document.study, self.document.construct
-        return lambda progress: split_half(study, construct, progress)
-
-    def _show_halves(self, halves: SplitHalf) -> None:
-        self.halves.setText(split_half_in_words(halves))
 
     def _selected(self) -> Person | None:
         rows = self.table.selectionModel().selectedRows()
@@ -150,7 +153,7 @@ class AnnotatorsPage(QWidget):
 
     def _show_selection(self) -> None:
         person = self._selected()
-        self.exclude.setEnabled(person is not None)
+        self.exclude.setEnabled(bool(person and self.found))
         self.exclude.setText("Include again" if person and person.excluded else "Exclude")
         self.plot.show_people(self.people, [person] if person else self.people)
 

@@ -1,17 +1,20 @@
 """The live label, and what it says about when to stop."""
 
+import math
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QStackedWidget
 
 from tercet.engine.results.measures import correlation
+from tercet.engine.results.panel import Estimate
 from tercet.gui.document import Document
 from tercet.gui.plots.label_plot import LabelPlot
 from tercet.gui.widgets.parts import Figure, Message, button, column, frame, row, set_role, text
 from tercet.words import shown
 from tercet.workflow.evaluation.demo import SIMULATED_NAME, demo_truth
 from tercet.workflow.results.direction import with_direction
-from tercet.workflow.results.effort import reliability_in_words, stopping_advice
+from tercet.workflow.results.effort import figure_in_words, interval_in_words, stopping_advice
 
 
 class LabelCard(QFrame):
@@ -29,8 +32,15 @@ class LabelCard(QFrame):
             "The share of answers that the label contradicts. "
             "Tercet asks close calls on purpose, so a quarter or more is usual.",
         )
+        self.precision = Figure(
+            "Precision",
+            "Would more answers from these people change the label? Its expected correlation with "
+            "their average view, and a 90% interval.",
+        )
         self.reliability = Figure(
-            "Reliability", "The correlation that the label is expected to have with the truth."
+            "Reliability",
+            "Would other people give the same label? Its expected correlation with the average "
+            "view of all such people, and a 90% interval.",
         )
         self.verdict, self.advice = text(role="strong"), text(role="muted")
         self._truth = text(role="muted")
@@ -49,7 +59,7 @@ class LabelCard(QFrame):
         plot = column(self._stack, self.turn, spacing=0, grow=self._stack)
         self.setLayout(
             column(
-                row(self.answers, self.violations, self.reliability),
+                row(self.answers, self.violations, self.precision, self.reliability),
                 plot,
                 self.direction,
                 column(self.verdict, self.advice, self._truth, spacing=2),
@@ -81,7 +91,10 @@ class LabelCard(QFrame):
         study, session = document.study, document.session
         self.show_count()
         self.violations.value.setText(shown(label.fit.violations if label else None, "{:.0%}"))
-        self.reliability.value.setText(reliability_in_words(label))
+        estimates = (label.fit.with_panel, label.fit.with_everyone) if label else (Estimate(),) * 2
+        for figure, estimate in zip((self.precision, self.reliability), estimates, strict=True):
+            figure.value.setText(figure_in_words(estimate.value))
+            figure.detail.setText("" if math.isnan(estimate.value) else interval_in_words(estimate))
         pace = session.seconds_per_answer() if session and session.name != SIMULATED_NAME else None
         good, verdict, advice = stopping_advice(study, label, pace)
         self.verdict.setText(verdict)

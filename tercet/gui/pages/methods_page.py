@@ -22,7 +22,8 @@ from tercet.study import Study
 from tercet.workflow.evaluation.comparing import Contender, compare_methods, ranked
 from tercet.workflow.evaluation.method_names import COMPARED_METHODS, method_title
 from tercet.workflow.label import Label
-from tercet.workflow.results.labels import evidence_of, oriented
+from tercet.workflow.results.evidence import evidence_of
+from tercet.workflow.results.labels import oriented
 from tercet.workflow.setup.settings import with_settings
 
 _EXPLANATION = (

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QSpinBox, QWidget
 
 from tercet.engine.results.planning import expected_answers
 from tercet.gui.widgets.construct_form import ConstructForm
@@ -17,9 +17,11 @@ from tercet.gui.widgets.parts import button, card, centred, column, form, frame,
 from tercet.io.study.store import StudyStore
 from tercet.study import Settings
 from tercet.words import counted, duration_in_words, listed
-from tercet.workflow.results.effort import effort_in_words
+from tercet.workflow.results.effort import plan_in_words
 from tercet.workflow.setup.create import new_study, unused_path
-from tercet.workflow.setup.settings import MAX_RATE
+from tercet.workflow.setup.settings import MAX_PLANNED, MAX_RATE
+
+_HOW_MANY = "How many people will annotate?"
 
 
 class NewStudyPage(QWidget):
@@ -44,6 +46,9 @@ class NewStudyPage(QWidget):
         self.start = self._number(1e6, " s")
         self.end = self._number(1e6, " s", zero="The end of the video")
         self.clips = self._number(20, " s", zero="No clips: still frames")
+        self.annotators = QSpinBox(minimum=1, maximum=MAX_PLANNED)
+        self.annotators.setAccessibleName(_HOW_MANY)
+        self.annotators.valueChanged.connect(self._estimate)
         self.file = QLineEdit(str(unused_path(videos[0].absolute().with_suffix(""), ".h5")))
         self.file.setAccessibleName("Save the study as")
         place = frame(row(self.file, button("Choose…", self._choose_file), grow=self.file))
@@ -77,6 +82,7 @@ class NewStudyPage(QWidget):
             card(
                 text("What should be labelled?", "strong"),
                 self.construct_form,
+                row(text(_HOW_MANY, "strong", wrap=False), self.annotators, None),
                 text("Save the study as", "strong"),
                 place,
                 items or row(self.more_button, None),
@@ -114,11 +120,19 @@ class NewStudyPage(QWidget):
         if path := choose_target(self, "Save the study as", Path(self.file.text()), STUDY_FILES):
             self.file.setText(str(path))
 
+    def _settings(self) -> Settings:
+        people = self.annotators.value()
+        return Settings(rate=self.rate.value(), clip_s=self.clips.value(), annotators=people)
+
+    def _say_plan(self, count: int, noun: str, ordered: bool = True) -> None:
+        settings = self._settings()
+        answers = expected_answers(count, ordered=ordered, people=settings.annotators)
+        plan = plan_in_words(answers, settings, self.construct_form.construct())
+        self.estimate.setText(f"{counted(count, noun)}. {plan}")
+
     def _estimate(self) -> None:
         if self.items:
-            count, ordered = self.items.count.value(), self.items.ordered.isChecked()
-            effort = effort_in_words(expected_answers(count, ordered=ordered), Settings())
-            self.estimate.setText(f"{counted(count, 'item')}. A good label takes {effort}.")
+            self._say_plan(self.items.count.value(), "item", self.items.ordered.isChecked())
             return
         start, end = self.start.value(), self.end.value() or math.inf
         lengths = [min(duration, end) - start for duration in self._durations]
@@ -126,12 +140,7 @@ class NewStudyPage(QWidget):
             self.estimate.setText("The video does not state its length. The effort is shown next.")
             return
         n_items = sum(math.ceil(max(length, 0) * self.rate.value()) for length in lengths)
-        settings, construct = Settings(clip_s=self.clips.value()), self.construct_form.construct()
-        effort = effort_in_words(expected_answers(n_items), settings, construct=construct)
-        self.estimate.setText(
-            f"{counted(n_items, 'frame')}. A good label takes {effort}, "
-            "which several people can share."
-        )
+        self._say_plan(n_items, "frame")
 
     def _create(self) -> None:
         path = self._videos[0].parent / Path(self.file.text().strip()).expanduser()
@@ -140,7 +149,7 @@ class NewStudyPage(QWidget):
             path if path.suffix or path.is_dir() else path.with_suffix(".h5"),
             [] if bare else self._videos,
             [self.construct_form.construct()],
-            Settings(rate=self.rate.value(), clip_s=self.clips.value()),
+            self._settings(),
             self.start.value(),
             self.end.value() or math.inf,
             bare.count.value() if bare else None,

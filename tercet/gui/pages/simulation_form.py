@@ -12,6 +12,7 @@ from PySide6.QtWidgets import (
 
 from tercet.engine.results.method import MAX_RESTARTS
 from tercet.engine.results.planning import DEFAULT_TARGET
+from tercet.engine.tuning import TUNING
 from tercet.gui.widgets.dialogs import choose_file
 from tercet.gui.widgets.parts import choices, column, form, frame, tooltip
 from tercet.gui.widgets.progress import run_with_progress
@@ -66,6 +67,12 @@ class SimulationForm(QWidget):
         self.frames.setSuffix(" frames (seconds)")
         self.frames.setToolTip(tooltip("At the usual frame a second, 180 frames are 3 minutes."))
         self.frames.setValue(frames)
+        self.annotators = QSpinBox(minimum=1, maximum=plans.MAX_ANNOTATORS)
+        self.agreement = QDoubleSpinBox(minimum=0.05, maximum=1, singleStep=0.05)
+        self.agreement.setValue(TUNING.usual_agreement)
+        self.agreement.setToolTip(
+            tooltip("The correlation between two people. For emotion in films it is about 0.4.")
+        )
         self.level = QDoubleSpinBox()
         self.target = QDoubleSpinBox(decimals=3, minimum=0.5, maximum=0.999, singleStep=0.005)
         self.target.setValue(DEFAULT_TARGET)
@@ -86,7 +93,9 @@ class SimulationForm(QWidget):
         self._form = form(
             ("Signal", self.signal),
             ("Length", self.frames),
-            ("Annotators", self.noise),
+            ("Annotators", self.annotators),
+            ("Agreement", self.agreement),
+            ("Errors", self.noise),
             ("Noise level", self.level),
             ("Target", self.target),
             ("Questions", self.questions),
@@ -98,7 +107,9 @@ class SimulationForm(QWidget):
         self.setLayout(column(self._form))
         self.signal.activated.connect(self._signal_chosen)
         self.noise.currentIndexChanged.connect(self._show_level)
+        self.annotators.valueChanged.connect(self._show_agreement)
         self._show_level()
+        self._show_agreement()
 
     def plan(self) -> Plan:
         """Raises InputError where the fields do not make one."""
@@ -114,10 +125,13 @@ class SimulationForm(QWidget):
             *plans.parse_budgets(self.answers.text()),
             self.repeats.value(),
             self.target.value(),
+            annotators=self.annotators.value(),
+            agreement=self.agreement.value() if self.annotators.value() > 1 else None,
         )
 
     def use_paper_grid(self) -> None:
         grid = plans.PAPER_GRID
+        self.annotators.setValue(1)
         self.noise.setCurrentIndex(self.noise.findData("paper"))
         self.questions.setCurrentIndex(self.questions.findData("random"))
         self.answers.setText(" ".join(f"{100 * share:.5g}%" for share in grid["fractions"]))
@@ -151,6 +165,9 @@ class SimulationForm(QWidget):
         self.frames.setEnabled(index not in self._own)
         if index in self._own:
             self.frames.setValue(self._own[index].frames)
+
+    def _show_agreement(self) -> None:
+        self._form.setRowVisible(self.agreement, self.annotators.value() > 1)
 
     def _show_level(self) -> None:
         kind = self.noise.currentData()

@@ -33,7 +33,7 @@ def lay_out(plot: QGraphicsView, width: int = 960, height: int = 360) -> None:
 def label_figure(
     study: Study,
     label: Label | None,
-    overlays: Mapping[str, Floats] | None = None,
+    overlays: Mapping[str, Floats | Label] | None = None,
     items: range | None = None,
 ) -> LabelPlot:
     application(headless=True)

@@ -33,15 +33,14 @@ class LabelPlot(Plot):
         self.label: Label | None = None  # as drawn
         self.upside_down = False
         self._overlays: dict[str, Floats] = {}
-        self._band = QGraphicsPathItem()
-        self._band.setPen(pg.mkPen(None))
+        self._views: dict[str, Label] = {}  # the overlays that have a band
+        self._bands: list[QGraphicsPathItem] = []
         self._curve = pg.PlotDataItem(connect="finite")
         self._curve.curve.setSegmentedLineMode("on")
         self._curve.setZValue(1)
         self._others: list[pg.PlotDataItem] = []
         self._legend_for: object = None
         self._first_colour = 0
-        self.addItem(self._band)
         self.addItem(self._curve)
         self._reach = QPointF(-_LEAST_REACH_SD, _LEAST_REACH_SD)
         self._easing = QVariantAnimation(self, duration=600)
@@ -54,7 +53,7 @@ class LabelPlot(Plot):
         self,
         study: Study,
         label: Label | None,
-        overlays: Mapping[str, Floats] | None = None,
+        overlays: Mapping[str, Floats | Label] | None = None,
         first_colour: int = 0,
         steady: bool = False,
     ) -> None:
@@ -71,9 +70,13 @@ class LabelPlot(Plot):
         label = label.flipped() if label and self.upside_down else label
         first, self._first_colour = self.label is None and not self._overlays, first_colour
         self.label = label.scaled() if label else None
-        self._overlays = {
-            name: sign * _standard(values) for name, values in (overlays or {}).items()
-        }
+        self._overlays, self._views = {}, {}
+        for name, curve in (overlays or {}).items():
+            if isinstance(curve, Label):
+                self._views[name] = (curve.flipped() if self.upside_down else curve).scaled()
+                self._overlays[name] = self._views[name].values
+            else:
+                self._overlays[name] = sign * _standard(curve)
         if self.timeline is None or self.timeline.study.items is not study.items:
             # A view that was zoomed in stays, while more of a long video comes in.
             zoomed = self.timeline is not None and len(self.in_view()) < len(self.timeline.x)
@@ -95,7 +98,13 @@ class LabelPlot(Plot):
 
     def redraw(self) -> None:
         label, timeline = self.label, self.timeline
-        self._band.setPath(QPainterPath())
+        while len(self._bands) <= len(self._views):
+            self._bands.append(QGraphicsPathItem())
+            self._bands[-1].setPen(pg.mkPen(None))
+            self._bands[-1].setZValue(-1)
+            self.addItem(self._bands[-1])
+        for band in self._bands:
+            band.setPath(QPainterPath())
         while len(self._others) > len(self._overlays):
             self.removeItem(self._others.pop())
         while len(self._others) < len(self._overlays):
@@ -103,20 +112,17 @@ class LabelPlot(Plot):
             self._others[-1].curve.setSegmentedLineMode("on")
         if timeline is None:
             return
-        series = self.colours.series
-        for index, values in enumerate(self._overlays.values()):
-            self._draw(
-                self._others[index],
-                timeline,
-                values,
-                series[(self._first_colour + index) % len(series)],
-                1.5,
-            )
+        series, bands = self.colours.series, iter(self._bands)
+        for index, (name, values) in enumerate(self._overlays.items()):
+            colour = series[(self._first_colour + index) % len(series)]
+            self._draw(self._others[index], timeline, values, colour, 1.5)
+            if name in self._views:
+                self._draw_band(next(bands), timeline, self._views[name], f"{colour}28")
         if label is None:
             self._curve.clear()
         else:
             self._draw(self._curve, timeline, label.values, self.colours.accent, 2)
-            self._draw_band(timeline, label)
+            self._draw_band(next(bands), timeline, label, f"{self.colours.accent}38")
         if self._legend_for != (wanted := (self.colours, label is None, *self._overlays)):
             self._legend_for = wanted
             others = dict(zip(self._overlays, self._others, strict=True))
@@ -147,7 +153,9 @@ class LabelPlot(Plot):
                 x, low, pen=None, symbol="o", symbolSize=6, symbolBrush=colour, symbolPen=None
             )
 
-    def _draw_band(self, timeline: Timeline, label: Label) -> None:
+    def _draw_band(
+        self, band: QGraphicsPathItem, timeline: Timeline, label: Label, colour: str
+    ) -> None:
         x, low, high = self._in_view(timeline, label.lower, label.upper)
         if not timeline.timed:
             x = (x[:, None] + [-0.3, 0.3, np.nan]).ravel()
@@ -158,8 +166,8 @@ class LabelPlot(Plot):
             run = slice(start, stop)
             outline = np.r_[x[run], x[run][::-1]], np.r_[low[run], high[run][::-1]]
             path.addPath(pg.arrayToQPath(*outline))
-        self._band.setBrush(pg.mkBrush(f"{self.colours.accent}38"))
-        self._band.setPath(path)
+        band.setBrush(pg.mkBrush(colour))
+        band.setPath(path)
 
     def _in_view(self, timeline: Timeline, low: Floats, high: Floats) -> tuple[Floats, ...]:
         """The points to draw: few enough to paint quickly, with a gap after each video."""

@@ -4,7 +4,7 @@ from tercet.gui.plots.figures import figure_bytes, label_figure, lay_out
 from tercet.gui.plots.success_plot import SuccessPlot
 from tercet.gui.widgets.theme import LIGHT
 from tercet.study import Study
-from tercet.workflow.lab.report import Findings
+from tercet.workflow.lab.findings import Findings
 from tercet.workflow.results.attributes import Attributes
 
 _LABEL = "The label with its 90% band, in standard deviations."

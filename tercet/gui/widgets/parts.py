@@ -147,14 +147,15 @@ class Message(QWidget):
 
 
 class Figure(QWidget):
-    """A number with its name under it."""
+    """A number with its name under it, and room for a detail."""
 
     def __init__(self, name: str, explanation: str = "") -> None:
         super().__init__()
         self.value = text("–", "figure", wrap=False)
         self.value.setAccessibleDescription(name)
         self.setToolTip(explanation and tooltip(explanation))
-        self.setLayout(column(self.value, text(name, "muted", wrap=False), spacing=0))
+        self.detail = text(role="muted", wrap=False)
+        self.setLayout(column(self.value, text(name, "muted", wrap=False), self.detail, spacing=0))
 
 
 class Table(QTableWidget):

@@ -23,6 +23,12 @@ class FitFacts:
     n_answers: int
     violations: float
     reliability: float
+    reliability_low: float
+    reliability_high: float
+    precision: float
+    precision_low: float
+    precision_high: float
+    agreement: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +55,7 @@ class ExportFormat:
     in_bins: bool = False  # a value stands for a stretch of time, and is timed by its end
     rate: float | None = None  # at which the format is usually written
     names_people: bool = False
+    by_person: bool = False  # it holds each person's view, in place of the label
 
     @property
     def holds_labels(self) -> bool:

@@ -24,6 +24,9 @@ WRITERS = {
         label_hdf5.write,
         names_people=True,
     ),
+    "views": ExportFormat(
+        "Each annotator's view (CSV)", TABLE, _write_label_table, names_people=True, by_person=True
+    ),
     "elan": ExportFormat("ELAN time series", TABLE, elan.write, one_series=True),
     "carma": ExportFormat("CARMA ratings", TABLE, carma.write, one_series=True, in_bins=True),
     "arff": ExportFormat(

@@ -55,11 +55,11 @@ def compare_methods(
 
     if not methods:
         raise InputError("Choose at least one method.")
-    if Kind.SORT in data.kinds:
-        # Triplets from one sort would land on both sides of a split, and flatter every method.
-        data = data.subset(data.kinds != Kind.SORT)
-        if not len(data):
-            raise InputError("Methods are compared on triplet answers, and there are only sorts.")
+    # The published methods take no pairs. Triplets from one sort would land on both sides of a
+    # split, and flatter every method.
+    if Kind.SORT in data.kinds and Kind.TRIPLET not in data.kinds:
+        raise InputError("Methods are compared on triplet answers, and there are only sorts.")
+    data = data.subset(data.kinds == Kind.TRIPLET)
     fold_of = assign_folds(data, folds, seed)
     contenders = []
     for step, method in enumerate(methods):

@@ -15,7 +15,7 @@ from tercet.io.atomic import explaining_write_errors
 from tercet.io.formats.csv_out import write_csv
 from tercet.io.study.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of
-from tercet.study import Choice, Construct, Curve, Kind, Question, Settings, Study
+from tercet.study import Choice, Construct, Curve, Question, Settings, Study
 from tercet.workflow.label import Label
 from tercet.workflow.setup.create import new_study
 from tercet.workflow.sitting.live import LiveLabel
@@ -94,11 +94,7 @@ def demo_truth(study: Study, construct: int) -> Floats | None:
 def simulated_choice(
     question: Question, truth: Floats, rng: np.random.Generator, annotator: Annotator = STANDARD
 ) -> Choice:
-    items = list(question.items)
-    if question.kind == Kind.MORE:
-        # Showing more is being nearer to the highest item.
-        items.insert(0, int(truth.argmax()))
-    chance_of_left = annotator.probability(truth, np.array([items]))[0]
+    chance_of_left = annotator.probability(truth, np.array([question.items]))[0]
     return Choice.LEFT if rng.random() < chance_of_left else Choice.RIGHT
 
 

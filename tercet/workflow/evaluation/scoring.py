@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tercet.engine.answers.triplet import TRIPLET
 from tercet.engine.fitting.comparison import expected_violations_of
 from tercet.engine.results.measures import correlation, violations
 from tercet.engine.results.method import Method
@@ -16,7 +17,8 @@ from tercet.io.study.file import is_study, read_study
 from tercet.progress import Progress, no_progress
 from tercet.study import Study
 from tercet.workflow.results.curves import Agreement, agreement, agreement_of, curves_of, read_curve
-from tercet.workflow.results.labels import evidence_of, fit_label
+from tercet.workflow.results.evidence import evidence_of
+from tercet.workflow.results.labels import fit_label
 from tercet.workflow.results.trace_files import read_placed, single_series
 
 _MIN_FRAMES = 3
@@ -80,7 +82,7 @@ def _evaluate_study(
     if method is not None and method.dimensions > 1:
         raise InputError("A truth has one dimension, and so must the label.")
     truth, notes = read_curve(study, construct, truth_file, column, video)
-    rows = evidence_of(study, construct).rows
+    rows = evidence_of(study, construct).judged_by(TRIPLET).rows
     series = {curve.name: curve.values for curve in curves_of(study, construct)}
     series.pop(truth.name, None)
     expected = math.nan

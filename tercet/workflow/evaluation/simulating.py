@@ -6,7 +6,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from operator import attrgetter
 from pathlib import Path
@@ -17,9 +17,11 @@ import numpy as np
 from tercet.arrays import Floats
 from tercet.engine.answers.uniform import question_count
 from tercet.engine.results.method import Method
+from tercet.engine.results.planning import best_reliability, more_annotators
 from tercet.engine.simulation.trial import Outcome, Trial, run_trial
 from tercet.io.formats.csv_out import write_csv
 from tercet.progress import Progress, no_progress
+from tercet.words import counted
 from tercet.workflow.evaluation.method_names import method_text, method_title
 from tercet.workflow.evaluation.processes import run_here, run_in_processes
 from tercet.workflow.evaluation.simulation_plan import Noise, Plan, Signal
@@ -50,6 +52,8 @@ class Series:
     rho: Floats
     violations: Floats
     expected_violations: Floats
+    annotators: int = 1
+    agreement: float = 1.0
 
     @property
     def fractions(self) -> Floats:
@@ -101,6 +105,14 @@ class Series:
 
     def advice(self, target: float) -> str:
         typical = self.answers_needed(target)
+        best = best_reliability(self.annotators, self.agreement)
+        if typical is None and best < target:
+            more = counted(max(more_annotators(self.annotators, best, target), 1), "more annotator")
+            return (
+                f"With {counted(self.annotators, 'annotator')} at an agreement of "
+                f"{self.agreement:g}, endless answers reach about {best:.2f}. "
+                f"A correlation of {target:g} takes about {more}."
+            )
         if typical is None:
             return (
                 f"{self.answers[-1]:,.0f} answers reach a correlation of "
@@ -137,6 +149,8 @@ class Simulation:
                 "method": method_text(series.method),
                 "repeats": len(series.rho),
                 **series.measures,
+                "annotators": series.annotators,
+                "agreement": series.agreement,
             }
             for name, cells in row.items():
                 columns[name] += np.broadcast_to(np.asarray(cells), series.answers.shape).tolist()
@@ -183,7 +197,8 @@ def _summed_up(plan: Plan, outcomes: dict[Run, list[Outcome]]) -> Simulation:
     series = []
     for setting, rows in repeats.items():
         answers, *others = np.moveaxis(np.array(rows, float), 2, 0)
-        series.append(Series(*setting, answers[0], *others))
+        one = Series(*setting, answers[0], *others)
+        series.append(replace(one, annotators=plan.annotators, agreement=plan.correlation))
     return Simulation(plan, series)
 
 
@@ -200,5 +215,14 @@ def _run(task: tuple[Plan, Run], progress: Progress) -> tuple[Run, list[Outcome]
     truth_seed = zlib.crc32(f"{plan.seed} {run.repeat}".encode())
     answer_seed = zlib.crc32(f"{run.noise} {run.questions}".encode(), truth_seed)
     truth, active = run.signal.truth(truth_seed, run.repeat), run.questions == "active"
-    trial = Trial(truth, run.noise.annotator, active, budgets, methods, answer_seed)
+    trial = Trial(
+        truth,
+        run.noise.annotator,
+        active,
+        budgets,
+        methods,
+        answer_seed,
+        plan.annotators,
+        plan.correlation,
+    )
     return run, run_trial(trial, progress)

@@ -15,6 +15,7 @@ from tercet.engine.answers.uniform import question_count
 from tercet.engine.results.method import Method
 from tercet.engine.results.planning import DEFAULT_TARGET
 from tercet.engine.simulation import annotators as simulated
+from tercet.engine.tuning import TUNING
 from tercet.errors import InputError
 from tercet.io.formats.traces import read_bare_values
 from tercet.study import MAX_ANSWERS, MAX_ITEMS
@@ -24,6 +25,7 @@ VARIED = "varied"  # the default signal: any one kind could promise too few answ
 BUILT_IN = (VARIED, *simulated.SIGNALS)
 DEFAULT_FRAMES = 180
 MIN_FRAMES = 5
+MAX_ANNOTATORS = 1000
 MAX_REPEATS = 1000
 MAX_TRIALS = 20_000
 QUESTIONS = ("active", "random")
@@ -171,6 +173,8 @@ class Plan:
     repeats: int = 10
     target: float = DEFAULT_TARGET
     seed: int = 0
+    annotators: int = 1
+    agreement: float | None = None  # between two people's views; see `correlation`
 
     def __post_init__(self) -> None:
         if not (self.signals and self.noises and self.methods and self.questions):
@@ -187,6 +191,12 @@ class Plan:
             raise InputError(f"That is {self.n_trials:,} trials, and the limit is {MAX_TRIALS:,}.")
         if not 0 < self.target < 1:
             raise InputError(f"The target must be between 0 and 1, not {self.target:g}.")
+        if not 1 <= self.annotators <= MAX_ANNOTATORS:
+            raise InputError(
+                f"Simulate 1 to {MAX_ANNOTATORS:,} annotators, not {self.annotators:,}."
+            )
+        if not 0 < self.correlation <= 1:
+            raise InputError(f"The agreement must be above 0 and at most 1, not {self.agreement}.")
         if self.seed < 0:
             raise InputError("The seed must be 0 or more.")
         if not all(0 < fraction <= 1 for fraction in self.fractions):
@@ -198,6 +208,12 @@ class Plan:
                     raise InputError(
                         f"{signal.frames:,} frames allow 1 to {most:,} answers, not {budget:,}."
                     )
+
+    @property
+    def correlation(self) -> float:
+        """By default one person sees the truth, and several agree as real raters do."""
+        usual = TUNING.usual_agreement if self.annotators > 1 else 1.0
+        return usual if self.agreement is None else self.agreement
 
     @property
     def n_trials(self) -> int:

@@ -12,10 +12,10 @@ from tercet.io.formats import mturk
 from tercet.io.formats.csv_out import write_csv
 from tercet.io.study.file import writing_output
 from tercet.progress import Progress, no_progress, part_of
-from tercet.study import Question, Reason, Study
+from tercet.study import Kind, Question, Reason, Study
 from tercet.workflow.exchange.frames import frame_name, write_frames
 from tercet.workflow.kinds.asked import AskedQuestions
-from tercet.workflow.sitting.live import LiveLabel, LiveRequest
+from tercet.workflow.sitting.live import LiveLabel, LiveRequest, Wanted
 from tercet.workflow.sources.preparing import videos_to_prepare
 from tercet.workflow.sources.table import has_pictures
 
@@ -56,7 +56,9 @@ def write_batch(
     if (folder / INPUT).exists():
         raise InputError(f"{folder} holds a batch already. Give each batch a folder of its own.")
     progress(float("nan"))
-    request = LiveRequest(study, n_questions, AskedQuestions(study, index).allowed)
+    request = LiveRequest(
+        study, [Wanted(Kind.TRIPLET, n_questions, AskedQuestions(study, index).allowed)]
+    )
     questions = LiveLabel(index).update(request, part_of(progress, 0, 0.3)).questions
     if not questions:
         raise InputError("Every possible question has been asked.")

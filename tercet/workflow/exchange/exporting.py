@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from tercet.arrays import Floats
+from tercet.engine.results.method import Method
 from tercet.errors import InputError
 from tercet.io.formats.exports import Content, FitFacts
 from tercet.io.formats.series import Series
@@ -20,6 +21,7 @@ from tercet.words import counted
 from tercet.workflow.exchange import resampling
 from tercet.workflow.exchange.export_options import ExportOptions
 from tercet.workflow.label import SCALES, Label
+from tercet.workflow.results.effort import figure_in_words, remedy_in_words
 from tercet.workflow.results.labels import NO_SINGLE_LABEL, fit_label
 from tercet.workflow.setup.codes import with_codes
 from tercet.workflow.sources.table import is_all_film
@@ -68,18 +70,21 @@ def export_labels(
     frames, fit_start = {}, 0.0
     if rate == "frames":
         frames, fit_start = _frame_times(study, study_path, part_of(progress, 0, 0.6)), 0.6
-    labels = {}
+    labels, curves = {}, {}
     for step, construct in enumerate(constructs):
         fitting = step_of(part_of(progress, fit_start, 0.8), step, len(constructs))
-        label = fit_label(study, construct, options.method, fitting)
+        label = fit_label(study, construct, Method() if form.by_person else options.method, fitting)
         labels[construct] = label.scaled(options.scale)
         notes += _label_notes(study, labels[construct])
-
-    def series(video: int, construct: int) -> Series:
-        sampled, period = (
-            resampling.at_samples(study, video, labels[construct]),
-            1 / study.settings.rate,
+        curves[construct] = (
+            _views(study, labels[construct]) if form.by_person else {"": labels[construct]}
         )
+
+    def series(video: int, label: Label, person: str) -> Series:
+        sampled, period = resampling.at_samples(study, video, label), 1 / study.settings.rate
+        if form.by_person:
+            names = np.full(len(sampled.times), person, object)
+            sampled = replace(sampled, columns={"annotator": names} | sampled.columns)
         if options.derivative:
             sampled = resampling.with_derivative(sampled)
         if form.in_bins:
@@ -96,7 +101,12 @@ def export_labels(
     for step, (path, (videos, held)) in enumerate(files.items()):
         writing = step_of(part_of(progress, 0.8, 1), step, len(files))
         writing(0)
-        parts = [series(video, construct) for construct in held for video in videos]
+        parts = [
+            series(video, label, name)
+            for construct in held
+            for name, label in curves[construct].items()
+            for video in videos
+        ]
         with writing_output(path) as file:
             form.write(file, Content(study, path.suffix.lower(), writing, parts, fits, remarks))
     return Exported(tuple(files), tuple(notes), tuple(labels.values()))
@@ -192,8 +202,14 @@ def _constructs_with_answers(study: Study, options: ExportOptions) -> tuple[list
 
 def check_options(study: Study, out: Path, options: ExportOptions) -> None:
     """Refuse what cannot be exported, before anything is fitted."""
-    n_labels = len(_constructs_with_answers(study, options)[0])
-    form, rate = options.format_for(out), options.rate_for(out)
+    constructs = _constructs_with_answers(study, options)[0]
+    form, rate, n_labels = options.format_for(out), options.rate_for(out), len(constructs)
+    if form.by_person:
+        n_labels = sum(len(np.unique(study.evidence(each)["annotator"])) for each in constructs)
+        if options.method and options.method.name != "auto":
+            raise InputError("Only the automatic method fits a view for each annotator.")
+        if n_labels * study.n_items > MAX_ROWS:
+            raise InputError(f"{n_labels:,} views make more than {MAX_ROWS:,} rows.")
     over_time = form.one_series or rate != "samples" or options.derivative
     if over_time and not all(video.ordered for video in study.videos):
         raise InputError(
@@ -211,6 +227,11 @@ def check_options(study: Study, out: Path, options: ExportOptions) -> None:
         and n_labels * study.n_items * rate / study.settings.rate > MAX_ROWS
     ):
         raise InputError(f"That makes more than {MAX_ROWS:,} rows. Choose a lower rate.")
+
+
+def _views(study: Study, label: Label) -> dict[str, Label]:
+    people = np.unique(label.fit.data.annotators).tolist()
+    return {study.annotators[person].name: label.view(person) for person in people}
 
 
 def _frame_times(study: Study, study_path: Path | None, progress: Progress) -> dict[int, Floats]:
@@ -231,9 +252,11 @@ def _label_notes(study: Study, label: Label) -> list[str]:
             "Set it on the Review page, or with the direction command."
         )
     target = study.settings.target_reliability
-    if label.fit.method.name == "auto" and not label.fit.reliability >= target:
+    if label.fit.panel and not label.precision >= target:
+        notes.append(f'"{name}" has not reached a precision of {target:g}: it needs more answers.')
+    if label.reliability < target and (remedy := remedy_in_words(study, label)):
         notes.append(
-            f'"{name}" has not reached a reliability of {target:g}: it needs more answers.'
+            f'"{name}" has a reliability of {figure_in_words(label.reliability)}. {remedy}'
         )
     if n_empty := int(np.isnan(label.values.reshape(study.n_items, -1)[:, 0]).sum()):
         notes.append(
@@ -253,5 +276,7 @@ def _facts(study: Study, label: Label) -> FitFacts:
         fit.method.restarts or 0,
         len(study.evidence(label.construct)),
         fit.violations,
-        fit.reliability,
+        *fit.with_everyone,
+        *fit.with_panel,
+        fit.agreement,
     )

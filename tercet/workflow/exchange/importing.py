@@ -17,6 +17,7 @@ from tercet.study import (
     MAX_ANSWERS,
     MAX_NAME_LENGTH,
     RETRACTION,
+    UNNAMED,
     Choice,
     Kind,
     Study,
@@ -31,7 +32,6 @@ from tercet.workflow.exchange.numbering import Numbering, PlacedItems, place_ite
 from tercet.workflow.exchange.sort_import import new_sorts
 from tercet.workflow.setup.create import checked_name
 
-UNNAMED = "unnamed"
 REPEATS = ("auto", "keep", "skip")
 MAX_ANNOTATORS = 100_000
 

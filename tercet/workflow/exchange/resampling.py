@@ -71,6 +71,8 @@ def resampled(series: Series, times: Floats, period: float) -> Series:
         return np.where(inside, line, np.nan)
 
     columns = {name: at_times(column) for name, column in series.columns.items()}
+    if "annotator" in columns:  # it names the series, and holds outside the samples too
+        columns["annotator"][:] = series.columns["annotator"][0]
     return replace(series, times=times, columns=columns)
 
 

@@ -98,10 +98,10 @@ class QuestionKind:
 
     def evidence(self, study: Study, answers: Table) -> tuple[Ints, Ints, Floats]:
         """Rows for the kind's likelihood term, the answer that each comes from, and weights."""
-        return np.empty((0, 3), np.int64), np.empty(0, np.int64), np.empty(0)
+        raise NotImplementedError
 
-    def sentinels_passed(self, study: Study, answers: Table, maps: Floats) -> Mask:
-        """For those of one person's sentinels that still count."""
+    def sentinels_passed(self, study: Study, answers: Table, view: Label, maps: Floats) -> Mask:
+        """For those of one person's sentinels that still count, by how that person sees things."""
         return np.empty(0, bool)
 
 

@@ -24,7 +24,6 @@ from tercet.workflow.kinds.asked import triplet_answers
 from tercet.workflow.kinds.sort_sentinels import lead_sort_sentinels
 from tercet.workflow.label import Label
 
-TRUSTED_RELIABILITY = 0.85
 _CLEAR_MARGIN_SD = 0.75
 
 
@@ -52,16 +51,16 @@ def without_sentinels(study: Study, construct: int) -> Study:
     return reduce(Study.with_retraction, ruled["id"].tolist(), study)
 
 
-def side_beyond_doubt(label: Label | None, rows: Ints) -> Ints:
+def side_beyond_doubt(label: Label | None, rows: Ints, margin_sd: float = _CLEAR_MARGIN_SD) -> Ints:
     """For rows of reference, left and right: the side that is nearer by a wide margin, wherever
     in their bands the three items lie. NONE for every other question."""
     sides = np.full(len(rows), NONE)
-    if label is None or not label.fit.early_reliability >= TRUSTED_RELIABILITY:
+    if label is None or not label.trusted:
         return sides
     labelled = rows.max(axis=1, initial=0) < len(label.values)
     values = label.values[rows[labelled]]
     slack = np.linalg.norm((label.upper - label.lower)[rows[labelled]] / 2, axis=1)
     lead = np.abs(values[:, 0] - values[:, 2]) - np.abs(values[:, 0] - values[:, 1])
-    clear = np.abs(lead) - slack > _CLEAR_MARGIN_SD * np.nanstd(label.values)
+    clear = np.abs(lead) - slack > margin_sd * np.nanstd(label.values)
     sides[labelled] = np.where(clear, np.where(lead > 0, Choice.LEFT, Choice.RIGHT), NONE)
     return sides

@@ -9,6 +9,7 @@ from tercet.workflow.kinds.kind import FIRST_IMPRESSION, QuestionKind
 from tercet.workflow.kinds.sort_picking import SortPicker
 from tercet.workflow.kinds.sort_rows import as_groups, new_members
 from tercet.workflow.kinds.sort_sentinels import passes, sorts_passed
+from tercet.workflow.label import Label
 
 _SECONDS_PER_ITEM = 1.5
 
@@ -61,5 +62,5 @@ class Sort(QuestionKind):
 
         return label_triplets(as_groups(study, answers))
 
-    def sentinels_passed(self, study: Study, answers: Table, maps: Floats) -> Mask:
+    def sentinels_passed(self, study: Study, answers: Table, view: Label, maps: Floats) -> Mask:
         return sorts_passed(study, answers, maps)

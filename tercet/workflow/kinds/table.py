@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tercet.arrays import Ints
+from tercet.engine.tuning import TUNING
 from tercet.errors import InputError
 from tercet.study import MAX_ATTRIBUTES, Construct, Kind, Study, Table
 from tercet.workflow.kinds.kind import QuestionKind
@@ -27,21 +28,22 @@ class Task:
     named: bool = True
 
     @property
-    def explained(self) -> list[QuestionKind]:
-        """The kinds that need instructions and practice."""
-        return [KINDS[code] for code in (self.main, *self.between) if code != Kind.MORE]
+    def kinds(self) -> list[QuestionKind]:
+        """The main one first, and pairs last."""
+        return [KINDS[code] for code in (self.main, *sorted(self.between, reverse=True))]
 
     def asks(self, kind: Kind) -> bool:
         return kind == self.main or kind in self.between
 
 
+_SOME_PAIRS = {Kind.MORE: TUNING.pair_every}
 TASKS = {
     "triplets": Task(
-        "Choose which of two is more like a third", "triplets", Kind.TRIPLET, {Kind.MORE: 6}
+        "Choose which of two is more like a third", "triplets", Kind.TRIPLET, _SOME_PAIRS
     ),
     "sorts": Task("Sort frames into bins", "sorts", Kind.SORT, {Kind.MORE: 2}),
     # The two kinds then take about equally long.
-    "mixed": Task("Both kinds in turn", "mixed", Kind.TRIPLET, {Kind.MORE: 6, Kind.SORT: 12}),
+    "mixed": Task("Both kinds in turn", "mixed", Kind.TRIPLET, _SOME_PAIRS | {Kind.SORT: 12}),
     "discover": Task("Sort freely, to discover what people see", "sorts", Kind.SORT, {}, False),
 }
 

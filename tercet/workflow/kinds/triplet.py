@@ -6,7 +6,6 @@ import numpy as np
 
 from tercet.arrays import Floats, Ints, Mask
 from tercet.engine.answers.uniform import draw_uniform, question_keys
-from tercet.engine.results.measures import distances
 from tercet.study import (
     NONE,
     Choice,
@@ -23,6 +22,7 @@ from tercet.study import (
 from tercet.workflow.kinds.asked import AskedQuestions, shown_rows, triplet_answers
 from tercet.workflow.kinds.kind import FIRST_IMPRESSION, Picker, QuestionKind, Turn, ends_hint
 from tercet.workflow.kinds.sentinels import lead_sentinels, side_beyond_doubt
+from tercet.workflow.label import Label
 
 SHARED_EVERY = 8
 REPEAT_GAP = 25  # answers between a question and its repeat, so that it is not remembered
@@ -38,7 +38,7 @@ class TripletPicker(Picker):
 
     def next(self, turn: Turn) -> Question | None:
         study, mine, chance, question = turn.study, turn.mine, self.rng.random(), None
-        if len(mine) % SHARED_EVERY == SHARED_EVERY - 1:
+        if np.sum(mine["kind"] == Kind.TRIPLET) % SHARED_EVERY == SHARED_EVERY - 1:
             question = self._shared_question(study, mine)
         if question is None and chance < study.settings.sentinel_share:
             question = self.known(turn, Reason.SENTINEL)
@@ -121,15 +121,14 @@ class Triplet(QuestionKind):
     def evidence(self, study: Study, answers: Table) -> tuple[Ints, Ints, Floats]:
         return triplet_rows(answers), np.arange(len(answers)), np.ones(len(answers))
 
-    def sentinels_passed(self, study: Study, answers: Table, maps: Floats) -> Mask:
-        """The lead's count until removed; Tercet's, while the label still bears them out."""
+    def sentinels_passed(self, study: Study, answers: Table, view: Label, maps: Floats) -> Mask:
+        """The lead's count until removed; Tercet's, while the person's view bears them out."""
         rows = shown_rows(answers)
         by_lead, still_ruled = (
             np.isin(question_keys(rows), question_keys(shown_rows(rulings)))
             for rulings in (study.rulings, study.not_retracted(study.rulings))
         )
-        left, right = distances(maps[0], rows)
-        borne_out = np.where(answers["expected"] == Choice.LEFT, left < right, right < left)
+        borne_out = side_beyond_doubt(view, rows, margin_sd=0) == answers["expected"]
         return (answers["choice"] == answers["expected"])[np.where(by_lead, still_ruled, borne_out)]
 
 

@@ -1,4 +1,4 @@
-"""How well people agree with each other, and how well two halves of the answers do."""
+"""How far people agree: by their views, on shared questions, and half against half."""
 
 import math
 from dataclasses import dataclass
@@ -8,49 +8,85 @@ import numpy as np
 from tercet.arrays import Ints, Mask
 from tercet.engine.results.measures import correlation
 from tercet.engine.results.method import Method
-from tercet.engine.results.quality import Tally, pairwise_agreement
+from tercet.engine.results.panel import Estimate, stepped_up
+from tercet.engine.results.quality import Tally, krippendorff_alpha, pairwise_agreement
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import Kind, Reason, Study, select, triplet_rows
-from tercet.workflow.results.labels import evidence_of
+from tercet.workflow.label import Label
+from tercet.workflow.results.evidence import evidence_of
 
-_LEAST_HALF = 0.35
+LEAST_ANSWERS = 20  # from one person, for any figure about them
+MOST_TABLED = 12
 
 
 @dataclass(frozen=True)
 class SplitHalf:
     correlation: float  # between the labels of the two halves; NaN with too few answers
-    by_people: bool  # False where no split of the people gives two similar halves
+    by_people: bool  # False where only one person answered
 
     @property
     def reliability(self) -> float:
         """Stepped up to all the answers, by the Spearman-Brown formula."""
-        return 2 * self.correlation / (1 + self.correlation)
+        return stepped_up(self.correlation, 2)
 
 
-def shared_agreement(study: Study, construct: int) -> Tally:
-    """On the questions that everyone answers, among people who are not excluded."""
-    rows = study.evidence(construct)
-    rows = select(rows, (rows["reason"] == Reason.SHARED) & (rows["kind"] == Kind.TRIPLET))
-    return pairwise_agreement(triplet_rows(rows), rows["annotator"].astype(np.int64))
+@dataclass(frozen=True, eq=False)
+class Between:
+    """Figures that cannot be told are NaN."""
+
+    single: Estimate  # ICC(C,1)
+    average: Estimate  # ICC(C,k)
+    names: list[str]  # of the people in the table
+    table: list[list[Estimate]]  # the correlation between each two people's views
+    n_shared: int
+    alpha: Estimate
+    alike: Tally  # of the pairs of answers to one shared question
+
+
+def between_people(study: Study, label: Label) -> Between:
+    answers = study.evidence(label.construct)
+    # Other tools do not say why they asked, so any question of theirs may have been shared.
+    shared = np.isin(answers["reason"], (Reason.SHARED, Reason.IMPORTED))
+    answers = select(answers, shared & (answers["kind"] == Kind.TRIPLET))
+    given = triplet_rows(answers), answers["annotator"].astype(np.int64)
+    (alpha, n_shared), alike = krippendorff_alpha(*given), pairwise_agreement(*given)
+    panel, data = label.fit.panel, label.fit.data
+    if panel is None or math.isnan(panel.agreement.value):
+        return Between(Estimate(), Estimate(), [], [], n_shared, alpha, alike)
+    people = panel.main_people(MOST_TABLED)
+    people = people[np.bincount(data.annotators, data.weights)[people] >= LEAST_ANSWERS]
+    people = np.array(sorted(people, key=lambda person: study.annotators[person].name.casefold()))
+    table = []
+    if len(people) > 1:
+        table = [list(map(Estimate.of, row)) for row in panel.correlations(people).T]
+    names = [study.annotators[person].name for person in people[: len(table)]]
+    single, average = panel.agreement, panel.agreement_of_average
+    return Between(single, average, names, table, n_shared, alpha, alike)
 
 
 def split_half(study: Study, construct: int, progress: Progress = no_progress) -> SplitHalf:
     from tercet.engine.fitting.cold import fit_answers
 
     data = evidence_of(study, construct)
-    first = _half_of_the_people(data.annotators)
-    by_people = len(data) > 0 and min(first.mean(), 1 - first.mean()) >= _LEAST_HALF
-    if not by_people:
-        # Earlier against later, which keeps the triplets that come from one sort together.
+    by_people = len(np.unique(data.annotators)) > 1
+    if by_people:
+        data = data.canonical()[0]
+        first = _half_of_the_people(data.annotators)
+    else:  # earlier against later, which keeps the triplets that come from one sort together
         first = np.arange(len(data)) < len(data) // 2
-    if len(data) < study.n_items:
+    if min(data.weights[first].sum(), data.weights[~first].sum()) < LEAST_ANSWERS:
         return SplitHalf(math.nan, by_people)
     method, seed = Method(study.settings.method), study.settings.seed
     one, other = (
-        fit_answers(data.subset(half), method, seed, part_of(progress, at, at + 0.5)).values
+        fit_answers(data.subset(half), method, seed, part_of(progress, at, at + 0.5))
         for half, at in ((first, 0), (~first, 0.5))
     )
-    return SplitHalf(abs(correlation(one, other)), by_people)
+    if np.isfinite(one.values + other.values).mean() < 0.5:
+        return SplitHalf(math.nan, by_people)
+    found = correlation(one.values, other.values)
+    return SplitHalf(
+        found if one.direction_known and other.direction_known else abs(found), by_people
+    )
 
 
 def _half_of_the_people(annotators: Ints) -> Mask:

@@ -8,12 +8,13 @@ from tercet.engine.results.method import TITLES
 from tercet.study import Choice, Kind, Reason, Study, Table, select
 from tercet.version import __version__
 from tercet.words import counted
-from tercet.workflow.lab.agreement import SplitHalf
+from tercet.workflow.lab.agreement_text import LEAST_SHARED, alpha_in_words
+from tercet.workflow.lab.findings import Findings
 from tercet.workflow.lab.quality import Person
 from tercet.workflow.label import Label
 from tercet.workflow.results.attributes import Attributes
-from tercet.workflow.results.effort import reliability_in_words
-from tercet.workflow.results.summary import direction_source
+from tercet.workflow.results.direction import latest_ruling
+from tercet.workflow.results.effort import estimate_in_words
 from tercet.workflow.sources.table import is_all_film
 
 _ORIGINS = {
@@ -24,22 +25,24 @@ _ORIGINS = {
 }
 _DIRECTIONS = {
     "set": "The direction of the scale was set by the researcher.",
-    "answers": "The direction of the scale was set by pairwise questions on which item shows more.",
+    "answers": "The direction of the scale follows from the judgements of which showed more.",
     "unknown": "The direction of the scale was not established.",
 }
 
 
-def methods_paragraph(study: Study, label: Label, people: list[Person], halves: SplitHalf) -> str:
+def methods_paragraph(study: Study, found: Findings) -> str:
+    label, people = found.label, found.people
     given = study.real_answers
     given = select(given, given["construct"] == label.construct)
     used = study.evidence(label.construct)
-    source = direction_source(study, label.construct)
+    source = "set" if len(latest_ruling(study, label.construct)) else "answers"
     sentences = (
         _material(study, label.construct),
         _answers(used, given),
         _checks(study, given, people),
-        _model(study, label, halves),
-        _DIRECTIONS["answers" if label.direction_known and source != "set" else source],
+        _model(study, label),
+        _agreement(found),
+        _DIRECTIONS[source if label.direction_known else "unknown"],
     )
     return " ".join(filter(None, sentences))
 
@@ -90,6 +93,8 @@ def _answers(used: Table, given: Table) -> str:
             f"{counted(len(triplets), 'judgement')} of which of two items was more like a "
             f"reference ({origins})"
         )
+    if n_pairs := int(np.sum(used["kind"] == Kind.MORE)):
+        parts.append(f"{counted(n_pairs, 'judgement')} of which of two items showed more")
     if n_sorts := int(np.sum(used["kind"] == Kind.SORT)):
         parts.append(f"{counted(n_sorts, 'sort')} of items into bins")
     people = counted(len(np.unique(used["annotator"])), "annotator")
@@ -117,27 +122,51 @@ def _checks(study: Study, given: Table, people: list[Person]) -> str:
     return " ".join(sentences)
 
 
-def _model(study: Study, label: Label, halves: SplitHalf) -> str:
-    method = study.settings.method
-    model = TITLES[method]
-    if method == "auto":
-        prior = (
-            ", and a prior over time within each video whose strength was learnt from the answers"
-        )
+def _model(study: Study, label: Label) -> str:
+    fit, model = label.fit, TITLES[study.settings.method]
+    if fit.panel:
         model = "a Bayesian logistic model of the answers, with a lapse rate for each annotator"
-        model += prior if any(video.ordered for video in study.videos) else ""
-    sentences = [
-        f"One value per item was fitted by {model}.",
-        f"The label contradicts {label.fit.violations:.1%} of the triplets.",
-    ]
-    if not math.isnan(label.fit.reliability):
+        if any(video.ordered for video in study.videos):
+            model += " and a prior over time within each video whose strength was learnt from them"
+    sentences = [f"One value per item was fitted by {model}."]
+    if fit.panel and len(fit.panel.people) > 1:
         sentences.append(
-            "The model's estimate of its correlation with the true values is "
-            f"{reliability_in_words(label)}."
+            "Each annotator had a view of their own around a shared one, and the label is the "
+            "average of the views of those who answered consistently."
         )
-    if not math.isnan(halves.correlation):
-        split = "annotators" if halves.by_people else "answers"
+    sentences.append(f"The label contradicts {fit.violations:.1%} of the answers.")
+    if fit.panel:
+        whose = "these annotators' average" if len(fit.panel.people) > 1 else "the annotators' own"
+        whose = "the one annotator's" if fit.data.named and len(fit.panel.people) == 1 else whose
         sentences.append(
-            f"Split-half reliability over {split} was {halves.reliability:.2f} (Spearman-Brown)."
+            f"Its precision, the model's estimate of its correlation with {whose} view, was "
+            f"{estimate_in_words(fit.with_panel)}."
+        )
+    return " ".join(sentences)
+
+
+def _agreement(found: Findings) -> str:
+    fit, between, halves, sentences = found.label.fit, found.between, found.halves, []
+    if not math.isnan(between.single.value):
+        sentences += [
+            "Its reliability, the estimated correlation with the average view of all such "
+            f"annotators, was {estimate_in_words(fit.with_everyone)}.",
+            f"Between the fitted views, ICC(C,1) was {estimate_in_words(between.single)} and "
+            f"ICC(C,k) was {estimate_in_words(between.average)}.",
+        ]
+    elif fit.panel:
+        sentences.append("Agreement between annotators could not be estimated.")
+    if fit.panel and fit.panel.camps:
+        sentences.append("The annotators fell into two groups with different views.")
+    if between.n_shared >= LEAST_SHARED:
+        sentences.append(
+            f"On {counted(between.n_shared, 'question')} that several annotators answered, "
+            f"Krippendorff's alpha was {alpha_in_words(between)}."
+        )
+    if halves and not math.isnan(halves.correlation):
+        sentences.append(
+            f"Labels from two halves of the {'annotators' if halves.by_people else 'answers'} "
+            f"correlated {halves.correlation:.2f}, a split-half reliability of "
+            f"{halves.reliability:.2f} (Spearman-Brown)."
         )
     return " ".join(sentences)

@@ -7,7 +7,7 @@ import numpy as np
 
 from tercet.arrays import Floats
 from tercet.engine.answers.uniform import question_keys
-from tercet.engine.results.measures import distances
+from tercet.engine.results.measures import contrasts
 from tercet.engine.results.quality import Tally, success_curve, tally
 from tercet.study import NONE, Choice, Kind, Reason, Study, Table, select, triplet_rows
 from tercet.workflow.kinds.asked import shown_rows
@@ -15,7 +15,7 @@ from tercet.workflow.kinds.sentinels import side_beyond_doubt
 from tercet.workflow.kinds.table import by_kind
 from tercet.workflow.label import Label
 from tercet.workflow.results.attributes import Attributes
-from tercet.workflow.results.labels import implied_by
+from tercet.workflow.results.evidence import implied_by
 
 # A careful person slips now and then, so a flag needs more than a slip or two.
 LEAST_MISSED_SENTINELS = 3
@@ -72,25 +72,32 @@ def assess_people(study: Study, label: Label, attributes: Attributes | None = No
     answers = select(answers, np.argsort(answers["annotator"], kind="stable"))
     people, starts = np.unique(answers["annotator"], return_index=True)
     label = label.scaled()
-    maps = attributes.maps if attributes else label.values[None, :, None]
     return [
-        _assess(study, label, maps, person, own)
+        _assess(study, label, attributes, person, own)
         for person, own in zip(people.tolist(), np.split(answers, starts[1:]), strict=False)
     ]
 
 
-def _assess(study: Study, label: Label, maps: Floats, annotator: int, answers: Table) -> Person:
+def _assess(
+    study: Study, label: Label, attributes: Attributes | None, annotator: int, answers: Table
+) -> Person:
     person, times = study.annotators[annotator], answers["response_s"]
     decided = select(
         answers, (answers["kind"] == Kind.TRIPLET) & (answers["choice"] != Choice.CANT_TELL)
     )
     ordinary = select(decided, ~np.isin(decided["reason"], (Reason.SENTINEL, Reason.REPEAT)))
-    clear_side = side_beyond_doubt(label, shown_rows(ordinary))
     plain = select(answers, ~np.isin(answers["reason"], (Reason.SENTINEL, Reason.REPEAT)))
     rows, _, weights = implied_by(study, select(plain, plain["choice"] != Choice.CANT_TELL))
     # As many of a sort's triplets as it is worth.
     rows = rows[np.diff(np.floor(np.cumsum(weights)), prepend=0) > 0]
-    near, far = distances(label.values, rows)
+    # People are judged by their own view: to differ from the rest is no fault.
+    asked = select(answers, answers["reason"] == Reason.SENTINEL)
+    view = label
+    if len(answers) >= LEAST_EASY_QUESTIONS:
+        view = label.view(annotator, np.union1d(rows, implied_by(study, asked)[0]))
+    maps = attributes.maps if attributes else view.values[None, :, None]
+    clear_side = side_beyond_doubt(view, shown_rows(ordinary))
+    near, far = contrasts(view.values, rows)
     judged = np.isfinite(near + far) & (near != far)
     lapse = label.fit.lapse
     return Person(
@@ -100,7 +107,7 @@ def _assess(study: Study, label: Label, maps: Floats, annotator: int, answers: T
         n_answers=len(answers),
         seconds_each=float(np.nanmedian(times)) if np.isfinite(times).any() else math.nan,
         cant_tell=tally(answers["choice"] == Choice.CANT_TELL),
-        sentinels=_sentinel_tally(study, maps, answers),
+        sentinels=_sentinel_tally(study, asked, view, maps),
         easy=tally((ordinary["choice"] == clear_side)[clear_side != NONE]),
         consistent=_consistency(decided),
         chose_left=tally(decided["choice"][decided["sides_known"] == 1] == Choice.LEFT),
@@ -110,9 +117,10 @@ def _assess(study: Study, label: Label, maps: Floats, annotator: int, answers: T
     )
 
 
-def _sentinel_tally(study: Study, maps: Floats, answers: Table) -> Tally:
-    asked = select(answers, answers["reason"] == Reason.SENTINEL)
-    passed = (kind.sentinels_passed(study, asked[places], maps) for kind, places in by_kind(asked))
+def _sentinel_tally(study: Study, asked: Table, view: Label, maps: Floats) -> Tally:
+    passed = (
+        kind.sentinels_passed(study, asked[places], view, maps) for kind, places in by_kind(asked)
+    )
     return tally(np.concatenate([np.empty(0, bool), *passed]))
 
 

@@ -24,7 +24,7 @@ from tercet.words import counted
 from tercet.workflow.kinds.sort_rows import as_groups, sort_answers
 from tercet.workflow.label import extremes
 from tercet.workflow.results.direction import direction_of, with_direction
-from tercet.workflow.results.labels import segments_of
+from tercet.workflow.results.evidence import segments_of
 from tercet.workflow.setup.create import with_construct
 
 if TYPE_CHECKING:

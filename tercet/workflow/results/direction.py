@@ -6,31 +6,33 @@ from dataclasses import replace
 import numpy as np
 
 from tercet.arrays import Floats
+from tercet.engine.results.direction import direction_odds
+from tercet.engine.tuning import TUNING
 from tercet.errors import InputError
 from tercet.study import Choice, Kind, Reason, Study, Table, blank_answers, joined, select
 from tercet.workflow.label import extremes
+from tercet.workflow.results.evidence import as_answers
 
-_ERROR_RATE = 0.15  # on a pair that differs plainly; cautious, so that one slip settles nothing
-_DECISIVE_LOG_ODDS = 6.0  # four plain answers that agree
 _RULING_PAIRS = 16
 
 
-def direction_of(study: Study, construct: int, values: Floats) -> tuple[int, bool]:
+def direction_of(
+    study: Study, construct: int, values: Floats, log_odds: float | None = None
+) -> tuple[int, bool]:
     """The sign that makes `values` rise with the construct, and whether that is settled.
 
-    The sign is 0 where nothing points either way. The lead's ruling beats the answers.
+    The sign is 0 where nothing points either way. The lead's ruling beats the answers, whose
+    `log_odds` a fit knows best, since it knows who is careful.
     """
-    ruling = latest_ruling(study, construct)
-    gaps = _gaps(ruling if len(ruling) else direction_answers(study, construct), values)
-    agreeing = 0.5 + (0.5 - _ERROR_RATE) * np.tanh(1.5 * gaps)
-    log_odds = float(np.log(agreeing / (1 - agreeing)).sum())
-    needed = 0.0 if len(ruling) else _DECISIVE_LOG_ODDS
-    return int(np.sign(log_odds)), abs(log_odds) > needed
-
-
-def direction_answers(study: Study, construct: int) -> Table:
-    evidence = study.evidence(construct)
-    return select(evidence, evidence["kind"] == Kind.MORE)
+    values = np.pad(values, (0, max(study.n_items - len(values), 0)), constant_values=np.nan)
+    if len(ruling := latest_ruling(study, construct)):
+        sign = int(np.sign(np.nansum(values[ruling["left"]] - values[ruling["right"]])))
+        return sign, bool(sign)
+    if log_odds is None:
+        evidence = study.evidence(construct)
+        pairs = as_answers(study, select(evidence, evidence["kind"] == Kind.MORE))
+        log_odds = direction_odds(values, pairs, np.full(pairs.n_annotators, np.nan))
+    return int(np.sign(log_odds)), abs(log_odds) > TUNING.decisive
 
 
 def latest_ruling(study: Study, construct: int) -> Table:
@@ -53,13 +55,3 @@ def with_direction(study: Study, construct: int, values: Floats) -> Study:
     # Later than any ruling so far, even one from a computer whose clock runs ahead.
     pairs["time"] = max(time.time(), study.rulings["time"].max(initial=0) + 0.001)
     return replace(study, rulings=joined(study.rulings, pairs))
-
-
-def _gaps(answers: Table, values: Floats) -> Floats:
-    """How far the item said to show more lies above the other, in standard deviations."""
-    finite = values[np.isfinite(values)]
-    if not len(finite) or not finite.std():
-        return np.empty(0)
-    answers = answers[np.maximum(answers["left"], answers["right"]) < len(values)]
-    gaps = (values[answers["left"]] - values[answers["right"]]) / finite.std()
-    return np.nan_to_num(np.where(answers["choice"] == Choice.LEFT, gaps, -gaps))

@@ -4,19 +4,37 @@ import math
 
 import numpy as np
 
-from tercet.engine.results.planning import expected_answers
+from tercet.engine.results.panel import Estimate
+from tercet.engine.results.planning import best_reliability, expected_answers
 from tercet.study import Construct, Settings, Study
-from tercet.words import counted, duration_in_words, shown
+from tercet.words import counted, duration_in_words, listed, shown
 from tercet.workflow.kinds.table import KINDS, task_of
 from tercet.workflow.label import Label
 
+_MOST_ANNOTATORS = 100  # more would be no advice
 _FEWEST_FREE_SORTS = 40  # to tell how many attributes there are
 
 
 def answers_to_expect(study: Study) -> int:
-    """For each construct, from its first answer to the target reliability."""
-    ordered = any(video.ordered for video in study.videos)
-    return expected_answers(study.n_items, study.settings.target_reliability, ordered)
+    """For each construct, from its first answer to the target precision."""
+    ordered, settings = any(video.ordered for video in study.videos), study.settings
+    people = max(settings.annotators, sum(not person.excluded for person in study.annotators))
+    return expected_answers(study.n_items, settings.target_reliability, ordered, people)
+
+
+def plan_in_words(n_answers: int, settings: Settings, construct: Construct | None = None) -> str:
+    """What a label will take, and what it will be worth."""
+    effort, people = effort_in_words(n_answers, settings, construct=construct), settings.annotators
+    if people == 1:
+        return (
+            f"A precise label takes {effort}. It will be one person's view: "
+            "its reliability needs a second annotator to tell."
+        )
+    reliability = settings.target_reliability * best_reliability(people)
+    return (
+        f"A precise label takes {effort}, shared among {people:,} people. If they agree as "
+        f"raters of emotion in films do, its reliability will be about {reliability:.2f}."
+    )
 
 
 def stopping_advice(
@@ -25,8 +43,9 @@ def stopping_advice(
     """Whether the label is good enough; that in a few words; and what is left to do."""
     settings, target = study.settings, study.settings.target_reliability
     if label and label.fit.good_enough(target):
-        advice = f"The reliability has reached your target of {target:g}. You can stop and export."
-        return True, "Good enough", advice
+        advice = f"The precision has reached your target of {target:g}."
+        remedy = remedy_in_words(study, label) or "You can stop and export."
+        return True, "Good enough", f"{advice} {remedy}"
     if label and label.has_gap:
         advice = (
             "The frames fall into groups that never share a bin, so sorts cannot tell how the "
@@ -35,11 +54,10 @@ def stopping_advice(
         return False, "Needs some triplets", advice
     needed = label.fit.answers_needed(target) if label else None
     construct = study.constructs[label.construct] if label else None
-    if needed is not None:
-        effort = effort_in_words(needed, settings, seconds_each, construct)
-        vague = label is None or math.isnan(label.fit.reliability)
-        advice = "The reliability cannot be told closely yet. " if vague else ""
-        return False, "Keep going", f"{advice}Your target of {target:g} needs {effort} more."
+    if label and needed is not None:
+        effort = effort_in_words(needed, settings, seconds_each, construct, "more ")
+        advice = f"A precision of {target:g} takes {effort}. {remedy_in_words(study, label)}"
+        return False, "Keep going", advice.strip()
     effort = effort_in_words(answers_to_expect(study), settings, seconds_each, construct)
     if settings.method != "auto":
         return False, "No estimate", "Only the automatic method can tell when to stop."
@@ -51,6 +69,7 @@ def effort_in_words(
     settings: Settings | None = None,
     seconds_each: float | None = None,
     construct: Construct | None = None,
+    more: str = "",
 ) -> str:
     """Rounded, because it is a forecast. With no pace measured, clips take their time.
 
@@ -65,9 +84,38 @@ def effort_in_words(
     n_answers = n_answers if construct.named else max(n_answers, _FEWEST_FREE_SORTS)
     rounded = int(float(f"{n_answers:.2g}"))
     seconds = rounded * (seconds_each or kind.seconds(settings))
-    return f"about {counted(rounded, kind.noun)} ({duration_in_words(seconds)})"
+    return f"about {counted(rounded, more + kind.noun)} ({duration_in_words(seconds)})"
 
 
-def reliability_in_words(label: Label | None) -> str:
+def remedy_in_words(study: Study, label: Label) -> str:
+    """What the reliability needs besides more answers, if anything."""
+    fit, target = label.fit, study.settings.target_reliability
+    if fit.panel is None or fit.reliability >= target:
+        return ""
+    if math.isnan(fit.reliability):
+        return "The reliability needs a second annotator to tell."
+    if fit.panel.camps:
+        one, other = (
+            listed([study.annotators[person].name for person in camp], 3)
+            for camp in fit.panel.camps
+        )
+        return f"People split into two groups ({one}; and {other}), so the label describes neither."
+    needed = fit.annotators_needed(target)
+    if fit.agreement == 0 or (needed or 0) > _MOST_ANNOTATORS:
+        return "People hardly agree. Check that the instructions say what is to be judged."
+    if needed:
+        return f"A reliability of {target:g} takes about {counted(needed, 'more annotator')}."
+    return ""
+
+
+def figure_in_words(figure: float) -> str:
     """Rounded down, so that it never shows as perfect, or as on target before it is."""
-    return shown(np.floor(100 * label.fit.reliability) / 100 if label else None, "{:.2f}")
+    return shown(np.floor(100 * min(max(figure, 0), 0.999)) / 100, "{:.2f}")
+
+
+def interval_in_words(estimate: Estimate) -> str:
+    return f"{figure_in_words(estimate.low)} to {min(max(estimate.high, 0), 1):.2f}"
+
+
+def estimate_in_words(estimate: Estimate) -> str:
+    return f"{figure_in_words(estimate.value)} (90% interval {interval_in_words(estimate)})"

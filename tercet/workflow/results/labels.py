@@ -4,70 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 
-from tercet.arrays import Floats, Ints
-from tercet.engine.answers.data import Answers
+from tercet.arrays import Floats
 from tercet.engine.results.fit import Fit
 from tercet.engine.results.method import Method
 from tercet.errors import InputError
 from tercet.progress import Progress, no_progress
-from tercet.study import Kind, Reason, SavedLabel, Study, Table, select
+from tercet.study import Kind, SavedLabel, Study
 from tercet.workflow.kinds.sort_rows import as_groups, sort_answers
-from tercet.workflow.kinds.table import by_kind
 from tercet.workflow.label import Label
 from tercet.workflow.results.direction import direction_of
+from tercet.workflow.results.evidence import evidence_of
 
 NO_SINGLE_LABEL = (
     'People sort "{}" by whatever they see, so it has no single label. '
     "Export or name its attributes on the Explore page, or with the attributes command."
 )
-
-
-def segments_of(study: Study) -> tuple[int, ...]:
-    """The lengths of the runs of items that are in time order."""
-    if not any(video.ordered for video in study.videos):
-        return ()
-    lengths: list[int] = []
-    for index, video in enumerate(study.videos):
-        if count := len(study.items_of(index)):
-            lengths += [count] if video.ordered else [1] * count
-    return tuple(lengths)
-
-
-def evidence_of(study: Study, construct: int) -> Answers:
-    """The one path from a study to the engine. Annotator codes index `study.annotators`."""
-    evidence = study.evidence(construct)
-    if not study.constructs[construct].named:
-        evidence = evidence[:0]  # they follow different attributes, which no one label describes
-    rows, source, weights = implied_by(study, evidence)
-    return Answers.checked(
-        rows,
-        study.n_items,
-        annotators=evidence["annotator"][source],
-        random=evidence["reason"][source] != Reason.ACTIVE,
-        weights=weights,
-        segments=segments_of(study),
-        kinds=evidence["kind"][source],
-    )
-
-
-def implied_by(study: Study, answers: Table) -> tuple[Ints, Ints, Floats]:
-    """The rows that answers give or imply, in their order; each one's answer; and weights."""
-    parts = [(np.empty((0, 3), np.int64), np.empty(0, np.int64), np.empty(0))]
-    for kind, places in by_kind(answers):
-        rows, source, weights = kind.evidence(study, select(answers, places))
-        parts.append((rows, places[source], weights))
-    rows, source, weights = map(np.concatenate, zip(*parts, strict=True))
-    order = np.argsort(source, kind="stable")
-    return rows.take(order, axis=0), source[order], weights[order]
-
-
-def only_annotator(study: Study, annotator: int) -> Study:
-    """The study as if one person alone had answered, even one who is excluded."""
-    people = (
-        replace(person, excluded=index != annotator)
-        for index, person in enumerate(study.annotators)
-    )
-    return replace(study, annotators=tuple(people))
 
 
 def fit_label(
@@ -83,12 +34,21 @@ def fit_label(
     return oriented(study, construct, fit, saved_values(study, construct))
 
 
+def with_views(study: Study, label: Label, person: int, progress: Progress = no_progress) -> Label:
+    """The label, or if it has no view for this person, a like one that has."""
+    if label.fit.panel and not study.annotators[person].excluded:
+        return label
+    study = study.with_annotator_changed(person, excluded=False)
+    other = fit_label(study, label.construct, Method(), progress)
+    return other.flipped() if _resemblance(other.values, label.values) < 0 else other
+
+
 def oriented(study: Study, construct: int, fit: Fit, last_seen: Floats | None) -> Label:
     """High end up where that is known. Otherwise the way up in which it was last seen."""
     label = _label_of(study, construct, fit)
     if fit.values.ndim > 1:
         return label
-    sign, known = direction_of(study, construct, fit.values)
+    sign, known = direction_of(study, construct, fit.values, fit.direction)
     if not known:
         sign = _resemblance(fit.values, last_seen) or sign or _skew(fit.values)
     label = replace(label, direction_known=known)

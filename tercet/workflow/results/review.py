@@ -8,16 +8,17 @@ from typing import Literal
 import numpy as np
 
 from tercet.arrays import Floats
-from tercet.engine.results.measures import correlation
+from tercet.engine.results.panel import Z_90
 from tercet.errors import InputError
 from tercet.progress import Progress, no_progress, step_of
 from tercet.study import Reason, Study, index_of
 from tercet.workflow.label import Label
-from tercet.workflow.results.curves import Agreement, agreement, curves_of, padded
-from tercet.workflow.results.labels import fit_label, only_annotator
+from tercet.workflow.results.curves import Agreement, agreement, curves_of
+from tercet.workflow.results.labels import fit_label, with_views
 from tercet.workflow.setup.codes import with_codes
 
 FOCUS_ANSWERS = 50
+_LEAST_SHOWN = 50  # items shown to a person, for a figure about their view
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Comparison:
     title: str
     values: Floats
     agreement: Agreement
-    personal: bool  # the title is an annotator's name
+    view: Label | None = None  # where the title is an annotator's name
 
 
 def overlays_for(study: Study, construct: int) -> list[Overlay]:
@@ -54,12 +55,11 @@ def compare(
     comparisons = []
     for count, overlay in enumerate(overlays):
         step = step_of(progress, count, len(overlays))
-        title, values = _overlay(study, label, overlay, step)
-        found = agreement(study, values, label.values)
-        personal = overlay.kind == "annotator"
-        if personal:  # answers are about frames, so a person cannot be late
-            found = replace(found, lag_s=math.nan, correlation_at_lag=math.nan)
-        comparisons.append(Comparison(title, values, found, personal))
+        if overlay.kind == "annotator":
+            comparisons.append(_person(study, label, overlay.name, step))
+        else:
+            title, values = _overlay(study, label, overlay, step)
+            comparisons.append(Comparison(title, values, agreement(study, values, label.values)))
     return comparisons
 
 
@@ -67,17 +67,17 @@ def coded(study: Study, comparisons: Sequence[Comparison]) -> list[Comparison]:
     """With annotators' codes for their names."""
     people = zip(study.annotators, with_codes(study).annotators, strict=True)
     codes = {person.name: code.name for person, code in people}
-    return [replace(c, title=codes[c.title]) if c.personal else c for c in comparisons]
+    return [replace(c, title=codes[c.title]) if c.view else c for c in comparisons]
 
 
-def by_title(comparisons: Sequence[Comparison]) -> dict[str, Floats]:
+def by_title(comparisons: Sequence[Comparison]) -> dict[str, Floats | Label]:
     """As a plot takes them. A person and a curve may share a name."""
-    named: dict[str, Floats] = {}
+    named: dict[str, Floats | Label] = {}
     for each in comparisons:
         title = each.title
         while title in named or title == "Label":
             title += "′"
-        named[title] = each.values
+        named[title] = each.view or each.values
     return named
 
 
@@ -86,17 +86,24 @@ def _overlay(study: Study, label: Label, overlay: Overlay, step: Progress) -> tu
         curves = curves_of(study, label.construct)
         curve = curves[index_of(curves, overlay.name, "curve")]
         return curve.name, curve.values
-    if overlay.kind == "construct":
-        index = study.construct_index(overlay.name)
-        other = over_time(fit_label(study, index, progress=step))
-        remark = "" if other.direction_known else " (direction unknown)"
-        return study.constructs[index].name + remark, other.values
-    person = index_of(study.annotators, overlay.name, "annotator")
-    own = over_time(fit_label(only_annotator(study, person), label.construct, progress=step))
-    # One person seldom gave enough answers about the direction to settle it.
-    mirrored = correlation(own.values, padded(study, label.values)) < 0
-    settled = own.direction_known and label.direction_known
-    return study.annotators[person].name, -own.values if mirrored and not settled else own.values
+    index = study.construct_index(overlay.name)
+    other = over_time(fit_label(study, index, progress=step))
+    remark = "" if other.direction_known else " (direction unknown)"
+    return study.constructs[index].name + remark, other.values
+
+
+def _person(study: Study, label: Label, name: str, step: Progress) -> Comparison:
+    person = index_of(study.annotators, name, "annotator")
+    view = with_views(study, label, person, step).view(person)
+    found, expected = agreement(study, view.values, label.values), math.nan
+    if view.n_answers.sum() >= _LEAST_SHOWN:
+        # Where a view is in doubt its line leans on the label, which must not pass for agreement.
+        doubt = np.nanmean(((view.upper - view.lower) / (2 * Z_90)) ** 2)
+        alone = view.fit.panel is not None and len(view.fit.panel.people) == 1
+        expected = found.correlation / math.sqrt(1 if alone else 1 + doubt / np.nanvar(view.values))
+    # Answers are about frames, so a person cannot be late.
+    found = replace(found, correlation=expected, lag_s=math.nan, correlation_at_lag=math.nan)
+    return Comparison(study.annotators[person].name, view.values, found, view)
 
 
 def over_time(label: Label) -> Label:

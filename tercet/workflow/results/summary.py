@@ -8,7 +8,7 @@ import numpy as np
 from tercet.io.study.file import saved_version
 from tercet.study import Study
 from tercet.workflow.kinds.table import task_name
-from tercet.workflow.results.direction import direction_answers, direction_of, latest_ruling
+from tercet.workflow.results.direction import direction_of, latest_ruling
 from tercet.workflow.results.effort import answers_to_expect
 from tercet.workflow.sources.table import missing_videos
 
@@ -56,10 +56,10 @@ def direction_source(study: Study, construct: int) -> str:
     """How the direction is known: "set" by the lead, from "answers", or it is "unknown"."""
     if len(latest_ruling(study, construct)):
         return "set"
-    if len(direction_answers(study, construct)):
-        for saved in study.labels:
-            if saved.construct == construct and direction_of(study, construct, saved.values)[1]:
-                return "answers"
+    for saved in study.labels:
+        is_curve = saved.construct == construct and saved.values.ndim == 1
+        if is_curve and direction_of(study, construct, saved.values)[1]:
+            return "answers"
     return "unknown"
 
 

@@ -12,6 +12,7 @@ from tercet.errors import InputError
 from tercet.study import Settings, Study
 
 MAX_RATE = 60.0
+MAX_PLANNED = 10_000
 MAX_INSTRUCTIONS_LENGTH = 20_000
 # Enter, Tab and Escape move between pages, so they cannot answer.
 _NAMED_KEYS = ("Left", "Right", "Up", "Down", "Space", "Backspace", "Del", "PgUp", "PgDown")
@@ -43,7 +44,8 @@ OPTIONS = (
     Option("clip_s", "Questions", "Clip length", (0, 20), "s", zero="No clips: still frames"),
     Option("sampling", "Questions", "Choose questions", choices=_SAMPLINGS),
     Option("method", "Questions", "Fit the label by", choices=tuple(_METHODS.items())),
-    Option("target_reliability", "Questions", "Good enough at reliability", (0.5, 0.999)),
+    Option("target_reliability", "Questions", "Good enough at precision", (0.5, 0.999)),
+    Option("annotators", "Questions", "Annotators planned", (1, MAX_PLANNED)),
     Option("sort_size", "Sorting", "Frames in a sort", (3, 40)),
     Option("sort_bins", "Sorting", "Bins in a sort", (2, 9)),
     Option("sort_sampling", "Sorting", "Draw a sort's frames", choices=_SORT_SAMPLINGS),

@@ -1,7 +1,8 @@
 """The label kept up to date while someone answers. Runs on the engine's thread."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -13,18 +14,27 @@ from tercet.progress import Progress, no_progress
 from tercet.study import Kind, Question, Reason, Study
 from tercet.workflow.label import Label
 from tercet.workflow.results.attributes import Attributes, LiveAttributes
-from tercet.workflow.results.labels import evidence_of, oriented, saved_values
+from tercet.workflow.results.evidence import evidence_of
+from tercet.workflow.results.labels import oriented, saved_values
 
 if TYPE_CHECKING:
     from tercet.engine.fitting.learner import Learner
 
 
+class Wanted(NamedTuple):
+    """Questions to prepare."""
+
+    kind: Kind
+    number: int
+    allowed: Allowed
+
+
 @dataclass(frozen=True)
 class LiveRequest:
     study: Study
-    n_questions: int = 0
-    allowed: Allowed | None = None
+    wanted: Sequence[Wanted] = ()
     within: range | None = None
+    annotator: int | None = None  # whom the questions are for
 
 
 @dataclass(frozen=True)
@@ -39,10 +49,8 @@ class LiveLabel:
 
     def __init__(self, construct: int, rng: np.random.Generator | None = None) -> None:
         # Two copies of the study must not propose the same questions, so its own seed will not do.
-        self._construct, self._seed = (
-            construct,
-            int((rng or np.random.default_rng()).integers(2**31)),
-        )
+        self._seed = int((rng or np.random.default_rng()).integers(2**31))
+        self._construct = construct
         self._learner: Learner | None = None
         self._last_seen: Floats | None = None
         self._attributes = LiveAttributes(construct)
@@ -68,11 +76,13 @@ class LiveLabel:
         self._learner.load(data, start)
         label = oriented(study, self._construct, self._learner.label(progress), self._last_seen)
         self._last_seen = label.values
-        if not request.n_questions:
-            return LiveUpdate(label, ())
-        rows, random = self._learner.propose(request.n_questions, request.allowed, request.within)
-        questions = (
-            Question(self._construct, Kind.TRIPLET, Reason.RANDOM if by_lot else Reason.ACTIVE, row)
-            for row, by_lot in zip(map(tuple, rows.tolist()), random, strict=True)
-        )
+        questions = []
+        for kind, count, allowed in request.wanted:
+            rows, random = self._learner.propose(
+                count, allowed, request.within, request.annotator, kind
+            )
+            questions += [
+                Question(self._construct, kind, Reason.RANDOM if by_lot else Reason.ACTIVE, row)
+                for row, by_lot in zip(map(tuple, rows.tolist()), random, strict=True)
+            ]
         return LiveUpdate(label, tuple(questions))

@@ -19,13 +19,12 @@ from tercet.study import (
     select,
 )
 from tercet.workflow.kinds.kind import Turn
-from tercet.workflow.kinds.sentinels import TRUSTED_RELIABILITY
 from tercet.workflow.kinds.table import KINDS, task_of
 from tercet.workflow.label import Label
 from tercet.workflow.results.attributes import Attributes
 from tercet.workflow.results.labels import with_label
 from tercet.workflow.setup.create import checked_name
-from tercet.workflow.sitting.live import LiveRequest, LiveUpdate
+from tercet.workflow.sitting.live import LiveRequest, LiveUpdate, Wanted
 
 PREPARED_AHEAD = 2  # more would go stale before they are asked
 
@@ -50,6 +49,7 @@ class Session:
         self.label: Label | None = None
         self._attributes: Attributes | None = None
         study, (annotator,) = store.study.with_annotators([self.name])
+        self._annotator = int(annotator)
         answers = select(study.standing, study.standing["construct"] == construct)
         practised = answers["reason"] == Reason.PRACTICE
         by_me = answers["annotator"] == annotator
@@ -125,10 +125,13 @@ class Session:
         self.question = self._answered.pop()
 
     def request(self, ahead: int = PREPARED_AHEAD) -> LiveRequest:
-        study, picker = self.store.study, self._pickers[self.task.main]
-        wanted = max(ahead - len(picker.prepared), 0) if picker.allowed else 0
+        study, wanted = self.store.study, []
+        for code, picker in self._pickers.items():
+            count = math.ceil(ahead / self.task.between.get(code, 1)) - len(picker.prepared)
+            if picker.allowed and count > 0:
+                wanted.append(Wanted(code, count, picker.allowed))
         within = study.constructs[self.construct].focus(self.n_total)
-        return LiveRequest(study, wanted, picker.allowed, within)
+        return LiveRequest(study, wanted, within, self._annotator)
 
     def accept(self, update: LiveUpdate) -> None:
         self.label, self._attributes = update.label, update.attributes
@@ -148,7 +151,7 @@ class Session:
             return self._put_back.pop()
         if self.practice_left:
             # One of each kind that comes in between, and then the main kind.
-            kinds = self.task.explained
+            kinds = [kind for kind in self.task.kinds if kind.most_practice]
             picker = self._pickers[kinds[max(len(kinds) - 1 - len(self._practised), 0)].code]
             known = picker.known(self._turn(self._practised), Reason.PRACTICE)
             return known or picker.random(self.store.study, Reason.PRACTICE)
@@ -162,6 +165,5 @@ class Session:
         if self._attributes:
             return replace(turn, maps=self._attributes.maps, trusted=self._attributes.trusted)
         if self.label:
-            trusted = self.label.fit.early_reliability >= TRUSTED_RELIABILITY
-            return replace(turn, maps=self.label.values[None, :, None], trusted=trusted)
+            return replace(turn, maps=self.label.values[None, :, None], trusted=self.label.trusted)
         return turn

@@ -89,7 +89,7 @@ class Sitting:
         if self._reason_to_stop():
             self._close()
             return
-        kinds = tuple(kind.code for kind in session.task.explained)
+        kinds = tuple(kind.code for kind in session.task.kinds)
         body = [own.instructions.strip() for own in (study.settings, study.constructs[construct])]
         body += [paragraph for kind in kinds for paragraph in self._say.instructions(kind)]
         if left := session.practice_left:

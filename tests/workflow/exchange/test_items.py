@@ -8,7 +8,7 @@ import pytest
 
 import tercet
 from tercet.io.media.opencv import cv2
-from tercet.workflow.results.labels import segments_of
+from tercet.workflow.results.evidence import segments_of
 
 PLAIN = "reference,nearer,farther"
 MTURK = "Input.Reference,Input.A,Input.B,Answer.choice"

@@ -18,7 +18,7 @@ from tercet.workflow.evaluation.sort_demo import demo_truths, simulated_sort
 from tercet.workflow.kinds.sort_rows import each_sort, sort_answers
 from tercet.workflow.kinds.sort_sentinels import passes
 from tercet.workflow.kinds.table import with_task
-from tercet.workflow.lab.report import examine
+from tercet.workflow.lab.findings import examine
 from tercet.workflow.results.labels import fit_label
 from tercet.workflow.results.places import with_focus
 from tercet.workflow.setup.settings import with_settings

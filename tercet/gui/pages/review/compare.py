@@ -14,7 +14,7 @@ from tercet.progress import Progress
 from tercet.workflow.label import Label
 from tercet.workflow.results.review import Comparison, Overlay, compare, overlays_for
 
-_KINDS = {"curve": "", "construct": " (construct)", "annotator": " alone"}
+_KINDS = {"curve": "", "construct": " (construct)", "annotator": "'s view"}
 
 
 class ComparePanel(QWidget):

@@ -71,7 +71,7 @@ class SidePanel(QFrame):
         self.compare.show_for(label)
 
     def _offer_codes(self) -> None:
-        self.codes.setVisible(any(each.personal for each in self.compare.comparisons))
+        self.codes.setVisible(any(each.view for each in self.compare.comparisons))
 
     def _ask_about_view(self) -> None:
         """The part in view if the plot is zoomed in, or else the frames around the cursor."""

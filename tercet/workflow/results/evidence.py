@@ -1,0 +1,54 @@
+"""A study's answers, as the engine takes them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from tercet.arrays import Floats, Ints
+from tercet.engine.answers.data import Answers
+from tercet.study import UNNAMED, Reason, Study, Table, select
+from tercet.workflow.kinds.table import by_kind
+
+
+def segments_of(study: Study) -> tuple[int, ...]:
+    """The lengths of the runs of items that are in time order."""
+    if not any(video.ordered for video in study.videos):
+        return ()
+    lengths: list[int] = []
+    for index, video in enumerate(study.videos):
+        if count := len(study.items_of(index)):
+            lengths += [count] if video.ordered else [1] * count
+    return tuple(lengths)
+
+
+def evidence_of(study: Study, construct: int) -> Answers:
+    """The one path from a study to the engine. Annotator codes index `study.annotators`."""
+    evidence = study.evidence(construct)
+    # Free sorts follow different attributes, which no one label describes.
+    return as_answers(study, evidence if study.constructs[construct].named else evidence[:0])
+
+
+def as_answers(study: Study, evidence: Table) -> Answers:
+    rows, source, weights = implied_by(study, evidence)
+    data = Answers.checked(
+        rows,
+        study.n_items,
+        annotators=evidence["annotator"][source],
+        random=evidence["reason"][source] != Reason.ACTIVE,
+        weights=weights,
+        segments=segments_of(study),
+        kinds=evidence["kind"][source],
+    )
+    people = np.flatnonzero(np.bincount(data.annotators))
+    return replace(data, named=any(study.annotators[each].name != UNNAMED for each in people))
+
+
+def implied_by(study: Study, answers: Table) -> tuple[Ints, Ints, Floats]:
+    """The rows that answers give or imply, in their order; each one's answer; and weights."""
+    parts = [(np.empty((0, 3), np.int64), np.empty(0, np.int64), np.empty(0))]
+    for kind, places in by_kind(answers):
+        rows, source, weights = kind.evidence(study, select(answers, places))
+        parts.append((rows, places[source], weights))
+    rows, source, weights = map(np.concatenate, zip(*parts, strict=True))
+    order = np.argsort(source, kind="stable")
+    return rows.take(order, axis=0), source[order], weights[order]
