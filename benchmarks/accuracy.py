@@ -1,4 +1,4 @@
-"""How good the auto method's label is, and how honest its band and reliability are.
+"""How good the auto method's label is, and how honest its band and precision are.
 
     python -m benchmarks.accuracy human DATA
     python -m benchmarks.accuracy curve DATA CBLEARN_PYTHON docs/images/accuracy.png
@@ -36,7 +36,7 @@ seeds_option = click.option("--seeds", default=20, type=click.IntRange(1))
 
 class Score(NamedTuple):
     rho: float
-    reliability: float
+    precision: float
     coverage: float
     good_enough: bool
 
@@ -46,7 +46,7 @@ def score(label: Fit, truth: Floats) -> Score:
     aligned = scale * truth + shift
     coverage = float(np.mean((label.lower <= aligned) & (aligned <= label.upper)))
     rho = abs(measures.correlation(label.values, truth))
-    return Score(rho, label.reliability, coverage, label.good_enough())
+    return Score(rho, label.precision, coverage, label.good_enough())
 
 
 def learnt(
@@ -63,14 +63,14 @@ def learnt(
 
 
 def describe(name: str, scores: Sequence[Score] | Floats) -> None:
-    rho, reliability, coverage, _ = np.array(scores).T
-    told = reliability > 0.9
-    error = (reliability - rho)[told]
+    rho, precision, coverage, _ = np.array(scores).T
+    told = precision > 0.9
+    error = (precision - rho)[told]
     close = f"{np.sum(np.abs(error) <= 0.02)} of {told.sum()}"
     bias = f"{np.median(error):+.3f}" if told.any() else "none"
     print(
         f"{name:34} ρ median {np.median(rho):.4f} worst {rho.min():.3f} | band covers "
-        f"{coverage.mean():.0%} | reliability within 0.02: {close}, bias {bias}",
+        f"{coverage.mean():.0%} | precision within 0.02: {close}, bias {bias}",
         flush=True,
     )
 
@@ -197,10 +197,10 @@ def signals(data: Path | None, frames: int, seeds: int) -> None:
         describe(f"all {sampling}, good enough", [each for each in pool if each.good_enough])
     budgets = [count * frames for count in each_frame]
     guessed = [learnt(truths["smooth"][0], GUESSER, budgets, "active", s) for s in range(seeds)]
-    _, reliability, _, good_enough = np.array(guessed).reshape(-1, 4).T
+    _, precision, _, good_enough = np.array(guessed).reshape(-1, 4).T
     print(
-        f"guessing: of {len(reliability)} labels, {np.isfinite(reliability).sum()} had a "
-        f"reliability and {good_enough.sum():.0f} were good enough"
+        f"guessing: of {len(precision)} labels, the highest precision was {precision.max():.2f}, "
+        f"and {good_enough.sum():.0f} were good enough"
     )
 
 

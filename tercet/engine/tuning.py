@@ -36,6 +36,8 @@ class Tuning(NamedTuple):
     careless: tuple[float, float] = (0.25, 0.38)  # lapse rates between which a view fades out
     full_part: float = 0.25  # of the usual number of answers; a trial run must not hold a study up
 
+    beats_a_coin: float = 3.0  # nats on left-out answers; coin tosses seldom gain as many
+    lucky_view: float = 9.0  # nats that a view of their own can seem to gain on 100 coin tosses
     # How far the log of a label's error varies with who is asked, for two real raters.
     panel_luck: float = 0.5
     # Two groups: people correlate at least this much within each, and this much less between them.

@@ -27,7 +27,8 @@ def question_count(n_items: int, width: int = 3) -> int:
 
 def question_keys(rows: ArrayLike) -> Ints:
     """One number for each question, the same whichever way round A and B are."""
-    *first, a, b = np.atleast_2d(np.asarray(rows, np.int64)).T
+    table = np.atleast_2d(np.asarray(rows, np.int64))
+    *first, a, b = (table if table.size else table.reshape(0, 2)).T
     reference = first[0] if first else (1 << _KEY_BITS) - 1
     return (reference << 2 * _KEY_BITS) | (np.minimum(a, b) << _KEY_BITS) | np.maximum(a, b)
 

@@ -150,6 +150,11 @@ class Chain:
             np.float64
         )
 
+    def gains(self) -> Floats:
+        """For each person, by how many nats their left-out answers beat the toss of a coin."""
+        problem = self.problem
+        return np.bincount(problem.people, self.held_out_fit()) + math.log(2) * problem.counts
+
     @property
     def _noise(self) -> Noise:
         return (*self.shape, self._lapses)

@@ -8,7 +8,7 @@ import numpy as np
 
 from tercet.arrays import Floats, Ints, Mask
 from tercet.engine.label.draws import Views
-from tercet.engine.numerics.helpers import Singles
+from tercet.engine.numerics.helpers import Singles, f32
 from tercet.engine.results.panel import Z_90, View
 from tercet.engine.tuning import TUNING
 
@@ -40,7 +40,10 @@ class People:
         items = known if items is None else np.union1d(items[self.supported[items]], self._probes)
         both = self.drawn(code, np.random.default_rng(code), _DRAWS_FOR_BANDS, items)
         middles = both[..., np.searchsorted(items, self._probes)].mean(axis=2, keepdims=True)
-        expected, drawn = both - middles
+        both -= middles
+        # Triplets alone may leave open which way up a dissenter's view is, but not its shape.
+        signs = alike(both[0], np.ones(len(items), np.float32))
+        expected, drawn = both * (signs if signs.sum() >= 0 else -signs)[:, None]
         view = np.full((3, len(self.supported)), np.nan)
         view[:, items] = expected.mean(axis=0) + np.outer([0, -Z_90, Z_90], drawn.std(axis=0))
         return View(*view)
@@ -68,3 +71,12 @@ class People:
         return bool(
             np.sin(known if len(known) else self.draws[-1].angles).mean() > TUNING.plain_angle
         )
+
+
+def alike(draws: Singles, weights: Singles) -> Singles:
+    """The sign for each draw. Triplets fit a mirror image as well, and chains visit both."""
+    guide = draws[0]
+    for _ in range(2):
+        signs = np.where(np.einsum("si,i->s", draws, guide * weights) < 0, f32(-1), f32(1))
+        guide = np.einsum("si,s->i", draws, signs)
+    return signs

@@ -26,6 +26,7 @@ _SETTLING = 60
 _SAMPLING = 192
 _CHALLENGE = 80
 _SECOND_CHANCES = 2  # further rounds of a search in which no two chains agree
+_MAIN_PEOPLE = 20
 _WORTH_THREADS = 450  # a sweep's cost, below which threads only wait for each other
 
 
@@ -130,5 +131,13 @@ class Population:
         nats, errors, each = TUNING.clear_gap
         luck = nats + errors * np.linalg.norm(gaps, axis=1) + each * self.problem.counts.sum()
         behind = gaps.sum(axis=1) > luck
+        # Nor may a chain take one of the main people for a guesser, if another found their view.
+        main = self.problem.counts > self.problem.counts.sum() / _MAIN_PEOPLE
+        found = np.max([chain.gains() for chain in chains], axis=0) > 1.5 * self.problem.luck
+        lapses = np.array([chain.mean_lapses for chain in chains])
+        careful = main & found & (lapses.min(axis=0) < TUNING.careless[0])
+        unfair = (lapses[:, careful] > TUNING.careless[1]).any(axis=1)
+        if not (behind | unfair).all():
+            behind |= unfair
         order = np.lexsort([gaps.sum(axis=1), behind])[:MEMBERS]
         self.members, self.n_sound = [chains[index] for index in order], int(np.sum(~behind[order]))

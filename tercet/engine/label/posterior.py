@@ -8,12 +8,13 @@ import numpy as np
 from tercet.arrays import Floats, Ints
 from tercet.engine.answers.triplet import TRIPLET
 from tercet.engine.label.beyond import beyond_the_panel
-from tercet.engine.label.people import People
+from tercet.engine.label.people import People, alike
 from tercet.engine.label.population import Population
 from tercet.engine.numerics.helpers import Singles, f32
 from tercet.engine.results.fit import Fit
 from tercet.engine.results.method import Method
 from tercet.engine.results.panel import Z_90, Estimate, Panel, View
+from tercet.engine.tuning import TUNING
 
 _DRAWS_FOR_CHANCES, _DRAWS_FOR_QUESTIONS = 16, 96
 _FEWEST_PEOPLE = 1.25  # in effect, to say anything about others
@@ -32,7 +33,7 @@ class Posterior:
         self._all = np.array([draw.values for draw in kept])
         self._weights = (problem.supported / problem.supported.sum()).astype(np.float32)
         self._all -= self._across(self._all)[:, None]
-        signs = _alike(self._all, self._weights)
+        signs = alike(self._all, self._weights)
         self._all *= signs[:, None]
         count = int(np.sum(self._chain < len(members)))
         self._kept, self._signs, self.draws = kept[:count], signs[:count], self._all[:count]
@@ -44,8 +45,12 @@ class Posterior:
             views, signs[self._with_views], problem.data.segment_of, problem.supported
         )
         self.slope, self.growth = np.mean([member.mean_shape for member in members], axis=0)
-        self.lapses: Floats = np.mean([member.mean_lapses for member in members], axis=0)
+        gains = np.array([member.gains() for member in members])
+        self.lapses = _lapses(np.array([each.mean_lapses for each in members]), gains, problem.luck)
         self._shares = problem.weights(self.lapses)
+        # Draws from mere coin tosses look somewhat alike too, once they are turned the same way up.
+        gain = gains.sum(axis=1).mean()
+        self._beats_a_coin = 0.5 + 0.5 * math.tanh((gain - TUNING.beats_a_coin) / 2)
 
     def seen_by(self, code: int | None, rng: np.random.Generator) -> tuple[Singles, Singles]:
         """Draws of one person's view, and of the label that goes with each: a row an item."""
@@ -63,7 +68,7 @@ class Posterior:
         lapse, codes = np.full(data.n_annotators, np.nan), self.problem.codes
         lapse[codes] = self.lapses
         variances = self._across(self.draws * self.draws) + np.array([d.unseen for d in self._kept])
-        correlations = self._correlations(variances)
+        correlations = self._beats_a_coin * self._correlations(variances)
         with_panel, band = Estimate.of(correlations), _band(values, self.draws)
         panel = Panel(codes, self._shares, self.people.view, self.people.correlations)
         if not self.problem.has_views:
@@ -124,13 +129,13 @@ class Posterior:
         return np.clip(covariances / spread, -1, 1)
 
 
-def _alike(draws: Singles, weights: Singles) -> Singles:
-    """The sign for each draw. Triplets fit a mirror image as well, and chains visit both."""
-    guide = draws[0]
-    for _ in range(2):
-        signs = np.where(np.einsum("si,i->s", draws, guide * weights) < 0, f32(-1), f32(1))
-        guide = np.einsum("si,s->i", draws, signs)
-    return signs
+def _lapses(lapses: Floats, gains: Floats, luck: Floats) -> Floats:
+    """A chain seldom changes its mind on whether someone guesses or has a view of their own.
+
+    So each has its say on a person by how well it foretells that person's left-out answers.
+    """
+    scores = gains - (1 - 2 * lapses) * luck
+    return np.average(lapses, axis=0, weights=np.exp(scores - scores.max(axis=0)))
 
 
 def _band(values: Floats, draws: Singles) -> View:

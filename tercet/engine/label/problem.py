@@ -42,6 +42,7 @@ class Problem:
         self.by_slot = answers_by_place(self.sheet.rows, len(self.slots.items))
         self._places: tuple[Any, Any] = (None, None)
         self.longest_memory = max(data.n_items * TUNING.longest_memory, 3.0)
+        self.luck = TUNING.lucky_view * np.minimum(self.counts / 100, (self.counts / 100) ** 0.7)
         # Only a view that its person's answers tie down can get stuck in a wrong shape.
         self.dense = self.counts > TUNING.dense_view * data.n_items
         # About the microseconds that one sweep takes. Budgets count these rather than real time,

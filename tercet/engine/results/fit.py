@@ -20,7 +20,7 @@ from tercet.engine.results.panel import Estimate, Panel
 from tercet.engine.results.planning import DEFAULT_TARGET, more_annotators, more_answers
 from tercet.engine.tuning import TUNING
 
-_LEAST_SHAPE = 0.6  # below it, rival shapes abound and the precision is no guide
+LEAST_SHAPE = 0.6  # below it, rival shapes abound and the precision is no guide
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +96,7 @@ class Fit:
 
     @property
     def direction_known(self) -> bool:
-        return self.direction > TUNING.decisive
+        return self.direction > TUNING.decisive and not self.shapeless
 
     def flipped(self) -> Fit:
         panel = self.panel and self.panel.flipped()
@@ -140,13 +140,15 @@ class Fit:
 
     def good_enough(self, target: float = DEFAULT_TARGET) -> bool:
         """Whether every item has a value, and the precision has reached the target."""
-        return bool(self.precision >= target and self._has_shape and np.isfinite(self.values).all())
+        return bool(
+            self.precision >= target and not self.shapeless and np.isfinite(self.values).all()
+        )
 
     def answers_needed(self, target: float = DEFAULT_TARGET) -> int | None:
         """About how many more answers from these people it takes; None while too soon to tell."""
         if self.good_enough(target):
             return 0
-        if not self._has_shape:
+        if self.shapeless or not self.panel:
             return None
         labelled = float(np.isfinite(self.values).mean())
         return more_answers(float(self.data.weights.sum()), self.precision, target, labelled)
@@ -155,13 +157,14 @@ class Fit:
         """About how many more people it takes for the reliability to reach the target, given all
         the answers that they need. None where there is no telling.
         """
-        if not (self.panel and self.agreement > 0 and self.reliability > 0 and self._has_shape):
+        if not (self.panel and self.agreement > 0 and self.reliability > 0) or self.shapeless:
             return None
         return more_annotators(self.panel.size, self.reliability / self.precision, target)
 
     @property
-    def _has_shape(self) -> bool:
-        return self.with_panel.low >= _LEAST_SHAPE
+    def shapeless(self) -> bool:
+        """Such a label also bends to any few pairs, so they cannot vouch for its direction."""
+        return self.with_panel.low < LEAST_SHAPE
 
 
 def _unknown(rows: Ints) -> Floats:

@@ -61,6 +61,9 @@ def stopping_advice(
     effort = effort_in_words(answers_to_expect(study), settings, seconds_each, construct)
     if settings.method != "auto":
         return False, "No estimate", "Only the automatic method can tell when to stop."
+    if label and label.fit.data.weights.sum() > answers_to_expect(study):
+        advice = "The answers do not settle on one shape yet. See the Annotators page for why."
+        return False, "Too soon to tell", advice
     return False, "Too soon to tell", f"Expect {effort} in all." if study.n_items > 2 else ""
 
 

@@ -12,7 +12,7 @@ from tercet.progress import Progress, no_progress
 from tercet.study import Kind, SavedLabel, Study
 from tercet.workflow.kinds.sort_rows import as_groups, sort_answers
 from tercet.workflow.label import Label
-from tercet.workflow.results.direction import direction_of
+from tercet.workflow.results.direction import direction_of, latest_ruling
 from tercet.workflow.results.evidence import evidence_of
 
 NO_SINGLE_LABEL = (
@@ -51,7 +51,8 @@ def oriented(study: Study, construct: int, fit: Fit, last_seen: Floats | None) -
     sign, known = direction_of(study, construct, fit.values, fit.direction)
     if not known:
         sign = _resemblance(fit.values, last_seen) or sign or _skew(fit.values)
-    label = replace(label, direction_known=known)
+    vouched_for = not fit.shapeless or len(latest_ruling(study, construct)) > 0
+    label = replace(label, direction_known=known and vouched_for)
     return label.flipped() if sign < 0 else label
 
 
@@ -79,8 +80,8 @@ def _label_of(study: Study, construct: int, fit: Fit) -> Label:
         sorts = as_groups(study, sort_answers(study.evidence(construct)))
         fit, has_gap = with_doubt(fit, sorts, int(asked.sum()))
         # A sort counts once for each of its items, however many triplets it implies.
-        shown = np.concatenate([fit.data.rows[asked].ravel(), sorts.items])
-        n_answers = np.bincount(shown, minlength=study.n_items)
+        n_answers = fit.data.subset(asked).n_answers
+        n_answers = n_answers + np.bincount(sorts.items, minlength=study.n_items)
     return Label(construct, fit.values, fit.lower, fit.upper, False, fit, n_answers, has_gap)
 
 

@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from tercet.engine.results.fit import LEAST_SHAPE
+from tercet.engine.results.panel import Z_90
 from tercet.io.study.file import saved_version
-from tercet.study import Study
+from tercet.study import SavedLabel, Study
 from tercet.workflow.kinds.table import task_name
 from tercet.workflow.results.direction import direction_of, latest_ruling
 from tercet.workflow.results.effort import answers_to_expect
@@ -58,9 +60,18 @@ def direction_source(study: Study, construct: int) -> str:
         return "set"
     for saved in study.labels:
         is_curve = saved.construct == construct and saved.values.ndim == 1
-        if is_curve and direction_of(study, construct, saved.values)[1]:
+        if is_curve and _has_shape(saved) and direction_of(study, construct, saved.values)[1]:
             return "answers"
     return "unknown"
+
+
+def _has_shape(saved: SavedLabel) -> bool:
+    """As `Fit.shapeless` says, judged by the band. Methods that give none use no pairs either."""
+    known = np.isfinite(saved.lower)
+    if not known.any():
+        return True
+    signal, doubt = saved.values[known].var(), np.mean((saved.upper - saved.lower)[known] ** 2)
+    return bool(signal >= LEAST_SHAPE * (signal + doubt / (2 * Z_90) ** 2))
 
 
 def video_remarks(video: dict[str, Any]) -> list[str]:

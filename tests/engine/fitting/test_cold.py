@@ -73,7 +73,7 @@ def test_the_band_and_the_reliability_are_honest(annotator):
             np.mean(label.lower <= scale * truth + shift)
             - np.mean(label.upper < scale * truth + shift)
         )
-        assert label.early_reliability == pytest.approx(rho(label, truth), abs=0.02)
+        assert label.precision == pytest.approx(rho(label, truth), abs=0.02)
         assert (label.lower <= label.values).all()
         assert (label.values <= label.upper).all()
     assert 0.85 <= np.mean(covered) <= 0.95
@@ -82,7 +82,7 @@ def test_the_band_and_the_reliability_are_honest(annotator):
 @pytest.mark.parametrize("count", [3, 100, 2000])
 def test_guessing_is_never_good_enough(count):
     label = tercet.fit(answers(np.zeros(60), count, GUESSER), 60)
-    assert np.isnan(label.reliability)
+    assert label.reliability < 0.5
     assert not label.good_enough(0.5)
     assert label.answers_needed() is None
 
@@ -184,18 +184,18 @@ def test_a_fit_reports_progress_and_can_be_cancelled(method):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        ({"triplets": [[0, 1]]}, "rows of three"),
-        ({"triplets": [[0, 1, 2], [0, 1]]}, "rows of three"),
-        ({"triplets": [["a", "b", "c"]]}, "rows of three"),
-        ({"triplets": [[0, 1, 2.5]]}, "whole"),
-        ({"triplets": [[0, 1, np.nan]]}, "whole"),
-        ({"triplets": [[0, 1, 1e30]]}, "there are 5 items"),
-        ({"triplets": [[0, 1, 2], [0, 1, 5]]}, "Triplet 1 names item 5"),
-        ({"triplets": [[0, -1, 2]]}, "item -1"),
-        ({"triplets": [[2, 1, 2]]}, "same item twice"),
+        ({"answers": [[0, 1]]}, "rows of three"),
+        ({"answers": [[0, 1, 2], [0, 1]]}, "rows of three"),
+        ({"answers": [["a", "b", "c"]]}, "rows of three"),
+        ({"answers": [[0, 1, 2.5]]}, "whole"),
+        ({"answers": [[0, 1, np.nan]]}, "whole"),
+        ({"answers": [[0, 1, 1e30]]}, "there are 5 items"),
+        ({"answers": [[0, 1, 2], [0, 1, 5]]}, "Triplet 1 names item 5"),
+        ({"answers": [[0, -1, 2]]}, "item -1"),
+        ({"answers": [[2, 1, 2]]}, "same item twice"),
         ({"n_items": 4.5}, "whole number"),
         ({"n_items": 10**12}, "from 0 to"),
-        ({"annotators": ["a", "b"]}, "1 triplets but 2 annotators"),
+        ({"annotators": ["a", "b"]}, "1 answers but 2 annotators"),
         ({"annotators": [["a"]]}, "one name"),
         ({"segments": (2, 2)}, "add up"),
         ({"method": "pca"}, "Unknown method"),
@@ -208,7 +208,7 @@ def test_a_fit_reports_progress_and_can_be_cancelled(method):
 )
 def test_bad_input_names_its_cause(arguments, cause):
     with pytest.raises(InputError, match=cause):
-        tercet.fit(**{"triplets": [[0, 1, 2]], "n_items": 5, **arguments})
+        tercet.fit(**{"answers": [[0, 1, 2]], "n_items": 5, **arguments})
 
 
 @pytest.mark.parametrize(

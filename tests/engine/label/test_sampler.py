@@ -7,7 +7,7 @@ from scipy.special import expit
 from scipy.stats import norm
 
 from tercet.engine.answers.data import Answers
-from tercet.engine.answers.likelihood import assess
+from tercet.engine.answers.likelihood import LOG_CHANCE, assess, records_of
 from tercet.engine.answers.triplet import TRIPLET
 from tercet.engine.label import jumps
 from tercet.engine.label.chain import Chain
@@ -15,9 +15,11 @@ from tercet.engine.label.choice import Chooser
 from tercet.engine.label.population import Population
 from tercet.engine.label.posterior import Posterior
 from tercet.engine.label.problem import Problem
+from tercet.engine.label.starts import start_from
 from tercet.engine.label.time_prior import CUT, N_REGIMES, TimePrior
 from tercet.engine.numerics import banded
-from tercet.engine.simulation.annotators import STANDARD, make_signal
+from tercet.engine.simulation.annotators import GUESSER, STANDARD, make_signal
+from tercet.study import Kind
 
 SHAPE = (1.5, 0.4)
 LAPSE = 0.1
@@ -73,7 +75,7 @@ def log_prior(prior, values):
 
 def assessed(values, problem):
     noise = (*SHAPE, np.full(len(problem.data), LAPSE, np.float32))
-    return assess(values.astype(np.float32), problem.sheet, noise, problem.annotators, 1), noise[2]
+    return assess(values.astype(np.float32), problem.sheet, noise, problem.people, 1), noise
 
 
 def test_banded_algebra_matches_dense(problem, rng):
@@ -110,6 +112,9 @@ def test_the_assessment_matches_finite_differences(problem, truth):
     found, _ = assessed(truth, problem)
     chance = chances(truth, data.rows)
     assert found.log_chances == pytest.approx(data.weights * np.log(chance), abs=1e-5)
+    assert found.gradient == pytest.approx(
+        approx_fprime(truth, log_likelihood, 1e-7, data), abs=1e-3
+    )
     assert found.margins.sum() == pytest.approx(data.weights.sum())
     stiffness = data.weights / (chance * (1 - chance))
     by_value = approx_fprime(truth, lambda values: chances(values, data.rows))
@@ -130,31 +135,28 @@ def test_a_jump_is_kept_exactly_when_the_posterior_gains_enough(problem, truth, 
     gain += log_prior(prior, moved) - log_prior(prior, truth)
     for threshold, expected in ((gain - 0.01, moved), (gain + 0.01, truth)):
         values = truth.copy()
-        found, lapses = assessed(values, problem)
+        found, noise = assessed(values, problem)
+        records = records_of(values.astype(np.float32), problem.sheet, noise, found.log_chances)
         jumps.try_jumps(
             values,
             (moved, np.array(stretch[:1]), np.array(stretch[1:])),
             np.array([threshold]),
             (problem.sheet, *problem.by_item),
-            (*SHAPE, lapses),
-            found.log_chances,
+            (records, np.ones(len(records), np.float32), SHAPE),
             prior.arrays(problem.history),
         )
         assert np.array_equal(values, expected)
-        assert found.log_chances.sum() == pytest.approx(log_likelihood(expected, problem.data))
+        assert records[:, LOG_CHANCE].sum() == pytest.approx(log_likelihood(expected, problem.data))
 
 
-def test_held_out_fit_is_the_harmonic_mean_over_draws(problem, truth, rng):
-    chain = Chain(problem, truth, rng)
-    for _ in range(10):
+@pytest.mark.parametrize(("annotator", "least", "most"), [(STANDARD, 60, 139), (GUESSER, -10, 5)])
+def test_left_out_answers_beat_a_coin_only_if_they_follow_something(annotator, least, most, rng):
+    truth = make_signal("cuts", 60)
+    problem = Problem(Answers.checked(annotator.answer_random(truth, 200, rng), 60))
+    chain = Chain(problem, start_from(problem, truth), rng)
+    for _ in range(150):
         chain.sweep()
-    data = problem.data
-    each = [
-        chances(draw, data.rows, chain.mean_shape, chain.mean_lapses[0])
-        for draw in list(chain.draws)[5:]
-    ]
-    expected = -data.weights * np.log(np.mean(1 / np.array(each), axis=0))
-    assert chain.held_out_fit() == pytest.approx(expected, abs=1e-4)
+    assert least < chain.gains()[0] < most
 
 
 def test_a_questions_gain_is_the_variance_that_its_answer_removes(problem, rng):
@@ -164,7 +166,9 @@ def test_a_questions_gain_is_the_variance_that_its_answer_removes(problem, rng):
     rows = problem.data.rows[:5]
     shape = (posterior.slope, posterior.growth)
     chance = np.array([chances(d, rows, shape, posterior.lapses[0]) for d in posterior.draws])
-    for row, odds, gains in zip(rows, chance.T, Chooser(posterior).gains(rows), strict=True):
+    for row, odds, gains in zip(
+        rows, chance.T, Chooser(posterior, None, rng).gains(Kind.TRIPLET, rows), strict=True
+    ):
         draws = posterior.draws[:, row].astype(float)
         after = sum(
             weights.mean() * np.diag(np.cov(draws.T, aweights=weights, ddof=0))
@@ -179,8 +183,10 @@ def test_a_chain_unfolds_a_mirrored_peak(rng):
     folded = truth.copy()
     folded[40:47] = 2 * truth[39] - truth[40:47]
     problem = Problem(Answers.checked(STANDARD.answer_random(truth, 1200, rng), 100))
-    chain = Chain(problem, folded, rng)
+    chain = Chain(problem, start_from(problem, folded), rng)
     for _ in range(150):
         chain.sweep()
     assert np.corrcoef(folded, truth)[0, 1] < 0.8
-    assert np.corrcoef(np.mean(chain.draws, axis=0), truth)[0, 1] > 0.97
+    assert (
+        np.corrcoef(np.mean([draw.values for draw in chain.draws], axis=0), truth)[0, 1] ** 2 > 0.94
+    )

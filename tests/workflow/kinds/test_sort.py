@@ -77,7 +77,9 @@ def test_sorts_feed_a_named_label_the_right_way_up(demo_store, task, count, rng)
         with pytest.raises(tercet.InputError, match="only sorts"):
             compare_methods(label.fit.data, [tercet.Method("ste")])
     used = demo_store.study.evidence(0)["kind"]
-    assert label.n_answers.sum() == 20 * sum(used == Kind.SORT) + 3 * sum(used == Kind.TRIPLET)
+    assert label.n_answers.sum() == 20 * sum(used == Kind.SORT) + 3 * sum(
+        used == Kind.TRIPLET
+    ) + 2 * sum(used == Kind.MORE)
 
 
 def test_three_sorts_in_fifteen_are_sentinels_which_flag_only_the_guesser(sorted_path, rng):

@@ -74,13 +74,15 @@ def test_only_cant_tell_gives_an_empty_label(demo_store, rng):
 
 
 @pytest.mark.parametrize("sign", [1, -1])
-def test_a_few_questions_set_the_direction(demo_store, sign, rng):
+def test_pairs_in_between_set_the_direction(demo_store, sign, rng):
     truth = 0.5 + sign * (demo_signal() - 0.5)
     simulate_session(Session(demo_store, 0, "one", rng=rng), truth, 300, refit_every=6)
     label = fit_label(demo_store.study, 0)
     assert label.direction_known
     assert correlation(label.values, truth) > 0.9
-    assert 4 <= np.sum(demo_store.study.answers["kind"] == Kind.MORE) <= 16
+    answers = demo_store.study.answers
+    assert 45 <= np.sum(answers["kind"] == Kind.MORE) <= 50
+    assert 4 <= np.sum(answers["reason"] == Reason.DIRECTION) <= 16
 
 
 def test_a_ruling_beats_the_answers_and_holds_for_other_methods(demo_store, answer_as):
