@@ -1,4 +1,4 @@
-"""A named construct's label from simulated sorts, alone or mixed: accuracy, band and reliability.
+"""A named construct's label from simulated sorts, alone or mixed: accuracy, band and precision.
 
     python -m benchmarks.sort_labels [--seeds 10] [--first-seed 300]
 

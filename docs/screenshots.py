@@ -14,7 +14,13 @@ import numpy as np
 from PySide6.QtWidgets import QApplication, QTabWidget
 
 from tercet.engine.results.method import Method
-from tercet.engine.simulation.annotators import DISTANCE_DEPENDENT, GUESSER, STANDARD, make_signal
+from tercet.engine.simulation.annotators import (
+    DISTANCE_DEPENDENT,
+    GUESSER,
+    STANDARD,
+    make_signal,
+    views_of,
+)
 from tercet.gui.actions.settings_dialog import edit_settings
 from tercet.gui.pages.annotator_mode import AnnotatorMode
 from tercet.gui.pages.simulate_page import SimulatePage
@@ -61,6 +67,7 @@ def follow_the_guide(window: MainWindow, folder: Path, out: Path) -> None:
     fields = page.construct_form
     for field, words in ((fields.name, "brightness"), (fields.low, "dim"), (fields.high, "bright")):
         field.setText(words)
+    page.annotators.setValue(len(PEOPLE))
     page.file.setText("lab.h5")
     shoot("new-study")
     page.create_button.click()
@@ -71,9 +78,10 @@ def follow_the_guide(window: MainWindow, folder: Path, out: Path) -> None:
     settings = replace(document.study.settings, instructions=INSTRUCTIONS, quota=150)
     document.save(lambda study: replace(study, settings=settings))
     for construct, truth in enumerate((brightness, size)):
-        for number, annotator in enumerate(PEOPLE, start=1):
+        views = views_of(truth, len(PEOPLE), 0.7, np.random.default_rng(construct))
+        for number, (annotator, view) in enumerate(zip(PEOPLE, views, strict=True), start=1):
             session = Session(document.store, construct, f"simulated {number}")
-            simulate_session(session, truth, 110, annotator, refit_every=10)
+            simulate_session(session, view, 130, annotator, refit_every=10)
     document.reload()
     page = window.workspace.show_page("Annotate")
     page.name_form.name.setText("simulated 1")

@@ -45,7 +45,7 @@ class Tuning(NamedTuple):
 
     # Direction.
     slips: float = 0.15  # on a plain pair; cautious, so that one slip settles nothing
-    decisive: float = 7.0  # log odds: ten plain pairs from one person, or three each from two
+    decisive: float = 7.0  # log odds: eight plain pairs from one person, or three each from two
 
     # The sampler.
     reach: float = 1.55  # of a trajectory: a quarter of an orbit, which leads to an unrelated draw
