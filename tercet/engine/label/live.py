@@ -11,8 +11,8 @@ from tercet.progress import Progress
 
 _FEWEST_SWEEPS = 10
 _MOST_SWEEPS = 240
-_RESUME_SWEEPS = 20
-_QUICK_SWEEP = 200
+_RESUME_SWEEPS = 20  # and as many again for people's views, which a saved label lacks
+_QUICK_SWEEP = 330
 # After a change of this share of the answers, the chains' draws are worth nothing: search anew.
 _UPHEAVAL = 0.15
 _FEW_ANSWERS = 40
@@ -39,7 +39,7 @@ class LiveFit:
             population = Population(problem, self._rng)
             # A saved label may predate many answers, so it only spares a search that is slow.
             if last is not None and problem.sweep_cost > _QUICK_SWEEP and _covers(last, problem):
-                population.resume(_filled(last), _RESUME_SWEEPS)
+                population.resume(_filled(last), _RESUME_SWEEPS * (1 + problem.has_views))
             else:
                 population.search(progress)
         else:

@@ -68,6 +68,9 @@ class AnnotatorsPage(QWidget):
         between.setFixedWidth(500)
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setAccessibleName("Details")
+        self.tabs.tabBar().setProperty("role", "pages")
+        self.tabs.tabBar().setDrawBase(False)
+        self.tabs.tabBar().setExpanding(False)
         self.tabs.addTab(self.pairs, "Person by person")
         self.tabs.addTab(self.plot, "Success against difficulty")
         details = card(self.tabs, grow=self.tabs)
@@ -116,7 +119,7 @@ class AnnotatorsPage(QWidget):
         if found.halves is None and not found.attributes:
             lines.append("Working out the split-half reliability…")
             self._work.request(lambda: partial(with_halves, study, found))
-        self.agreement.setText("\n".join(lines))
+        self.agreement.setText("\n\n".join(lines))
         if found.halves:
             return
         self.tabs.setTabVisible(0, bool(rows))

@@ -44,8 +44,8 @@ def stopping_advice(
     settings, target = study.settings, study.settings.target_reliability
     if label and label.fit.good_enough(target):
         advice = f"The precision has reached your target of {target:g}."
-        remedy = remedy_in_words(study, label) or "You can stop and export."
-        return True, "Good enough", f"{advice} {remedy}"
+        advice += f" You can stop and export. {remedy_in_words(study, label)}"
+        return True, "Good enough", advice.strip()
     if label and label.has_gap:
         advice = (
             "The frames fall into groups that never share a bin, so sorts cannot tell how the "
@@ -108,6 +108,8 @@ def remedy_in_words(study: Study, label: Label) -> str:
         return "People hardly agree. Check that the instructions say what is to be judged."
     if needed:
         return f"A reliability of {target:g} takes about {counted(needed, 'more annotator')}."
+    if needed == 0 and fit.good_enough(target):
+        return f"With more answers from these people, the reliability can reach {target:g} too."
     return ""
 
 

@@ -74,7 +74,7 @@ def test_the_page_the_command_and_the_report_agree(panel_path, views, command, o
     report = html.unescape(panel_path.with_suffix(".html").read_text(encoding="utf-8"))
     page = open_window(panel_path).workspace.show_page("Annotators")
     settle()
-    assert page.agreement.text().splitlines() == lines
+    assert page.agreement.text().split("\n\n") == lines
     assert page.pairs.item(0, 2).text() == cells[1][2]
     for said in (printed, report):
         assert all(part in said for part in (*lines, cells[1][2]))
