@@ -179,7 +179,8 @@ def panel(raters: Path, clips: str, people: list[int], way: list[str], seeds: in
             f"{clips}, {size} raters, {how}: ρ with the panel {np.median(own):.3f} "
             f"({own.min():.3f}), precision over 0.05 too high in {np.sum(precision - own > 0.05)} "
             f"of {len(own)}, true ρ {true.mean():.2f}, reliability minus that "
-            f"{np.mean(reliability - true):+.3f}, interval holds {held.mean():.0%}, band covers "
+            f"{np.mean(reliability - true):+.3f} "
+            f"({np.mean((reliability - true)[good > 0]):+.3f} where good enough), interval holds {held.mean():.0%}, band covers "
             f"{band.mean():.0%}, good enough {good.mean():.0%}, answers a frame "
             f"{np.median(effort):.1f}",
             flush=True,

@@ -93,7 +93,7 @@ class Learner:
 
         Annotators get codes in order of appearance.
         """
-        kind = checked_kind("pairs", self._method) if len(row) == PAIR.width else Kind.TRIPLET
+        kind = checked_kind("pairs", self._method) if len(row) == PAIR.width else self._kind
         (filled,) = checked_rows([row], self._data.n_items, kind).tolist()
         person, key = self._code(annotator), int(question_keys(row)[0])
         if key not in self._open:

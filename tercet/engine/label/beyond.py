@@ -48,6 +48,10 @@ def beyond_the_panel(
         np.cos(np.arctan(errors * np.exp(chance * by_people))), expected.clip(0, 1).mean()
     )
 
+    # A lone dissenter may speak for a whole minority, in which case nothing is won back.
+    plainly = np.quantile(precisions * ceilings, 0.05)
+    reliability = reliability._replace(low=float(np.clip(plainly, 0, reliability.low)))
+
     angles = np.arccos(np.sqrt(np.abs(agreements.clip(min=0) + wobble * by_time).clip(max=1)))
     angles *= np.exp(TUNING.angle_spread * by_people / math.sqrt(size))
     agreement = Estimate.of(np.cos(angles.clip(max=np.pi / 2)) ** 2, max(agreements.mean(), 0))
@@ -61,5 +65,6 @@ def beyond_the_panel(
             for side in sides
         ]
         factor = min(np.mean(fits) * precisions.mean() / (reliability.value + 1e-9), 1.0)
-        reliability = Estimate(*(factor * part for part in reliability))
+        value, low, high = reliability
+        reliability = Estimate(factor * value, factor * low, high)
     return panel, reliability

@@ -12,6 +12,7 @@ from tercet.engine.numerics.helpers import Singles, f32
 from tercet.engine.results.panel import Z_90, View
 from tercet.engine.tuning import TUNING
 
+_UNSURE = 0.1  # the share of draws that have a view the other way up
 _DRAWS_FOR_BANDS = 48
 # How many draws, and how many items of each, two views are correlated over.
 _DRAWS_FOR_TABLES, _PROBES = 20, 600
@@ -41,9 +42,7 @@ class People:
         both = self.drawn(code, np.random.default_rng(code), _DRAWS_FOR_BANDS, items)
         middles = both[..., np.searchsorted(items, self._probes)].mean(axis=2, keepdims=True)
         both -= middles
-        # Triplets alone may leave open which way up a dissenter's view is, but not its shape.
-        signs = alike(both[0], np.ones(len(items), np.float32))
-        expected, drawn = both * (signs if signs.sum() >= 0 else -signs)[:, None]
+        expected, drawn = both * _upright(both[0])
         view = np.full((3, len(self.supported)), np.nan)
         view[:, items] = expected.mean(axis=0) + np.outer([0, -Z_90, Z_90], drawn.std(axis=0))
         return View(*view)
@@ -53,15 +52,21 @@ class People:
         return np.flatnonzero(self.supported)[:: math.ceil(self.supported.sum() / _PROBES)].copy()
 
     def correlations(self, codes: Ints) -> Floats:
-        seen = np.array(
-            [
-                self.drawn(code, np.random.default_rng(code), _DRAWS_FOR_TABLES, self._probes)[1]
-                for code in codes.tolist()
-            ]
-        )
-        seen -= seen.mean(axis=2, keepdims=True)
-        seen /= np.linalg.norm(seen, axis=2, keepdims=True) + 1e-9
-        return np.einsum("asi,bsi->sab", seen, seen).astype(np.float64)
+        seen, unsure = [], []
+        for place, code in enumerate(codes.tolist()):
+            both = self.drawn(code, np.random.default_rng(code), _DRAWS_FOR_TABLES, self._probes)
+            both -= both.mean(axis=2, keepdims=True)
+            signs = _upright(both[0])
+            seen.append(both[1] * signs / (np.linalg.norm(both[1], axis=1, keepdims=True) + 1e-9))
+            unsure += [place] if (signs < 0).mean() > _UNSURE else []
+        table = np.einsum("asi,bsi->sab", seen, seen).astype(np.float64)
+        # Whoever could be either way up is turned to side with the person most like them.
+        for place in unsure:
+            others = table[:, place].mean(axis=0) * (np.arange(len(codes)) != place)
+            if others[np.abs(others).argmax()] < 0:
+                table[:, place] *= -1
+                table[:, :, place] *= -1
+        return table
 
     def differs(self, code: int) -> bool:
         """Whether a person's view is far enough from the label to need questions of its own."""
@@ -71,6 +76,15 @@ class People:
         return bool(
             np.sin(known if len(known) else self.draws[-1].angles).mean() > TUNING.plain_angle
         )
+
+
+def _upright(draws: Singles) -> Singles:
+    """A column of signs that turn a view's draws as most are.
+
+    Triplets alone may leave open which way up a person's view is, but not its shape.
+    """
+    signs = alike(draws, np.ones(draws.shape[1], np.float32))
+    return (signs if signs.sum() >= 0 else -signs)[:, None]
 
 
 def alike(draws: Singles, weights: Singles) -> Singles:

@@ -35,15 +35,19 @@ def more_answers(answers: float, precision: float, target: float, labelled: floa
 
 def more_annotators(people: float, ceiling: float, target: float) -> int:
     """`ceiling` is the reliability that these people would give with endless answers."""
-    needed = people * (1 / min(ceiling, 1) ** 2 - 1) / (1 / target**2 - 1)
+    needed = people * (1 / min(ceiling, 1) ** 2 - 1) / _error_at(target) * target**2
     return max(math.ceil(needed - people - 0.05), 0)
 
 
 def _growth(precision: float, target: float) -> float:
     """By what factor the answers must grow to go from one correlation to another."""
+    return ((1 - precision**2) / _error_at(target)) ** (1 / TUNING.decay)
+
+
+def _error_at(target: float) -> float:
     if not 0 < target < 1:
         raise InputError(f"The target must be between 0 and 1, not {target}.")
-    return ((1 - precision**2) / (1 - target**2)) ** (1 / TUNING.decay)
+    return 1 - target**2
 
 
 def _rounded(answers: float) -> int:

@@ -110,7 +110,7 @@ class Series:
             more = counted(max(more_annotators(self.annotators, best, target), 1), "more annotator")
             return (
                 f"With {counted(self.annotators, 'annotator')} at an agreement of "
-                f"{self.agreement:g}, endless answers reach about {best:.2f}. "
+                f"{self.agreement:g}, endless answers are expected to reach {best:.2f}. "
                 f"A correlation of {target:g} takes about {more}."
             )
         if typical is None:

@@ -1,7 +1,7 @@
 """How far people agree: by their views, on shared questions, and half against half."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from tercet.engine.results.quality import Tally, krippendorff_alpha, pairwise_ag
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import Kind, Reason, Study, select, triplet_rows
 from tercet.workflow.label import Label
+from tercet.workflow.results.effort import COIN_TOSSES
 from tercet.workflow.results.evidence import evidence_of
 
 LEAST_ANSWERS = 20  # from one person, for any figure about them
@@ -36,6 +37,7 @@ class Between:
 
     single: Estimate  # ICC(C,1)
     average: Estimate  # ICC(C,k)
+    k: float  # people, allowing for those who count for less
     names: list[str]  # of the people in the table
     table: list[list[Estimate]]  # the correlation between each two people's views
     n_shared: int
@@ -51,17 +53,23 @@ def between_people(study: Study, label: Label) -> Between:
     given = triplet_rows(answers), answers["annotator"].astype(np.int64)
     (alpha, n_shared), alike = krippendorff_alpha(*given), pairwise_agreement(*given)
     panel, data = label.fit.panel, label.fit.data
-    if panel is None or math.isnan(panel.agreement.value):
-        return Between(Estimate(), Estimate(), [], [], n_shared, alpha, alike)
+    unknown = Between(Estimate(), Estimate(), math.nan, [], [], n_shared, alpha, alike)
+    if panel is None or math.isnan(panel.agreement.value) or label.precision < COIN_TOSSES:
+        return unknown
     people = panel.main_people(MOST_TABLED)
     people = people[np.bincount(data.annotators, data.weights)[people] >= LEAST_ANSWERS]
-    people = np.array(sorted(people, key=lambda person: study.annotators[person].name.casefold()))
-    table = []
-    if len(people) > 1:
-        table = [list(map(Estimate.of, row)) for row in panel.correlations(people).T]
-    names = [study.annotators[person].name for person in people[: len(table)]]
-    single, average = panel.agreement, panel.agreement_of_average
-    return Between(single, average, names, table, n_shared, alpha, alike)
+    if len(people) < 2:  # the model would give little more than what it assumes
+        return unknown
+    table = panel.correlations(people)
+    order = sorted(range(len(people)), key=lambda at: study.annotators[people[at]].name.casefold())
+    return replace(
+        unknown,
+        single=panel.agreement,
+        average=panel.agreement_of_average,
+        k=panel.size,
+        names=[study.annotators[people[at]].name for at in order],
+        table=[[Estimate.of(table[:, one, other]) for other in order] for one in order],
+    )
 
 
 def split_half(study: Study, construct: int, progress: Progress = no_progress) -> SplitHalf:

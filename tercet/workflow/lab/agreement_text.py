@@ -4,7 +4,7 @@ import math
 
 from tercet.study import Study
 from tercet.words import counted
-from tercet.workflow.lab.agreement import Between, SplitHalf
+from tercet.workflow.lab.agreement import LEAST_ANSWERS, Between, SplitHalf
 from tercet.workflow.label import Label
 from tercet.workflow.results.effort import estimate_in_words, remedy_in_words
 
@@ -18,18 +18,21 @@ def figures_in_words(study: Study, label: Label) -> list[str]:
     if fit.panel is None:
         return ["Only the automatic method estimates precision, reliability and the ICC."]
     lines = [f"Precision: {estimate_in_words(fit.with_panel)}, for a target of {target:g}."]
-    if not math.isnan(fit.reliability):
+    if fit.data.named and not math.isnan(fit.reliability):
         lines.append(f"Reliability: {estimate_in_words(fit.with_everyone)}.")
     return [*lines, *filter(None, [remedy_in_words(study, label)])]
 
 
-def between_in_words(between: Between) -> list[str]:
+def between_in_words(between: Between, by_views: bool) -> list[str]:
     lines = []
     if not math.isnan(between.single.value):
+        k = f"{round(between.k, 1):g}"
         lines += [
             f"One person, ICC(C,1): {estimate_in_words(between.single)}.",
-            f"Their average, ICC(C,k): {estimate_in_words(between.average)}.",
+            f"The average of {k}, ICC(C,k): {estimate_in_words(between.average)}.",
         ]
+    elif by_views:
+        lines.append(f"The ICC needs two people with {LEAST_ANSWERS} or more consistent answers.")
     shared = counted(between.n_shared, "shared question")
     if not between.n_shared:
         return [*lines, "No two people have answered the same shared question yet."]
@@ -40,13 +43,13 @@ def between_in_words(between: Between) -> list[str]:
 
 
 def alpha_in_words(between: Between) -> str:
-    return "{:.2f} (90% interval {:.2f} to {:.2f})".format(*between.alpha)
+    return "{:z.2f} (90% interval {:z.2f} to {:z.2f})".format(*between.alpha)
 
 
 def table_rows(between: Between) -> list[list[str]]:
     """With names above and on the left. Empty where there is nothing to compare."""
     rows = [
-        [name, *(f"{each.value:.2f} ±{(each.high - each.low) / 2:.2f}" for each in row)]
+        [name, *(f"{each.value:z.2f} ±{max((each.high - each.low) / 2, 0.01):.2f}" for each in row)]
         for name, row in zip(between.names, between.table, strict=True)
     ]
     for place, row in enumerate(rows, 1):
@@ -59,6 +62,6 @@ def split_half_in_words(halves: SplitHalf) -> str:
         return "There are too few answers for a split-half reliability."
     parts = "two separate groups of people" if halves.by_people else "the earlier and later answers"
     return (
-        f"Labels from {parts} correlate {halves.correlation:.2f}, "
+        f"Labels from {parts} correlate {halves.correlation:z.2f}, "
         f"a split-half reliability of {halves.reliability:.2f} (Spearman-Brown)."
     )

@@ -30,7 +30,8 @@ class Findings:
         if self.attributes:
             return []
         halves = [split_half_in_words(self.halves)] if self.halves else []
-        return [*figures_in_words(study, self.label), *between_in_words(self.between), *halves]
+        between = between_in_words(self.between, self.label.fit.panel is not None)
+        return [*figures_in_words(study, self.label), *between, *halves]
 
 
 def first_findings(study: Study, construct: int, progress: Progress = no_progress) -> Findings:

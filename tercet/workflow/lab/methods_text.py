@@ -147,13 +147,17 @@ def _model(study: Study, label: Label) -> str:
 
 def _agreement(found: Findings) -> str:
     fit, between, halves, sentences = found.label.fit, found.between, found.halves, []
-    if not math.isnan(between.single.value):
-        sentences += [
+    if not math.isnan(fit.agreement):
+        sentences.append(
             "Its reliability, the estimated correlation with the average view of all such "
-            f"annotators, was {estimate_in_words(fit.with_everyone)}.",
+            f"annotators, was {estimate_in_words(fit.with_everyone)}."
+        )
+    if not math.isnan(between.single.value):
+        sentences.append(
             f"Between the fitted views, ICC(C,1) was {estimate_in_words(between.single)} and "
-            f"ICC(C,k) was {estimate_in_words(between.average)}.",
-        ]
+            f"ICC(C,k) was {estimate_in_words(between.average)}, with k = {round(between.k, 1):g}, "
+            "in which annotators who guessed or gave few answers count for less."
+        )
     elif fit.panel:
         sentences.append("Agreement between annotators could not be estimated.")
     if fit.panel and fit.panel.camps:

@@ -11,6 +11,9 @@ from tercet.words import counted, duration_in_words, listed, shown
 from tercet.workflow.kinds.table import KINDS, task_of
 from tercet.workflow.label import Label
 
+COIN_TOSSES = 0.3  # the precision below which answers show no more than chance does
+_PLENTY = 1  # answers an item, from which careful answers always show more
+_HARDLY = 0.08  # agreement
 _MOST_ANNOTATORS = 100  # more would be no advice
 _FEWEST_FREE_SORTS = 40  # to tell how many attributes there are
 
@@ -93,10 +96,17 @@ def effort_in_words(
 def remedy_in_words(study: Study, label: Label) -> str:
     """What the reliability needs besides more answers, if anything."""
     fit, target = label.fit, study.settings.target_reliability
-    if fit.panel is None or fit.reliability >= target:
+    if fit.panel is None:
+        return ""
+    if fit.precision < COIN_TOSSES and len(fit.data) >= _PLENTY * study.n_items:
+        return "So far the answers are no more consistent than the toss of a coin."
+    if not fit.data.named:
+        return "The answers name nobody, so the reliability cannot allow for how people differ."
+    if fit.reliability >= target:
         return ""
     if math.isnan(fit.reliability):
-        return "The reliability needs a second annotator to tell."
+        others = ", as the others guess or hardly answered" if len(fit.panel.people) > 1 else ""
+        return f"The reliability needs a second annotator to tell{others}."
     if fit.panel.camps:
         one, other = (
             listed([study.annotators[person].name for person in camp], 3)
@@ -104,7 +114,7 @@ def remedy_in_words(study: Study, label: Label) -> str:
         )
         return f"People split into two groups ({one}; and {other}), so the label describes neither."
     needed = fit.annotators_needed(target)
-    if fit.agreement == 0 or (needed or 0) > _MOST_ANNOTATORS:
+    if fit.agreement < _HARDLY or (needed or 0) > _MOST_ANNOTATORS:
         return "People hardly agree. Check that the instructions say what is to be judged."
     if needed:
         return f"A reliability of {target:g} takes about {counted(needed, 'more annotator')}."

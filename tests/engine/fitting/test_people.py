@@ -139,3 +139,21 @@ def test_the_fit_depends_on_neither_threads_nor_order_nor_codes(rng):
 def test_bad_pairs_name_their_cause(arguments, cause):
     with pytest.raises(InputError, match=cause):
         tercet.fit(**{"answers": [[0, 1]], "n_items": 5, "kind": "pairs", **arguments})
+
+
+def test_camps_are_found_from_triplets_alone_though_either_may_be_upside_down(rng):
+    one, other = make_signal("smooth", 60, 1), make_signal("cuts", 60, 3)
+    rows = [STANDARD.answer_random(view, 250, rng) for view in (one, one, one, other, other)]
+    label = tercet.fit(np.vstack(rows), 60, annotators=np.repeat(np.arange(5), 250))
+    table = label.panel.correlations(np.arange(5)).mean(axis=0)
+    assert min(table[0, 1], table[1, 2], table[3, 4]) > 0.85
+    assert sorted(map(sorted, label.panel.camps)) == [[0, 1, 2], [3, 4]]
+
+
+def test_a_bad_target_or_row_is_refused(rng):
+    label = fitted([make_signal("cuts", N)] * 2, 300, rng)
+    for target in (0, 1, 95, np.nan):
+        with pytest.raises(InputError, match="between 0 and 1"):
+            label.annotators_needed(target)
+    with pytest.raises(InputError, match="rows of two"):
+        tercet.Learner(9, kind="pairs").tell(1, 2, 3)

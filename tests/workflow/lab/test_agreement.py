@@ -18,6 +18,7 @@ from tercet.study import Construct
 from tercet.workflow.evaluation.demo import demo_signal
 from tercet.workflow.lab.agreement_text import table_rows
 from tercet.workflow.lab.findings import examine
+from tercet.workflow.lab.methods_text import methods_paragraph
 from tercet.workflow.lab.quality_table import person_row
 from tercet.workflow.results.direction import with_direction
 from tercet.workflow.results.effort import estimate_in_words, stopping_advice
@@ -140,6 +141,7 @@ def test_a_handful_of_answers_gives_no_bare_figure(demo_store, answer_as):
     found = examine(demo_store.study, 0)
     assert "%" not in " ".join(person_row(found.people[0], 0.7))
     assert not table_rows(found.between)
+    assert "ICC(C,1)" not in methods_paragraph(demo_store.study, found)
     assert "too soon for Krippendorff" in " ".join(found.lines(demo_store.study))
     assert "too few answers for a split-half" in found.lines(demo_store.study)[-1]
 
