@@ -146,7 +146,7 @@ def one_odd_one(folder: Path, case: str, clip: str, careful: int, seed: int) -> 
     flags = [bool(person.concerns(0.7)) for person in assess_people(store.study, label)]
     return [
         *(flags[-1], np.mean(flags[:-1]), label.reliability, label.direction_known, wrong_way),
-        label.fit.panel.camps is not None,
+        bool(label.fit.panel.camps),
     ]
 
 
@@ -180,7 +180,8 @@ def panel(raters: Path, clips: str, people: list[int], way: list[str], seeds: in
             f"({own.min():.3f}), precision over 0.05 too high in {np.sum(precision - own > 0.05)} "
             f"of {len(own)}, true ρ {true.mean():.2f}, reliability minus that "
             f"{np.mean(reliability - true):+.3f} "
-            f"({np.mean((reliability - true)[good > 0]):+.3f} where good enough), interval holds {held.mean():.0%}, band covers "
+            f"({np.mean((reliability - true)[good > 0]):+.3f} where good enough), "
+            f"interval holds {held.mean():.0%}, band covers "
             f"{band.mean():.0%}, good enough {good.mean():.0%}, answers a frame "
             f"{np.median(effort):.1f}",
             flush=True,

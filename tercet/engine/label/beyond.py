@@ -55,16 +55,32 @@ def beyond_the_panel(
     angles = np.arccos(np.sqrt(np.abs(agreements.clip(min=0) + wobble * by_time).clip(max=1)))
     angles *= np.exp(TUNING.angle_spread * by_people / math.sqrt(size))
     agreement = Estimate.of(np.cos(angles.clip(max=np.pi / 2)) ** 2, max(agreements.mean(), 0))
-    panel = replace(panel, agreement=agreement)
-    if panel.camps:
+    camps, described = _camps(panel) if agreement.value < 1 - TUNING.camps[1] / 3 else ((), 1.0)
+    if camps:
         # Their average is nobody's view, so it is held to how well it describes either group.
-        table = panel.correlations(np.concatenate(panel.camps)).mean(axis=0)
-        sides = np.split(np.arange(len(table)), [len(panel.camps[0])])
-        fits = [
-            table[side].mean() / np.sqrt(table.mean() * table[side][:, side].mean())
-            for side in sides
-        ]
-        factor = min(np.mean(fits) * precisions.mean() / (reliability.value + 1e-9), 1.0)
         value, low, high = reliability
+        factor = min(described * precisions.mean() / (value + 1e-9), 1.0)
         reliability = Estimate(factor * value, factor * low, high)
-    return panel, reliability
+    return replace(panel, agreement=agreement, camps=camps), reliability
+
+
+def _camps(panel: Panel) -> tuple[tuple[list[int], ...], float]:
+    """Two groups, if there are such, and how their averages correlate with that of everyone."""
+    people, (least_within, least_gap) = panel.main_people(2 * _TABLED), TUNING.camps
+    if len(people) < 4:
+        return (), 1.0
+    table = panel.correlations(people).mean(axis=0)
+    centring = np.eye(len(people)) - 1 / len(people)
+    first = np.linalg.eigh(centring @ table @ centring)[1][:, -1] > 0
+    sides = first == first[0], first != first[0]
+    if min(map(np.sum, sides)) < max(2, len(people) / 4):
+        return (), 1.0
+    blocks = [table[side][:, side] for side in sides]
+    within = min((block.sum() - len(block)) / math.perm(len(block), 2) for block in blocks)
+    if within < max(least_within, table[first][:, ~first].mean() + least_gap):
+        return (), 1.0
+    fits = [
+        table[side].mean() / np.sqrt(table.mean() * block.mean())
+        for side, block in zip(sides, blocks, strict=True)
+    ]
+    return tuple(people[side].tolist() for side in sides), float(np.mean(fits))

@@ -1,6 +1,7 @@
 """From the chains' draws to a label, its band, its precision and its reliability."""
 
 import math
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -74,6 +75,7 @@ class Posterior:
         if not self.problem.has_views:
             only_view = band
             panel = Panel(codes, self._shares, lambda *_: only_view, lambda _: np.ones((1, 1, 1)))
+        panel = replace(panel, consistent=self._beats_a_coin > 0.5)
         with_everyone = Estimate() if data.named else with_panel
         if panel.size > _FEWEST_PEOPLE:
             panel, with_everyone = beyond_the_panel(

@@ -13,6 +13,7 @@ from tercet.engine.label.jumps import answers_by_place
 from tercet.engine.label.slots import grouped, slots_of
 from tercet.engine.label.time_prior import history_of
 from tercet.engine.numerics.compiled import kernel
+from tercet.engine.numerics.helpers import Places
 from tercet.engine.tuning import TUNING
 from tercet.study import Kind
 
@@ -39,7 +40,6 @@ class Problem:
         self.pooled = self.sheet._replace(rows=rows.astype(np.uint32))  # as if of one view
         self.pairs = self.sheet._replace(runs=self.sheet.runs[self.sheet.runs[:, 0] == Kind.MORE])
         self.by_item = answers_by_place(self.pooled.rows, data.n_items)
-        self.by_slot = answers_by_place(self.sheet.rows, len(self.slots.items))
         self._places: tuple[Any, Any] = (None, None)
         self.longest_memory = max(data.n_items * TUNING.longest_memory, 3.0)
         self.luck = TUNING.lucky_view * np.minimum(self.counts / 100, (self.counts / 100) ** 0.7)
@@ -74,6 +74,10 @@ class Problem:
                 (_matched(self.codes, old.codes), _matched(self._keys, old._keys), answers),
             )
         return self._places[1]
+
+    @cached_property
+    def by_slot(self) -> tuple[Ints, Places]:
+        return answers_by_place(self.sheet.rows, len(self.slots.items))
 
     @cached_property
     def _keys(self) -> Ints:

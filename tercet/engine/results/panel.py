@@ -3,13 +3,11 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from tercet.arrays import Floats, Ints
-from tercet.engine.tuning import TUNING
 
 Z_90 = 1.645  # standard deviations to either edge of a 90% interval
 
@@ -48,6 +46,8 @@ class Panel:
     # (draws, people, people): how some people's views correlate.
     correlations: Callable[[Ints], Floats]
     agreement: Estimate = field(default_factory=Estimate)  # between two such people's views
+    camps: tuple[list[int], ...] = ()  # two groups, who agree within each and not between them
+    consistent: bool = True  # whether the answers beat the toss of a coin
 
     @property
     def size(self) -> float:
@@ -76,28 +76,10 @@ class Panel:
         return replace(
             self,
             people=codes[self.people],
+            camps=tuple(codes[camp].tolist() for camp in self.camps),
             view=lambda code, items: self.view(places.get(code, len(codes)), items),
             correlations=lambda some: self.correlations(np.array([places[c] for c in some])),
         )
-
-    @cached_property
-    def camps(self) -> tuple[list[int], list[int]] | None:
-        """Two groups of people, if they agree within each and not between them."""
-        people, (least_within, least_gap) = self.main_people(16), TUNING.camps
-        if len(people) < 4 or not self.agreement.value < 1 - least_gap / 3:
-            return None
-        table = self.correlations(people).mean(axis=0)
-        centring = np.eye(len(people)) - 1 / len(people)
-        first = np.linalg.eigh(centring @ table @ centring)[1][:, -1] > 0
-        if min(first.sum(), (~first).sum()) < max(2, len(people) / 4):
-            return None
-        within = min(
-            (table[side][:, side].sum() - side.sum()) / math.perm(side.sum(), 2)
-            for side in (first, ~first)
-        )
-        if within < max(least_within, table[first][:, ~first].mean() + least_gap):
-            return None
-        return people[first == first[0]].tolist(), people[first != first[0]].tolist()
 
 
 def stepped_up(correlation: float, factor: float) -> float:

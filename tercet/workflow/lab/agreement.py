@@ -13,7 +13,6 @@ from tercet.engine.results.quality import Tally, krippendorff_alpha, pairwise_ag
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import Kind, Reason, Study, select, triplet_rows
 from tercet.workflow.label import Label
-from tercet.workflow.results.effort import COIN_TOSSES
 from tercet.workflow.results.evidence import evidence_of
 
 LEAST_ANSWERS = 20  # from one person, for any figure about them
@@ -54,7 +53,7 @@ def between_people(study: Study, label: Label) -> Between:
     (alpha, n_shared), alike = krippendorff_alpha(*given), pairwise_agreement(*given)
     panel, data = label.fit.panel, label.fit.data
     unknown = Between(Estimate(), Estimate(), math.nan, [], [], n_shared, alpha, alike)
-    if panel is None or math.isnan(panel.agreement.value) or label.precision < COIN_TOSSES:
+    if panel is None or math.isnan(panel.agreement.value) or not panel.consistent:
         return unknown
     people = panel.main_people(MOST_TABLED)
     people = people[np.bincount(data.annotators, data.weights)[people] >= LEAST_ANSWERS]

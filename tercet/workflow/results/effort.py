@@ -11,8 +11,6 @@ from tercet.words import counted, duration_in_words, listed, shown
 from tercet.workflow.kinds.table import KINDS, task_of
 from tercet.workflow.label import Label
 
-COIN_TOSSES = 0.3  # the precision below which answers show no more than chance does
-_PLENTY = 1  # answers an item, from which careful answers always show more
 _HARDLY = 0.08  # agreement
 _MOST_ANNOTATORS = 100  # more would be no advice
 _FEWEST_FREE_SORTS = 40  # to tell how many attributes there are
@@ -65,8 +63,8 @@ def stopping_advice(
     if settings.method != "auto":
         return False, "No estimate", "Only the automatic method can tell when to stop."
     if label and label.fit.data.weights.sum() > answers_to_expect(study):
-        advice = "The answers do not settle on one shape yet. See the Annotators page for why."
-        return False, "Too soon to tell", advice
+        advice = f"The answers do not settle on one shape yet. {remedy_in_words(study, label)}"
+        return False, "Too soon to tell", advice.strip()
     return False, "Too soon to tell", f"Expect {effort} in all." if study.n_items > 2 else ""
 
 
@@ -98,7 +96,7 @@ def remedy_in_words(study: Study, label: Label) -> str:
     fit, target = label.fit, study.settings.target_reliability
     if fit.panel is None:
         return ""
-    if fit.precision < COIN_TOSSES and len(fit.data) >= _PLENTY * study.n_items:
+    if not fit.panel.consistent and len(fit.data) >= answers_to_expect(study):
         return "So far the answers are no more consistent than the toss of a coin."
     if not fit.data.named:
         return "The answers name nobody, so the reliability cannot allow for how people differ."
