@@ -9,7 +9,7 @@ from tercet.engine.label.posterior import Posterior
 from tercet.engine.label.problem import Problem
 from tercet.progress import Progress
 
-_FEWEST_SWEEPS = 10
+_FEWEST_SWEEPS = 5  # one for each chain
 _MOST_SWEEPS = 240
 _RESUME_SWEEPS = 20  # and as many again for people's views, which a saved label lacks
 _QUICK_SWEEP = 330

@@ -26,6 +26,7 @@ _SETTLING = 60
 _SAMPLING = 192
 _CHALLENGE = 80
 _SECOND_CHANCES = 2  # further rounds of a search in which no two chains agree
+_EFFORT_BY_ITEMS = (1500, 2000, 10_000, 30_000), (1.0, 0.7, 0.7, 0.55)
 _MAIN_PEOPLE = 20
 _WORTH_THREADS = 450  # a sweep's cost, below which threads only wait for each other
 
@@ -65,7 +66,7 @@ class Population:
         # With many answers for each item the posterior is narrow, and sweeps are dear.
         effort = float(np.clip(20 * len(problem.slots.items) / len(problem.data), 0.25, 1.0))
         # Long videos average over more, so they need fewer sweeps too.
-        effort = min(effort, 0.7) if problem.data.n_items > 1500 else effort
+        effort = min(effort, float(np.interp(problem.data.n_items, *_EFFORT_BY_ITEMS)))
         sampling, settling = int(_SAMPLING * effort), int(_SETTLING * effort)
         audition, thinning = max(int(_AUDITION * effort), 8), max(sampling // KEPT_DRAWS, 1)
         self._starts, self._challenger, earlier = 0, None, self.members[:2]
