@@ -40,6 +40,9 @@ CLIPS = {
     "tuning": ("BealeStreet", "Moonlight", "GoodWill", "Fences"),
     "hardest": ("LittleMiss", "KingsSpeech", "PulpFiction"),
 }
+GROUPS = ("among raters", "among people who agree")
+CASES = [f"{who} {group}" for who in ("guesser", "dissenter") for group in GROUPS]
+CASES += ["two camps", "coin tosses"]
 NOISE = 0.25  # on each item shown, in standard deviations of the person's trace
 LOOK_EVERY, MOST_A_FRAME, TURN = 50, 12, 5
 
@@ -191,13 +194,12 @@ def panel(raters: Path, clips: str, people: list[int], way: list[str], seeds: in
 @main.command()
 @click.argument("raters", type=FOLDER)
 @clips_option
+@click.option("--only", multiple=True, type=click.Choice(CASES))
 @click.option("--careful", default=4, help="How many people there are besides the odd one.")
 @click.option("--seeds", default=8)
-def odd_ones(raters: Path, clips: str, careful: int, seeds: int) -> None:
+def odd_ones(raters: Path, clips: str, careful: int, only: list[str], seeds: int) -> None:
     """Who is flagged, and what two camps and coin tosses get."""
-    groups = ("among raters", "among people who agree")
-    cases = [f"{who} {group}" for who in ("guesser", "dissenter") for group in groups]
-    for case in (*cases, "two camps", "coin tosses"):
+    for case in only or CASES:
         runs = enumerate(CLIPS[clips] * seeds)
         jobs = [(raters, case, clip, careful, seed) for seed, clip in runs]
         last, others, reliability, known, wrong, camps = in_parallel(one_odd_one, jobs)

@@ -86,6 +86,16 @@ class Chain:
         self._surprise = _carried(self._surprise, answers, 2)
         self._information = _carried(self._information, slots, 1)
 
+    def give_view(self, person: int, view: Floats) -> None:
+        """Take a person to be careful, and to see this. It has a standard deviation of 1."""
+        slots, (shared, own, angles) = self.problem.slots, self.state
+        mine = views.slots_for(slots, person)
+        load = float(np.clip(np.mean(view * shared), -0.7, 0.7))
+        angles[person] = math.acos(load)
+        own[mine] = (view - load * shared)[slots.items[mine]] / math.sin(angles[person])
+        self.mean_lapses[person] = self._lapses[self.problem.people == person] = TUNING.usual_lapse
+        self._information[mine] = 1
+
     def forget_start(self) -> None:
         """Drop the older half of the draws."""
         for kept in (self.draws, self.views):

@@ -7,6 +7,7 @@ attracts questions.
 """
 
 from collections.abc import Iterator
+from itertools import cycle
 
 import numpy as np
 
@@ -27,6 +28,7 @@ _SAMPLING = 192
 _CHALLENGE = 80
 _SECOND_CHANCES = 2  # further rounds of a search in which no two chains agree
 _EFFORT_BY_ITEMS = (1500, 2000, 10_000, 30_000), (1.0, 0.7, 0.7, 0.55)
+_SUSPECTS = 4  # at most, the busiest first
 _MAIN_PEOPLE = 20
 _WORTH_THREADS = 450  # a sweep's cost, below which threads only wait for each other
 
@@ -72,6 +74,7 @@ class Population:
         self._starts, self._challenger, earlier = 0, None, self.members[:2]
         self.members = self._auditioned(earlier, _STARTS, audition, part_of(progress, 0, 0.2))
         self._sweep(self.members, settling, settling, part_of(progress, 0.2, 0.4))
+        self._hear_suspects(settling, part_of(progress, 0.4, 0.4))
         self._sweep(self.members, sampling, thinning, part_of(progress, 0.4, 0.9))
         self._rank(self.members)
         for chance in range(_SECOND_CHANCES):
@@ -94,6 +97,24 @@ class Population:
                 self._challenger.forget_start()
                 self._rank([*self.members, self._challenger])
                 self._challenger = None
+
+    def _hear_suspects(self, sweeps: int, progress: Progress) -> None:
+        """Fit on their own those who pass for guessers, in case they have a view after all.
+
+        A guesser's answers pull on nothing, so a chain would not find that view by itself.
+        """
+        problem = self.problem
+        lapses = np.max([chain.mean_lapses for chain in self.members], axis=0)
+        suspects = np.flatnonzero((lapses > TUNING.careless[0]) & problem.dense & problem.has_views)
+        for person in suspects[np.argsort(-problem.counts[suspects])][:_SUSPECTS]:
+            theirs = problem.data.subset(problem.data.annotators == problem.codes[person])
+            alone = Population(Problem(theirs), self._rng)
+            chains = alone._auditioned([], _STARTS, _AUDITION, progress)
+            alone._sweep(chains, 2 * sweeps, sweeps, progress)
+            found = [chain for chain in chains if chain.gains()[0] > problem.luck[person]]
+            for member, chain in zip(self.members, cycle(found)):
+                if member.mean_lapses[person] > TUNING.careless[0]:
+                    member.give_view(person, chain.state.shared)
 
     def _newcomers(self, count: int, progress: Progress = no_progress) -> list[Chain]:
         made: dict[int, Chain] = {}
