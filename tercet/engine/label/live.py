@@ -13,6 +13,7 @@ _FEWEST_SWEEPS = 5  # one for each chain
 _MOST_SWEEPS = 240
 _RESUME_SWEEPS = 20  # and as many again for people's views, which a saved label lacks
 _QUICK_SWEEP = 330
+_DEAR_SWEEP = 1800  # here one answer changes little, and summing up the draws takes time too
 # After a change of this share of the answers, the chains' draws are worth nothing: search anew.
 _UPHEAVAL = 0.15
 _FEW_ANSWERS = 40
@@ -35,6 +36,7 @@ class LiveFit:
         old = population.problem if population else None
         problem = old if old and old.data is data else Problem(data)
         sweeps = int(np.clip(microseconds / problem.sweep_cost, _FEWEST_SWEEPS, _MOST_SWEEPS))
+        sweeps = _FEWEST_SWEEPS if problem.sweep_cost > _DEAR_SWEEP else sweeps
         if population is None or old is None or not _same_items_or_more(old.data, data):
             population = Population(problem, self._rng)
             # A saved label may predate many answers, so it only spares a search that is slow.
