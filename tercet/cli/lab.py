@@ -1,12 +1,12 @@
 """Commands for running a study: settings, quality, direction, packs and the report."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import click
 
 from tercet.cli.options import PATH, codes_option, construct_option, progress_bar, study_argument
 from tercet.cli.preparing import prepare_media
+from tercet.cli.printing import echo_table
 from tercet.errors import InputError
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
@@ -85,17 +85,11 @@ def annotators(study: Path, construct: str | None, codes: bool) -> None:
     for found in findings:
         pass_mark = records.settings.sentinel_pass
         click.echo(f"{records.constructs[found.label.construct].name}:")
-        _echo_rows([HEADINGS, *(person_row(person, pass_mark) for person in found.people)])
+        echo_table(HEADINGS, (person_row(each, pass_mark) for each in found.people), words=True)
         click.echo("\n".join(["", *found.lines(records), ""]))
         if rows := table_rows(found.between):
             click.echo(f"{TABLE_TITLE}:")
-            _echo_rows(rows)
-
-
-def _echo_rows(rows: Sequence[Sequence[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+            echo_table(rows[0], rows[1:], words=True)
 
 
 @click.command()

@@ -9,13 +9,14 @@ import click
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
 
 
-def echo_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """The first column to the left, and the numbers after it to the right."""
+def echo_table(header: Sequence[str], rows: Iterable[Sequence[str]], words: bool = False) -> None:
+    """The first column to the left, and the rest to the right unless they hold `words`."""
     lines = [[_plain(cell) for cell in line] for line in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for first, *rest in lines:
-        cells = (cell.rjust(width) for cell, width in zip(rest, widths[1:], strict=True))
-        click.echo("  ".join([first.ljust(widths[0]), *cells]))
+        cells = map(str.ljust if words else str.rjust, rest, widths[1:])
+        line = "  ".join([first.ljust(widths[0]), *cells])
+        click.echo(line.rstrip() if words else line)
 
 
 def echo_notes(notes: Iterable[str]) -> None:

@@ -61,7 +61,7 @@ class Label:
         if panel is None:
             return self
         values, lower, upper = (np.array(panel.view(annotator, items)) - self.origin) * self.factor
-        n_answers = data.subset(data.annotators == annotator).n_answers
+        n_answers = data.subset(np.flatnonzero(data.annotators == annotator)).n_answers
         return replace(self, values=values, lower=lower, upper=upper, n_answers=n_answers)
 
     def scaled(self, scale: str = "standard") -> Self:

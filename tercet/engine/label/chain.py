@@ -137,9 +137,6 @@ class Chain:
             self._jump(records)
         if learning:
             self._learn_views(scores, own_prior)
-        if learning:
-            leeway = math.sin(self.group) * math.sqrt(np.reciprocal(own_prior[0]).mean())
-            self._steepest = TUNING.sharpest / leeway
         self.shape = draw_shape(self.shape, found.scoring, self._steepest, rng)
         slope, growth = self.mean_shape
         self.mean_shape = (
@@ -280,6 +277,8 @@ class Chain:
             normals[:, -2],
             thresholds[:, -2],
         )
+        leeway = math.sin(self.group) * math.sqrt(np.reciprocal(own_prior[0]).mean())
+        self._steepest = TUNING.sharpest / leeway
 
 
 def _carried(values: NDArray[Any], places: Ints, new: float) -> NDArray[Any]:

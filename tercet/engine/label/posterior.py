@@ -71,11 +71,13 @@ class Posterior:
         variances = self._across(self.draws * self.draws) + np.array([d.unseen for d in self._kept])
         correlations = self._beats_a_coin * self._correlations(variances)
         with_panel, band = Estimate.of(correlations), _band(values, self.draws)
-        panel = Panel(codes, self._shares, self.people.view, self.people.correlations)
+        view, table = self.people.view, self.people.correlations
+        panel = Panel(codes, self._shares, view, table, consistent=self._beats_a_coin > 0.5)
         if not self.problem.has_views:
             only_view = band
-            panel = Panel(codes, self._shares, lambda *_: only_view, lambda _: np.ones((1, 1, 1)))
-        panel = replace(panel, consistent=self._beats_a_coin > 0.5)
+            panel = replace(
+                panel, view=lambda *_: only_view, correlations=lambda _: np.ones((1, 1, 1))
+            )
         with_everyone = Estimate() if data.named else with_panel
         if panel.size > _FEWEST_PEOPLE:
             panel, with_everyone = beyond_the_panel(

@@ -36,14 +36,13 @@ def success_curve(margins: Floats, right: Mask) -> tuple[Floats, Floats]:
 
 def pairwise_agreement(rows: Ints, annotators: Ints) -> Tally:
     """Of all pairs of different people who answered one question, how many answered alike."""
-    keys = question_keys(rows)
-    _, once = np.unique(np.column_stack([keys, annotators]), axis=0, return_index=True)
+    rows, keys = _once_each(rows, annotators)
 
     def n_pairs(groups: Ints) -> int:
         sizes = np.unique(groups, axis=0, return_counts=True)[1]
         return int((sizes * (sizes - 1) // 2).sum())
 
-    return Tally(n_pairs(rows[once]), n_pairs(keys[once]))
+    return Tally(n_pairs(rows), n_pairs(keys))
 
 
 def krippendorff_alpha(rows: Ints, annotators: Ints) -> tuple[Estimate, int]:
@@ -51,17 +50,23 @@ def krippendorff_alpha(rows: Ints, annotators: Ints) -> tuple[Estimate, int]:
 
     The two categories are the earlier and the later of A and B. The interval resamples questions.
     """
-    keys = question_keys(rows)
-    _, once = np.unique(np.column_stack([keys, annotators]), axis=0, return_index=True)
-    _, question = np.unique(keys[once], return_inverse=True)
-    earlier = rows[once, 1] < rows[once, 2]
+    rows, keys = _once_each(rows, annotators)
+    _, question = np.unique(keys, return_inverse=True)
+    earlier = rows[:, 1] < rows[:, 2]
     counts = np.array([np.bincount(question, side) for side in (earlier, ~earlier)])
     counts = counts[:, counts.sum(axis=0) > 1]
     if not (size := counts.shape[1]):
         return Estimate(), 0
     units = np.vstack([counts, counts.prod(axis=0) / (counts.sum(axis=0) - 1)])
     rng = np.random.default_rng(0)
-    samples = [units, *(units[:, rng.integers(size, size=size)] for _ in range(_RESAMPLES))]
-    firsts, seconds, clashes = np.array([sample.sum(axis=1) for sample in samples]).T
+    resampled = [units[:, rng.integers(size, size=size)].sum(axis=1) for _ in range(_RESAMPLES)]
+    firsts, seconds, clashes = np.array([units.sum(axis=1), *resampled]).T
     alphas = 1 - (firsts + seconds - 1) * clashes / np.maximum(firsts * seconds, 1)
     return Estimate.of(alphas[1:], alphas[0]), size
+
+
+def _once_each(rows: Ints, annotators: Ints) -> tuple[Ints, Ints]:
+    """Each person's first answer to each question, and the questions' keys."""
+    keys = question_keys(rows)
+    _, once = np.unique(np.column_stack([keys, annotators]), axis=0, return_index=True)
+    return rows[once], keys[once]

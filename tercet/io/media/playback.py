@@ -108,8 +108,6 @@ def _write_picture(
     decoder: "Decoder", folder: Path, start_s: float, end_s: float, fps: float, progress: Progress
 ) -> int:
     from tercet.io.media.decoder import sample
-
-    pass
     from tercet.io.media.opencv import cv2
     from tercet.io.media.picture import fitted
 

@@ -6,7 +6,6 @@ from tercet.errors import TercetError
 from tercet.io.media.playback import PICTURE, SOUND, PlaybackCopy
 
 if TYPE_CHECKING:
-    pass
     from tercet.io.media.opencv import cv2
     from tercet.io.media.picture import Image
 
@@ -31,8 +30,6 @@ class FrameReader:
     def read(self, copy: PlaybackCopy, frame: int) -> "Image":
         from tercet.io.media.decoder import open_capture
         from tercet.io.media.opencv import cv2
-
-        pass
 
         if self._capture is None or copy != self._copy:
             self.close()

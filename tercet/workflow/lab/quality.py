@@ -20,7 +20,7 @@ from tercet.workflow.results.evidence import implied_by
 # A careful person slips now and then, so a flag needs more than a slip or two.
 LEAST_MISSED_SENTINELS = 3
 LEAST_EASY_QUESTIONS = 20
-LEAST_ANSWERS = 60
+LEAST_TO_SEEM_GUESSING = 60
 GUESSING_NOISE = 0.3
 ONE_SIDED = 0.75
 TOO_FAST_S = 0.4
@@ -53,7 +53,7 @@ class Person:
             and self.sentinels.share < pass_mark,
             "misses easy questions": self.easy.total >= LEAST_EASY_QUESTIONS
             and self.easy.share < pass_mark,
-            "seems to guess": self.violations.total >= LEAST_ANSWERS
+            "seems to guess": self.violations.total >= LEAST_TO_SEEM_GUESSING
             and self.noise > GUESSING_NOISE,
             "favours one side": abs(left - 0.5) > max(ONE_SIDED - 0.5, by_chance),
             "answers too fast to look": self.n_answers >= LEAST_EASY_QUESTIONS

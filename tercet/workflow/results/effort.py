@@ -59,10 +59,11 @@ def stopping_advice(
         effort = effort_in_words(needed, settings, seconds_each, construct, "more ")
         advice = f"A precision of {target:g} takes {effort}. {remedy_in_words(study, label)}"
         return False, "Keep going", advice.strip()
-    effort = effort_in_words(answers_to_expect(study), settings, seconds_each, construct)
+    expected = answers_to_expect(study)
+    effort = effort_in_words(expected, settings, seconds_each, construct)
     if settings.method != "auto":
         return False, "No estimate", "Only the automatic method can tell when to stop."
-    if label and label.fit.data.weights.sum() > answers_to_expect(study):
+    if label and label.fit.data.weights.sum() > expected:
         advice = f"The answers do not settle on one shape yet. {remedy_in_words(study, label)}"
         return False, "Too soon to tell", advice.strip()
     return False, "Too soon to tell", f"Expect {effort} in all." if study.n_items > 2 else ""

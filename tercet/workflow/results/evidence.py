@@ -6,6 +6,7 @@ import numpy as np
 
 from tercet.arrays import Floats, Ints
 from tercet.engine.answers.data import Answers
+from tercet.engine.answers.term import WIDEST
 from tercet.study import UNNAMED, Reason, Study, Table, select
 from tercet.workflow.kinds.table import by_kind
 
@@ -45,7 +46,7 @@ def as_answers(study: Study, evidence: Table) -> Answers:
 
 def implied_by(study: Study, answers: Table) -> tuple[Ints, Ints, Floats]:
     """The rows that answers give or imply, in their order; each one's answer; and weights."""
-    parts = [(np.empty((0, 3), np.int64), np.empty(0, np.int64), np.empty(0))]
+    parts = [(np.empty((0, WIDEST), np.int64), np.empty(0, np.int64), np.empty(0))]
     for kind, places in by_kind(answers):
         rows, source, weights = kind.evidence(study, select(answers, places))
         parts.append((rows, places[source], weights))
