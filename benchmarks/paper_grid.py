@@ -61,7 +61,7 @@ def main(data: Path, repeats: int, processes: int, plot: Path | None) -> None:
         from tercet.gui.plots.figures import save_figure
         from tercet.gui.plots.simulation_plot import simulation_figure
 
-        save_figure(simulation_figure(simulation, "mse"), plot)
+        save_figure(simulation_figure(simulation, "mse"), plot, replace=True)
     sys.exit(int(judged.max() > MOST_RATIO))
 
 

@@ -87,7 +87,7 @@ def follow_the_guide(window: MainWindow, folder: Path, out: Path) -> None:
     page.name_form.name.setText("simulated 1")
     page.name_form.start_button.click()
     shoot("annotate")
-    for title in ("Study", "Annotators"):
+    for title in ("Review", "Study", "Annotators"):
         window.workspace.show_page(title)
         shoot(title.lower())
 

@@ -126,7 +126,7 @@ class OpenStudy:
     def export(
         self, out: str | PathLike[str], method: str | Method | None = None, **options: Any
     ) -> Exported:
-        """As `tercet export`, with format, construct, scale, rate, derivative, per_video, codes."""
+        """As `tercet export`, with the same options."""
         chosen = ExportOptions(
             method=Method(method) if isinstance(method, str) else method, **options
         )

@@ -23,7 +23,6 @@ _COMMANDS = {
     ),
     "Setting up": (
         ("add", "studies", "Add videos or constructs to a study."),
-        ("remove", "lab", "Take out a video that has no answers yet."),
         ("set", "lab", "Change settings, or list them."),
         ("reword", "lab", "Change a construct's name, and how it is explained."),
         ("questions", "attributes", "Set what people are asked about a construct."),
@@ -33,7 +32,7 @@ _COMMANDS = {
     ),
     "Annotators": (
         ("annotators", "lab", "Show each annotator's quality, and how far people agree."),
-        ("exclude", "lab", "Leave people's answers out of the labels."),
+        ("exclude", "taking_back", "Leave people's answers out of the labels."),
         ("pack", "lab", "Make a self-contained copy for one annotator."),
         ("merge", "lab", "Add the answers of packs or copies of the study."),
         ("import", "exchange", "Add answers from a table or another tool."),
@@ -54,8 +53,10 @@ _COMMANDS = {
         ("fuse", "sliders", "Fuse slider ratings."),
     ),
     "Repair": (
+        ("remove", "taking_back", "Take out a video, a construct or an annotator."),
+        ("rename", "taking_back", "Change an annotator's name, or join two."),
         ("relink", "studies", "Find moved videos by their content."),
-        ("restore", "lab", "Replace a damaged study by its newest backup."),
+        ("restore", "taking_back", "Bring back a damaged or lost study from its backup."),
     ),
 }
 _HOMES = {name: module for group in _COMMANDS.values() for name, module, _ in group}

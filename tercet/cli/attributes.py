@@ -9,17 +9,23 @@ from tercet.cli.options import (
     codes_option,
     construct_option,
     progress_bar,
+    replace_option,
     study_argument,
 )
 from tercet.cli.printing import echo_json, echo_notes, echo_table, json_option
-from tercet.io.study.file import check_output, read_study
+from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
 from tercet.progress import part_of
 from tercet.study import Construct, Study
 from tercet.words import counted
 from tercet.workflow.evaluation.demo import new_demo_folder
 from tercet.workflow.evaluation.sort_demo import demo_match, run_sort_demo
-from tercet.workflow.exchange.attribute_files import write_attributes, write_followed
+from tercet.workflow.exchange.attribute_files import (
+    ATTRIBUTES,
+    FOLLOWED,
+    write_attributes,
+    write_followed,
+)
 from tercet.workflow.kinds.sort_rows import as_bins, each_sort
 from tercet.workflow.kinds.sort_sentinels import lead_sort_sentinels, with_sort_sentinel
 from tercet.workflow.kinds.table import TASKS, task_name, task_of, with_task
@@ -69,6 +75,7 @@ def questions(
 @click.option("--followed", type=PATH, metavar="CSV", help="Write each answer's attribute here.")
 @click.option("--test", is_flag=True, help="Also find the generalisation error, by a second fit.")
 @codes_option
+@replace_option
 @json_option
 def attributes(
     study: Path,
@@ -80,6 +87,7 @@ def attributes(
     followed: Path | None,
     test: bool,
     codes: bool,
+    replace: bool,
     as_json: bool,
 ) -> None:
     """Find the attributes that people sorted by, and who sorted by which."""
@@ -87,13 +95,16 @@ def attributes(
     index = explored_construct(records, construct)
     records = with_task(records, index, None, count, dimensions)
     files = {path: w for path, w in ((out, write_attributes), (followed, write_followed)) if path}
-    for path in files:
-        check_output(path)
+    if out and followed and out.resolve() == followed.resolve():
+        raise click.UsageError("--out and --followed each need a file of their own.")
+    for path, kind in ((out, ATTRIBUTES), (followed, FOLLOWED)):
+        if path:
+            kind.check(path, replace)
     with progress_bar("Fitting") as progress:
         found = found_in(records, index, method, part_of(progress, 0, 0.8))
         error = held_out_error(records, found, part_of(progress, 0.8, 1)) if test else None
     for path, write in files.items():
-        write(path, records, found)
+        write(path, records, found, replace)
     echo_notes(f"{found.names[attribute]}: {GAP_WARNING}" for attribute in found.gapped)
     (_echo_facts if as_json else _echo_tables)(records, found, error)
 

@@ -12,6 +12,7 @@ from tercet.cli.options import (
     codes_option,
     construct_option,
     progress_bar,
+    replace_option,
     study_argument,
 )
 from tercet.cli.preparing import with_frames_ready
@@ -19,6 +20,8 @@ from tercet.cli.printing import echo_notes
 from tercet.io.formats.writers import WRITERS
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
+from tercet.study import Study
+from tercet.words import counted
 from tercet.workflow.exchange.crowd import write_batch
 from tercet.workflow.exchange.export_options import RATE_WORDS, ExportOptions
 from tercet.workflow.exchange.exporting import export
@@ -31,6 +34,7 @@ from tercet.workflow.exchange.importing import (
 )
 from tercet.workflow.exchange.numbering import Numbering
 from tercet.workflow.label import SCALES
+from tercet.workflow.setup.taking_back import import_removal, latest_import
 
 
 @click.command("import")
@@ -49,8 +53,14 @@ from tercet.workflow.label import SCALES
     help="For rows with no id or time that equal answers in the study.",
 )
 @click.option("--dry-run", is_flag=True, help="Say what would be read, and change nothing.")
-def import_files(study: Path, files: tuple[Path, ...], dry_run: bool, **given: Any) -> None:
+@click.option("--undo", is_flag=True, help="Take back the last import of files of these names.")
+def import_files(
+    study: Path, files: tuple[Path, ...], dry_run: bool, undo: bool, **given: Any
+) -> None:
     """Add answers: plain CSV or xlsx, Mechanical Turk, Salmon or NEXT."""
+    if undo:
+        _undo_imports(study, files, dry_run)
+        return
     numbering = Numbering(**{field.name: given.pop(field.name) for field in fields(Numbering)})
     options = ImportOptions(numbering=numbering, **given)
     with progress_bar("Importing") as progress:
@@ -63,6 +73,19 @@ def import_files(study: Path, files: tuple[Path, ...], dry_run: bool, **given: A
         click.echo("\n  ".join(report.lines()))
     if dry_run:
         click.echo("Nothing was changed.")
+
+
+def _undo_imports(study: Path, files: tuple[Path, ...], dry_run: bool) -> None:
+    def undone(records: Study) -> Study:
+        for file in files:
+            records = import_removal(records, latest_import(records, file.name)).study
+        return records
+
+    with StudyStore(study) as store:
+        before = store.study
+        after = undone(before) if dry_run else store.update(undone)
+    answers = counted(len(before.answers) - len(after.answers), "answer")
+    click.echo(f"That would take back {answers}." if dry_run else f"Took back {answers}.")
 
 
 @click.command("export")
@@ -89,6 +112,7 @@ def import_files(study: Path, files: tuple[Path, ...], dry_run: bool, **given: A
 @click.option("--derivative", is_flag=True, help="Add the label's change per second.")
 @click.option("--per-video", is_flag=True, help="One file a video, named after OUT.")
 @codes_option
+@replace_option
 def export_files(study: Path, out: Path, rate: str | None, **given: Any) -> None:
     """Fit the label and write it, or write the answers."""
     hertz = rate if rate is None or rate in RATE_WORDS else click.FLOAT(rate)

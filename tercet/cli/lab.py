@@ -4,13 +4,20 @@ from pathlib import Path
 
 import click
 
-from tercet.cli.options import PATH, codes_option, construct_option, progress_bar, study_argument
+from tercet.cli.options import (
+    PATH,
+    codes_option,
+    construct_option,
+    progress_bar,
+    replace_option,
+    study_argument,
+)
 from tercet.cli.preparing import prepare_media
 from tercet.cli.printing import echo_table
 from tercet.errors import InputError
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
-from tercet.study import Study, index_of, triplet_rows
+from tercet.study import Study, triplet_rows
 from tercet.workflow.kinds.sentinels import lead_sentinels, with_sentinel, without_sentinels
 from tercet.workflow.lab import merging
 from tercet.workflow.lab.agreement_text import TABLE_TITLE, table_rows
@@ -23,8 +30,6 @@ from tercet.workflow.results.direction import with_direction
 from tercet.workflow.results.labels import fit_label
 from tercet.workflow.setup.codes import with_codes
 from tercet.workflow.setup.create import with_wording
-from tercet.workflow.setup.renumbering import without_video
-from tercet.workflow.setup.restoring import describe_backup, restore_newest
 from tercet.workflow.setup.settings import OPTIONS, parsed_setting, with_settings
 
 
@@ -63,15 +68,6 @@ def reword(study: Path, construct: str | None, **words: str | None) -> None:
 
 @click.command()
 @study_argument
-@click.argument("video")
-def remove(study: Path, video: str) -> None:
-    """Take out a video that has no answers yet, by its name in the study."""
-    with StudyStore(study) as store:
-        store.update(lambda old: without_video(old, index_of(old.videos, video, "video")))
-
-
-@click.command()
-@study_argument
 @construct_option
 @codes_option
 def annotators(study: Path, construct: str | None, codes: bool) -> None:
@@ -90,24 +86,6 @@ def annotators(study: Path, construct: str | None, codes: bool) -> None:
         if rows := table_rows(found.between):
             click.echo(f"{TABLE_TITLE}:")
             echo_table(rows[0], rows[1:], words=True)
-
-
-@click.command()
-@study_argument
-@click.argument("names", nargs=-1, required=True, metavar="ANNOTATOR...")
-@click.option("--undo", is_flag=True, help="Include them again.")
-def exclude(study: Path, names: tuple[str, ...], undo: bool) -> None:
-    """Leave people's answers out of the labels. The answers are kept."""
-
-    def change(records: Study) -> Study:
-        for name in names:
-            person = index_of(records.annotators, name, "annotator")
-            records = records.with_annotator_changed(person, excluded=not undo)
-        return records
-
-    with StudyStore(study) as store:
-        store.update(change)
-    click.echo(f"{'Included' if undo else 'Excluded'} {', '.join(names)}.")
 
 
 @click.command()
@@ -178,23 +156,18 @@ def merge(study: Path, others: tuple[Path, ...]) -> None:
 
 @click.command()
 @study_argument
-def restore(study: Path) -> None:
-    """Replace a damaged study by its newest backup."""
-    backup, kept = restore_newest(study)
-    click.echo(f"Restored the backup {describe_backup(backup)}. The damaged file is now {kept}.")
-
-
-@click.command()
-@study_argument
 @click.argument("out", type=PATH)
 @codes_option
-def report(study: Path, out: Path, codes: bool) -> None:
+@replace_option
+def report(study: Path, out: Path, codes: bool, replace: bool) -> None:
     """Write an HTML report: plots, annotators, reliability and methods."""
     from tercet.gui.plots.report_plots import report_plots
 
-    check_report_name(out)
+    check_report_name(out, replace)
     records = with_codes(read_study(study)) if codes else read_study(study)
     with progress_bar("Fitting") as progress:
         findings = examine_all(records, progress)
-    write_report(out, records, findings, [report_plots(records, found) for found in findings])
+    write_report(
+        out, records, findings, [report_plots(records, found) for found in findings], replace
+    )
     click.echo(f"Wrote {out}.")

@@ -17,6 +17,9 @@ construct_option = click.option(
     "--construct", metavar="NAME", help="Which construct, where the study has several."
 )
 codes_option = click.option("--codes", is_flag=True, help="Replace annotators' names by codes.")
+replace_option = click.option(
+    "--replace", is_flag=True, help="Overwrite a file that is no earlier output of this kind."
+)
 
 
 @contextmanager

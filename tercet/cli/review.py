@@ -7,7 +7,14 @@ from pathlib import Path
 import click
 import numpy as np
 
-from tercet.cli.options import PATH, codes_option, construct_option, progress_bar, study_argument
+from tercet.cli.options import (
+    PATH,
+    codes_option,
+    construct_option,
+    progress_bar,
+    replace_option,
+    study_argument,
+)
 from tercet.errors import InputError
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
@@ -37,6 +44,7 @@ def _stretch_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option("--against", multiple=True, metavar="NAME", help="Overlay another construct.")
 @click.option("--curve", multiple=True, metavar="NAME", help="Overlay a curve kept in the study.")
 @codes_option
+@replace_option
 def plot(
     study: Path,
     out: Path,
@@ -48,11 +56,12 @@ def plot(
     against: tuple[str, ...],
     curve: tuple[str, ...],
     codes: bool,
+    replace: bool,
 ) -> None:
     """Draw the label and its band, as .png or .svg."""
     from tercet.gui.plots.figures import check_figure_name, label_figure, save_figure
 
-    check_figure_name(out)
+    check_figure_name(out, replace)
     records, items = read_study(study), None
     if (video, start, end) != (None, None, None):
         items = stretch(records, video_index(records, video), *_ends(start, end))
@@ -69,7 +78,7 @@ def plot(
         comparisons = review.compare(records, label, overlays, progress)
     if codes:
         comparisons = review.coded(records, comparisons)
-    save_figure(label_figure(records, label, review.by_title(comparisons), items), out)
+    save_figure(label_figure(records, label, review.by_title(comparisons), items), out, replace)
     for each in comparisons:
         click.echo(f"{each.title}: {each.agreement.words}")
     click.echo(f"Wrote {out}.")

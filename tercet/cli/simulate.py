@@ -6,17 +6,16 @@ from typing import Any
 import click
 
 from tercet.cli.method_options import methods_option, restarts_option
-from tercet.cli.options import PATH, progress_bar
+from tercet.cli.options import PATH, progress_bar, replace_option
 from tercet.cli.printing import echo_table
 from tercet.cli.scoring import column_option
 from tercet.engine.results.method import Method
 from tercet.io.atomic import explaining_write_errors
-from tercet.io.study.file import check_output
 from tercet.words import counted, shown
 from tercet.workflow.evaluation import simulation_plan as plans
 from tercet.workflow.evaluation.method_names import PAPER_METHODS, shaped
 from tercet.workflow.evaluation.processes import core_count
-from tercet.workflow.evaluation.simulating import Simulation, run_plan
+from tercet.workflow.evaluation.simulating import SIMULATION_TABLE, Simulation, run_plan
 
 
 @click.command()
@@ -70,6 +69,7 @@ from tercet.workflow.evaluation.simulating import Simulation, run_plan
     metavar="CSV|DIR",
     help="Write the table, with its two plots beside it. A folder gets simulation.csv.",
 )
+@replace_option
 def simulate(
     signals: tuple[str, ...],
     frames: int,
@@ -80,6 +80,7 @@ def simulate(
     paper: bool,
     processes: int | None,
     out: Path | None,
+    replace: bool,
     **given: Any,
 ) -> None:
     """Find how many answers a video needs, by simulation.
@@ -96,23 +97,25 @@ def simulate(
             **chosen,
         }
     plan = plans.Plan([plans.named_signal(name, frames, column) for name in signals], **chosen)
-    files = _outputs(out, signals) if out else None
+    files = _outputs(out, signals, replace) if out else None
     with progress_bar("Simulating") as progress:
         simulation = run_plan(plan, processes or core_count(), progress)
     if files:
-        simulation.write_csv(files["table"])
+        simulation.write_csv(files["table"], replace)
     _echo(simulation)
     if files:
         from tercet.gui.plots.figures import save_figure
         from tercet.gui.plots.simulation_plot import VIEWS, simulation_figure
 
         for view in VIEWS:
-            save_figure(simulation_figure(simulation, view), files[view])
+            save_figure(simulation_figure(simulation, view), files[view], replace)
         click.echo(f"Wrote {', '.join(map(str, files.values()))}.")
 
 
-def _outputs(out: Path, signals: tuple[str, ...]) -> dict[str, Path]:
+def _outputs(out: Path, signals: tuple[str, ...], replace: bool) -> dict[str, Path]:
     """Checked now, so that a long run does not fail at its end."""
+    from tercet.gui.plots.figures import FIGURE
+
     if out.is_dir() or not out.suffix:
         with explaining_write_errors(out):
             out.mkdir(parents=True, exist_ok=True)
@@ -127,7 +130,7 @@ def _outputs(out: Path, signals: tuple[str, ...]) -> dict[str, Path]:
         "rho": out.with_name(f"{out.stem}_correlation.png"),
     }
     for file in files.values():
-        check_output(file)
+        (SIMULATION_TABLE if file == out else FIGURE).check(file, replace)
     return files
 
 

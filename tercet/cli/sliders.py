@@ -5,11 +5,11 @@ from typing import Any
 
 import click
 
-from tercet.cli.options import PATH, construct_option, progress_bar, study_argument
+from tercet.cli.options import PATH, construct_option, progress_bar, replace_option, study_argument
 from tercet.cli.printing import echo_notes, echo_table
 from tercet.cli.scoring import column_option, video_option
 from tercet.engine.sliders.fusion import FusionSettings
-from tercet.io.study.file import check_output, read_study
+from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
 from tercet.study import Study
 from tercet.workflow.evaluation import sliders
@@ -57,6 +57,7 @@ from tercet.workflow.results.labels import fit_label
 @click.option("--standardise", is_flag=True, help="Give each rater mean 0 and SD 1 first.")
 @construct_option
 @video_option
+@replace_option
 def fuse(
     files: tuple[Path, ...],
     out: Path | None,
@@ -64,6 +65,7 @@ def fuse(
     features: tuple[str, ...],
     construct: str | None,
     video: str | None,
+    replace: bool,
     **chosen: Any,
 ) -> None:
     """Fuse slider ratings: plain, RECOLA, CARMA or PAGAN files."""
@@ -71,9 +73,9 @@ def fuse(
     if out is None and study is None:
         raise click.UsageError("Say where the result goes: --out FILE.csv, --study STUDY, or both.")
     if out is not None:
-        check_output(out)
         if out.resolve() in {file.resolve() for file in (*files, *map(Path, features))}:
             raise click.UsageError(f"{out} is one of the files to read. Use another name.")
+        sliders.FUSED_TABLE.check(out, replace)
     if study is None:
         if needy := next((name for name in features if name in sliders.STUDY_FEATURES), None):
             raise click.UsageError(f'The feature "{needy}" needs a --study.')
@@ -92,7 +94,7 @@ def fuse(
         _echo_raters(fused)
         _echo_curves(store.study, index)
     if out is not None:
-        fused.write_csv(out)
+        fused.write_csv(out, replace)
         click.echo(f"Wrote {out}.")
 
 

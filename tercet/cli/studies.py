@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from tercet.cli.options import PATH, progress_bar, study_argument
+from tercet.cli.options import PATH, progress_bar, replace_option, study_argument
 from tercet.cli.preparing import prepare_media, with_frames_ready
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
@@ -108,7 +108,7 @@ def new(
         abandon(store)
         raise
     store.close()
-    effort = effort_in_words(answers_to_expect(store.study), construct=wanted[0])
+    effort = effort_in_words(answers_to_expect(store.study), settings, construct=wanted[0])
     click.echo(f"Made {study} with {store.study.n_items:,} items. Each construct needs {effort}.")
 
 
@@ -134,11 +134,12 @@ def add(
 @click.command()
 @study_argument
 @click.argument("folder", metavar="DIR", type=PATH)
-def frames(study: Path, folder: Path) -> None:
+@replace_option
+def frames(study: Path, folder: Path, replace: bool) -> None:
     """Write the frames as shown, and frames.csv."""
     records = with_frames_ready(study)
     with progress_bar("Writing frames") as progress:
-        write_frames(study.resolve(), records, folder, progress)
+        write_frames(study.resolve(), records, folder, progress, replace)
     click.echo(f"Wrote {records.n_items:,} frames and frames.csv to {folder}.")
 
 
@@ -170,6 +171,7 @@ def info(study: Path, as_json: bool) -> None:
     for video in facts["videos"]:
         remarks = [counted(video["n_items"], "item"), *video_remarks(video)]
         click.echo(f"Video {video['name']}: {'; '.join(remarks)}")
+    excluded = [person["name"] for person in facts["annotators"] if person["excluded"]]
     for construct, record in zip(facts["constructs"], records.constructs, strict=True):
         answers = counted(construct["n_answers"], "answer")
         remark = _DIRECTIONS[construct["direction"]]
@@ -179,6 +181,10 @@ def info(study: Path, as_json: bool) -> None:
             answers += (
                 f"; a label takes {effort_in_words(expected, records.settings, construct=record)}"
             )
+        if only_here := [name for name in construct["excluded"] if name not in excluded]:
+            remark += f"; without {', '.join(only_here)}"
         click.echo(f"Construct {construct['name']}: {answers}; {remark}")
-    if excluded := [person["name"] for person in facts["annotators"] if person["excluded"]]:
+    for imported in facts["imports"]:
+        click.echo(f"Imported {imported['file']}: {counted(imported['n_answers'], 'answer')}")
+    if excluded:
         click.echo(f"Excluded: {', '.join(excluded)}")

@@ -53,6 +53,16 @@ class Document(QObject):
         return self.store.study
 
     @property
+    def construct(self) -> int:
+        """The chosen one, wherever a merge or a removal has put it."""
+        keys = [construct.key for construct in self.study.constructs]
+        return keys.index(self._construct_key) if self._construct_key in keys else 0
+
+    @construct.setter
+    def construct(self, index: int) -> None:
+        self._construct_key = self.study.constructs[index].key
+
+    @property
     def path(self) -> Path:
         return self.store.path
 
@@ -94,6 +104,15 @@ class Document(QObject):
         self._announced_items = self.study.n_items
         self.changed.emit()
         self.refit()
+
+    def take_in(self) -> None:
+        """Show what a sync service brought. Only while nothing holds on to the study's numbers."""
+        if self.store.has_news and not self.is_preparing:
+            self._keep_label()
+            with suppress(TercetError):  # the next answer says so
+                self.store.take_in()
+                self.reload()
+                self.prepare_if_needed()
 
     def choose_construct(self, construct: int) -> None:
         if construct != self.construct:

@@ -4,6 +4,7 @@ Records refer to each other by position: `answers["construct"]` indexes `constru
 are numbered through all videos in order. docs/file-format.md describes every field.
 """
 
+from tercet.study.contents import Study
 from tercet.study.limits import (
     MAX_ANSWERS,
     MAX_ATTRIBUTES,
@@ -18,11 +19,12 @@ from tercet.study.records import (
     Annotator,
     Construct,
     Curve,
+    Import,
+    Join,
     Question,
     Response,
     SavedLabel,
     Settings,
-    Study,
     Video,
     index_of,
     name_key,
@@ -30,13 +32,16 @@ from tercet.study.records import (
 from tercet.study.tables import (
     ADOPTION,
     ANSWER,
+    EXCLUSION,
     ITEM,
     NONE,
+    REMOVAL,
     RETRACTION,
     SORT_MEMBER,
     Choice,
     Kind,
     Reason,
+    Removed,
     Table,
     blank_answers,
     joined,

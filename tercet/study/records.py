@@ -1,33 +1,19 @@
-"""A study and its parts, as frozen records."""
+"""The parts of a study, as frozen records."""
 
 import math
 import time
 import unicodedata
 import uuid
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any, Self
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-import numpy as np
-from numpy.typing import NDArray
-
-from tercet.arrays import Floats, Ints
+from tercet.arrays import Floats
 from tercet.errors import InputError
-from tercet.study.limits import MAX_ANSWERS
 from tercet.study.tables import (
-    ADOPTION,
-    ANSWER,
-    ITEM,
     NONE,
-    RETRACTION,
-    SORT_MEMBER,
     Choice,
     Kind,
     Reason,
-    Table,
-    joined,
-    select,
 )
 
 UNNAMED = "unnamed"  # the annotator of imported answers that name nobody
@@ -59,7 +45,7 @@ class Settings:
     sort_bins: int = 5
     sort_sentinel_share: float = 0.2
     sort_sampling: str = "local"  # or "random"
-    changed_at: float = 0.0  # in a merge, here and in other records, the later change wins
+    edits: str = ""  # here and in other records, see history.py
 
 
 @dataclass(frozen=True)
@@ -77,6 +63,7 @@ class Video:
     complete: bool = False  # sampling has reached its end
     notes: str = ""  # damage met while sampling, a line each
     added_at: float = field(default_factory=time.time)
+    edits: str = ""
 
     @property
     def key(self) -> str:
@@ -101,7 +88,7 @@ class Construct:
     focus_last: int = NONE
     focus_until: int = 0
     added_at: float = field(default_factory=time.time)
-    changed_at: float = 0.0
+    edits: str = ""
 
     @property
     def key(self) -> str:
@@ -118,9 +105,32 @@ class Construct:
 @dataclass(frozen=True)
 class Annotator:
     name: str
-    excluded: bool = False
+    code: str
+    excluded: bool = False  # from every construct
     share: int = NONE  # the part of all questions that is kept for this person's pack
-    changed_at: float = 0.0
+    edits: str = ""
+
+    @property
+    def key(self) -> str:
+        return self.code
+
+
+@dataclass(frozen=True, order=True)
+class Join:
+    """Two annotators' codes turned out to be one person's."""
+
+    code: str
+    into: str
+
+
+@dataclass(frozen=True, order=True)
+class Import:
+    """A file whose answers were imported."""
+
+    added_at: float
+    name: str
+    batch: int  # as its answers have it
+    took_order: bool = False  # it named bare items, which were in time order until then
 
 
 @dataclass(frozen=True, eq=False)
@@ -142,7 +152,7 @@ class Curve:
     name: str
     construct: int
     values: Floats
-    changed_at: float = field(default_factory=time.time)
+    edits: str = ""
 
 
 @dataclass(frozen=True)
@@ -159,132 +169,6 @@ class Question:
 Response = Choice | tuple[int, ...]  # for a sort, each item's bin
 
 
-@dataclass(frozen=True, eq=False)
-class Study:
-    id: str = field(default_factory=lambda: uuid.uuid4().hex)
-    name: str = ""
-    packed_for: str = ""  # in a pack, its annotator's name
-    settings: Settings = field(default_factory=Settings)
-    videos: tuple[Video, ...] = ()
-    constructs: tuple[Construct, ...] = ()
-    annotators: tuple[Annotator, ...] = ()
-    items: Table = field(default_factory=lambda: np.empty(0, ITEM))
-    item_names: tuple[str, ...] = ()  # none, or one an item
-    answers: Table = field(default_factory=lambda: np.empty(0, ANSWER))
-    # The lead's own word, laid out as answers: sentinels' right answers, and which end is high.
-    rulings: Table = field(default_factory=lambda: np.empty(0, ANSWER))
-    sort_members: Table = field(default_factory=lambda: np.empty(0, SORT_MEMBER))
-    retractions: Table = field(default_factory=lambda: np.empty(0, RETRACTION))
-    # Answers that also count for another construct: a discovered attribute that was given a name.
-    adoptions: Table = field(default_factory=lambda: np.empty(0, ADOPTION))
-    labels: tuple[SavedLabel, ...] = ()
-    curves: tuple[Curve, ...] = ()
-
-    @property
-    def n_items(self) -> int:
-        return len(self.items)
-
-    def items_of(self, video: int) -> range:
-        return range(*np.searchsorted(self.items["video"], [video, video + 1]).tolist())
-
-    def not_retracted(self, rows: Table) -> Table:
-        if not len(self.retractions):
-            return rows
-        return select(rows, ~np.isin(rows["id"], self.retractions["answer"]))
-
-    @cached_property
-    def standing(self) -> Table:
-        """The answers that were not undone."""
-        return self.not_retracted(self.answers)
-
-    def about(self, rows: Table, construct: int) -> NDArray[np.bool_]:
-        """Which of these answers were given about a construct, or adopted by it."""
-        own = rows["construct"] == construct
-        adopted = self.adoptions["answer"][self.adoptions["construct"] == construct]
-        return own | np.isin(rows["id"], adopted) if len(adopted) else own
-
-    def evidence(self, construct: int) -> Table:
-        """The answers that a construct's label rests on."""
-        rows = self.standing
-        excluded = np.array([person.excluded for person in self.annotators], dtype=bool)
-        return select(
-            rows,
-            self.about(rows, construct)
-            & ~excluded[rows["annotator"]]
-            & (rows["choice"] != Choice.CANT_TELL)
-            # These were picked for agreeing with the label, or say the same thing again.
-            & ~np.isin(rows["reason"], (Reason.PRACTICE, Reason.SENTINEL, Reason.REPEAT)),
-        )
-
-    @property
-    def real_answers(self) -> Table:
-        """The answers that every count means: not undone, and not practice."""
-        return select(self.standing, self.standing["reason"] != Reason.PRACTICE)
-
-    def answer_count(self, construct: int) -> int:
-        rows = self.standing
-        return int(np.sum(self.about(rows, construct) & (rows["reason"] != Reason.PRACTICE)))
-
-    def members_of(self, sorts: Table) -> tuple[Table, Ints]:
-        """The members of these sorts, sort after sort, and how many each has."""
-        members = self.sort_members
-        order = np.argsort(members["answer"], kind="stable")
-        first, last = (
-            np.searchsorted(members["answer"][order], sorts["id"], side)
-            for side in ("left", "right")
-        )
-        sizes = last - first
-        places = np.repeat(last - np.cumsum(sizes), sizes) + np.arange(sizes.sum())
-        return select(members, order[places]), sizes
-
-    def construct_index(self, name: str | None) -> int:
-        """The construct of that name; with no name, the only one."""
-        if name is None and len(self.constructs) > 1:
-            names = ", ".join(construct.name for construct in self.constructs)
-            raise InputError(f"The study has several constructs ({names}): name one of them.")
-        return 0 if name is None else index_of(self.constructs, name, "construct")
-
-    def with_annotators(self, names: Iterable[str]) -> tuple[Self, list[int]]:
-        """Each name's position, adding the people who are new."""
-        people = list(self.annotators)
-        known = {name_key(person.name): index for index, person in enumerate(people)}
-        positions = []
-        for name in names:
-            positions.append(known.setdefault(name_key(name), len(people)))
-            if positions[-1] == len(people):
-                people.append(Annotator(name.strip()))
-        return replace(self, annotators=tuple(people)), positions
-
-    def with_answers(self, answers: Table, sort_members: Table | None = None) -> Self:
-        if len(self.answers) + len(answers) > MAX_ANSWERS:
-            raise InputError(f"A study holds at most {MAX_ANSWERS:,} answers.")
-        members = self.sort_members
-        if sort_members is not None:
-            members = joined(members, sort_members)
-        return replace(self, answers=joined(self.answers, answers), sort_members=members)
-
-    def with_retraction(self, answer_id: int) -> Self:
-        row = np.array([(answer_id, time.time())], RETRACTION)
-        return replace(self, retractions=joined(self.retractions, row))
-
-    def with_curve(self, curve: Curve) -> Self:
-        """Add a curve, in place of the construct's curve of that name."""
-        key = (curve.construct, curve.name)
-        others = (old for old in self.curves if (old.construct, old.name) != key)
-        return replace(self, curves=(*others, curve))
-
-    def with_construct_changed(self, index: int, **changes: Any) -> Self:
-        return replace(self, constructs=_changed(self.constructs, index, changes))
-
-    def with_annotator_changed(self, index: int, **changes: Any) -> Self:
-        return replace(self, annotators=_changed(self.annotators, index, changes))
-
-
-def _changed(records: tuple[Any, ...], index: int, changes: dict[str, Any]) -> tuple[Any, ...]:
-    record = replace(records[index], **changes, changed_at=time.time())
-    return (*records[:index], record, *records[index + 1 :])
-
-
 def name_key(name: str) -> str:
     """Names that differ only in letter case, spacing or how an accent is stored are one name."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
@@ -293,6 +177,9 @@ def name_key(name: str) -> str:
 def index_of(records: Sequence[Video | Construct | Annotator | Curve], name: str, what: str) -> int:
     for index, record in enumerate(records):
         if name_key(record.name) == name_key(name):
+            return index
+    for index, record in enumerate(records):
+        if isinstance(record, Annotator) and name_key(record.code) == name_key(name):
             return index
     known = ", ".join(record.name for record in records[:12]) or "none"
     raise InputError(f'The study has no {what} called "{name}". It has: {known}.')

@@ -1,5 +1,6 @@
 """The long tables of a study: their columns, the codes in them, and quick ways to handle rows."""
 
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any
 
@@ -35,6 +36,13 @@ class Choice(IntEnum):
     CANT_TELL = 2
 
 
+class Removed(IntEnum):
+    ANSWER = 0
+    VIDEO = 1
+    CONSTRUCT = 2
+    ANNOTATOR = 3
+
+
 ITEM = np.dtype(
     [
         ("video", "<i4"),
@@ -42,6 +50,7 @@ ITEM = np.dtype(
         ("start_s", "<f8"),
         ("end_s", "<f8"),
         ("source_time_s", "<f8"),
+        ("content", "<i8"),
     ]
 )
 ANSWER = np.dtype(
@@ -54,6 +63,8 @@ ANSWER = np.dtype(
         ("left", "<i4"),
         ("right", "<i4"),
         ("response_s", "<f4"),
+        ("clip_s", "<f4"),
+        ("batch", "<i4"),
         ("kind", "i1"),
         ("reason", "i1"),
         ("choice", "i1"),
@@ -66,6 +77,9 @@ SORT_MEMBER = np.dtype(
 )
 RETRACTION = np.dtype([("answer", "<i8"), ("time", "<f8")])
 ADOPTION = np.dtype([("answer", "<i8"), ("construct", "<i4")])
+# In these two, a row holds while its turn is odd. A merge keeps the higher turn.
+EXCLUSION = np.dtype([("annotator", "<i4"), ("construct", "<i4"), ("turn", "<i4")])
+REMOVAL = np.dtype([("what", "i1"), ("key", "<i8"), ("turn", "<i4"), ("erased", "i1")])
 
 
 def _opaque(rows: Table) -> Table:
@@ -82,13 +96,23 @@ def select(rows: Table, which: NDArray[Any]) -> Table:
     return _opaque(rows)[which].view(rows.dtype)
 
 
+def distinct(rows: Table, identity: Sequence[str], *ranks: NDArray[Any]) -> Table:
+    """A row for each identity, in their order: the one that comes first by `ranks`."""
+    rows = select(rows, np.lexsort([*(rows[column] for column in identity), *ranks][::-1]))
+    first = np.zeros(len(rows), dtype=bool)
+    first[:1] = True
+    for column in identity:
+        first[1:] |= rows[column][1:] != rows[column][:-1]
+    return select(rows, first)
+
+
 def blank_answers(count: int) -> Table:
     """Rows with new ids and nothing else known, for the caller to fill in."""
     rows = np.zeros(count, ANSWER)
     rows["id"] = np.random.default_rng().integers(2**63, size=count)
     for column in ("annotator", "reference", "left", "right", "choice", "expected"):
         rows[column] = NONE
-    rows["time"] = rows["response_s"] = np.nan
+    rows["time"] = rows["response_s"] = rows["clip_s"] = np.nan
     return rows
 
 

@@ -196,4 +196,4 @@ class RatersDialog(QDialog):
         if path := choose_target(
             self, "Save the combined ratings", suggestion, "CSV table (*.csv)"
         ):
-            run_with_progress(self, "Saving", lambda _: self._fused.write_csv(path))
+            run_with_progress(self, "Saving", lambda _: self._fused.write_csv(path, replace=True))

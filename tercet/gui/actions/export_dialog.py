@@ -18,6 +18,7 @@ from tercet.words import counted
 from tercet.workflow.exchange.export_options import MAX_RATE, ExportOptions
 from tercet.workflow.exchange.exporting import Exported, check_options, export, planned_files
 from tercet.workflow.label import SCALES
+from tercet.workflow.setup.people import excluded_names
 from tercet.workflow.sources.table import is_all_film
 
 _TIMES = {"samples": "At each sample", "rate": "At a fixed rate", "frames": "At each video frame"}
@@ -58,7 +59,6 @@ class ExportDialog(FormDialog):
             ("Scale", self.scale),
             ("Values", self._when),
         )
-        self._fields.setRowVisible(self.construct, len(study.constructs) > 1)
         self.derivative = QCheckBox("Add the label's change per second")
         self.per_video = QCheckBox("One file for each video")
         self.codes = QCheckBox("Replace annotators' names by codes")
@@ -88,7 +88,7 @@ class ExportDialog(FormDialog):
         name, construct = self.format.currentData(), self.construct.currentData()
         codes = self.codes.isChecked() and not self.codes.isHidden()
         if not WRITERS[name].holds_labels:
-            return ExportOptions(name, construct=construct, codes=codes)
+            return ExportOptions(name, construct=construct, codes=codes, replace=True)
         times = self.times.currentData()
         return ExportOptions(
             name,
@@ -99,6 +99,7 @@ class ExportDialog(FormDialog):
             self.derivative.isChecked() and not self.derivative.isHidden(),
             self.per_video.isChecked() and not self.per_video.isHidden(),
             codes,
+            replace=True,  # `_export` asks first
         )
 
     def _format_changed(self) -> None:
@@ -108,6 +109,7 @@ class ExportDialog(FormDialog):
     def _refresh(self) -> None:
         document, name = self._document, self.format.currentData()
         study, kind = document.study, WRITERS[name]
+        self._fields.setRowVisible(self.construct, len(study.constructs) > 1 and not kind.is_key)
         self._fields.setRowVisible(self.scale, kind.holds_labels)
         self._fields.setRowVisible(self._when, kind.holds_labels and self._in_time)
         self.rate.setVisible(self.times.currentData() == "rate")
@@ -124,7 +126,7 @@ class ExportDialog(FormDialog):
                 "It is not known which end is high, so the label may be upside down. "
                 "You can set that on the Review page."
             )
-        if n_excluded := sum(person.excluded for person in study.annotators):
+        if not kind.is_key and (n_excluded := len(excluded_names(study, document.construct))):
             notes.append(f"The label leaves out {counted(n_excluded, 'excluded annotator')}.")
         if kind.one_series and (several or len(study.constructs) > 1):
             notes.append("Each video and construct gets a file, named after the one you choose.")

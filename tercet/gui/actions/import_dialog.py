@@ -15,7 +15,13 @@ from tercet.io.formats.answer_files import AnswerFile
 from tercet.study import UNNAMED, Study
 from tercet.words import counted
 from tercet.workflow.exchange.import_preview import Preview, preview
-from tercet.workflow.exchange.importing import FileReport, ImportOptions, add_files, read_files
+from tercet.workflow.exchange.importing import (
+    FileReport,
+    ImportOptions,
+    add_files,
+    construct_in,
+    read_files,
+)
 from tercet.workflow.exchange.numbering import Numbering, UnclearItemsError
 
 ANSWER_FILES = "Answers (*.csv *.tsv *.txt *.xlsx *.xls *.ods)"
@@ -63,7 +69,7 @@ class ImportDialog(FormDialog):
         offered = (
             ("Answers about", self.construct, len(study.constructs) > 1),
             ("Items in the file", self.items, True),
-            ("Numbers count in", self.video, len(study.videos) > 1),
+            ("Items are from", self.video, len(study.videos) > 1),
             ("Answered by", self.annotator, nameless),
             ("Rows like earlier answers", self.repeats, unmarked and len(study.answers) > 0),
         )
@@ -172,4 +178,6 @@ class ImportDialog(FormDialog):
 def _first_construct(study: Study, files: Sequence[AnswerFile], current: int) -> int:
     """The one that a crowd batch says it asked about, or else the one on show."""
     names = [construct.name for construct in study.constructs]
-    return names.index(asked) if (asked := files[0].answers.construct) in names else current
+    return (
+        names.index(asked) if (asked := construct_in(study, files[0].answers)) in names else current
+    )

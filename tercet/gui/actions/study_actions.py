@@ -14,7 +14,6 @@ from tercet.gui.widgets.dialogs import (
     choose_files,
     choose_folder,
     choose_target,
-    confirm,
     reveal,
     show_error,
     tell,
@@ -30,8 +29,13 @@ from tercet.workflow.lab.merging import merge
 from tercet.workflow.lab.packs import make_pack, pack_folder
 from tercet.workflow.lab.report import check_report_name, write_report
 from tercet.workflow.setup.codes import with_codes
-from tercet.workflow.setup.create import checked_name, with_construct, with_videos, with_wording
-from tercet.workflow.setup.renumbering import without_video
+from tercet.workflow.setup.create import (
+    checked_name,
+    unused_path,
+    with_construct,
+    with_videos,
+    with_wording,
+)
 from tercet.workflow.sources.preparing import prepare
 
 
@@ -91,14 +95,6 @@ def edit_construct(document: Document) -> None:
     ).open()
 
 
-def remove_video(document: Document, video: int) -> None:
-    question = (
-        f'Take "{document.study.videos[video].name}" out of the study? Its file is not touched.'
-    )
-    if not is_sampling(document) and confirm(document.window, question, "Remove"):
-        document.apply(lambda study: without_video(study, video))
-
-
 def pack(document: Document) -> None:
     store, window, name = document.store, document.window, QLineEdit()
 
@@ -132,7 +128,6 @@ def merge_copies(document: Document) -> None:
     store, window = document.store, document.window
 
     def ended(outcome: list[str] | Exception) -> None:
-        document.construct = [each.key for each in store.study.constructs].index(shown.key)
         document.reload()
         document.prepare_if_needed()
         if isinstance(outcome, Exception):
@@ -140,7 +135,6 @@ def merge_copies(document: Document) -> None:
         else:
             tell(window, "\n".join(outcome))
 
-    shown = document.study.constructs[document.construct]
     if not is_sampling(document) and (files := choose_files(window, "Merge packs", STUDY_FILES)):
         run_with_progress(window, "Merging", lambda done: merge(store, files, done), ended, ended)
 
@@ -153,7 +147,7 @@ def save_frames(document: Document) -> None:
         write_frames(store.path, store.study, target, progress)
 
     if not is_sampling(document) and (folder := choose_folder(window, "Save the frames in")):
-        target = folder / f"{store.path.stem}-frames"
+        target = unused_path(folder / f"{store.path.stem}-frames", "")
         done = f"The frames and frames.csv are in {target}."
         run_with_progress(window, "Saving the frames", write, lambda _: tell(window, done))
 
@@ -167,7 +161,7 @@ def report(document: Document) -> None:
         path = choose_target(window, "Save the report", suggestion, "Web page (*.html)")
         if path is None:
             raise Cancelled
-        check_report_name(path)
+        check_report_name(path, replace=True)  # the chooser has asked
         study = with_codes(document.study) if codes.isChecked() else document.study
 
         def write(findings: list[Findings]) -> None:
@@ -175,7 +169,7 @@ def report(document: Document) -> None:
             run_with_progress(
                 window,
                 "Saving the report",
-                lambda _: write_report(path, study, findings, plots),
+                lambda _: write_report(path, study, findings, plots, replace=True),
                 lambda _: reveal(path),
             )
 

@@ -12,7 +12,7 @@ from tercet.gui.questions.panel import QuestionPanel
 from tercet.gui.widgets.name_form import NameForm
 from tercet.gui.widgets.parts import PAGE_MARGIN, Message, button, centred, column, frame, row, text
 from tercet.gui.widgets.preferences import preference, set_preference
-from tercet.study import MIN_ITEMS, Kind
+from tercet.study import MIN_ITEMS, Kind, name_key
 from tercet.words import counted
 from tercet.workflow.evaluation.demo import (
     SIMULATED_ANSWERS,
@@ -31,7 +31,7 @@ class AnnotatePage(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document = document
-        self._name = ""
+        self._name = self._code = ""
         self.name_form = NameForm(document.words, self._start_as_user)
         self.panel = QuestionPanel(document)
         self.card, self.attributes_card = LabelCard(document), AttributesCard(document)
@@ -64,6 +64,7 @@ class AnnotatePage(QWidget):
         halves.addWidget(side)
         self.setLayout(column(halves, margin=PAGE_MARGIN))
         self.panel.moved_on.connect(self._show_counts)
+        self.panel.moved_on.connect(document.take_in)
         document.changed.connect(self._refresh)
         document.preparing.connect(self._refresh)
         document.prepared.connect(self._refresh)
@@ -81,7 +82,7 @@ class AnnotatePage(QWidget):
 
     def _start(self, name: str) -> None:
         self._follow(name)
-        self._name = name
+        self._name, self._code = name, ""
         self._refresh()
 
     def _follow(self, name: str) -> None:
@@ -90,13 +91,15 @@ class AnnotatePage(QWidget):
         self.panel.set_session(document.follow(session))
 
     def _forget_name(self) -> None:
-        self._name, self.document.session = "", None
+        self._name, self._code, self.document.session = "", "", None
         self._refresh()
 
     def _refresh(self) -> None:
         document, study = self.document, self.document.study
         if not self.isVisible() or self.panel.unsaved:
             return
+        if self._code:  # the lead may have renamed or deleted this person since
+            self._name = next((p.name for p in study.annotators if p.code == self._code), "")
         if self._name and (document.session is None or document.session is not self.panel.session):
             self._follow(self._name)
         if not has_pictures(study):
@@ -134,6 +137,8 @@ class AnnotatePage(QWidget):
         self._stack.setCurrentWidget(self._ask_name)
 
     def _show_counts(self) -> None:
+        people, key = self.document.study.annotators, name_key(self._name)
+        self._code = next((person.code for person in people if name_key(person.name) == key), "")
         self.card.show_count()
         self.attributes_card.show_count()
         if session := self.panel.session:

@@ -59,7 +59,8 @@ class AnnotatorMode(QWidget):
     def __init__(self, document: Document, leave: Callable[[], object]) -> None:
         super().__init__()
         self.document, self._left, words = document, leave, document.words
-        self._first = document.construct  # where the lead was: new people start here
+        # Where the lead was: new people start here.
+        self._first = document.study.constructs[document.construct].key
         self._sitting: Sitting | None = None
         self.constructs = QComboBox()
         self._construct_field = frame(form((words(Text.ABOUT), self.constructs)))
@@ -87,6 +88,8 @@ class AnnotatorMode(QWidget):
         self._greet()
 
     def _greet(self) -> None:
+        self._sitting = None
+        self.document.take_in()
         study, words = self.document.study, self.document.words
         self.name_form.name.clear()
         self.name_form.offer(study)
@@ -99,7 +102,9 @@ class AnnotatorMode(QWidget):
     def _sit_down(self, name: str) -> None:
         document, index = self.document, self.constructs.currentIndex()
         chosen = index - 1 if index else None
-        self._sitting = Sitting(document.store, name, chosen, self._first, document.rng)
+        keys = [construct.key for construct in document.study.constructs]
+        first = keys.index(self._first) if self._first in keys else 0
+        self._sitting = Sitting(document.store, name, chosen, first, document.rng)
         self._show(self._sitting)
 
     def _take(self, step: Text) -> None:

@@ -1,11 +1,13 @@
 """Who answered how well, and how far people agree."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QHideEvent, QShowEvent
-from PySide6.QtWidgets import QScrollArea, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QPushButton, QScrollArea, QStackedWidget, QTabWidget, QWidget
 
+from tercet.gui.actions import taking_back
 from tercet.gui.actions.sentinel_dialog import edit_sentinels
 from tercet.gui.document import Document
 from tercet.gui.plots.success_plot import SuccessPlot
@@ -45,7 +47,9 @@ class AnnotatorsPage(QWidget):
                 item.setToolTip(tooltip(about.meaning))
         self.table.itemSelectionChanged.connect(self._show_selection)
         self.summary = text(role="strong")
-        self.exclude = button("Exclude", self._toggle_exclusion)
+        self.exclude = self._on_person("Exclude", taking_back.toggle_exclusion)
+        self.rename = self._on_person("Rename…", taking_back.rename_annotator)
+        self.delete = self._on_person("Delete…", taking_back.delete_annotator)
         self.plot, self.agreement = SuccessPlot(), text()
         self.agreement.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.agreement.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -53,7 +57,9 @@ class AnnotatorsPage(QWidget):
         self.pairs.setToolTip(tooltip(f"{TABLE_TITLE}."))
         self.pairs.setSelectionMode(Table.SelectionMode.NoSelection)
         sentinels = [button("Set sentinels…", lambda: edit_sentinels(document)) for _ in "12"]
-        heading = row(self.summary, sentinels[0], self.exclude, grow=self.summary)
+        heading = row(
+            self.summary, sentinels[0], self.rename, self.delete, self.exclude, grow=self.summary
+        )
         advice = (
             "Tercet already gives a guesser's answers little weight. Excluding someone removes "
             "theirs from the label. It can be taken back, and exports record it."
@@ -93,6 +99,13 @@ class AnnotatorsPage(QWidget):
             self._work.discard()
             self._examined = None
 
+    def _on_person(self, words: str, action: Callable[[Document, int], object]) -> QPushButton:
+        def act() -> None:
+            if person := self._selected():
+                action(self.document, person.annotator)
+
+        return button(words, act)
+
     def _refresh(self) -> None:
         study, construct = self.document.study, self.document.construct
         last = self._examined
@@ -100,7 +113,7 @@ class AnnotatorsPage(QWidget):
             return
         self._work.discard()
         self._examined, self.found = (study, construct), None
-        self.exclude.setEnabled(False)
+        self._show_selection()
         if not study.answer_count(construct):
             self._say("Nobody has answered yet", "Each person's pace and accuracy will show here.")
             return
@@ -158,13 +171,7 @@ class AnnotatorsPage(QWidget):
 
     def _show_selection(self) -> None:
         person = self._selected()
-        self.exclude.setEnabled(bool(person and self.found))
+        for each in (self.exclude, self.rename, self.delete):
+            each.setEnabled(bool(person and self.found))
         self.exclude.setText("Include again" if person and person.excluded else "Exclude")
         self.plot.show_people(self.people, [person] if person else self.people)
-
-    def _toggle_exclusion(self) -> None:
-        if person := self._selected():
-            index, excluded = person.annotator, not person.excluded
-            self.document.apply(
-                lambda study: study.with_annotator_changed(index, excluded=excluded)
-            )

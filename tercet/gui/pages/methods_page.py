@@ -194,4 +194,4 @@ class MethodsPage(QWidget):
     def _save_plot(self) -> None:
         suggestion = self.document.path.with_name(f"{self.document.path.stem} method.png")
         if path := choose_target(self, "Save the plot", suggestion, FIGURE_FILES):
-            save_figure(self.map if self.map.isVisible() else self.plot, path)
+            save_figure(self.map if self.map.isVisible() else self.plot, path, replace=True)

@@ -184,14 +184,14 @@ class SimulatePage(QWidget):
     def _save_table(self) -> None:
         path = self._target("Save the table", "simulation.csv", "CSV table (*.csv)")
         if path and self.simulation:
-            self.simulation.write_csv(path)
+            self.simulation.write_csv(path, replace=True)
 
     def _save_plot(self) -> None:
         path = self._target("Save the plot", "simulation.png", FIGURE_FILES)
         if path and self.simulation:
             figure = simulation_figure(self.simulation, self.view.currentData())
             figure.deleteLater()
-            save_figure(figure, path)
+            save_figure(figure, path, replace=True)
 
 
 def _cells(series: Series, target: float) -> list[str]:

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from tercet.gui.actions import study_actions
+from tercet.gui.actions import study_actions, taking_back
 from tercet.gui.actions.media_notice import find_videos
 from tercet.gui.actions.settings_dialog import edit_settings
 from tercet.gui.document import Document
-from tercet.gui.widgets.parts import PAGE_MARGIN, Table, button, card, column, row, text
+from tercet.gui.widgets.parts import PAGE_MARGIN, Table, button, card, column, row, text, tooltip
 from tercet.workflow.results.effort import answers_to_expect, effort_in_words
 from tercet.workflow.results.summary import summarise, video_remarks
 
@@ -27,22 +27,31 @@ class StudyPage(QWidget):
         add_videos = self._button("Add videos…", study_actions.add_videos)
         add_construct = self._button("Add a construct…", study_actions.add_construct)
         change = self._button("Edit…", study_actions.edit_construct)
-        self._remove = button(
-            "Remove…", lambda: study_actions.remove_video(document, self.videos.currentRow())
+        self.remove = button(
+            "Remove…", lambda: taking_back.remove_video(document, self.videos.currentRow())
         )
-        self._remove.setEnabled(False)
-        self.videos.itemSelectionChanged.connect(
-            lambda: self._remove.setEnabled(bool(self.videos.selectedItems()))
+        self.erase = button(
+            "Erase…", lambda: taking_back.erase_video(document, self.videos.currentRow())
         )
+        self.remove.setToolTip(
+            tooltip("For a video that was added by mistake, and has no answers.")
+        )
+        self.erase.setToolTip(
+            tooltip("For withdrawn consent: the video's answers, frames and backups go too.")
+        )
+        self.delete = self._button("Delete…", taking_back.delete_construct)
+        self._offer_removal()
+        self.videos.itemSelectionChanged.connect(self._offer_removal)
         self.constructs.itemSelectionChanged.connect(self._choose_construct)
         self.constructs.itemActivated.connect(lambda _: study_actions.edit_construct(document))
         lists = row(
             card(
-                row(text("Videos", "strong"), None, self._find, self._remove, add_videos),
+                row(text("Videos", "strong"), None, self.remove, self.erase, add_videos),
                 self.videos,
+                self._find,
             ),
             card(
-                row(text("Constructs", "strong"), None, change, add_construct),
+                row(text("Constructs", "strong"), None, change, self.delete, add_construct),
                 self.constructs,
                 self._effort,
             ),
@@ -85,6 +94,10 @@ class StudyPage(QWidget):
         buttons = row(*(self._button(*action) for action in actions.items()), None)
         return card(text(title, "strong"), text(about, "muted"), buttons)
 
+    def _offer_removal(self) -> None:
+        for each in (self.remove, self.erase):
+            each.setEnabled(bool(self.videos.selectedItems()))
+
     def _choose_construct(self) -> None:
         if self.constructs.selectedItems():
             self.document.choose_construct(self.constructs.currentRow())
@@ -113,6 +126,7 @@ class StudyPage(QWidget):
                 for each, told in zip(study.constructs, facts["constructs"], strict=True)
             ]
         )
+        self.delete.setEnabled(len(study.constructs) > 1)
         current = study.constructs[self.document.construct]
         effort = effort_in_words(answers_to_expect(study), study.settings, construct=current)
         self._effort.setText(f"The selected construct needs {effort} in all.")

@@ -13,12 +13,14 @@ from tercet.errors import InputError
 from tercet.gui.plots.label_plot import LabelPlot
 from tercet.gui.widgets.application import application
 from tercet.gui.widgets.theme import LIGHT
-from tercet.io.study.file import check_output, writing_output
+from tercet.io.formats.outputs import Output
 from tercet.study import Study
 from tercet.workflow.label import Label
 
 FIGURE_FILES = "PNG image (*.png);;SVG drawing (*.svg)"
 _PNG_SCALE = 2
+_MAKER = "Tercet"
+FIGURE = Output("plot", f".*(tEXtSoftware\\0|<desc>){_MAKER}")
 
 
 def lay_out(plot: QGraphicsView, width: int = 960, height: int = 360) -> None:
@@ -57,26 +59,28 @@ def figure_bytes(plot: QGraphicsView, suffix: str) -> bytes:
         image = QImage(area.size() * _PNG_SCALE, QImage.Format.Format_RGB32)
         image.setDevicePixelRatio(_PNG_SCALE)
         _paint(plot, area, image)
+        image.setText("Software", _MAKER)
         image.save(output, "PNG")  # type: ignore[call-overload]
     else:
         drawing = QSvgGenerator(size=area.size(), viewBox=QRectF(area), title=plot.accessibleName())
+        drawing.setDescription(_MAKER)
         drawing.setResolution(plot.logicalDpiX())
         drawing.setOutputDevice(output)
         _paint(plot, area, drawing)
     return bytes(output.data().data())
 
 
-def check_figure_name(path: Path) -> None:
+def check_figure_name(path: Path, replace: bool = False) -> None:
     """Call before a long fit, so that it does not fail at its end."""
-    check_output(path)
+    FIGURE.check(path, replace)
     if path.suffix.lower() not in (".png", ".svg"):
         raise InputError(f"A plot is saved as .png or .svg, not as {path.suffix or 'a bare name'}.")
 
 
-def save_figure(plot: QGraphicsView, path: Path) -> None:
-    check_figure_name(path)
+def save_figure(plot: QGraphicsView, path: Path, replace: bool = False) -> None:
+    check_figure_name(path, replace)
     content = figure_bytes(plot, path.suffix)
-    with writing_output(path) as file:
+    with FIGURE.writing(path, replace) as file:
         file.write(content)
 
 

@@ -27,6 +27,6 @@ def save_elsewhere(document: Document, then: Callable[[], object] = lambda: None
     run_with_progress(
         window,
         "Copying the pictures",
-        lambda progress: copy_media(old, new, progress),
+        lambda progress: copy_media(old, new, document.study, progress),
         lambda _: document.media_moved(),
     )

@@ -1,15 +1,16 @@
 """What the window shows: the start page, a new study's set-up, or an open study."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QSize, Signal
+from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
-from tercet.errors import InputError
+from tercet.errors import InputError, TercetError
 from tercet.gui.document import Document
 from tercet.gui.pages.annotator_mode import AnnotatorMode
 from tercet.gui.pages.new_study_page import NewStudyPage
@@ -41,6 +42,7 @@ from tercet.workflow.setup.restoring import describe_backup, restore_newest
 from tercet.workflow.sources.table import has_pictures
 
 _FRAME = QSize(16, 48)  # room for the title bar and borders
+_WATCH_MS = 2000
 
 
 class Frame(QMainWindow):
@@ -63,6 +65,23 @@ class Frame(QMainWindow):
         self.resize((self.screen().availableSize() - _FRAME).boundedTo(QSize(1280, 800)))
         self.restoreGeometry(bytes.fromhex(preference("geometry")))
         self._show_state()
+        self._watch = QTimer(self, interval=_WATCH_MS)
+        self._watch.timeout.connect(self.watch_file)
+        self._watch.start()
+
+    def watch_file(self) -> None:
+        """A sync service may replace the open study's file, and the user may rename it."""
+        document = self.document
+        if not document or running_jobs() or QApplication.activeModalWidget():
+            return
+        with suppress(TercetError):  # the next answer says so, or closing does
+            document.store.keep_up()
+        asking = any(panel.isVisible() or panel.unsaved for panel in self.panels())
+        if not (asking or self.findChild(AnnotatorMode)):
+            document.take_in()
+        if self.windowTitle() != self._title():
+            remember_study(document.path)
+            self._show_state()
 
     def warm_up(self) -> None:
         """Load the engine, compiling it on the first launch, while the user finds a video."""
@@ -175,6 +194,13 @@ class Frame(QMainWindow):
         question = "The last answer is not saved yet, and would be lost."
         if any(panel.unsaved for panel in self.panels()) and not confirm(self, question, "Close"):
             return False
+        if self.document and self.document.store.has_saved:
+            try:
+                self.document.store.keep_up()
+            except TercetError as error:
+                advice = "If you close now, the latest answers are only in the study's backup."
+                if not confirm(self, f"{error}\n\n{advice}", "Close"):
+                    return False
         self._close_document()
         self.new_study_page = None
         for page in [self._pages.widget(index) for index in range(1, self._pages.count())]:
@@ -241,8 +267,9 @@ class Frame(QMainWindow):
             show_error(self, error)
             return
         question = (
-            f"{error.path.name} is damaged. Go back to its newest backup, "
-            f"{describe_backup(backup)}? The damaged file is kept beside it."
+            f"{error.path.name} is {'gone' if error.lost else 'damaged'}. Go back to its newest "
+            f"backup, {describe_backup(backup)}?"
+            + ("" if error.lost else " The damaged file is kept beside it.")
         )
         if confirm(self, question, "Restore the backup"):
             path = error.path
@@ -250,6 +277,9 @@ class Frame(QMainWindow):
                 self, "Restoring", lambda _: restore_newest(path), lambda _: self.open_study(path)
             )
 
+    def _title(self) -> str:
+        return f"{self.document.path.stem} — Tercet" if self.document else "Tercet"
+
     def _show_state(self) -> None:
-        self.setWindowTitle(f"{self.document.path.stem} — Tercet" if self.document else "Tercet")
+        self.setWindowTitle(self._title())
         self.document_changed.emit()

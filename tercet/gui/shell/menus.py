@@ -14,6 +14,7 @@ from tercet.gui.actions import (
     sentinel_dialog,
     settings_dialog,
     study_actions,
+    taking_back,
 )
 from tercet.gui.document import Document
 from tercet.gui.questions import rescue
@@ -67,6 +68,7 @@ class Menus:
         menu = bar.addMenu("&Edit")
         self._needing_a_study.append(self._add(menu, "&Undo answer", window.undo, Key.Undo))
         self._needing_a_study[-1].setAutoRepeat(False)
+        self._on_study(menu, "Undo an &import…", taking_back.undo_import)
 
         menu = bar.addMenu("&Study")
         self._on_study(

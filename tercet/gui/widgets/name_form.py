@@ -24,6 +24,9 @@ class NameForm(QFrame):
         self.names.setLineEdit(self.name)
         self.names.setCompleter(None)  # type: ignore[arg-type]  # "Ann" must not become "Anna"
         self.names.setAccessibleName("Your name")
+        self._typed = False
+        self.name.textEdited.connect(self._note_typing)
+        self.names.activated.connect(self._note_typing)
         self.name.returnPressed.connect(self._submit)
         self.start_button = button(words(Text.START), self._submit, "primary")
         self.start_button.setAutoDefault(True)
@@ -35,15 +38,21 @@ class NameForm(QFrame):
 
     def offer(self, study: Study, suggestion: str = "") -> None:
         """List the study's people to choose from."""
-        typed = self.name.text() if self.isVisible() else ""
+        typed = self.name.text() if self.isVisible() and self._typed else ""
         names = [person.name for person in study.annotators if person.name != SIMULATED_NAME]
         self.names.clear()
         self.names.addItems([study.packed_for] if study.packed_for else sorted(names)[:200])
         self.name.setText(typed or study.packed_for or suggestion)
+        if not typed:
+            self._typed = False
+            self.name.selectAll()  # so that another name replaces it
 
     def showEvent(self, event: QShowEvent) -> None:
         self.names.setFocus()
         self.name.selectAll()
+
+    def _note_typing(self) -> None:
+        self._typed = True
 
     def _submit(self) -> None:
         if not (self.start_button.isEnabled() and self.isVisible()):

@@ -22,6 +22,7 @@ class ItemCells:
     positions: Sequence[Column] = ()  # in the tool's own list, from 0
     counts_from: int | None = None  # where the format says how `shown` is numbered
     study_id: str = ""  # of the study that made the questions, where the file says
+    frames: Sequence[Column] = ()  # the names that Tercet gave them, beside `shown`
 
 
 @dataclass(frozen=True, eq=False)

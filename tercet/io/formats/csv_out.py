@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from tercet.io.study.file import writing_output
+from tercet.io.formats.outputs import Output
 from tercet.progress import Progress, no_progress
 
 # Text is a sequence of str, or an array of them. NaN is written as an empty cell.
@@ -29,10 +29,12 @@ def unguarded(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
-def write_csv(path: Path, columns: Mapping[str, Cells], progress: Progress = no_progress) -> None:
-    """A header and equally long columns: whole or not at all, and never over a study."""
-    with writing_output(path) as file:
-        write_table(file, columns, progress)
+def write_csv(
+    path: Path, kind: Output, columns: Mapping[str, Cells], replace: bool = False
+) -> None:
+    """A header and equally long columns."""
+    with kind.writing(path, replace) as file:
+        write_table(file, columns, no_progress)
 
 
 def write_table(file: BinaryIO, columns: Mapping[str, Cells], progress: Progress) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import BinaryIO
 
+from tercet.io.formats.outputs import Output
 from tercet.io.formats.series import Series
 from tercet.progress import Progress
 from tercet.study import Kind, Study, Table, blank_answers
@@ -42,6 +43,7 @@ class Content:
     fits: Sequence[FitFacts] = ()
     remarks: Mapping[str, str] = field(default_factory=dict)
     answers: Table = field(default_factory=lambda: blank_answers(0))
+    frames: Sequence[str] = ()  # each item's name outside the study
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,7 @@ class ExportFormat:
     title: str
     suffixes: tuple[str, ...]
     write: Callable[[BinaryIO, Content], None]
+    output: Output
     kinds: tuple[Kind, ...] = ()  # of the answers that it holds; with none, it holds labels
     every_answer: bool = False  # and not only those that a label rests on
     one_series: bool = False  # a file holds one video's label for one construct, over time
@@ -56,7 +59,8 @@ class ExportFormat:
     rate: float | None = None  # at which the format is usually written
     names_people: bool = False
     by_person: bool = False  # it holds each person's view, in place of the label
+    is_key: bool = False  # it holds only who has which code
 
     @property
     def holds_labels(self) -> bool:
-        return not self.kinds
+        return not (self.kinds or self.is_key)

@@ -46,17 +46,16 @@ def write(file: BinaryIO, content: Content) -> None:
     study, fits, remarks = content.study, content.fits, content.remarks
     image = io.BytesIO()
     with hdf5_image(image, FORMAT, FORMAT_VERSION) as root:
-        excluded = "\n".join(person.name for person in study.annotators if person.excluded)
         now = datetime.now(UTC).isoformat(timespec="seconds")
-        for name, text in {**remarks, "excluded": excluded, "exported_at": now}.items():
+        for name, text in {**remarks, "exported_at": now}.items():
             write_text(root, name, text)
         root.attrs["direction_known"] = int(all(fit.direction_known for fit in fits))
         for name, column in stacked(content.series).items():
             is_text = column.dtype == object
             write_array(root, name, text_array(column.tolist()) if is_text else column)
         write_records(root, "fits", FitFacts, fits)
-        # The study's last label would be mistaken for this one, and curves may name raters.
-        write_tables(root.create_group("study"), replace(study, labels=(), curves=()))
+        # The study's last label would be mistaken for this one.
+        write_tables(root.create_group("study"), replace(study, labels=()))
         _describe(root)
     file.write(image.getbuffer())
 

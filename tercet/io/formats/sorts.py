@@ -4,23 +4,23 @@ from typing import BinaryIO
 
 import numpy as np
 
-from tercet.io.formats.answers import AnswerFormat, FileSorts, ItemCells, durations
+from tercet.io.formats import outputs
+from tercet.io.formats.answers import AnswerFormat, FileSorts, durations
 from tercet.io.formats.csv_out import write_table
 from tercet.io.formats.exports import Content
-from tercet.io.formats.plain import ANNOTATOR, RESPONSE
+from tercet.io.formats.plain import ANNOTATOR, RESPONSE, own_items
 from tercet.io.formats.table import Rows
 
 _COLUMNS = ("sort", "item", "bin")
-_NAME = "item_name"
+_NAME, _FRAME = "item_name", "item_frame"
+OUTPUT = outputs.table("export of sorts", f"sort,item,bin,annotator,response_s(,{_NAME})?,{_FRAME}")
 
 
 def _read(rows: Rows) -> FileSorts:
     for name in ("sort", "bin"):
         rows[name].refuse(rows[name].where(lambda text: not text), f"names no {name}")
-    names, cells = rows.get(_NAME), [rows["item"]]
-    named = names is not None and "" not in names.texts
     return FileSorts(
-        ItemCells([names], cells) if names and named else ItemCells(cells, counts_from=0),
+        own_items(rows, ["item"]),
         rows["sort"],
         rows["bin"],
         rows.get(*ANNOTATOR),
@@ -28,7 +28,7 @@ def _read(rows: Rows) -> FileSorts:
     )
 
 
-SORTS = AnswerFormat("sorts", _COLUMNS, (_NAME, *ANNOTATOR, *RESPONSE), _read)
+SORTS = AnswerFormat("sorts", _COLUMNS, (_NAME, _FRAME, *ANNOTATOR, *RESPONSE), _read)
 
 
 def write(file: BinaryIO, content: Content) -> None:
@@ -44,4 +44,5 @@ def write(file: BinaryIO, content: Content) -> None:
     }
     if study.item_names:
         table[_NAME] = np.array(study.item_names, object)[members["item"]]
+    table[_FRAME] = np.array(content.frames, object)[members["item"]]
     write_table(file, table, content.progress)

@@ -5,6 +5,7 @@ from typing import BinaryIO
 from tercet.io.formats import answer_log, arff, carma, cblearn, elan, label_hdf5, plain, sorts
 from tercet.io.formats.csv_out import write_table
 from tercet.io.formats.exports import TABLE, Content, ExportFormat
+from tercet.io.formats.outputs import Output, table
 from tercet.io.formats.series import stacked
 from tercet.study import Kind
 
@@ -16,28 +17,85 @@ def _write_label_table(file: BinaryIO, content: Content) -> None:
     write_table(file, stacked(content.series), content.progress)
 
 
+def _write_key(file: BinaryIO, content: Content) -> None:
+    people = content.study.annotators
+    columns = {"code": [each.code for each in people], "annotator": [each.name for each in people]}
+    write_table(file, columns, content.progress)
+
+
+_LABEL_COLUMNS = r"label(,(label_\d+|lower|upper|n_answers|derivative|item))*"
 WRITERS = {
-    "csv": ExportFormat("Label table (CSV)", TABLE, _write_label_table),
+    "csv": ExportFormat(
+        "Label table (CSV)",
+        TABLE,
+        _write_label_table,
+        table("label table", f"video,construct,time_s,{_LABEL_COLUMNS}"),
+    ),
     "h5": ExportFormat(
         "Label with answers and settings (HDF5)",
         (".h5", ".hdf5"),
         label_hdf5.write,
+        Output("HDF5 export", f"{label_hdf5.FORMAT}$"),
         names_people=True,
     ),
     "views": ExportFormat(
-        "Each annotator's view (CSV)", TABLE, _write_label_table, names_people=True, by_person=True
+        "Each annotator's view (CSV)",
+        TABLE,
+        _write_label_table,
+        table("table of views", f"video,construct,time_s,annotator,{_LABEL_COLUMNS}"),
+        names_people=True,
+        by_person=True,
     ),
-    "elan": ExportFormat("ELAN time series", TABLE, elan.write, one_series=True),
-    "carma": ExportFormat("CARMA ratings", TABLE, carma.write, one_series=True, in_bins=True),
+    "elan": ExportFormat(
+        "ELAN time series",
+        TABLE,
+        elan.write,
+        Output("ELAN time series", "#time,label,lower,upper(,derivative)?\n"),
+        one_series=True,
+    ),
+    "carma": ExportFormat(
+        "CARMA ratings",
+        TABLE,
+        carma.write,
+        Output("CARMA file", None),
+        one_series=True,
+        in_bins=True,
+    ),
     "arff": ExportFormat(
-        "AVEC gold standard (ARFF)", (".arff",), arff.write, one_series=True, rate=AVEC_RATE
+        "AVEC gold standard (ARFF)",
+        (".arff",),
+        arff.write,
+        Output("ARFF file", None),
+        one_series=True,
+        rate=AVEC_RATE,
     ),
     "answers": ExportFormat(
-        "Answers (plain CSV)", TABLE, plain.write, _TRIPLETS, names_people=True
+        "Answers (plain CSV)", TABLE, plain.write, plain.OUTPUT, _TRIPLETS, names_people=True
     ),
-    "sorts": ExportFormat("Sorts (CSV)", TABLE, sorts.write, (Kind.SORT,), names_people=True),
+    "sorts": ExportFormat(
+        "Sorts (CSV)", TABLE, sorts.write, sorts.OUTPUT, (Kind.SORT,), names_people=True
+    ),
     "log": ExportFormat(
-        "Answers in full detail (CSV)", TABLE, answer_log.write, _CHOICES, True, names_people=True
+        "Answers in full detail (CSV)",
+        TABLE,
+        answer_log.write,
+        answer_log.OUTPUT,
+        _CHOICES,
+        every_answer=True,
+        names_people=True,
     ),
-    "cblearn": ExportFormat("Answers for cblearn", (".npy", *TABLE), cblearn.write, _TRIPLETS),
+    "cblearn": ExportFormat(
+        "Answers for cblearn",
+        (".npy", *TABLE),
+        cblearn.write,
+        Output("cblearn array", None),
+        _TRIPLETS,
+    ),
+    "key": ExportFormat(
+        "Key to annotators' codes (CSV)",
+        TABLE,
+        _write_key,
+        table("key", "code,annotator"),
+        is_key=True,
+    ),
 }

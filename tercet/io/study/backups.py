@@ -1,54 +1,94 @@
-"""Rolling copies of a study, in NAME.backups beside it."""
+"""Rolling copies of a study, in NAME.backups beside it.
 
+They are numbered, since a clock may be wrong, and end as the study's own name does, since x.h5 and
+x.hdf5 share the folder.
+"""
+
+import re
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 from tercet.errors import InputError
 from tercet.io.atomic import copy_file, explaining_write_errors
-from tercet.io.study.file import SUFFIX, read_study
+from tercet.io.study.file import SUFFIX, SUFFIXES, SavedStudy, family_of, read_study, write_study
+from tercet.io.study.folders import backups_folder
+from tercet.study import Study
 
 KEEP = 5
+_NUMBERED = re.compile(r"(\d+)_")
+_DAMAGED = ".damaged-"
 
 
 def backups_of(path: Path) -> list[Path]:
     """Newest first."""
-    return sorted(path.with_suffix(".backups").glob(f"[0-9]*{SUFFIX}"), reverse=True)
+    return _own(path, "[0-9]*")
 
 
-def back_up(path: Path) -> None:
-    folder = path.with_suffix(".backups")
+def back_up(path: Path, study: Study) -> SavedStudy:
+    folder, earlier = backups_folder(path), backups_of(path)
+    number = max(map(_number, earlier), default=0) + 1
     with explaining_write_errors(folder):
         folder.mkdir(exist_ok=True)
-        copy_file(path, folder / f"{_stamp()}{SUFFIX}")
-        for old in backups_of(path)[KEEP:]:
+        backup = write_study(folder / f"{number:06d}_{_stamp()}{path.suffix}", study)
+        for old in earlier[KEEP - 1 :]:
             old.unlink()
+    return backup
 
 
 def keep_old_format(path: Path, version: int) -> None:
     """A copy that the release which wrote it still opens. It never rolls away."""
-    folder = path.with_suffix(".backups")
+    folder = backups_folder(path)
     with explaining_write_errors(folder):
         folder.mkdir(exist_ok=True)
-        copy_file(path, folder / f"format-{version}_{_stamp()}{SUFFIX}")
+        copy_file(path, folder / f"format-{version}_{_stamp()}{path.suffix}")
+
+
+def set_aside_others(path: Path, family: str) -> None:
+    """An earlier study of this name must neither be restored in its place nor roll away."""
+    for backup in _own(path, "[!.]*"):
+        if (other := family_of(backup)) not in ("", family):
+            with suppress(OSError):
+                (folder := backup.parent / f"earlier-study-{other[-8:]}").mkdir(exist_ok=True)
+                backup.rename(folder / backup.name)
+
+
+def spare_copies(path: Path, family: str) -> list[Path]:
+    """Every backup and damaged file that may hold something of this study."""
+    files = [file for file in backups_folder(path).rglob("*") if file.is_file()]
+    files += [file for file in path.parent.iterdir() if file.name.startswith(path.name + _DAMAGED)]
+    return [file for file in files if family_of(file) in ("", family)]
 
 
 def newest_sound_backup(path: Path) -> Path | None:
-    old_formats = sorted(path.with_suffix(".backups").glob(f"format-*{SUFFIX}"), reverse=True)
-    for backup in backups_of(path) + old_formats:
-        try:
-            read_study(backup)
-        except InputError:
-            continue
-        return backup
+    backups = backups_of(path) + _own(path, "format-*")
+    family = next(filter(None, map(family_of, backups)), "")
+    for backup in backups:
+        with suppress(InputError):
+            if read_study(backup).family == family:
+                return backup
     return None
 
 
-def restore(path: Path, backup: Path) -> Path:
-    """Put `backup` in the study's place. Returns where the damaged file is kept."""
-    kept = path.with_name(f"{path.name}.damaged-{_stamp()}")
+def keep_damaged(path: Path) -> Path:
+    kept = path.with_name(f"{path.name}{_DAMAGED}{_stamp()}")
     copy_file(path, kept)
-    copy_file(backup, path)
     return kept
+
+
+def _own(path: Path, pattern: str) -> list[Path]:
+    files = [file for file in backups_folder(path).glob(pattern) if file.is_file()]
+    own = [file for file in files if _number(file) and file.suffix == path.suffix]
+    # Format 1 gave backups no number, and one ending. A neighbour's are told by its id.
+    if unnumbered := [f for f in files if not _number(f) and f.suffix in (SUFFIX, path.suffix)]:
+        beside = {path.with_suffix(suffix) for suffix in SUFFIXES} - {path}
+        others = set(map(family_of, beside)) - {"", family_of(path)}
+        own += [file for file in unnumbered if family_of(file) not in others]
+    return sorted(own, key=lambda file: (_number(file), file.name), reverse=True)
+
+
+def _number(backup: Path) -> int:
+    return int(match[1]) if (match := _NUMBERED.match(backup.name)) else 0
 
 
 def _stamp() -> str:

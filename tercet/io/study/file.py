@@ -3,20 +3,23 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import h5py
 import numpy as np
+from numpy.typing import NDArray
 
 from tercet.errors import InputError
-from tercet.io.atomic import replacing
-from tercet.io.media.streams import VIDEO_SUFFIXES
+from tercet.io.atomic import explaining_write_errors, replacing
+from tercet.io.study import recent
+from tercet.io.study.folders import backups_folder
 from tercet.io.study.tables import (
     as_records,
     as_rows,
+    columns_of,
     decoded,
-    read_table,
     text_array,
     write_array,
     write_records,
@@ -26,21 +29,27 @@ from tercet.io.study.upgrades import FORMAT_VERSION, upgraded
 from tercet.study import (
     ADOPTION,
     ANSWER,
+    EXCLUSION,
     ITEM,
     NONE,
+    REMOVAL,
     RETRACTION,
     SORT_MEMBER,
     Annotator,
     Choice,
     Construct,
     Curve,
+    Import,
+    Join,
     Kind,
     Reason,
     SavedLabel,
     Settings,
     Study,
+    Table,
     Video,
 )
+from tercet.study.codes import public_id
 from tercet.version import __version__
 
 FORMAT = "tercet-study"
@@ -55,6 +64,8 @@ _RECORDS = {
     "annotators": Annotator,
     "labels": SavedLabel,
     "curves": Curve,
+    "imports": Import,
+    "joins": Join,
 }
 _TABLES = {
     "items": ITEM,
@@ -63,17 +74,65 @@ _TABLES = {
     "sort_members": SORT_MEMBER,
     "retractions": RETRACTION,
     "adoptions": ADOPTION,
+    "exclusions": EXCLUSION,
+    "removals": REMOVAL,
 }
+_FIELDS = {*_TEXTS, *_RECORDS, *_TABLES, "settings", "item_names"} - {"labels"}
 # What h5py raises for a damaged file depends on where the damage lies.
 _DAMAGE = (OSError, KeyError, ValueError, TypeError, RuntimeError, OverflowError)
 
 
 class DamagedStudyError(InputError):
+    """Or lost: either way, a backup may help."""
+
     def __init__(self, path: Path) -> None:
+        self.path, self.lost = path, not path.exists()
+        fault = f"{path} is damaged, or is not a Tercet study."
         advice = " `tercet restore STUDY` brings back its newest backup."
-        advice = advice if path.with_suffix(".backups").is_dir() else ""
-        super().__init__(f"{path} is damaged, or is not a Tercet study.{advice}")
-        self.path = path
+        advice = advice if path.name and backups_folder(path).is_dir() else ""
+        super().__init__((f"There is no study at {path}." if self.lost else fault) + advice)
+
+
+@dataclass
+class SavedStudy:
+    """A study, and the file that holds it."""
+
+    path: Path
+    study: Study
+    block: recent.Block
+    version: int = FORMAT_VERSION
+
+    def is_at(self, path: Path) -> bool:
+        with path.open("rb") as file:
+            return self.block.is_in(file)
+
+    def catch_up(self, study: Study) -> bool:
+        """Save `study` in place, if all that it adds is a few answers, or undoes them.
+
+        The last label then waits for the next rewriting: it is only a head start.
+        """
+        old = vars(self.study)
+        for name, new in vars(study).items():
+            if name in recent.TABLES:
+                known = new[: len(old[name])]
+                if new is not old[name] and not np.array_equal(_bytes(known), _bytes(old[name])):
+                    return False
+            elif name in _FIELDS and not _same(new, old[name]):
+                return False
+        rows = [getattr(study, name)[len(old[name]) :] for name in recent.TABLES]
+        with explaining_write_errors(self.path):
+            if not any(map(len, rows)) or not self.block.add(self.path, rows):
+                return False
+        self.study = study
+        return True
+
+
+def _same(new: object, old: object) -> bool:
+    return new is old or (not isinstance(new, np.ndarray) and new == old)
+
+
+def _bytes(rows: Table) -> NDArray[np.uint8]:
+    return np.ascontiguousarray(rows).view(np.uint8)
 
 
 @contextmanager
@@ -98,26 +157,44 @@ def write_tables(group: h5py.Group, study: Study) -> None:
     write_array(group, "item_names", text_array(study.item_names))
 
 
-def write_study(path: Path, study: Study) -> None:
+def write_study(path: Path, study: Study) -> SavedStudy:
     """When this returns, the study is on disk."""
     image = io.BytesIO()
     with hdf5_image(image, FORMAT, FORMAT_VERSION) as file:
         write_tables(file, study)
+        block = recent.new_block(sum(table.nbytes for table in file.values()))
+        offset = file.create_dataset(
+            recent.NAME, data=np.frombuffer(block, np.uint8)
+        ).id.get_offset()
     with replacing(path) as output:
         output.write(image.getbuffer())
+    return SavedStudy(path, study, recent.Block.found(offset, block))
 
 
 def read_study(path: Path) -> Study:
     """In today's format, whichever version the file has."""
+    return read_saved(path).study
+
+
+def read_saved(path: Path) -> SavedStudy:
     try:
         source = path.open("rb")
     except FileNotFoundError:
-        raise InputError(f"There is no study at {path}.") from None
+        raise DamagedStudyError(path) from None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     try:
         with source, h5py.File(source, "r") as file:
-            study = _read_tables(file, _checked_version(path, file))
+            version = _checked_version(path, file)
+            tables = {name: node[()] for name, node in file.items()}
+            if recent.NAME in tables:
+                content = tables.pop(recent.NAME).tobytes()
+                block = recent.Block.found(file[recent.NAME].id.get_offset(), content)
+                tables = recent.with_recent(tables, content)
+            else:
+                source.seek(0)
+                block = recent.Block(0, source.read())  # only all its bytes say which file it is
+            study = _as_study(tables, {name: decoded(file.attrs[name]) for name in _TEXTS}, version)
     except InputError:
         raise
     except _DAMAGE as error:
@@ -125,7 +202,14 @@ def read_study(path: Path) -> Study:
     _refuse_the_unknown(path, study)
     if not _references_hold(study):
         raise DamagedStudyError(path)
-    return study
+    return SavedStudy(path, study, block, version)
+
+
+def family_of(path: Path) -> str:
+    """Which study a file is a copy of, read quickly. Empty where that cannot be told."""
+    with suppress(*_DAMAGE), path.open("rb") as source, h5py.File(source, "r") as file:
+        return public_id(decoded(file.attrs["id"]))
+    return ""
 
 
 def saved_version(path: Path) -> int:
@@ -135,43 +219,27 @@ def saved_version(path: Path) -> int:
     return FORMAT_VERSION
 
 
-def is_study(path: Path) -> bool:
-    """Whether `path` is a study, counting HDF5 too damaged to tell, which may hold answers."""
+def hdf5_format(path: Path) -> str:
+    """What an HDF5 file says that it is. One too damaged to say may be a study."""
     if not path.is_file():
-        return False
+        return ""
     with path.open("rb") as source:
         if source.read(len(_SIGNATURE)) != _SIGNATURE:
-            return False
+            return ""
         try:
             with h5py.File(source, "r") as file:
-                return _format_of(file) == FORMAT
+                return _format_of(file)
         except _DAMAGE:
-            return True
+            return FORMAT
+
+
+def is_study(path: Path) -> bool:
+    return hdf5_format(path) == FORMAT
 
 
 def looks_like_a_study(path: Path) -> bool:
     """Whether to open `path` as a study, and not as a video."""
     return path.suffix.lower() in SUFFIXES or is_study(path)
-
-
-def check_output(path: Path) -> None:
-    """Call before a long job, so that it does not fail at its end."""
-    if is_study(path):
-        raise InputError(f"{path} is a study, and Tercet never overwrites one. Use another name.")
-    if path.suffix.lower() in VIDEO_SUFFIXES:
-        raise InputError(f"{path} is the name of a video, and Tercet never overwrites one.")
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Give the name of a file.")
-    if not path.parent.is_dir():
-        raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
-
-
-@contextmanager
-def writing_output(path: Path) -> Iterator[BinaryIO]:
-    """How every export, plot and report is written: whole, and never over a study."""
-    check_output(path)
-    with replacing(path) as file:
-        yield file
 
 
 def _format_of(file: h5py.File) -> str:
@@ -195,9 +263,10 @@ def _checked_version(path: Path, file: h5py.File) -> int:
     return version
 
 
-def _read_tables(file: h5py.File, version: int) -> Study:
-    tables = upgraded({name: read_table(node) for name, node in file.items()}, version)
-    parts: dict[str, Any] = {name: decoded(file.attrs[name]) for name in _TEXTS}
+def _as_study(saved: dict[str, Any], parts: dict[str, Any], version: int) -> Study:
+    tables = upgraded(
+        {name: columns_of(rows) for name, rows in saved.items()}, version, parts["id"]
+    )
     (parts["settings"],) = as_records(tables, "settings", Settings)
     parts |= {name: as_records(tables, name, kind) for name, kind in _RECORDS.items()}
     parts |= {name: as_rows(tables[name], layout) for name, layout in _TABLES.items()}
@@ -225,6 +294,8 @@ def _references_hold(study: Study) -> bool:
         (answers["annotator"], 0, len(study.annotators)),
         (study.sort_members["item"], 0, n_items),
         (study.adoptions["construct"], 0, len(study.constructs)),
+        (study.exclusions["construct"], 0, len(study.constructs)),
+        (study.exclusions["annotator"], 0, len(study.annotators)),
     ]
     for rows in (answers, study.rulings):
         side_floor = np.where(rows["kind"] == Kind.SORT, NONE, 0)

@@ -1,22 +1,30 @@
 """A study that is open for writing: one writer at a time, and each change on disk at once."""
 
+import shutil
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
+import numpy as np
 from filelock import BaseFileLock, FileLock, Timeout
 
 from tercet.errors import InputError, TercetError
 from tercet.io.atomic import WriteError, explaining_write_errors, remove_partials
-from tercet.io.study.backups import back_up, keep_old_format
-from tercet.io.study.file import read_study, saved_version, write_study
+from tercet.io.study import backups
+from tercet.io.study.file import DamagedStudyError, SavedStudy, read_saved, write_study
+from tercet.io.study.folders import backups_folder, cached_for, media_folder
 from tercet.io.study.upgrades import FORMAT_VERSION
 from tercet.study import Study
+from tercet.study.removing import was_erased
+from tercet.study.union import union
 
 BACKUP_EVERY_S = 300
+# A new backup costs at most this for each answer since the last. Until then, that one is added to.
+_BACKUP_BYTES_AN_ANSWER = 16_000
 
 
 class StudyInUseError(TercetError):
@@ -24,67 +32,76 @@ class StudyInUseError(TercetError):
 
 
 class StudyStore:
-    """`study` is always what the file holds. Any thread may read it or call `update`."""
+    """The file holds all of `study`. Any thread may read that, or call `update`.
+
+    Where a sync service brings in another computer's copy, the file holds the union of both at
+    once. `study` keeps its numbering, which its users rely on, until they call `take_in`.
+    """
 
     def __init__(self, path: Path, new: Study | None = None) -> None:
         """Open the study at `path`, or create it from `new`."""
         self.path = path.resolve()
-        self._updating = threading.Lock()
+        self._updating = threading.RLock()
         self._backed_up_at = time.monotonic()
+        self._backup: SavedStudy | None = None
         self._backup_is_current = True
-        if new is None and not path.is_file():
-            raise InputError(f"There is no study at {path}.")
+        self._theirs: Study | None = None
+        self._file_lacks_ours = self.has_saved = False
+        if new is None and not path.exists():
+            raise DamagedStudyError(path)
         self._lock = lock_study(self.path)
         try:
-            if new is not None:
-                _write_new(self.path, new)
-            self.study = read_study(self.path) if new is None else new
-            self._version = saved_version(self.path)
-            self._as_written = self._on_disk()
+            self._keep(read_saved(self.path) if new is None else _write_new(self.path, new))
+            self.study = self._saved.study
+            self._n_backed_up = len(self.study.answers)
+            backups.set_aside_others(self.path, self.study.family)
         except BaseException:
             self._lock.release()
             raise
+
+    @property
+    def has_news(self) -> bool:
+        return self._theirs is not None
 
     def update(self, change: Callable[[Study], Study]) -> Study:
         """Apply `change` and save. If either fails, nothing has changed."""
         with self._updating:
             changed = change(self.study)
-            if changed is self.study:
-                return changed
-            if not self._lock.is_locked:
-                raise WriteError(f"Cannot write {self.path}: the study has been closed.")
-            if self._on_disk() not in (self._as_written, None):
-                # A sync service brought in another computer's copy, whose answers must survive.
-                raise WriteError(
-                    f"Cannot write {self.path}: another program has changed it. "
-                    "Save to another place, then merge the two."
-                )
-            if self._version < FORMAT_VERSION and self.path.exists():
-                keep_old_format(self.path, self._version)
-            self._version = FORMAT_VERSION
-            write_study(self.path, changed)
-            self.study, self._as_written = changed, self._on_disk()
-            self._backup_is_current = not len(changed.answers)
-            if (
-                not self._backup_is_current
-                and time.monotonic() - self._backed_up_at > BACKUP_EVERY_S
-            ):
-                self._back_up()
+            if changed is not self.study:
+                self._look()
+                self._save(changed)
             return changed
+
+    def keep_up(self) -> None:
+        """Make sure that the file still holds the study, whatever has happened to it."""
+        with self._updating:
+            self._look()
+            if self._file_lacks_ours:
+                self._save(self.study)
+
+    def take_in(self) -> None:
+        """Add to `study` what another computer's copy brought. Any number in it may change."""
+        with self._updating:
+            self._look()
+            if self._theirs is not None:
+                self._save(union(self.study, self._theirs), with_theirs=True)
 
     def move_to(self, path: Path, change: Callable[[Study], Study]) -> None:
         """Go on in a new file, when the old one can no longer be written."""
         with self._updating:
-            moved = StudyStore(path, change(self.study))
-            with suppress(OSError):
-                self._lock.release()
-            self.path, self.study, self._version = moved.path, moved.study, moved._version
-            self._lock, self._as_written = moved._lock, moved._as_written
+            study, theirs = change(self.study), self._theirs and change(self._theirs)
+            self._go_to(path.resolve(), lambda new: _write_new(new, study))
+            self.study, self._theirs, self._file_lacks_ours = study, theirs, theirs is not None
 
     def close(self) -> None:
         with self._updating:
-            if not self._backup_is_current:
-                self._back_up()
+            if self._lock.is_locked:
+                with suppress(TercetError):  # then the backup has what the file lacks
+                    self.take_in()
+                    if self._file_lacks_ours or self._saved.block.holds_changes:
+                        self._save(self.study, whole=True)
+                if not self._backup_is_current:
+                    self._back_up(whole=True)
             with suppress(OSError):  # its drive may be gone
                 self._lock.release()
 
@@ -101,18 +118,104 @@ class StudyStore:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _on_disk(self) -> tuple[int, int] | None:
-        try:
-            status = self.path.stat()
-        except OSError:
-            return None
-        return status.st_size, status.st_mtime_ns
+    def _keep(self, saved: SavedStudy) -> None:
+        self._saved = saved
+        with explaining_write_errors(saved.path):
+            self._inode = saved.path.stat().st_ino
 
-    def _back_up(self) -> None:
-        self._backed_up_at = time.monotonic()
+    def _save(self, study: Study, whole: bool = False, with_theirs: bool = False) -> None:
+        if self._saved.version < FORMAT_VERSION:
+            backups.keep_old_format(self.path, self._saved.version)
+        erasing = self._before_losing(study)
+        alone = with_theirs or self._theirs is None
+        if self._theirs is not None and not alone:
+            self._keep(write_study(self.path, union(study, self._theirs)))
+        elif whole or self._file_lacks_ours or self.has_news or not self._saved.catch_up(study):
+            self._keep(write_study(self.path, study))
+        self.study, self._file_lacks_ours, self.has_saved = study, False, True
+        self._theirs = None if alone else self._theirs
+        if not whole:
+            self._backup_is_current = not len(study.answers)
+            due = erasing or time.monotonic() - self._backed_up_at > BACKUP_EVERY_S
+            if due and not self._backup_is_current:
+                self._back_up()
+
+    def _look(self) -> None:
+        """Find out what other programs have done to the file."""
+        if not self._lock.is_locked:
+            raise WriteError(f"Cannot write {self.path}: the study has been closed.")
+        with explaining_write_errors(self.path):
+            if self.path.parent.is_dir() and not self.path.exists():
+                self._follow_renaming()
+            if self._saved.is_at(self.path):
+                return
+        try:
+            found = read_saved(self.path)
+        except DamagedStudyError:
+            if not self._file_lacks_ours:
+                backups.keep_damaged(self.path)
+            self._file_lacks_ours = True
+            return
+        except InputError as error:
+            raise WriteError(f"Another program has replaced the study's file: {error}") from error
+        if found.study.family != self.study.family:
+            raise WriteError(f'{self.path} has been replaced by the study "{found.study.name}".')
+        self._theirs = union(self._theirs, found.study) if self._theirs else found.study
+        self._keep(found)
+        self._file_lacks_ours = True
+
+    def _follow_renaming(self) -> None:
+        old = self.path
+        for new in old.parent.iterdir():
+            if new.is_file() and new.stat().st_ino == self._inode and self._saved.is_at(new):
+                self._go_to(new, lambda path: replace(self._saved, path=path))
+                for folder in (media_folder, backups_folder):
+                    with suppress(OSError):  # the user may have renamed it too
+                        folder(old).rename(folder(new))
+                return
+        raise WriteError(f"{old} has been moved or deleted. Put it back, or save elsewhere.")
+
+    def _go_to(self, path: Path, saving: Callable[[Path], SavedStudy]) -> None:
+        lock = self._lock if path == self.path else lock_study(path)
+        try:
+            self._keep(saving(path))
+            lock, self._lock, self.path, self._backup = self._lock, lock, path, None
+        finally:
+            if lock is not self._lock:
+                with suppress(OSError):
+                    lock.release()
+        backups.set_aside_others(path, self.study.family)
+
+    def _before_losing(self, study: Study) -> bool:
+        """A removal is backed up first, and an erasure leaves no backup. Says which it is."""
+        old, kept = self.study, {video.key for video in study.videos}
+        if study.removals is old.removals and study.joins == old.joins:
+            return False
+        gone = [video.key for video in old.videos if video.key not in kept]
+        erasing = any(was_erased(study, key) for key in gone)
+        with explaining_write_errors(self.path):
+            if erasing:
+                self._backup = None
+                for file in backups.spare_copies(self.path, study.family):
+                    file.unlink()
+            elif (
+                study.joins != old.joins
+                or not np.isin(old.answers["id"], study.answers["id"]).all()
+            ):
+                backups.back_up(self.path, old)
+            for folder in (folder for key in gone for folder in cached_for(self.path, key)):
+                shutil.rmtree(folder)
+        return erasing
+
+    def _back_up(self, whole: bool = False) -> None:
+        self._backed_up_at, study, last = time.monotonic(), self.study, self._backup
+        worth_a_copy = (len(study.answers) - self._n_backed_up) * _BACKUP_BYTES_AN_ANSWER
+        in_place = last and not whole and worth_a_copy < study.answers.nbytes + study.items.nbytes
         # The study itself is saved. No room for a spare copy must not stop the annotator.
         with suppress(WriteError):
-            back_up(self.path)
+            if not (in_place and last and last.path.exists() and last.catch_up(study)):
+                self._backup = backups.back_up(self.path, study)
+                self._n_backed_up = len(study.answers)
             self._backup_is_current = True
 
 
@@ -132,7 +235,7 @@ def lock_study(path: Path) -> BaseFileLock:
     return lock
 
 
-def _write_new(path: Path, study: Study) -> None:
+def _write_new(path: Path, study: Study) -> SavedStudy:
     if path.exists():
         raise InputError(f"{path} already exists, and Tercet never overwrites it.")
-    write_study(path, study)
+    return write_study(path, study)

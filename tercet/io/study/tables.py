@@ -60,9 +60,8 @@ def write_records(group: h5py.Group, name: str, kind: Any, records: Sequence[Any
     write_array(group, name, table)
 
 
-def read_table(node: h5py.Dataset) -> Columns:
+def columns_of(rows: NDArray[Any]) -> Columns:
     """A plain array counts as one column with no name."""
-    rows = node[()]
     return {name: rows[name] for name in rows.dtype.names} if rows.dtype.names else {"": rows}
 
 

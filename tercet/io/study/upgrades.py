@@ -1,18 +1,68 @@
 """Bringing an older study's tables up to today's format, one version at a time."""
 
+import json
+import re
 from collections.abc import Callable
 
-from tercet.io.study.tables import Columns
+import numpy as np
+
+from tercet.io.study.tables import Columns, decoded, text_array
+from tercet.study import EXCLUSION, REMOVAL, Reason, name_key
+from tercet.study.codes import code_for, code_from
 
 Tables = dict[str, Columns]
 
+_HIDDEN_NAME = re.compile(r"annotator #([0-9a-f]{12})")
+
+
+def _to_version_2(tables: Tables, study_id: str) -> Tables:
+    settings = tables["settings"]
+    for rows in (tables["answers"], tables["rulings"]):
+        # Only an answer given here since the last change of settings is known to have had them.
+        known = rows["time"] > settings.get("changed_at", [np.inf])[0]
+        known &= (rows["reason"] != Reason.IMPORTED) & (rows["sides_known"] == 1)
+        rows["clip_s"] = np.where(known, settings.get("clip_s", [0])[0], np.nan)
+        rows["batch"] = np.zeros(len(known))
+    tables["items"]["content"] = np.zeros(len(tables["items"]["video"]))
+
+    people = tables["annotators"]
+    names, codes = list(map(decoded, people["name"])), []
+    hidden = list(map(_HIDDEN_NAME.fullmatch, names))
+    for index, match in enumerate(hidden):
+        codes.append(code_from(match[1]) if match else code_for(study_id, name_key(names[index])))
+        names[index] = codes[-1] if match else names[index]
+    people["name"], people["code"] = text_array(names), text_array(codes)
+
+    # A whole record had a moment. As a fraction of an edit, it ranks below any edit since.
+    edited_fields = {
+        "settings": list(settings.keys() - {"changed_at"}),
+        "constructs": [
+            *("name", "low", "high", "instructions", "questions"),
+            *("n_attributes", "dimensions", "focus"),
+        ],
+        "annotators": ["excluded", "share"],
+        "curves": ["values"],
+    }
+    for name, fields in edited_fields.items():
+        moments = tables[name].get("changed_at", np.zeros(len(next(iter(tables[name].values())))))
+        counts = [dict.fromkeys(fields, at / 1e10) if at else {} for at in moments.tolist()]
+        if name == "annotators":
+            counts = [c | {"name": -1} if h else c for c, h in zip(counts, hidden, strict=True)]
+        tables[name]["edits"] = text_array(
+            [json.dumps(c, sort_keys=True) if c else "" for c in counts]
+        )
+    for name, layout in {"exclusions": EXCLUSION, "removals": REMOVAL}.items():
+        tables[name] = {column: np.empty(0) for column in layout.names or ()}
+    return tables | {"imports": {}, "joins": {}}
+
+
 # For each version, what turns its tables into those of the next. A new field of a record needs no
-# step of its own, since it takes its default; so far, version 2 differs only in those.
-STEPS: list[Callable[[Tables], Tables]] = [dict]
+# step of its own, since it takes its default.
+STEPS: list[Callable[[Tables, str], Tables]] = [_to_version_2]
 FORMAT_VERSION = len(STEPS) + 1
 
 
-def upgraded(tables: Tables, version: int) -> Tables:
+def upgraded(tables: Tables, version: int, study_id: str) -> Tables:
     for step in STEPS[version - 1 :]:
-        tables = step(tables)
+        tables = step(tables, study_id)
     return tables

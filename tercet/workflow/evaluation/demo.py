@@ -13,6 +13,7 @@ from tercet.engine.simulation.annotators import STANDARD, Annotator
 from tercet.errors import InputError
 from tercet.io.atomic import explaining_write_errors
 from tercet.io.formats.csv_out import write_csv
+from tercet.io.formats.outputs import Output
 from tercet.io.study.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import Choice, Construct, Curve, Question, Settings, Study
@@ -23,6 +24,7 @@ from tercet.workflow.sitting.session import Session
 from tercet.workflow.sources.preparing import prepare
 
 TRUTH = "True brightness of the demo"
+TRUTH_TABLE = Output("truth of a demo", None)
 SIMULATED_NAME = "Simulated annotator"
 SIMULATED_ANSWERS = 400
 _CONSTRUCT = ("brightness", "dim", "bright")
@@ -79,7 +81,9 @@ def run_demo(folder: Path, progress: Progress = no_progress) -> tuple[Study, Lab
             session, demo_signal(), SIMULATED_ANSWERS, progress=part_of(progress, 0.2, 1)
         )
     study = store.study
-    write_csv(folder / "truth.csv", {"time_s": study.items["time_s"], "truth": demo_signal()})
+    write_csv(
+        folder / "truth.csv", TRUTH_TABLE, {"time_s": study.items["time_s"], "truth": demo_signal()}
+    )
     return study, export_labels(study, folder / "label.csv").labels[0]
 
 

@@ -20,7 +20,9 @@ from tercet.engine.results.method import Method
 from tercet.engine.results.planning import best_reliability, more_annotators
 from tercet.engine.simulation.trial import Outcome, Trial, run_trial
 from tercet.io.formats.csv_out import write_csv
+from tercet.io.formats.outputs import table
 from tercet.progress import Progress, no_progress
+from tercet.study import Settings
 from tercet.words import counted
 from tercet.workflow.evaluation.method_names import method_text, method_title
 from tercet.workflow.evaluation.processes import run_here, run_in_processes
@@ -29,6 +31,10 @@ from tercet.workflow.results.effort import effort_in_words
 
 _TELL_EVERY_S = 0.3
 _MEASURES = ("mse", "rho", "violations", "expected_violations")
+
+SIMULATION_TABLE = table(
+    "simulation", r"signal,frames,noise,level,[\w,]*,(expected_violations|agreement)"
+)
 
 
 @dataclass(frozen=True)
@@ -119,7 +125,9 @@ class Series:
                 f"{np.median(self.rho[:, -1]):.3f}, short of {target:g}. Try more."
             )
         or_fewer = ", or fewer" if typical <= self.answers[0] else ""
-        return f"A correlation of {target:g} takes {effort_in_words(typical)}{or_fewer}."
+        return (
+            f"A correlation of {target:g} takes {effort_in_words(typical, Settings())}{or_fewer}."
+        )
 
     def caution(self, target: float) -> str:
         """What goes with the advice."""
@@ -156,8 +164,8 @@ class Simulation:
                 columns[name] += np.broadcast_to(np.asarray(cells), series.answers.shape).tolist()
         return dict(columns)
 
-    def write_csv(self, path: str | Path) -> None:
-        write_csv(Path(path), self.table())
+    def write_csv(self, path: str | Path, replace: bool = False) -> None:
+        write_csv(Path(path), SIMULATION_TABLE, self.table(), replace)
 
 
 def run_plan(

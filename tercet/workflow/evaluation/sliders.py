@@ -11,6 +11,7 @@ from tercet.arrays import Floats
 from tercet.engine.sliders.fusion import FUSIONS, RATE_HZ, Fusion, FusionSettings, fuse
 from tercet.errors import InputError
 from tercet.io.formats.csv_out import write_csv
+from tercet.io.formats.outputs import table
 from tercet.io.formats.trace import Trace
 from tercet.progress import Progress, no_progress, part_of, step_of
 from tercet.study import Curve, Study
@@ -33,6 +34,8 @@ STUDY_FEATURES = {
 MAX_RATERS = 500
 MAX_RATER_HOURS = 1000
 _UNEVEN_LENGTH = 0.8
+
+FUSED_TABLE = table("table of fused ratings", "(video,)?time_s(,(mean|evaldep|em))+")
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,11 +81,12 @@ class FusedRatings:
             raise InputError(f"The ratings run from {first:g} to {last:g} s, which has no frames.")
         return curves
 
-    def write_csv(self, path: Path) -> None:
+    def write_csv(self, path: Path, replace: bool = False) -> None:
         parts = self.videos
         videos = [part.video for part in parts for _ in part.times]
         write_csv(
             path,
+            FUSED_TABLE,
             {
                 **({"video": videos} if any(videos) else {}),
                 "time_s": np.concatenate([part.times for part in parts]),
@@ -91,6 +95,7 @@ class FusedRatings:
                     for method in self.methods
                 },
             },
+            replace,
         )
 
 

@@ -13,6 +13,7 @@ from tercet.study import Construct, Kind, Question, Response, Study
 from tercet.workflow.evaluation.demo import (
     SIMULATED_NAME,
     TRUTH,
+    TRUTH_TABLE,
     demo_study,
     demo_truth,
     simulated_choice,
@@ -89,7 +90,7 @@ def run_sort_demo(folder: Path, progress: Progress = no_progress) -> tuple[Study
     found = discover(study, 0, progress=part_of(progress, 0.9, 1))
     write_attributes(folder / "attributes.csv", study, found)
     truth = {"time_s": study.items["time_s"], "brightness": brightness, "size": size}
-    write_csv(folder / "truth.csv", truth)
+    write_csv(folder / "truth.csv", TRUTH_TABLE, truth)
     return study, found
 
 

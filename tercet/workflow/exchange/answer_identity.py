@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from tercet.arrays import Mask
-from tercet.study import Choice, Kind, Study, Table, name_key, select, triplet_rows
+from tercet.arrays import Ints, Mask
+from tercet.study import MAX_ANSWERS, Choice, Kind, Study, Table, name_key, select, triplet_rows
+from tercet.study.codes import number_for
 
 Keys = NDArray[np.uint64]
 
@@ -59,8 +60,14 @@ def occurrence(keys: Keys) -> NDArray[np.intp]:
     return result
 
 
-def answer_ids(content: Keys, mark: NDArray[Any], repeat: NDArray[Any]) -> NDArray[np.int64]:
-    return (mixed(content, mark, repeat) >> np.uint64(1)).astype(np.int64)
+def _ids(study: Study, content: Keys, mark: NDArray[Any], repeat: NDArray[Any]) -> Ints:
+    """Mixed with the study's own id, or a pack's ids would let anyone try names on them."""
+    plain = mixed(content, mark, repeat)
+    secrets = (np.full(len(plain), number_for(f"{turn} {study.id}")) for turn in range(2))
+    ids, of_format_1 = (
+        (keys >> np.uint64(1)).astype(np.int64) for keys in (mixed(plain, *secrets), plain)
+    )
+    return np.where(_count_in(study.answers["id"], of_format_1) > 0, of_format_1, ids)
 
 
 def identify(
@@ -74,8 +81,11 @@ def identify(
         tool_ids > 0, tool_ids, np.nan_to_num(answers["time"]).round().astype(np.uint64)
     )
     marked, repeat = marks > 0, occurrence(mixed(content, marks))
-    ids = answer_ids(content, marks, np.where(tool_ids > 0, 0, repeat))
-    known = marked & (_count_in(study.answers["id"], ids) > 0)
+    ids = _ids(study, content, marks, np.where(tool_ids > 0, 0, repeat))
+    present = _count_in(study.answers["id"], ids) > 0
+    known = marked & present
+    if repeats != "keep" and _was_renamed(study, ids[present & ~marked], answers):
+        known = present
     known |= (tool_ids > 0) & (repeat > 0)
 
     theirs = np.isin(study.answers["annotator"], answers["annotator"])
@@ -93,8 +103,21 @@ def identify(
 
     fresh = ~known & ~marked
     taken = _count_in(earlier_content[undated], content[fresh])
-    ids[fresh] = answer_ids(content[fresh], marks[fresh], taken + occurrence(content[fresh]))
+    repeat[fresh] = taken + occurrence(content[fresh])
+    while fresh.any():  # an id may be taken by someone who has another name now
+        ids[fresh] = _ids(study, content[fresh], marks[fresh], repeat[fresh])
+        fresh[fresh] = _count_in(study.answers["id"], ids[fresh]) > 0
+        repeat[fresh] += MAX_ANSWERS
     return ids, ~known, int(alike.sum())
+
+
+def _was_renamed(study: Study, ids: Ints, answers: Table) -> bool:
+    """Whether a file's answers have these ids because it was imported under people's old names."""
+    held = select(study.answers, np.isin(study.answers["id"], ids))
+    if np.isin(held["annotator"], answers["annotator"]).all():
+        return False
+    n_imported = np.isin(study.answers["batch"], held["batch"]).sum()
+    return bool(len(held) >= _NEARLY_ALL * min(len(answers), n_imported))
 
 
 def _content(study: Study, answers: Table) -> Keys:

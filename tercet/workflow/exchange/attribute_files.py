@@ -4,12 +4,18 @@ from pathlib import Path
 
 import numpy as np
 
+from tercet.io.formats import outputs
 from tercet.io.formats.csv_out import Cells, write_csv
 from tercet.study import Kind, Study
 from tercet.workflow.results.attributes import Attributes
 
+ATTRIBUTES = outputs.table("table of attributes", r"video,time_s(,item)?(,attribute_\d(_[xy])?)+")
+FOLLOWED = outputs.table(
+    "table of who sorted by what", r"answer,kind,annotator(,attribute_\d)+,none"
+)
 
-def write_attributes(path: Path, study: Study, found: Attributes) -> None:
+
+def write_attributes(path: Path, study: Study, found: Attributes, replace: bool = False) -> None:
     """A row an item and a column an attribute; for a map, a column for each of its axes."""
     videos = np.array([video.name for video in study.videos], object)
     table: dict[str, Cells] = {
@@ -22,10 +28,10 @@ def write_attributes(path: Path, study: Study, found: Attributes) -> None:
         endings = ("",) if points.shape[1] == 1 else ("_x", "_y")
         for ending, values in zip(endings, points.T, strict=True):
             table[f"attribute_{number}{ending}"] = values.round(6)
-    write_csv(path, table)
+    write_csv(path, ATTRIBUTES, table, replace)
 
 
-def write_followed(path: Path, study: Study, found: Attributes) -> None:
+def write_followed(path: Path, study: Study, found: Attributes, replace: bool = False) -> None:
     """A row an answer: the chance that it followed each attribute, or none."""
     people = np.array([person.name for person in study.annotators], object)
     answers, fit = found.answers, found.fit
@@ -36,4 +42,4 @@ def write_followed(path: Path, study: Study, found: Attributes) -> None:
     }
     for number, weights in enumerate(fit.weights.T, 1):
         table[f"attribute_{number}"] = (weights * (1 - fit.strays)).round(4)
-    write_csv(path, table | {"none": fit.strays.round(4)})
+    write_csv(path, FOLLOWED, table | {"none": fit.strays.round(4)}, replace)

@@ -10,10 +10,10 @@ from tercet.errors import InputError
 from tercet.io.atomic import explaining_write_errors
 from tercet.io.formats import mturk
 from tercet.io.formats.csv_out import write_csv
-from tercet.io.study.file import writing_output
+from tercet.io.formats.outputs import Output, table
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import Kind, Question, Reason, Study
-from tercet.workflow.exchange.frames import frame_name, write_frames
+from tercet.workflow.exchange.frames import check_frames_folder, frame_files, write_frames
 from tercet.workflow.kinds.asked import AskedQuestions
 from tercet.workflow.sitting.live import LiveLabel, LiveRequest, Wanted
 from tercet.workflow.sources.preparing import videos_to_prepare
@@ -22,6 +22,8 @@ from tercet.workflow.sources.table import has_pictures
 INPUT, TEMPLATE, IMAGES = "input.csv", "template.html", "frames"
 MAX_QUESTIONS = 100_000
 NO_URL = "https://example.org/replace-this/"
+_PAGE = Output("page of a batch", r"<style>\s*\.tercet ")
+_INPUT = table("input of a batch", "url,Reference,A,B")
 
 
 @dataclass(frozen=True)
@@ -51,10 +53,11 @@ def write_batch(
     """`url` is where the pictures will be. The input file comes last, and vouches for the rest."""
     index = study.construct_index(construct)
     check_batch(study_path, study, index, n_questions, url)
-    if not study.constructs[index].named:
-        raise InputError("A crowd batch asks triplet questions, which need a named construct.")
     if (folder / INPUT).exists():
         raise InputError(f"{folder} holds a batch already. Give each batch a folder of its own.")
+    if (folder / TEMPLATE).exists():
+        _PAGE.check(folder / TEMPLATE)
+    check_frames_folder(folder / IMAGES)
     progress(float("nan"))
     request = LiveRequest(
         study, [Wanted(Kind.TRIPLET, n_questions, AskedQuestions(study, index).allowed)]
@@ -68,14 +71,15 @@ def write_batch(
     write_frames(study_path, study, folder / IMAGES, part_of(progress, 0.3, 1))
     active = any(question.reason == Reason.ACTIVE for question in questions)
     page = mturk.template(
-        study.id,
+        study.family,
         study.constructs[index],
         study.settings.instructions,
         "active" if active else "random",
     )
-    with writing_output(folder / TEMPLATE) as file:
+    with _PAGE.writing(folder / TEMPLATE) as file:
         file.write(page.encode("ascii", "xmlcharrefreplace"))
-    write_csv(folder / INPUT, mturk.input_columns(_base_url(url), _shuffled_names(questions)))
+    names = _shuffled_names(questions, frame_files(study))
+    write_csv(folder / INPUT, _INPUT, mturk.input_columns(_base_url(url), names))
 
     notes = []
     if not url:
@@ -109,9 +113,9 @@ def _base_url(url: str) -> str:
     return parts.geturl().rstrip("/") + "/"
 
 
-def _shuffled_names(questions: tuple[Question, ...]) -> list[list[str]]:
+def _shuffled_names(questions: tuple[Question, ...], files: list[str]) -> list[list[str]]:
     """Questions and sides in random order, so that no habit of a worker becomes a bias."""
     rng = np.random.default_rng()
     rows = rng.permutation([question.items for question in questions])
     rows[:, 1:] = rng.permuted(rows[:, 1:], axis=1)
-    return [[frame_name(item) for item in row] for row in rows.tolist()]
+    return [[files[item] for item in row] for row in rows.tolist()]

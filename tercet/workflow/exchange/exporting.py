@@ -14,16 +14,17 @@ from tercet.io.formats.exports import Content, FitFacts
 from tercet.io.formats.series import Series
 from tercet.io.formats.writers import WRITERS
 from tercet.io.media.video import frame_times
-from tercet.io.study.file import check_output, writing_output
 from tercet.progress import Progress, no_progress, part_of, step_of
 from tercet.study import Study, select
 from tercet.words import counted
 from tercet.workflow.exchange import resampling
 from tercet.workflow.exchange.export_options import ExportOptions
+from tercet.workflow.exchange.frame_names import frame_names
 from tercet.workflow.label import SCALES, Label
 from tercet.workflow.results.effort import figure_in_words, remedy_in_words
 from tercet.workflow.results.labels import NO_SINGLE_LABEL, fit_label
-from tercet.workflow.setup.codes import with_codes
+from tercet.workflow.setup.codes import for_outside, with_codes
+from tercet.workflow.setup.people import excluded_names
 from tercet.workflow.sources.table import is_all_film
 from tercet.workflow.sources.video import video_file
 
@@ -48,8 +49,15 @@ def export(
     study_path: Path | None = None,
 ) -> Exported:
     """Labels or answers, whichever the format holds."""
-    if options.format_for(out).holds_labels:
+    form = options.format_for(out)
+    if form.holds_labels:
         return export_labels(study, out, options, progress, study_path)
+    if options.rate or options.derivative or options.per_video or options.method:
+        raise InputError("Only labels have a method, rate, derivative or file for each video.")
+    if form.is_key:
+        with form.output.writing(out, options.replace) as file:
+            form.write(file, Content(study, out.suffix.lower(), progress))
+        return Exported((out,), ("The key says who is who. Keep it apart from what you publish.",))
     return _export_answers(study, out, options, progress)
 
 
@@ -97,6 +105,7 @@ def export_labels(
         return resampling.resampled(sampled, times, period)
 
     remarks = {"scale": SCALES[options.scale], "rate": str(rate), "notes": "\n".join(notes)}
+    remarks["excluded"], shared = "\n".join(excluded_names(study, *constructs)), for_outside(study)
     fits = [_facts(study, label) for label in labels.values()]
     for step, (path, (videos, held)) in enumerate(files.items()):
         writing = step_of(part_of(progress, 0.8, 1), step, len(files))
@@ -107,8 +116,8 @@ def export_labels(
             for name, label in curves[construct].items()
             for video in videos
         ]
-        with writing_output(path) as file:
-            form.write(file, Content(study, path.suffix.lower(), writing, parts, fits, remarks))
+        with form.output.writing(path, options.replace) as file:
+            form.write(file, Content(shared, path.suffix.lower(), writing, parts, fits, remarks))
     return Exported(tuple(files), tuple(notes), tuple(labels.values()))
 
 
@@ -116,11 +125,9 @@ def _export_answers(
     study: Study, out: Path, options: ExportOptions, progress: Progress
 ) -> Exported:
     form = options.format_for(out)
-    if options.rate or options.derivative or options.per_video or options.method:
-        raise InputError("Answers have no method, rate, derivative or file for each video.")
     study = with_codes(study) if options.codes else study
     files = planned_files(study, out, options)
-    _, notes = _constructs_with_answers(study, options)
+    (_, notes), frames = _constructs_with_answers(study, options), frame_names(study)
     for step, (path, (_, constructs)) in enumerate(files.items()):
         writing = step_of(progress, step, len(files))
         evidence = np.concatenate([study.evidence(construct)["id"] for construct in constructs])
@@ -128,8 +135,10 @@ def _export_answers(
         given = select(study.standing, np.any(about, axis=0))
         wanted = np.isin(given["kind"], form.kinds)
         answers = select(given, wanted & (form.every_answer or np.isin(given["id"], evidence)))
-        with writing_output(path) as file:
-            form.write(file, Content(study, path.suffix.lower(), writing, answers=answers))
+        with form.output.writing(path, options.replace) as file:
+            form.write(
+                file, Content(study, path.suffix.lower(), writing, answers=answers, frames=frames)
+            )
         if n_others := len(given) - len(answers):
             why = f"not {form.kinds[0].name.lower()}s that the label rests on"
             why = "sorts, which have a format of their own" if form.every_answer else why
@@ -142,6 +151,8 @@ def planned_files(
 ) -> dict[Path, tuple[_Group, _Group]]:
     """Each file that an export writes. Several are named after `out`, their video and construct."""
     form = options.format_for(out)
+    if form.is_key:
+        return {out: ((), ())}
     constructs, _ = _constructs_with_answers(study, options)
     videos = [video for video in range(len(study.videos)) if study.items_of(video)]
     by_video = options.per_video or form.one_series
@@ -164,9 +175,9 @@ def planned_files(
             if out.is_dir() and names:
                 path = out / f"{tail[1:]}{suffix}"
             else:
-                check_output(out)
+                form.output.check(out, replace=True)  # it may only lend its name
                 path = out.with_name(out.stem + tail + (out.suffix or (suffix if tail else "")))
-            check_output(path)
+            form.output.check(path, options.replace)
             files[path] = video_group, construct_group
     return files
 
@@ -195,13 +206,18 @@ def _constructs_with_answers(study: Study, options: ExportOptions) -> tuple[list
         notes += [NO_SINGLE_LABEL.format(study.constructs[index].name) for index in free]
         if not (found := [index for index in found if index not in free]):
             raise InputError(notes[-1])
-    if excluded := [person.name for person in study.annotators if person.excluded]:
-        notes.append(f"Excluded from the label: {', '.join(excluded)}.")
+    excluded = {study.constructs[index].name: excluded_names(study, index) for index in found}
+    if len(set(map(tuple, excluded.values()))) > 1:
+        notes += [f'Excluded from "{of}": {", ".join(who)}.' for of, who in excluded.items() if who]
+    elif who := excluded_names(study, *found):
+        notes.append(f"Excluded from the label: {', '.join(who)}.")
     return found, notes
 
 
 def check_options(study: Study, out: Path, options: ExportOptions) -> None:
     """Refuse what cannot be exported, before anything is fitted."""
+    if options.format_for(out).is_key:
+        return
     constructs = _constructs_with_answers(study, options)[0]
     form, rate, n_labels = options.format_for(out), options.rate_for(out), len(constructs)
     if form.by_person:

@@ -16,16 +16,20 @@ from tercet.progress import Progress, no_progress, part_of, step_of
 from tercet.study import (
     MAX_ANSWERS,
     MAX_NAME_LENGTH,
-    RETRACTION,
+    NONE,
     UNNAMED,
     Choice,
+    Import,
     Kind,
+    Removed,
     Study,
     Table,
     blank_answers,
-    joined,
+    name_key,
     select,
 )
+from tercet.study.codes import public_id
+from tercet.study.removing import readmitting
 from tercet.words import counted, listed
 from tercet.workflow.exchange.answer_identity import identify, text_keys
 from tercet.workflow.exchange.numbering import Numbering, PlacedItems, place_items
@@ -34,6 +38,7 @@ from tercet.workflow.setup.create import checked_name
 
 REPEATS = ("auto", "keep", "skip")
 MAX_ANNOTATORS = 100_000
+_NOT_SAMPLED = "a frame that the study does not have"
 
 
 @dataclass(frozen=True)
@@ -121,14 +126,29 @@ def with_files(
     """The study as it would be after the import. Nothing is saved, so this is also the preview."""
     cells = [(file.path, file.answers.items) for file in files]
     changed, places = place_items(study, cells, options.numbering)
+    took_order = any(v.ordered for v in study.videos) and not any(v.ordered for v in changed.videos)
     reports = []
     for step, (file, placed) in enumerate(zip(files, places, strict=True)):
         progress((step + 0.2) / len(files))
+        n_before = len(changed.answers)
         changed, report = _with_file(changed, file, placed, options)
+        changed = _with_import(changed, file.path, n_before, took_order)
         reports.append(report)
     progress(1.0)
     same = len(changed.answers) == len(study.answers) and changed.retractions is study.retractions
     return study if same else changed, reports
+
+
+def _with_import(study: Study, path: Path, first: int, took_order: bool) -> Study:
+    """Mark the answers from `first` on as this file's, so that the import can be taken back."""
+    ids = study.answers["id"][first:]
+    if not len(ids):
+        return study
+    batch = int(np.bitwise_xor.reduce(ids)) % (2**31 - 1) + 1
+    study.answers["batch"][first:] = batch  # the table is new, and nobody else has it yet
+    at = max([time.time(), *(each.added_at + 0.001 for each in study.imports)])
+    study = replace(study, imports=(*study.imports, Import(at, path.name, batch, took_order)))
+    return readmitting(study, Removed.ANSWER, ids)
 
 
 def _with_file(
@@ -138,8 +158,15 @@ def _with_file(
         file.answers,
         (file.answers.items.shown or file.answers.items.positions)[0].row_numbers,
     )
-    construct = study.construct_index(options.construct or _construct_in(study, given))
+    construct = study.construct_index(options.construct or construct_in(study, given))
     trial, people = _with_people(study, given.annotators, len(row_numbers), options.annotator)
+    missing = np.any(np.equal(placed.items, NONE), axis=0)
+    if len(missing) and missing.all():
+        raise InputError(
+            f"Every row of {file.path.name} has a frame that the study lacks. Make the study with "
+            "the same videos, --start and --rate."
+        )
+    absent = {_NOT_SAMPLED: row_numbers[missing]} if missing.any() else {}
     if isinstance(given, FileSorts):
         added, members, left_out = new_sorts(
             trial, given, placed.items[0], construct, people, options.repeats
@@ -147,7 +174,7 @@ def _with_file(
         study, n_people = _with_annotators_of(study, trial, added)
         said = tuple(filter(None, [placed.how, *file.notes]))
         report = FileReport(
-            file.path, file.format, file.n_rows, len(added), n_people, left_out, said
+            file.path, file.format, file.n_rows, len(added), n_people, absent | left_out, said
         )
         return study.with_answers(added, members), report
     answers = _answer_rows(given, placed.items, construct, people)
@@ -156,7 +183,8 @@ def _with_file(
         tool_ids = text_keys(given.answer_ids.texts)[given.answer_ids.codes]
 
     reference, left, right = placed.items
-    usable = (reference != left) & (reference != right) & (left != right)
+    twice = ~missing & ((reference == left) | (reference == right) | (left == right))
+    usable = ~missing & ~twice
     new = np.zeros(len(answers), bool)
     answers["id"][usable], new[usable], n_alike = identify(
         trial, select(answers, usable), tool_ids[usable], options.repeats
@@ -164,16 +192,20 @@ def _with_file(
     rejected = np.broadcast_to(given.rejected, len(answers))
     reasons = {
         "rejected": rejected,
-        "the same item twice in one question": ~usable & ~rejected,
+        "the same item twice in one question": twice & ~rejected,
         "already in the study": usable & ~new & ~rejected,
     }
-    left_out = given.left_out | {
-        why: row_numbers[mask] for why, mask in reasons.items() if mask.any()
-    }
+    left_out = (
+        given.left_out
+        | absent
+        | {why: row_numbers[mask] for why, mask in reasons.items() if mask.any()}
+    )
 
     added = select(answers, new & ~rejected)
     study, n_people = _with_annotators_of(study, trial, added)
-    study, n_withdrawn = _without(study.with_answers(added), answers["id"][rejected])
+    study, withdrawn = study.with_answers(added), answers["id"][rejected]
+    if len(withdrawn) and len(withdrawn := np.intersect1d(withdrawn, study.standing["id"])):
+        study = study.with_retraction(withdrawn)
 
     n_undecided = int((added["choice"] == Choice.CANT_TELL).sum())
     notes = [placed.how, *file.notes]
@@ -181,8 +213,8 @@ def _with_file(
         notes.append(f'"Can\'t tell", kept but not used for the label: {n_undecided:,}.')
     if n_alike:
         notes.append(f"Like earlier answers, but kept as given again: {n_alike:,}.")
-    if n_withdrawn:
-        notes.append(f"Withdrawn, because rejected since an earlier import: {n_withdrawn:,}.")
+    if len(withdrawn):
+        notes.append(f"Withdrawn, because rejected since an earlier import: {len(withdrawn):,}.")
     report = FileReport(
         file.path,
         file.format,
@@ -203,9 +235,14 @@ def _with_annotators_of(study: Study, trial: Study, added: Table) -> tuple[Study
     return study, len(present)
 
 
-def _construct_in(study: Study, given: FileAnswers | FileSorts) -> str | None:
+def construct_in(study: Study, given: FileAnswers | FileSorts) -> str | None:
     """A batch names its construct, which means something only in the study that made it."""
-    return given.construct or None if given.items.study_id == study.id else None
+    if not given.construct or public_id(given.items.study_id) != study.family:
+        return None
+    # It may have been renamed since.
+    keys = {each.key: each.name for each in study.constructs}
+    keys |= {name_key(each.name): each.name for each in study.constructs}
+    return keys.get(name_key(given.construct), given.construct)
 
 
 def _with_people(
@@ -236,12 +273,3 @@ def _answer_rows(
     )
     rows["time"], rows["response_s"] = given.times, given.response_s
     return rows
-
-
-def _without(study: Study, ids: np.ndarray) -> tuple[Study, int]:
-    standing = np.intersect1d(ids, study.standing["id"]) if len(ids) else ids
-    if not len(standing):
-        return study, 0
-    rows = np.empty(len(standing), RETRACTION)
-    rows["answer"], rows["time"] = standing, time.time()
-    return replace(study, retractions=joined(study.retractions, rows)), len(rows)

@@ -1,7 +1,6 @@
 """Finding a study's items by the names that a file gives them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +9,7 @@ from tercet.errors import InputError
 from tercet.io.formats.frame_list import read_frame_list
 from tercet.io.media.streams import VIDEO_SUFFIXES
 from tercet.study import NONE, Study, name_key
+from tercet.study.removing import items_shown
 from tercet.workflow.sources.images import IMAGE_SUFFIXES
 from tercet.workflow.sources.table import source_of
 
@@ -91,11 +91,7 @@ def unclaimed_items(study: Study) -> list[int]:
     free = np.array([not source_of(video).has_pictures for video in study.videos])[
         study.items["video"]
     ]
-    for used in (
-        *(study.answers[side] for side in ("reference", "left", "right")),
-        study.sort_members["item"],
-    ):
-        free[used[used != NONE]] = False
+    free &= ~items_shown(study)
     if study.item_names:
         free &= [not name for name in study.item_names]
     return np.flatnonzero(free).tolist()
@@ -103,8 +99,7 @@ def unclaimed_items(study: Study) -> list[int]:
 
 def without_time_order(study: Study) -> Study:
     """Bare items known only by name are in no order, so neighbours say nothing of each other."""
-    videos = (
-        replace(video, ordered=False) if not source_of(video).has_pictures else video
-        for video in study.videos
-    )
-    return replace(study, videos=tuple(videos))
+    for index, video in enumerate(study.videos):
+        if not source_of(video).has_pictures:
+            study = study.with_video_changed(index, ordered=False)
+    return study

@@ -12,8 +12,9 @@ from tercet.errors import InputError
 from tercet.io.formats.answers import ItemCells
 from tercet.io.formats.table import MISSING, Column, Indices, to_number
 from tercet.study import MAX_ITEMS, NONE, name_key
-from tercet.workflow.exchange import item_names
+from tercet.workflow.exchange import frame_names, item_names
 
+OUR_PATTERN = "item_#"
 _NUMBERED = re.compile(r"(.*?)(\d{1,9})(\D*)")
 _FRAME = re.compile(r"((f|frame)?[\s_-]*#|item_#)?")
 # If items are in this many answers each, one that is in none is no accident (1 in 20,000).
@@ -34,10 +35,6 @@ class ItemTexts:
                 )
         self.texts = list(dict.fromkeys(text for column in self.columns for text in column.texts))
         self.refuse([not text for text in self.texts], "names no item")
-
-    @staticmethod
-    def pattern_of(text: str) -> str | None:
-        return _pattern_and_number(text)[0]
 
     def spread(self, values: Sequence[int] | Indices) -> list[Indices]:
         """From a value for each text to a value for each cell."""
@@ -132,7 +129,10 @@ def _pattern_and_number(text: str) -> tuple[str | None, int]:
     if number is not None:
         is_count = number.is_integer() and abs(number) < 1e9 and "," not in text.removesuffix(",0")
         return ("", int(number)) if is_count else (None, NONE)
-    match = _NUMBERED.fullmatch(item_names.stem(text)[-200:])
+    stem = item_names.stem(text)[-200:]
+    if name := frame_names.parsed(stem):
+        return OUR_PATTERN, name.number
+    match = _NUMBERED.fullmatch(stem)
     return (f"{match[1]}#{match[3]}", int(match[2])) if match else (None, NONE)
 
 

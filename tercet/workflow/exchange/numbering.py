@@ -8,12 +8,14 @@ from tercet.errors import InputError
 from tercet.io.formats.answers import ItemCells
 from tercet.io.formats.frame_list import is_frame_list
 from tercet.io.formats.table import Indices
-from tercet.study import NONE, Study, index_of, name_key
-from tercet.workflow.exchange import item_names
-from tercet.workflow.exchange.frames import FRAME_LIST, frame_name
-from tercet.workflow.exchange.item_texts import ItemTexts
+from tercet.study import NONE, Removed, Study, index_of, name_key
+from tercet.study.codes import public_id
+from tercet.workflow.exchange import frame_names, item_names
+from tercet.workflow.exchange.frames import FRAME_LIST
+from tercet.workflow.exchange.item_texts import OUR_PATTERN, ItemTexts
 from tercet.workflow.sources.items import natural_key, with_item_names
-from tercet.workflow.sources.table import source_of
+from tercet.workflow.sources.source import ANY_VIDEO
+from tercet.workflow.sources.table import has_pictures, is_all_film, source_of
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class UnclearItemsError(InputError):
 
 @dataclass(frozen=True, eq=False)
 class PlacedItems:
-    items: list[Indices]  # for each column, the item of each row
+    items: list[Indices]  # for each column, the item of each row; NONE for one that is not there
     how: str  # to tell the user
 
 
@@ -55,6 +57,9 @@ def place_items(
     readings = [_texts_to_go_by(path, cells, numbering) for path, cells in files]
     placed = []
     for cells in readings:
+        if by_source := _by_source(study, cells, numbering):
+            placed.append(by_source)
+            continue
         study, items, how = _place(study, cells, readings, numbering)
         placed.append(PlacedItems(cells.spread(items), how))
     return study, placed
@@ -68,6 +73,36 @@ def _texts_to_go_by(path: Path, given: ItemCells, numbering: Numbering) -> ItemT
     if numbering.count_from is not None and cells.pattern is None and given.positions:
         return ItemTexts(path, ItemCells((), given.positions))
     return cells
+
+
+def _by_source(study: Study, cells: ItemTexts, numbering: Numbering) -> PlacedItems | None:
+    """Where the file has the names that Tercet gives to frames, and the user says nothing else."""
+    if numbering != Numbering(video=numbering.video):
+        return None
+    given = cells.given
+    named = ItemTexts(cells.path, ItemCells(given.frames)) if given.frames else cells
+    if not named.texts or not item_names.stem(named.texts[0]).startswith("item_"):
+        return None
+    parsed = [frame_names.parsed(item_names.stem(text)) for text in named.texts]
+    if not (names := [name for name in parsed if name]):
+        return None
+    named.refuse([not name for name in parsed], "is not the name of a frame, as the others are")
+    video = None if numbering.video is None else index_of(study.videos, numbering.video, "video")
+    items, bare = frame_names.items_named(study, names, video), not has_pictures(study)
+    if items is None:
+        by_image_name = given.frames and given.positions and not is_all_film(study)
+        if bare or by_image_name or {name.source for name in names} == {ANY_VIDEO}:
+            return None
+        raise UnclearItemsError(
+            f"{cells.path.name} is about frames of a video or of images that the study lacks.",
+            "--video NAME, if that is the same footage from another file",
+        )
+    if bare and NONE in items:
+        raise UnclearItemsError(
+            f"{cells.path.name} is about frames at other times than the study's items stand for.",
+            "--count-from 0 to go by their numbers, or make the study with the same --rate",
+        )
+    return PlacedItems(named.spread(items), "Items were found by their source and time.")
 
 
 def _place(study: Study, cells: ItemTexts, batch: list[ItemTexts], numbering: Numbering) -> _Found:
@@ -97,9 +132,11 @@ def _place(study: Study, cells: ItemTexts, batch: list[ItemTexts], numbering: Nu
 
 def _by_file_name(study: Study, cells: ItemTexts) -> _Found | None:
     """Where every text is the name of a picture that we know."""
-    ours = cells.pattern == ItemTexts.pattern_of(frame_name(0))
-    made_for = cells.given.study_id
-    if not (ours and made_for == study.id):
+    ours, made_for = cells.pattern == OUR_PATTERN, cells.given.study_id
+    own_batch = bool(made_for) and public_id(made_for) == study.family
+    # With one video, and never another, the numbers in such names cannot have shifted.
+    unshifted = len(study.videos) == 1 and Removed.VIDEO not in study.removals["what"]
+    if not (ours and own_batch and unshifted):
         items = item_names.look_up(cells.texts, study.item_names)
         if NONE not in items:
             return study, items, "Items were found by name."
@@ -110,10 +147,15 @@ def _by_file_name(study: Study, cells: ItemTexts) -> _Found | None:
                     return study, items, f"Items were found in {frames}."
     if not ours:
         return None
-    if made_for not in ("", study.id):
+    if made_for and not own_batch:
         raise UnclearItemsError(
             f"{cells.path.name} answers a batch that was made from another study.",
             "--frames and that batch's frames.csv",
+        )
+    if not unshifted:
+        raise UnclearItemsError(
+            f"{cells.path.name} knows its frames only by number, which may have shifted.",
+            "--frames and the frames.csv that was written with them",
         )
     cells.refuse((cells.numbers >= study.n_items).tolist(), "is not one of the study's frames")
     return study, cells.numbers, "Items were found by the names that Tercet gave their frames."

@@ -35,7 +35,11 @@ def new_sorts(
     sort, firsts = _in_order_of_appearance(_paired(people, _codes(given.sorts)))
     position = occurrence(sort.astype(np.uint64))
     cells = (given.items.shown or given.items.positions)[0]
-    cells.refuse(occurrence(_paired(sort, items)) > 0, "is in the same sort twice")
+    there = items != NONE
+    cells.refuse(
+        there & (occurrence(_paired(sort, items.astype(np.uint32))) > 0),
+        "is in the same sort twice",
+    )
     given.sorts.refuse(position >= MAX_SORT_SIZE, f"has more than {MAX_SORT_SIZE:,} items")
     bins = _bin_numbers(given.bins, sort)
     given.bins.refuse(bins >= MAX_BINS, f"is one bin too many: a sort has at most {MAX_BINS}")
@@ -48,8 +52,8 @@ def new_sorts(
     members["answer"], members["position"] = answers["id"][sort], position
     members["item"], members["bin"], members["expected"] = items, bins, NONE
 
-    usable, new = np.bincount(sort) >= 3, np.zeros(len(answers), bool)
-    trial = replace(study, sort_members=joined(study.sort_members, members))
+    usable, new = np.bincount(sort, there) >= 3, np.zeros(len(answers), bool)
+    trial = replace(study, sort_members=joined(study.sort_members, select(members, there)))
     no_ids = np.zeros(usable.sum(), np.uint64)
     answers["id"][usable], new[usable], _ = identify(
         trial, select(answers, usable), no_ids, repeats
@@ -59,8 +63,9 @@ def new_sorts(
         "in a sort of fewer than three items": ~usable,
         "already in the study": usable & ~new,
     }
-    left_out = {why: cells.row_numbers[mask[sort]] for why, mask in reasons.items() if mask.any()}
-    return select(answers, new), select(members, new[sort]), left_out
+    rows = {why: cells.row_numbers[mask[sort] & there] for why, mask in reasons.items()}
+    left_out = {why: numbers for why, numbers in rows.items() if len(numbers)}
+    return select(answers, new), select(members, new[sort] & there), left_out
 
 
 def _codes(column: Column) -> NDArray[np.int64]:

@@ -37,7 +37,7 @@ class AskedQuestions:
         self._since: set[int] = set()
         shares = {name_key(person.name): person.share for person in study.annotators}
         if study.packed_for:
-            self._ours = np.arange(N_SHARES) == shares[name_key(study.packed_for)]
+            self._ours = np.arange(N_SHARES) == shares.get(name_key(study.packed_for), NONE)
         else:
             self._ours = ~np.isin(np.arange(N_SHARES), list(set(shares.values()) - {NONE}))
 

@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import replace
-from functools import reduce
 
 import numpy as np
 
@@ -37,8 +36,9 @@ def with_sentinel(study: Study, construct: int, items: tuple[int, int, int]) -> 
         raise InputError(f"A sentinel is three different items from 0 to {study.n_items - 1:,}.")
     rows = [items]
     old = lead_sentinels(study, construct)
-    for twin in old["id"][question_keys(triplet_rows(old)) == question_keys(rows)]:
-        study = study.with_retraction(twin)
+    study = study.with_retraction(
+        old["id"][question_keys(triplet_rows(old)) == question_keys(rows)]
+    )
     ruling = blank_answers(1)
     ruling["construct"], ruling["kind"], ruling["reason"] = construct, Kind.TRIPLET, Reason.SENTINEL
     ruling["reference"], ruling["left"], ruling["right"] = items
@@ -48,7 +48,7 @@ def with_sentinel(study: Study, construct: int, items: tuple[int, int, int]) -> 
 
 def without_sentinels(study: Study, construct: int) -> Study:
     ruled = joined(lead_sentinels(study, construct), lead_sort_sentinels(study, construct))
-    return reduce(Study.with_retraction, ruled["id"].tolist(), study)
+    return study.with_retraction(ruled["id"])
 
 
 def side_beyond_doubt(label: Label | None, rows: Ints, margin_sd: float = _CLEAR_MARGIN_SD) -> Ints:

@@ -37,7 +37,7 @@ def methods_paragraph(study: Study, found: Findings) -> str:
     used = study.evidence(label.construct)
     source = "set" if len(latest_ruling(study, label.construct)) else "answers"
     sentences = (
-        _material(study, label.construct),
+        _material(study, label.construct, used),
         _answers(used, given),
         _checks(study, given, people),
         _model(study, label),
@@ -56,8 +56,7 @@ def discovery_paragraph(study: Study, found: Attributes, people: list[Person]) -
     sentences = (
         f"With Tercet {__version__}, {who} gave {counted(len(found.answers), 'answer')} about "
         f"{counted(study.n_items, 'item')}, "
-        f"sorting {study.settings.sort_size} at a time into up to {study.settings.sort_bins} bins "
-        "by an attribute of their own choice.",
+        f"{_sort_sizes(study, found.answers)} by an attribute of their own choice.",
         _checks(study, given, people),
         f"We fitted {counted(count, 'attribute')} of {counted(dimensions, 'dimension')} each, "
         f"together with the one that each answer followed. Their number was chosen {chosen}.",
@@ -65,7 +64,7 @@ def discovery_paragraph(study: Study, found: Attributes, people: list[Person]) -
     return " ".join(sentences)
 
 
-def _material(study: Study, index: int) -> str:
+def _material(study: Study, index: int, used: Table) -> str:
     construct, settings = study.constructs[index], study.settings
     ends = (
         f" (from {construct.low} to {construct.high})" if construct.low and construct.high else ""
@@ -76,11 +75,32 @@ def _material(study: Study, index: int) -> str:
     )
     if not is_all_film(study):
         return f"{opening} The material was {counted(study.n_items, 'item')}."
-    shown = f"clips of {settings.clip_s:g} s" if settings.clip_s else "still frames"
-    return (
+    sampled = (
         f"{opening} We sampled {counted(len(study.videos), 'video')} at {settings.rate:g} Hz, "
-        f"which gave {study.n_items:,} {shown}."
+        f"which gave {study.n_items:,}"
     )
+    lengths, counts = np.unique(used["clip_s"], return_counts=True)
+    if len(lengths) == 1 and not np.isnan(lengths[0]):
+        return f"{sampled} {_shown(lengths[0])}."
+    ways = [
+        f"{'in a way that was not recorded' if np.isnan(length) else f'as {_shown(length)}'} "
+        f"for {counted(count, 'answer')}"
+        for length, count in zip(lengths, counts.tolist(), strict=True)
+    ]
+    return f"{sampled} items" + (f", shown {' and '.join(ways)}." if len(ways) > 1 else ".")
+
+
+def _shown(clip_s: float) -> str:
+    return f"clips of {clip_s:g} s" if clip_s else "still frames"
+
+
+def _sort_sizes(study: Study, answers: Table) -> str:
+    """As they were given, whatever the settings say by now."""
+    members, sizes = study.members_of(select(answers, answers["kind"] == Kind.SORT))
+    if not len(sizes):
+        return "judging them"
+    size = " to ".join(dict.fromkeys(map(str, (sizes.min(), sizes.max()))))
+    return f"sorting {size} at a time into up to {members['bin'].max() + 1} bins"
 
 
 def _answers(used: Table, given: Table) -> str:

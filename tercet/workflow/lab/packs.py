@@ -3,8 +3,7 @@
 import re
 import shutil
 from collections import Counter
-from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from tercet.errors import InputError
 from tercet.io.atomic import explaining_write_errors
@@ -13,7 +12,7 @@ from tercet.io.study.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import NONE, Study
 from tercet.workflow.kinds.asked import N_SHARES
-from tercet.workflow.setup.codes import concealed
+from tercet.workflow.setup.codes import for_outside, with_codes
 from tercet.workflow.setup.create import checked_name, unused_path
 from tercet.workflow.sources.cache import copy_media
 from tercet.workflow.sources.preparing import prepare
@@ -45,9 +44,10 @@ def make_pack(
             shutil.rmtree(draft, ignore_errors=True)
             draft.mkdir(parents=True)
             clips = store.study.settings.clip_s > 0  # a pack of stills takes no film or sound along
-            copy_media(store.path, draft / file_name, part_of(progress, 0.3, 1), clips)
+            copy_media(store.path, draft / file_name, store.study, part_of(progress, 0.3, 1), clips)
             study = store.update(lambda study: _with_share(study, name))
-            write_study(draft / file_name, _as_pack(study, name))
+            # The answers so far go along, to choose good questions.
+            write_study(draft / file_name, for_outside(with_codes(study, name)))
             draft.rename(folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
@@ -63,9 +63,3 @@ def _with_share(study: Study, name: str) -> Study:
     return study.with_annotator_changed(
         person, share=min(range(N_SHARES - 1), key=holders.__getitem__)
     )
-
-
-def _as_pack(study: Study, name: str) -> Study:
-    """The answers so far go along, to choose good questions. Names and folders do not."""
-    videos = tuple(replace(video, path=PurePosixPath(video.path).name) for video in study.videos)
-    return replace(concealed(study, name), packed_for=name, videos=videos, curves=())

@@ -99,11 +99,11 @@ def _assess(
     clear_side = side_beyond_doubt(view, shown_rows(ordinary))
     near, far = contrasts(view.values, rows)
     judged = np.isfinite(near + far) & (near != far)
-    lapse = label.fit.lapse
+    lapse, excluded = label.fit.lapse, bool(study.excluded(label.construct)[annotator])
     return Person(
         annotator,
         person.name,
-        person.excluded,
+        excluded,
         n_answers=len(answers),
         seconds_each=float(np.nanmedian(times)) if np.isfinite(times).any() else math.nan,
         cant_tell=tally(answers["choice"] == Choice.CANT_TELL),
@@ -112,7 +112,7 @@ def _assess(
         consistent=_consistency(decided),
         chose_left=tally(decided["choice"][decided["sides_known"] == 1] == Choice.LEFT),
         violations=tally((near > far)[judged]),
-        noise=lapse[annotator] if annotator < len(lapse) and not person.excluded else math.nan,
+        noise=lapse[annotator] if annotator < len(lapse) and not excluded else math.nan,
         success=success_curve(np.abs(far - near)[judged], (near < far)[judged]),
     )
 

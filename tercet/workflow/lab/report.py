@@ -9,7 +9,7 @@ from pathlib import Path
 from string import Template
 
 from tercet.errors import InputError
-from tercet.io.study.file import check_output, writing_output
+from tercet.io.formats.outputs import Output
 from tercet.study import Study
 from tercet.version import __version__
 from tercet.words import counted
@@ -20,15 +20,21 @@ from tercet.workflow.lab.quality_table import COLUMNS, HEADINGS, person_row
 from tercet.workflow.results.attributes import count_in_words
 from tercet.workflow.sources.table import is_all_film
 
+_REPORT = Output("report", r"<!doctype html>.*\. Written by Tercet \d")
 
-def check_report_name(path: Path) -> None:
-    check_output(path)
+
+def check_report_name(path: Path, replace: bool = False) -> None:
+    _REPORT.check(path, replace)
     if path.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"A report is a web page, so its name ends in .html. {path} does not.")
 
 
 def write_report(
-    path: Path, study: Study, findings: Sequence[Findings], plots: Sequence[dict[str, bytes]]
+    path: Path,
+    study: Study,
+    findings: Sequence[Findings],
+    plots: Sequence[dict[str, bytes]],
+    replace: bool = False,
 ) -> None:
     """`plots` has, for each construct, PNG images by their captions."""
     page = Template((files("tercet") / "resources" / "report.html").read_text(encoding="utf-8"))
@@ -47,7 +53,7 @@ def write_report(
             if column.meaning
         ),
     )
-    with writing_output(path) as file:
+    with _REPORT.writing(path, replace) as file:
         file.write(html.encode(errors="replace"))
 
 

@@ -1,6 +1,5 @@
 """Which end of a label is high. Triplets cannot tell: they fit a mirrored label as well."""
 
-import time
 from dataclasses import replace
 
 import numpy as np
@@ -52,6 +51,8 @@ def with_direction(study: Study, construct: int, values: Floats) -> Study:
     pairs = blank_answers(len(lowest))
     pairs["construct"], pairs["kind"], pairs["reason"] = construct, Kind.MORE, Reason.DIRECTION
     pairs["left"], pairs["right"], pairs["choice"] = highest, lowest, Choice.LEFT
-    # Later than any ruling so far, even one from a computer whose clock runs ahead.
-    pairs["time"] = max(time.time(), study.rulings["time"].max(initial=0) + 0.001)
+    # A count in place of a moment, so that no clock decides between two copies' rulings.
+    earlier = latest_ruling(study, construct)
+    pairs["time"] = earlier["time"].max(initial=0) // 1 + 1 + np.random.default_rng().random()
+    study = study.with_retraction(earlier["id"])
     return replace(study, rulings=joined(study.rulings, pairs))

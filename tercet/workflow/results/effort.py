@@ -71,7 +71,7 @@ def stopping_advice(
 
 def effort_in_words(
     n_answers: int,
-    settings: Settings | None = None,
+    settings: Settings,
     seconds_each: float | None = None,
     construct: Construct | None = None,
     more: str = "",
@@ -80,7 +80,7 @@ def effort_in_words(
 
     `n_answers` counts triplets. For another kind of question, as many as say as much.
     """
-    settings, construct = settings or Settings(), construct or Construct("")
+    construct = construct or Construct("")
     kind, labels = (
         KINDS[task_of(construct).main],
         1 if construct.named else construct.n_attributes or 2,

@@ -14,6 +14,7 @@ from tercet.workflow.kinds.sort_rows import as_groups, sort_answers
 from tercet.workflow.label import Label
 from tercet.workflow.results.direction import direction_of, latest_ruling
 from tercet.workflow.results.evidence import evidence_of
+from tercet.workflow.setup.people import with_exclusion
 
 NO_SINGLE_LABEL = (
     'People sort "{}" by whatever they see, so it has no single label. '
@@ -36,9 +37,9 @@ def fit_label(
 
 def with_views(study: Study, label: Label, person: int, progress: Progress = no_progress) -> Label:
     """The label, or if it has no view for this person, a like one that has."""
-    if label.fit.panel and not study.annotators[person].excluded:
+    if label.fit.panel and not study.excluded(label.construct)[person]:
         return label
-    study = study.with_annotator_changed(person, excluded=False)
+    study = with_exclusion(study, person, False)
     other = fit_label(study, label.construct, Method(), progress)
     return other.flipped() if _resemblance(other.values, label.values) < 0 else other
 

@@ -15,7 +15,6 @@ from tercet.study import Reason, Study, index_of
 from tercet.workflow.label import Label
 from tercet.workflow.results.curves import Agreement, agreement, curves_of
 from tercet.workflow.results.labels import fit_label, with_views
-from tercet.workflow.setup.codes import with_codes
 
 FOCUS_ANSWERS = 50
 _LEAST_SHOWN = 50  # items shown to a person, for a figure about their view
@@ -65,8 +64,7 @@ def compare(
 
 def coded(study: Study, comparisons: Sequence[Comparison]) -> list[Comparison]:
     """With annotators' codes for their names."""
-    people = zip(study.annotators, with_codes(study).annotators, strict=True)
-    codes = {person.name: code.name for person, code in people}
+    codes = {person.name: person.code for person in study.annotators}
     return [replace(c, title=codes[c.title]) if c.view else c for c in comparisons]
 
 

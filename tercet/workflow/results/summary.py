@@ -12,6 +12,7 @@ from tercet.study import SavedLabel, Study
 from tercet.workflow.kinds.table import task_name
 from tercet.workflow.results.direction import direction_of, latest_ruling
 from tercet.workflow.results.effort import answers_to_expect
+from tercet.workflow.setup.people import excluded_names
 from tercet.workflow.sources.table import missing_videos
 
 
@@ -44,12 +45,17 @@ def summarise(path: Path, study: Study) -> dict[str, Any]:
                 "questions": task_name(construct),
                 "n_answers": study.answer_count(index),
                 "direction": direction_source(study, index),
+                "excluded": excluded_names(study, index),
             }
             for index, construct in enumerate(study.constructs)
         ],
         "annotators": [
             {"name": person.name, "n_answers": count, "excluded": person.excluded}
             for person, count in zip(study.annotators, by_annotator, strict=True)
+        ],
+        "imports": [
+            {"file": each.name, "n_answers": int(np.sum(study.answers["batch"] == each.batch))}
+            for each in study.imports
         ],
     }
 

@@ -1,43 +1,24 @@
-"""Annotators' names replaced by codes, for files that leave the lab."""
+"""A study as it may leave the lab: with codes for names, and nothing of this computer."""
 
-import hashlib
 from dataclasses import replace
-
-import numpy as np
+from pathlib import PurePosixPath
 
 from tercet.study import Study, name_key
+from tercet.study.history import stand_in
 
 
-def with_codes(study: Study) -> Study:
-    """A01, A02, ... in the order of people's first answers, which gives away no name."""
-    _, first_rows = np.unique(study.answers["annotator"], return_index=True)
-    by_start = study.answers["annotator"][np.sort(first_rows)].tolist()
-    order = dict.fromkeys([*by_start, *range(len(study.annotators))])
-    codes = {person: f"A{rank:02d}" for rank, person in enumerate(order, start=1)}
-    people = (replace(person, name=codes[index]) for index, person in enumerate(study.annotators))
-    return replace(study, annotators=tuple(people), packed_for="")
-
-
-def _alias(study: Study, name: str) -> str:
-    digest = hashlib.sha256(f"{study.id} {name_key(name)}".encode(errors="replace")).hexdigest()
-    return f"annotator #{digest[:12]}"
-
-
-def concealed(study: Study, apart_from: str) -> Study:
-    """Everyone else under an alias, which only a copy that knows the name can undo."""
+def with_codes(study: Study, apart_from: str = "") -> Study:
+    """Merged into a copy that knows the names, the codes give way to them again."""
     people = (
         person
         if name_key(person.name) == name_key(apart_from)
-        else replace(person, name=_alias(study, person.name))
+        else stand_in(person, name=person.code)
         for person in study.annotators
     )
-    return replace(study, annotators=tuple(people))
+    return replace(study, annotators=tuple(people), packed_for=apart_from)
 
 
-def revealed(study: Study, other: Study) -> Study:
-    """With real names in place of the aliases that the other copy can undo."""
-    names = {_alias(other, person.name): person.name for person in other.annotators}
-    people = (
-        replace(person, name=names.get(person.name, person.name)) for person in study.annotators
-    )
-    return replace(study, annotators=tuple(people))
+def for_outside(study: Study) -> Study:
+    """Without folders, the id that codes come from, or names that files and curves had."""
+    videos = tuple(replace(video, path=PurePosixPath(video.path).name) for video in study.videos)
+    return replace(study, id=study.family, videos=videos, curves=(), imports=())

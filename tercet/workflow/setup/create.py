@@ -3,6 +3,7 @@
 import itertools
 import math
 import shutil
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -10,12 +11,24 @@ from pathlib import Path
 
 from tercet.errors import InputError
 from tercet.io.study.file import SUFFIX, SUFFIXES
+from tercet.io.study.folders import media_folder
 from tercet.io.study.store import StudyStore
 from tercet.progress import Progress, no_progress
-from tercet.study import MAX_ITEMS, MAX_NAME_LENGTH, Construct, Settings, Study, Video, name_key
+from tercet.study import (
+    MAX_ITEMS,
+    MAX_NAME_LENGTH,
+    Construct,
+    Removed,
+    Settings,
+    Study,
+    Video,
+    name_key,
+)
+from tercet.study.codes import number_for
+from tercet.study.removing import readmitting
 from tercet.workflow.setup.settings import check_instructions, check_settings
 from tercet.workflow.sources.bare import with_bare_items
-from tercet.workflow.sources.cache import media_folder, path_from_study, video_folder
+from tercet.workflow.sources.cache import path_from_study, video_folder
 from tercet.workflow.sources.table import SOURCES
 
 
@@ -63,7 +76,9 @@ def abandon(store: StudyStore) -> None:
 
 def with_construct(study: Study, construct: Construct) -> Study:
     construct = replace(construct, name=_free_construct_name(study.constructs, construct.name))
-    while construct.key in {other.key for other in study.constructs}:  # one was renamed from this
+    construct = replace(construct, added_at=_next_moment(study.constructs))
+    keys = {other.key for other in study.constructs}  # one may have been renamed from this
+    while construct.key in keys or study.was_removed(Removed.CONSTRUCT, construct.key):
         construct = replace(construct, first_name=f"{construct.key} again")
     return replace(study, constructs=(*study.constructs, construct))
 
@@ -73,7 +88,13 @@ def with_wording(study: Study, index: int, **words: str) -> Study:
     old, others = study.constructs[index], study.constructs[:index] + study.constructs[index + 1 :]
     words["name"] = _free_construct_name(others, words.get("name", old.name))
     check_instructions(words.get("instructions", ""))
-    return study.with_construct_changed(index, **words, first_name=old.key)
+    renamed = {"first_name": old.key} if words["name"] != old.name else {}
+    return study.with_construct_changed(index, **words, **renamed)
+
+
+def _next_moment(records: Sequence[Video | Construct]) -> float:
+    """Merges order records by this, so a clock that was put back must not change their order."""
+    return max([time.time(), *(record.added_at + 0.001 for record in records)])
 
 
 def _free_construct_name(others: Sequence[Construct], name: str) -> str:
@@ -103,7 +124,7 @@ def with_videos(
         place = path_from_study(study_path, file)
         draft = Video("", source.name, place, "", start_s, end_s, ordered=images_ordered)
         video = source.identified(file, draft)
-        video = replace(video, name=unused_name(video.name, videos))
+        video = replace(video, name=unused_name(video.name, videos), added_at=_next_moment(videos))
         if twin := next((other for other in videos if other.key == video.key), None):
             raise InputError(
                 f'{file} is already in the study, as "{twin.name}". Nothing was added.'
@@ -116,6 +137,7 @@ def with_videos(
             f"That makes about {expected_items:,.0f} frames, and a study holds at most "
             f"{MAX_ITEMS:,}. Lower the rate, or set a start and an end."
         )
+    study = readmitting(study, Removed.VIDEO, [number_for(video.key) for video in videos])
     return replace(study, videos=tuple(videos))
 
 

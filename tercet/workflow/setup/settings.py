@@ -3,13 +3,13 @@
 The settings dialog and `tercet set` are both made from OPTIONS.
 """
 
-import time
 from dataclasses import dataclass, replace
 from typing import Any
 
 from tercet.engine.results.method import TITLES
 from tercet.errors import InputError
 from tercet.study import Settings, Study
+from tercet.study.history import edited
 
 MAX_RATE = 60.0
 MAX_PLANNED = 10_000
@@ -111,7 +111,7 @@ def parsed_setting(assignment: str) -> tuple[str, Any]:
 
 
 def with_settings(study: Study, **changes: Any) -> Study:
-    settings = replace(study.settings, **changes)
-    if settings == study.settings:
-        return study
-    return replace(study, settings=check_settings(replace(settings, changed_at=time.time())))
+    settings = edited(study.settings, **changes)
+    return (
+        study if settings is study.settings else replace(study, settings=check_settings(settings))
+    )

@@ -25,6 +25,7 @@ from tercet.workflow.results.attributes import Attributes
 from tercet.workflow.results.labels import with_label
 from tercet.workflow.setup.create import checked_name
 from tercet.workflow.sitting.live import LiveRequest, LiveUpdate, Wanted
+from tercet.workflow.sources.table import source_of
 
 PREPARED_AHEAD = 2  # more would go stale before they are asked
 
@@ -100,6 +101,11 @@ class Session:
             question.reason,
         )
         row["time"], row["response_s"], row["sides_known"] = time.time(), response_s, True
+        study = self.store.study
+        plays = (
+            source_of(study.videos[v]).plays for v in study.items["video"][list(question.items)]
+        )
+        row["clip_s"] = study.settings.clip_s * any(plays)
         members = KINDS[question.kind].store(row, question, response)
 
         def record(study: Study) -> Study:

@@ -47,6 +47,8 @@ class Sitting:
         self._rng, self._clock = rng, clock
         self.interlude: Interlude | None = None
         self.over = False
+        self._sat_down_at = clock()
+        self._given_earlier = self._unrested_earlier = 0  # in this sitting, about other constructs
         self._start([*self._constructs_left(), first][0] if construct is None else construct)
 
     @property
@@ -60,6 +62,7 @@ class Sitting:
     def take(self, step: Text) -> None:
         self.interlude, self.over = None, step == Text.FINISH
         if step == Text.NEXT_SET:
+            self._given_earlier, self._unrested_earlier = self._given, self._since_rest
             self._start(self._other_constructs()[0])
         elif step == Text.STOP:
             self._close()
@@ -70,7 +73,7 @@ class Sitting:
         if self._reason_to_stop():
             self._close()
         elif 0 < self._store.study.settings.block <= self._since_rest:
-            self._rested_at = self.session.n_mine
+            self._rested_at, self._unrested_earlier = self.session.n_mine, 0
             self.pause(Text.BREAK, Text.REST)
 
     def pause(self, title: Text = Text.PAUSED, body: Text = Text.SAVED) -> None:
@@ -78,13 +81,23 @@ class Sitting:
 
     @property
     def _since_rest(self) -> int:
-        return (self.session.n_mine - self._rested_at) * KINDS[self.session.task.main].length
+        given = self.session.n_mine - self._rested_at
+        return self._unrested_earlier + given * KINDS[self.session.task.main].length
+
+    @property
+    def _given(self) -> int:
+        return self._given_earlier + max(self.session.n_mine - self._answered_before, 0)
+
+    @property
+    def _time_is_up(self) -> bool:
+        return (
+            0 < self._store.study.settings.time_limit_min * 60 <= self._clock() - self._sat_down_at
+        )
 
     def _start(self, construct: int) -> None:
         study = self._store.study
         session = Session(self._store, construct, self._name, study.settings.practice, self._rng)
         self.session, self._say = session, Wording(study, construct)
-        self._sat_down_at = self._clock()
         self._answered_before = self._rested_at = session.n_mine
         if self._reason_to_stop():
             self._close()
@@ -103,16 +116,14 @@ class Sitting:
         settings = self._store.study.settings
         if self.session.question is None or 0 < settings.quota <= self.session.n_mine:
             return Text.ALL_DONE
-        if 0 < settings.time_limit_min * 60 <= self._clock() - self._sat_down_at:
-            return Text.TIME_UP
-        return None
+        return Text.TIME_UP if self._time_is_up else None
 
     def _close(self) -> None:
         reason, steps = self._reason_to_stop() or Text.LATER, [Text.FINISH]
-        if self._other_constructs():
+        if self._other_constructs() and not self._time_is_up:
             # Whoever has finished one set is led on to the next.
             steps.insert(0 if reason == Text.ALL_DONE else 1, Text.NEXT_SET)
-        given = counted(max(self.session.n_mine - self._answered_before, 0), "answer")
+        given = counted(self._given, "answer")
         body = self._say(Text.GIVEN, reason=self._say(reason), answers=given)
         self.interlude = Interlude(self._say(Text.THANKS), body, tuple(steps))
 

@@ -5,12 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from tercet.study import Study, Video
+from tercet.study.removing import BARE
 from tercet.workflow.sources.items import check_count, sampled_items
-from tercet.workflow.sources.source import Source
+from tercet.workflow.sources.source import ANY_VIDEO, Source, timed_identities
 
 
 class BareItems(Source):
-    name = "items"
+    name = BARE
+
+    def identities(self, study: Study, index: int) -> list[str]:
+        if study.videos[index].ordered and not study.item_names:
+            return timed_identities(ANY_VIDEO, study, index)
+        return [""] * len(study.items_of(index))
 
 
 def with_bare_items(study: Study, count: int, ordered: bool) -> Study:

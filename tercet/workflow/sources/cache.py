@@ -8,12 +8,9 @@ from tercet.errors import InputError
 from tercet.io.atomic import copy_file, explaining_write_errors
 from tercet.io.media.frames import frame_path
 from tercet.io.media.playback import PLAYBACK_FILES
+from tercet.io.study.folders import media_folder
 from tercet.progress import Progress, no_progress
 from tercet.study import Study
-
-
-def media_folder(study_path: Path) -> Path:
-    return study_path.with_suffix(".media")
 
 
 def video_folder(study_path: Path, study: Study, video: int) -> Path:
@@ -60,15 +57,19 @@ def seen_from(new_path: Path, old_path: Path, study: Study) -> Study:
 
 
 def copy_media(
-    old_path: Path, new_path: Path, progress: Progress = no_progress, playback: bool = True
+    old_path: Path,
+    new_path: Path,
+    study: Study,
+    progress: Progress = no_progress,
+    playback: bool = True,
 ) -> None:
-    """Give the study at `new_path` the cached files that it lacks and the other one has."""
-    source, target = media_folder(old_path), media_folder(new_path)
-    files = [file for file in source.rglob("[!.]*") if file.is_file()]
+    """Give `study`, at `new_path`, the cached files of its own videos that the other place has."""
+    folders = (video_folder(old_path, study, video) for video in range(len(study.videos)))
+    files = [file for folder in folders for file in folder.glob("[!.]*") if file.is_file()]
     files = [file for file in files if playback or file.name not in PLAYBACK_FILES]
     for count, file in enumerate(files):
         progress(count / len(files))
-        copy = target / file.relative_to(source)
+        copy = media_folder(new_path) / file.parent.name / file.name
         if not copy.exists():
             with explaining_write_errors(copy):
                 copy.parent.mkdir(parents=True, exist_ok=True)

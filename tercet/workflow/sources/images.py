@@ -10,6 +10,7 @@ from tercet.io.media.frames import cache_image, frame_path
 from tercet.io.study.store import StudyStore
 from tercet.progress import Progress
 from tercet.study import Study, Video
+from tercet.study.codes import digest
 from tercet.workflow.sources.cache import has_all_frames, video_folder
 from tercet.workflow.sources.items import check_count, natural_key, with_item_names, with_samples
 from tercet.workflow.sources.source import Source
@@ -25,9 +26,15 @@ class Images(Source):
         return file.is_dir()
 
     def identified(self, file: Path, draft: Video) -> Video:
-        listing = "\n".join(f"{each.name} {each.stat().st_size}" for each in checked_images(file))
-        digest = hashlib.sha256(listing.encode(errors="replace")).hexdigest()[:32]
-        return Video(file.resolve().name, self.name, draft.path, digest, ordered=draft.ordered)
+        listing = _listing(checked_images(file))
+        return Video(file.resolve().name, self.name, draft.path, listing, ordered=draft.ordered)
+
+    def identities(self, study: Study, index: int) -> list[str]:
+        contents = study.items["content"]
+        return [
+            digest(f"{study.item_names[item]} {contents[item]}")[:12]
+            for item in study.items_of(index)
+        ]
 
     def is_ready(self, study_path: Path, study: Study, index: int) -> bool:
         return has_all_frames(study_path, study, index)
@@ -43,15 +50,43 @@ class Images(Source):
             )
         names = list(study.item_names[known.start : known.stop])
         names = names or [file.name for file in _image_files(folder)]
-        cache = video_folder(store.path, study, index)
+        cache, contents = video_folder(store.path, study, index), []
         for position, name in enumerate(names):
             progress(position / len(names))
             # Before the items are fixed, a cached frame may be of another image.
-            if not known or not frame_path(cache, position).is_file():
-                cache_image(folder / name, frame_path(cache, position))
+            if known and frame_path(cache, position).is_file():
+                continue
+            contents.append(_content(folder / name))
+            if known and (was := study.items["content"][known[position]]) and was != contents[-1]:
+                raise _changed(folder / name)
+            # Format 1 kept only the images' sizes.
+            first_unknown = known and not was and len(contents) == 1
+            if first_unknown and _listing([folder / each for each in names]) != video.fingerprint:
+                raise _changed(f"An image in {folder}")
+            cache_image(folder / name, frame_path(cache, position))
         if not video.complete:
-            store.update(lambda old: _with_images(old, index, names))
+            store.update(lambda old: _with_images(old, index, names, contents))
         return ()
+
+
+def _changed(what: object) -> InputError:
+    return InputError(
+        f"{what} is not the picture that the study was made with, which its answers are about. "
+        "Put the first one back. To use new pictures, add them in a folder of their own."
+    )
+
+
+def _listing(files: list[Path]) -> str:
+    sizes = (file.stat().st_size if file.is_file() else None for file in files)
+    return digest("\n".join(f"{f.name} {size}" for f, size in zip(files, sizes, strict=True)))[:32]
+
+
+def _content(image: Path) -> int:
+    try:
+        with image.open("rb") as file:
+            return int(hashlib.file_digest(file, "sha256").hexdigest()[:15], 16)
+    except OSError as error:
+        raise InputError(f"Cannot read {image}: {error.strerror}.") from error
 
 
 def checked_images(folder: Path) -> list[Path]:
@@ -73,6 +108,8 @@ def _image_files(folder: Path) -> list[Path]:
     return sorted(files, key=lambda file: (natural_key(file.stem), file.name))
 
 
-def _with_images(study: Study, index: int, names: list[str]) -> Study:
+def _with_images(study: Study, index: int, names: list[str], contents: list[int]) -> Study:
     study = with_samples(study, index, np.full(len(names), np.nan), complete=True)
+    run = study.items_of(index)
+    study.items["content"][run.start : run.stop] = contents[: len(run)]
     return with_item_names(study, dict(zip(study.items_of(index), names, strict=False)))

@@ -30,7 +30,7 @@ def with_samples(study: Study, index: int, source_times: Floats, **changes: Any)
 
 def sampled_items(video: int, times: Floats, rate: float) -> Table:
     """Items at `times`, each standing for the time that is nearer to it than to the next."""
-    items = np.empty(len(times), ITEM)
+    items = np.zeros(len(times), ITEM)
     items["video"], items["time_s"], items["source_time_s"] = video, times, math.nan
     items["start_s"], items["end_s"] = (times - 0.5 / rate).clip(min=0), times + 0.5 / rate
     return items

@@ -7,6 +7,14 @@ from tercet.io.study.store import StudyStore
 from tercet.progress import Progress
 from tercet.study import Study, Video
 
+ANY_VIDEO = "any"  # bare items in time order stand for a video that the study does not know
+
+
+def timed_identities(source: str, study: Study, index: int) -> list[str]:
+    run = study.items_of(index)
+    times = study.items["time_s"][run.start : run.stop].tolist()
+    return [f"{source}_{round(1000 * time_s)}ms" for time_s in times]
+
 
 class Source:
     """As it stands, a source with nothing to prepare, show or play."""
@@ -21,6 +29,10 @@ class Source:
 
     def identified(self, file: Path, draft: Video) -> Video:
         """The draft with a name, a fingerprint, and only those of its settings that apply."""
+        raise NotImplementedError
+
+    def identities(self, study: Study, index: int) -> list[str]:
+        """For each item, what says in any study which it is. Empty where nothing does."""
         raise NotImplementedError
 
     def is_ready(self, study_path: Path, study: Study, index: int) -> bool:

@@ -19,7 +19,7 @@ from tercet.progress import Progress, no_progress, part_of
 from tercet.study import Study, Video
 from tercet.workflow.sources.cache import has_all_frames, path_from_study, video_folder
 from tercet.workflow.sources.items import with_samples
-from tercet.workflow.sources.source import Source
+from tercet.workflow.sources.source import Source, timed_identities
 
 _SAVE_EVERY_S = 2.0
 _CLIPS_SHARE = 0.75  # of the time that a video takes
@@ -37,6 +37,9 @@ class VideoFile(Source):
     def identified(self, file: Path, draft: Video) -> Video:
         length, content = probe(file).duration_s, fingerprint(file)
         return replace(draft, name=file.stem, ordered=True, duration_s=length, fingerprint=content)
+
+    def identities(self, study: Study, index: int) -> list[str]:
+        return timed_identities(study.videos[index].fingerprint[:8], study, index)
 
     def is_ready(self, study_path: Path, study: Study, index: int) -> bool:
         lacks_clips = study.settings.clip_s and copy_of(study_path, study, index) is None

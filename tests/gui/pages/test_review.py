@@ -183,7 +183,7 @@ def test_overlays_flip_and_saved_plot(path, review, settle, monkeypatch, tmp_pat
     page.side.codes.setChecked(True)
     page.side.save.click()
     drawing = (tmp_path / "plot.svg").read_text()
-    assert "A02" in drawing
+    assert page.document.study.annotators[1].code in drawing
     assert "annotator" not in drawing
 
 
@@ -244,7 +244,7 @@ def test_plot_command(path, command, tmp_path, themed_app):
     status, printed, _ = command("plot", path, out, "--construct", "arousal", *overlays)
     assert status == 0
     found = dict(re.findall(r"(\w+): correlation ([\d.]+)", printed))
-    assert min(float(found["Truth"]), float(found["A01"])) > 0.9
+    assert min(float(found["Truth"]), float(found[read_study(path).annotators[0].code])) > 0.9
     assert QImage(str(out)).width() == 1920
 
     part = "--construct", "arousal", "--video", "h264_2997_bframes", "--start", 10, "--end", 20

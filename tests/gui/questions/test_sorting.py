@@ -16,12 +16,12 @@ from tercet.gui.actions.study_actions import edit_construct
 from tercet.gui.pages.annotator_mode import AnnotatorMode
 from tercet.gui.questions.sort_state import UNSORTED
 from tercet.io.study.file import read_study
+from tercet.io.study.folders import media_folder
 from tercet.study import Kind, Reason
 from tercet.workflow.evaluation.sort_demo import demo_truths
 from tercet.workflow.kinds.sort_rows import each_sort
 from tercet.workflow.kinds.sort_sentinels import lead_sort_sentinels
 from tercet.workflow.sitting.session import Session
-from tercet.workflow.sources.cache import media_folder
 
 Key, Modifier, LEFT = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton.LeftButton
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from tercet.errors import InputError
 from tercet.io.formats import cells
 from tercet.io.formats.csv_out import guarded, unguarded, write_csv
+from tercet.io.formats.outputs import Output
 from tercet.io.formats.table import open_table
 
 CLEAN = "time_s,who\n0.5,Søren\n1.5,b\n"
@@ -95,7 +96,11 @@ def test_a_workbook_is_searched_for_its_table(tmp_path):
 
 def test_formulas_are_written_as_text_and_read_back(tmp_path):
     names = ["=1+1", "@x", "-a", "'+b", "o'clock", 'a,"b"']
-    write_csv(tmp_path / "out.csv", {"time_s": np.array([-1, np.nan, 2, 3, 4, 5]), "who": names})
+    write_csv(
+        tmp_path / "out.csv",
+        Output("test", ""),
+        {"time_s": np.array([-1, np.nan, 2, 3, 4, 5]), "who": names},
+    )
     assert (tmp_path / "out.csv").read_text().splitlines()[1:3] == ["-1.0,'=1+1", ",'@x"]
     assert read(tmp_path / "out.csv")["who"].texts == names
 

@@ -1,5 +1,4 @@
 import errno
-import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,8 +7,6 @@ import numpy as np
 import pytest
 
 from tercet.errors import InputError, TercetError
-from tercet.io.study import store as store_module
-from tercet.io.study.backups import KEEP, backups_of
 from tercet.io.study.file import DamagedStudyError, read_study, write_study
 from tercet.io.study.store import StudyInUseError, StudyStore
 from tercet.study import Choice
@@ -18,6 +15,7 @@ from tercet.workflow.sitting.session import Session
 
 def test_plain_h5py_reads_every_table(demo_store, answer_as):
     answer_as(demo_store, "Zoë 日本", 5)
+    demo_store.close()
     with h5py.File(demo_store.path) as file:
         assert file.attrs["format"] == b"tercet-study"
         assert file.attrs["format_version"] == 2
@@ -39,6 +37,7 @@ def test_a_study_reads_back_as_written(demo_store, answer_as):
 
 def test_damage_is_refused_or_harmless_but_never_misread(demo_store, answer_as, tmp_path):
     answer_as(demo_store, "one", 50)
+    demo_store.close()
     whole, rng, refused = demo_store.path.read_bytes(), np.random.default_rng(0), 0
     for position in rng.integers(len(whole), size=150):
         damaged = bytearray(whole)
@@ -90,15 +89,24 @@ def test_one_writer_at_a_time_but_anyone_may_read(demo_store, command):
     StudyStore(demo_store.path).close()
 
 
-def test_a_full_disk_changes_nothing_and_the_answer_can_be_given_again(demo_store, full_disk):
+@pytest.mark.parametrize("earlier", [0, 2])
+def test_a_full_disk_changes_nothing_and_the_answer_can_be_given_again(
+    demo_store, full_disk, earlier
+):
     session = Session(demo_store, 0, "one")
+    for _ in range(earlier):  # after the first, answers are saved in place
+        session.answer(Choice.LEFT)
     before, question = demo_store.path.read_bytes(), session.question
     with full_disk(), pytest.raises(TercetError, match="disk is full"):
         session.answer(Choice.LEFT)
-    assert (demo_store.path.read_bytes(), session.question, session.n_mine) == (before, question, 0)
+    assert (demo_store.path.read_bytes(), session.question, session.n_mine) == (
+        before,
+        question,
+        earlier,
+    )
     assert not list(demo_store.path.parent.glob("*.partial"))
     session.answer(Choice.LEFT)
-    assert len(read_study(demo_store.path).answers) == 1
+    assert len(read_study(demo_store.path).answers) == earlier + 1
 
 
 def test_a_read_only_folder_is_named(demo_store, monkeypatch):
@@ -108,29 +116,3 @@ def test_a_read_only_folder_is_named(demo_store, monkeypatch):
     monkeypatch.setattr(Path, "open", refuse)
     with pytest.raises(TercetError, match="read-only"):
         Session(demo_store, 0, "one").answer(Choice.LEFT)
-
-
-def test_a_copy_that_a_sync_service_brought_in_is_not_overwritten(demo_store, answer_as, tmp_path):
-    other = shutil.copy(demo_store.path, tmp_path / "other.h5")
-    with StudyStore(other) as elsewhere:
-        answer_as(elsewhere, "two", 4)
-    shutil.copy(other, demo_store.path)
-    with pytest.raises(TercetError, match="another program has changed it"):
-        answer_as(demo_store, "one", 1)
-    assert len(read_study(demo_store.path).answers) == 4
-
-
-def test_backups_roll_and_the_newest_sound_one_is_restored(
-    demo_path, answer_as, command, monkeypatch
-):
-    monkeypatch.setattr(store_module, "BACKUP_EVERY_S", -1)
-    with StudyStore(demo_path) as store:
-        answer_as(store, "one", KEEP + 3)
-    assert len(backups_of(demo_path)) == KEEP
-    assert "not damaged" in command("restore", demo_path)[2]
-    demo_path.write_bytes(b"ruined")
-    backups_of(demo_path)[0].write_bytes(b"ruined too")
-    assert "tercet restore" in command("info", demo_path)[2]
-    assert command("restore", demo_path)[0] == 0
-    assert len(read_study(demo_path).answers) == KEEP + 2
-    assert [file.read_bytes() for file in demo_path.parent.glob("*.damaged-*")] == [b"ruined"]

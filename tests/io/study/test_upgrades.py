@@ -42,7 +42,7 @@ def test_answering_in_it_keeps_everything_that_it_held(old_study):
         assert len(after["answers"]) == len(before["answers"]) + 1
         for name, table in before.items():
             old, new = table[()], after[name][: len(table)]
-            for column in table.dtype.names or [...]:
+            for column in set(table.dtype.names or [...]) - {"changed_at"}:
                 np.testing.assert_array_equal(new[column], old[column], err_msg=name)
 
 
@@ -106,9 +106,9 @@ def test_columns_are_read_by_name_and_a_missing_setting_takes_its_default(old_st
     before = read_study(old_study)
     for name in ("answers", "items", "constructs"):
         rewrite(old_study, name, lambda rows: repack_fields(rows[list(rows.dtype.names[::-1])]))
+    assert read_study(old_study).answers.tobytes() == before.answers.tobytes()
     rewrite(old_study, "settings", lambda rows: repack_fields(rows[["seed", "rate"]]))
     after = read_study(old_study)
-    assert after.answers.tobytes() == before.answers.tobytes()
     assert after.items.tobytes() == before.items.tobytes()
     assert (after.constructs, after.settings) == (before.constructs, Settings())
 
@@ -126,7 +126,22 @@ def test_an_answer_that_this_release_does_not_know_is_refused(old_study, command
 
 
 def test_each_later_version_takes_its_step_in_turn(monkeypatch):
-    steps = [lambda tables, n=n: {"steps": [*tables["steps"], n]} for n in (1, 2, 3)]
+    steps = [lambda tables, _, n=n: {"steps": [*tables["steps"], n]} for n in (1, 2, 3)]
     monkeypatch.setattr("tercet.io.study.upgrades.STEPS", steps)
-    taken = [upgraded({"steps": []}, version)["steps"] for version in (1, 3, 4)]
+    taken = [upgraded({"steps": []}, version, "id")["steps"] for version in (1, 3, 4)]
     assert taken == [[1, 2, 3], [3], []]
+
+
+def test_codes_and_the_later_settings_are_the_same_before_and_after_upgrading(tmp_path, command):
+    lead, pack = (
+        Path(shutil.copy(FIXTURE.with_name(f"format_1_{name}.h5"), tmp_path))
+        for name in ("lead", "pack")
+    )
+    before = read_study(lead)
+    assert {p.code for p in read_study(pack).annotators} <= {p.code for p in before.annotators}
+    command("merge", lead, pack)
+    after = read_study(lead)
+    assert [p.code for p in after.annotators] == [p.code for p in before.annotators]
+    with h5py.File(FIXTURE.with_name("format_1_lead.h5")) as one, h5py.File(pack) as other:
+        later = max(one["settings"][0], other["settings"][0], key=lambda row: row["changed_at"])
+    assert (after.settings.quota, after.settings.block) == (later["quota"], later["block"])

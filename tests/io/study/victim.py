@@ -23,7 +23,7 @@ COMMANDS = {
     "extract": ["frames", str(study), str(study.with_name("frames"))],
     "import": ["import", str(study), *others],
     "merge": ["merge", str(study), *others],
-    "export": ["export", str(study), *others, "--format", "answers"],
+    "export": ["export", str(study), *others, "--format", "answers", "--replace"],
 }
 
 

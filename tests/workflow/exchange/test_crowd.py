@@ -72,16 +72,29 @@ def test_two_rounds_recover_the_signal(demo_path, command, table, tmp_path):
     assert abs(np.corrcoef(study.label("size").values, demo_signal())[0, 1]) > 0.95
 
 
-def test_results_for_another_study_need_their_frame_list(demo_path, command, table, tmp_path):
-    tercet.open(demo_path).crowd_batch(tmp_path / "batch", 5, URL)
+@pytest.mark.parametrize("into", ["the study, with other videos", "a finer study"])
+def test_results_land_on_the_frames_that_workers_saw(
+    demo_path, command, table, make_video, tmp_path, into
+):
+    study, video = tmp_path / "s.h5", demo_path.with_suffix(".mp4")
+    command("new", study, make_video("first.mp4", np.linspace(0, 1, 4)), video)
+    tercet.open(study).crowd_batch(tmp_path / "batch", 40, URL)
     results = work_on(tmp_path / "batch", table)
-    command("new", tmp_path / "finer.h5", demo_path.with_suffix(".mp4"), "--rate", 2)
-    finer = tercet.open(tmp_path / "finer.h5")
-    with pytest.raises(tercet.InputError, match="another study"):
-        finer.import_answers(results)
-    finer.import_answers(results, frames=tmp_path / "batch" / "frames" / "frames.csv")
-    seconds = [int(row["Reference"][5:11]) for row in questions_in(tmp_path / "batch")]
-    assert finer.times[finer.answers["reference"]].tolist() == seconds
+    if into == "a finer study":
+        command("new", study := tmp_path / "finer.h5", video, "--rate", 2)
+    else:
+        command("remove", study, "first")
+        command("add", study, make_video("last.mp4", np.zeros(4)))
+    (opened := tercet.open(study)).import_answers(results)
+    numbers = np.array(
+        [
+            [int(row[c][5:11]) for c in ("Reference", "A")]
+            for row in questions_in(tmp_path / "batch")
+            if min(row["Reference"], row["A"], row["B"]) > "item_000004"
+        ]
+    )
+    assert opened.times[opened.answers["reference"]].tolist() == (numbers[:, 0] - 4).tolist()
+    assert opened.times[opened.answers["left"]].tolist() == (numbers[:, 1] - 4).tolist()
 
 
 def test_a_batch_is_never_overwritten_or_repeated(demo_path, tmp_path):

@@ -75,14 +75,15 @@ def test_hdf5_describes_itself(export, answered):
     with StudyStore(answered) as store:
         store.update(lambda study: study.with_annotator_changed(1, excluded=True))
     table, out = export("label.csv"), export("label.h5", "--codes")
-    assert "Excluded from the label: A02" in export.notes
+    code = store.study.annotators[1].code
+    assert f"Excluded from the label: {code}" in export.notes
     assert b"annotator 1" not in out.read_bytes() and b"annotator 2" not in out.read_bytes()
     with h5py.File(out) as file:
         for name in ("time_s", "label", "lower", "upper", "n_answers"):
             np.testing.assert_allclose(file[name][()], column(table, name), atol=1e-9)
             assert file[name].attrs["description"]
         assert file.attrs["tercet_version"].decode() == tercet.__version__
-        assert (file.attrs["direction_known"], file.attrs["excluded"]) == (0, b"A02")
+        assert (file.attrs["direction_known"], file.attrs["excluded"]) == (0, code.encode())
         assert file["fits"][("method", "n_answers")].tolist() == [(b"auto", 450)]
         assert (len(file["study/answers"]), file["study/settings"]["rate"][0]) == (900, 1)
 
@@ -170,7 +171,7 @@ def test_a_map_has_a_column_for_each_axis(export):
 
 def test_answers_leave_and_come_back(export, answered, bare):
     study, out = tercet.open(answered), export("out.csv", "--format", "answers")
-    assert out.read_text().splitlines()[0] == "reference,nearer,farther,annotator"
+    assert out.read_text().startswith("reference,nearer,farther,annotator,reference_frame,")
     assert study.import_answers(out)[0].n_added == 0
     other = tercet.open(bare(60))
     other.import_answers(out)
@@ -187,8 +188,8 @@ def test_the_log_holds_what_the_label_leaves_out(export, answered):
     assert "leaves out 450 answers" in export.notes
     log = rows_of(export("log.csv", "--format", "log", "--codes"))
     assert [(row["annotator"], row["excluded"], row["in_label"]) for row in log] == [
-        ("A01", "0", "1"),
-        ("A02", "1", "0"),
+        (store.study.annotators[0].code, "0", "1"),
+        (store.study.annotators[1].code, "1", "0"),
     ] * 450
 
 
@@ -203,7 +204,7 @@ def test_the_log_holds_what_the_label_leaves_out(export, answered):
         (["label.csv", "--rate", "nan"], "The rate must be"),
         (["label.csv", "--format", "carma", "--derivative"], "no derivative"),
         (["label.csv", "--construct", "pain"], "no construct"),
-        (["label.npy", "--rate", "25"], "Answers have no"),
+        (["label.npy", "--rate", "25"], "Only labels have"),
     ],
 )
 def test_a_refused_export_writes_nothing(answered, command, arguments, message):

@@ -148,7 +148,7 @@ def test_a_dry_run_and_a_full_disk_change_nothing(bare, table, command, full_dis
 def test_more_than_a_study_holds_is_refused(bare, table, command, monkeypatch, tmp_path):
     assert "100,000" in command("new", tmp_path / "huge.h5", "--items", 10**9)[2]
     assert not (tmp_path / "huge.h5").exists()
-    monkeypatch.setattr("tercet.study.records.MAX_ANSWERS", 1)
+    monkeypatch.setattr("tercet.study.contents.MAX_ANSWERS", 1)
     assert "at most 1" in command("import", bare(10), table(PLAIN, [[0, 1, 2]] * 2))[2]
 
 

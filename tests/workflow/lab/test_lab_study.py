@@ -13,6 +13,9 @@ from tercet.io.study.store import StudyStore
 from tercet.study import Kind, Reason
 from tercet.workflow.evaluation.demo import simulate_session
 from tercet.workflow.kinds.asked import shown_rows
+from tercet.workflow.lab.findings import examine
+from tercet.workflow.lab.methods_text import methods_paragraph
+from tercet.workflow.setup.settings import with_settings
 from tercet.workflow.sitting.session import Session
 
 PACKS = {
@@ -127,5 +130,23 @@ def test_the_report_is_one_file_that_keeps_names_as_text_or_hides_them(
     assert "We excluded 1 further annotator (20 answers)" in page
     command("report", demo_path, out, "--codes")
     page = out.read_text(encoding="utf-8")
-    assert "<td>A02</td>" in page
+    assert f"<td>{read_study(demo_path).annotators[1].code}</td>" in page
     assert "second person" not in page
+
+
+def test_the_methods_say_what_was_shown_and_not_what_is_set_by_now(demo_path, command, answer_as):
+    def methods():
+        study = read_study(demo_path)
+        return methods_paragraph(study, examine(study, 0))
+
+    with StudyStore(demo_path) as store:
+        answer_as(store, "one", 7)
+        store.update(lambda study: with_settings(study, clip_s=2.0))
+        assert "which gave 60 still frames." in methods()
+        answer_as(store, "two", 5)
+    assert "as still frames for 7 answers and as clips of 2 s for 5 answers" in methods()
+
+
+def test_new_and_info_give_one_plan_for_clips(command, make_video, tmp_path):
+    made = command("new", tmp_path / "s.h5", make_video("v.mp4", np.zeros(9)), "--clips", 3)[1]
+    assert made.partition("needs ")[2].strip(".\n") in command("info", tmp_path / "s.h5")[1]

@@ -1,105 +1,16 @@
 import shutil
+import time
 from dataclasses import replace
-from functools import reduce
 
 import numpy as np
-from hypothesis import given, settings
-from hypothesis import strategies as st
+import pytest
 
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
-from tercet.study import Construct, Curve, Study, Video, blank_answers, joined, name_key
-from tercet.workflow.lab.union import union
-from tercet.workflow.results.direction import with_direction
-from tercet.workflow.setup.settings import with_settings
-from tercet.workflow.sources.items import sampled_items
+from tercet.workflow.kinds.asked import shown_rows
+from tercet.workflow.results.direction import direction_of, with_direction
+from tercet.workflow.setup.settings import check_settings, with_settings
 from tercet.workflow.sources.preparing import videos_to_prepare
-
-NAMES = ["one", "One", "two", "three"]
-
-
-def with_video(study, name):
-    if any(video.name == name for video in study.videos):
-        return study
-    items = sampled_items(len(study.videos), np.arange(3.0 + len(name)), 1)
-    video = Video(name, fingerprint=name, complete=True)
-    return replace(study, videos=(*study.videos, video), items=joined(study.items, items))
-
-
-def edited(study, step, rng):
-    """What can happen to a copy on another computer."""
-    construct = int(rng.integers(len(study.constructs)))
-    if step == "answer":
-        study, (person,) = study.with_annotators([rng.choice(NAMES)])
-        row = blank_answers(1)
-        row["reference"], row["left"], row["right"] = rng.choice(study.n_items, 3, replace=False)
-        row["construct"], row["annotator"], row["choice"] = construct, person, rng.integers(3)
-        row["time"] = rng.choice([1.0, 2.0, np.nan])
-        return study.with_answers(row)
-    if step == "undo" and len(study.answers):
-        return study.with_retraction(rng.choice(study.answers["id"]))
-    if step == "exclude" and study.annotators:
-        return study.with_annotator_changed(0, excluded=not study.annotators[0].excluded)
-    if step == "construct" and len(study.constructs) == 1:
-        return replace(
-            study, constructs=(*study.constructs, Construct(rng.choice(["b", "c"]).item()))
-        )
-    if step == "video":
-        return with_video(study, rng.choice(["xx", "yyy"]).item())
-    if step == "direction":
-        return with_direction(study, construct, rng.random(study.n_items))
-    if step == "curve":
-        return study.with_curve(Curve("truth", construct, rng.random(study.n_items)))
-    return with_settings(study, quota=int(rng.integers(5)))
-
-
-@st.composite
-def copies(draw):
-    kinds = ["undo", "exclude", "construct", "video", "direction", "curve", "settings"]
-    steps = st.lists(st.sampled_from(["answer"] * 5 + kinds), max_size=10)
-    rng = np.random.default_rng(draw(st.integers(0, 1000)))
-
-    def diverge(study):
-        return reduce(lambda study, step: edited(study, step, rng), draw(steps), study)
-
-    base = diverge(with_video(Study(constructs=(Construct("a"),)), "v"))
-    return [diverge(base) for _ in range(3)]
-
-
-def contents(study):
-    tables = (study.items, study.answers, study.rulings, study.retractions)
-    curves = [(curve.name, curve.construct, curve.values.tobytes()) for curve in study.curves]
-    records = (study.settings, study.videos, study.constructs, study.annotators)
-    return repr(records), [table.tobytes() for table in tables], curves
-
-
-def meaning(study):
-    """The answers with no number that a merge may change."""
-    return {
-        (
-            int(row["id"]),
-            name_key(study.annotators[row["annotator"]].name),
-            study.constructs[row["construct"]].name,
-            *(
-                (study.videos[item["video"]].name, item["time_s"])
-                for item in study.items[[row["reference"], row["left"], row["right"]]]
-            ),
-        )
-        for row in study.answers
-    }
-
-
-@settings(max_examples=80, deadline=None, derandomize=True)
-@given(copies(), st.permutations(range(3)))
-def test_merging_twice_or_in_another_order_changes_nothing(studies, order):
-    a, b, c = studies
-    whole = union(union(a, b), c)
-    assert contents(reduce(union, [studies[index] for index in order])) == contents(whole)
-    assert contents(union(a, union(b, c))) == contents(whole)
-    assert contents(reduce(union, [b, a, whole, c], whole)) == contents(whole)
-    assert meaning(whole) == meaning(a) | meaning(b) | meaning(c)
-    undone = set().union(*(study.retractions["answer"].tolist() for study in studies))
-    assert set(whole.standing["id"].tolist()) == set(whole.answers["id"].tolist()) - undone
 
 
 def test_an_unrelated_study_is_refused_by_name_and_nothing_is_merged(
@@ -125,3 +36,85 @@ def test_a_video_added_to_a_copy_comes_back_with_its_frames(
     assert study.n_items == 65
     assert not videos_to_prepare(demo_path, study)
     assert (demo_path.parent / study.videos[1].path).resolve() == tmp_path / "later.mp4"
+
+
+@pytest.fixture
+def pair(demo_path, command, answer_as, tmp_path):
+    """The lead's study with two annotators, and a plain copy of it."""
+    with StudyStore(demo_path) as store:
+        answer_as(store, "one", 10)
+        answer_as(store, "two", 10)
+    return demo_path, shutil.copytree(demo_path.parent, tmp_path / "copy") / "demo.h5"
+
+
+def test_a_merge_keeps_the_leads_edits_and_lists_the_copys(pair, command):
+    lead, copy = pair
+    command("exclude", lead, "two")
+    command("set", lead, "quota=300")
+    command("reword", lead, "--name", "glow")
+    command("pack", copy, "two")
+    command("set", copy, "block=50")
+    command("focus", copy, "--start", 5, "--end", 9)
+    said = command("merge", lead, copy)[1].splitlines()
+    study = read_study(lead)
+    assert (study.settings.quota, study.settings.block) == (300, 50)
+    assert (study.annotators[1].excluded, study.annotators[1].share) == (True, 0)
+    assert (study.constructs[0].name, study.constructs[0].focus(20)) == ("glow", range(5, 10))
+    assert said[1:] == [
+        "  A break every: 100 is now 50.",
+        '  Changed for "glow": stretch to ask more about.',
+    ]
+    back = command("merge", copy, lead)[1]
+    assert 'Excluded from "glow": two.' in back
+    assert '"brightness" is now "glow"' in back
+
+
+def test_a_clock_that_was_once_fast_wins_nothing(pair, command, monkeypatch, rng):
+    lead, copy = pair
+    values, now = rng.random(60), time.time()
+    with monkeypatch.context() as fast:
+        fast.setattr(time, "time", lambda: now + 86_400)
+        with StudyStore(copy) as store:
+            store.update(lambda study: with_settings(with_direction(study, 0, values), quota=5))
+    command("merge", lead, copy)
+    with StudyStore(lead) as store:
+        store.update(lambda study: with_settings(with_direction(study, 0, -values), quota=7))
+    assert command("merge", lead, copy)[1] == "demo.h5: no new answers.\n"
+    command("merge", copy, lead)
+    for study in map(read_study, pair):
+        assert (study.settings.quota, direction_of(study, 0, values)) == (7, (-1, True))
+
+
+def test_two_things_never_end_up_with_one_name_or_two_actions_with_one_key(pair, command):
+    lead, copy = pair
+    command("reword", lead, "--name", "pain")
+    command("add", copy, "--construct", "pain")
+    command("set", lead, "key_left=a", "sort_size=6")
+    command("set", copy, "key_right=a", "sort_bins=8")
+    command("merge", lead, copy)
+    study = read_study(lead)
+    assert [each.name for each in study.constructs] == ["pain", "pain (2)"]
+    assert [study.answer_count(index) for index in range(2)] == [20, 0]
+    check_settings(study.settings)
+    command("reword", lead, "--construct", "pain (2)", "--name", "hurt")
+    command("merge", lead, copy)
+    assert [each.name for each in read_study(lead).constructs] == ["pain", "hurt"]
+
+
+def test_a_removed_video_stays_out_until_it_is_added_again(
+    demo_path, command, make_video, answer_as
+):
+    video = make_video("wrong.mp4", np.linspace(0, 1, 30))
+    command("add", demo_path, video)
+    command("pack", demo_path, "one")
+    pack = demo_path.parent / "demo-one" / "demo-one.h5"
+    with StudyStore(pack) as store:
+        answer_as(store, "one", 20, truth=np.arange(90.0))
+    n_about_it = int((shown_rows(store.study.answers).max(axis=1) >= 60).sum())
+    command("remove", demo_path, "wrong")
+    assert f"Left out: {n_about_it} answers" in command("merge", demo_path, pack)[1]
+    study = read_study(demo_path)
+    assert (study.n_items, len(study.answers)) == (60, 20 - n_about_it)
+    assert len(list(demo_path.with_suffix(".media").iterdir())) == 1
+    command("add", demo_path, video)
+    assert f"{n_about_it} new answers" in command("merge", demo_path, pack)[1]

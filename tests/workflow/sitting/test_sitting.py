@@ -55,8 +55,10 @@ def test_instructions_practice_a_break_the_quota_and_the_next_construct(demo_sto
     assert sitting.interlude.body.startswith("Look {closely}.")
     assert "Press F for A, → for B" in sitting.interlude.body
     assert sitting.interlude.body.endswith("First you get 2 practice questions.")
-    one_set = "Welcome, one p p q q q Time for a break q q Thank you"
-    assert course(sitting) == f"{one_set} {one_set}"
+    assert course(sitting) == (
+        "Welcome, one p p q q q Time for a break q q Thank you "
+        "Welcome, one p p q Time for a break q q q Time for a break q Thank you"
+    )
     assert np.bincount(demo_store.study.real_answers["construct"]).tolist() == [5, 5]
     again = sit("ONE").interlude
     assert again.steps == (Text.FINISH,)
@@ -102,3 +104,11 @@ def test_a_constructs_name_is_never_read_as_a_template(demo_store, rng):
 def test_a_sitting_loads_no_qt():
     code = "import sys, tercet.workflow.sitting.sitting; sys.exit('PySide6' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_the_count_and_the_time_limit_run_on_through_the_constructs(demo_store, sit):
+    demo_store.update(lambda study: with_construct(study, Construct("size")))
+    sitting = sit(practice=0, quota=3, time_limit_min=1)
+    assert course(sitting, 15, sit.clock) == "Welcome, one q q q Thank you Welcome, one q Thank you"
+    sitting.take(Text.STOP)
+    assert sitting.interlude.body.endswith("is up. You gave 4 answers in this sitting, all saved.")

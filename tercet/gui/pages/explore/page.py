@@ -172,8 +172,8 @@ class ExplorePage(QWidget):
     def _export_followed(self) -> None:
         self._export("who-sorted-by-what", write_followed)
 
-    def _export(self, what: str, write: Callable[[Path, Study, Attributes], None]) -> None:
+    def _export(self, what: str, write: Callable[[Path, Study, Attributes, bool], None]) -> None:
         found, study, path = self.found, self.document.study, self.document.path
         suggestion = path.with_name(f"{path.stem}-{what}.csv")
         if found and (target := choose_target(self, "Export", suggestion, "CSV (*.csv)")):
-            run_with_progress(self, "Exporting", lambda _: write(target, study, found))
+            run_with_progress(self, "Exporting", lambda _: write(target, study, found, True))

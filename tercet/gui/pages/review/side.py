@@ -111,7 +111,7 @@ class SidePanel(QFrame):
             )
             figure = label_figure(study, label, overlays, items)
             try:
-                save_figure(figure, path)
+                save_figure(figure, path, replace=True)
             except TercetError as error:
                 show_error(self, error)
             figure.deleteLater()

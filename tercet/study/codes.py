@@ -1,0 +1,35 @@
+"""Annotators' codes, which stand for them in every copy of a study and outside it.
+
+A code follows from the person's first name in the study and the study's id, so two computers give
+one newcomer the same code. Files that leave the lab carry only a hash of that id, and so nobody
+can try names until one gives the code.
+"""
+
+import hashlib
+
+_PUBLIC = "of-"
+_LETTERS = "23456789BCDFGHJKLMNPQRSTVWXZ"  # no vowels, so that no code is a word
+_LENGTH = 8
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
+def number_for(text: str) -> int:
+    """60 bits, the same on every computer."""
+    return int(digest(text)[:15], 16)
+
+
+def public_id(study_id: str) -> str:
+    """The same for a study and for all its copies, packs, batches and exports."""
+    return study_id if study_id.startswith(_PUBLIC) else _PUBLIC + digest(study_id)[:32]
+
+
+def code_for(study_id: str, name_key: str) -> str:
+    return code_from(digest(f"{study_id} {name_key}"))
+
+
+def code_from(hexadecimal: str) -> str:
+    number, base = int(hexadecimal[:12], 16), len(_LETTERS)
+    return "A" + "".join(_LETTERS[number // base**place % base] for place in range(_LENGTH))

@@ -1,0 +1,208 @@
+"""A whole study."""
+
+import time
+import uuid
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tercet.arrays import Ints, Mask
+from tercet.errors import InputError
+from tercet.study.codes import code_for, number_for, public_id
+from tercet.study.history import edited
+from tercet.study.limits import MAX_ANSWERS
+from tercet.study.records import (
+    Annotator,
+    Construct,
+    Curve,
+    Import,
+    Join,
+    SavedLabel,
+    Settings,
+    Video,
+    index_of,
+    name_key,
+)
+from tercet.study.tables import (
+    ADOPTION,
+    ANSWER,
+    EXCLUSION,
+    ITEM,
+    REMOVAL,
+    RETRACTION,
+    SORT_MEMBER,
+    Choice,
+    Reason,
+    Removed,
+    Table,
+    joined,
+    select,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    name: str = ""
+    packed_for: str = ""  # in a pack, its annotator's name
+    settings: Settings = field(default_factory=Settings)
+    videos: tuple[Video, ...] = ()
+    constructs: tuple[Construct, ...] = ()
+    annotators: tuple[Annotator, ...] = ()
+    items: Table = field(default_factory=lambda: np.empty(0, ITEM))
+    item_names: tuple[str, ...] = ()  # none, or one an item
+    answers: Table = field(default_factory=lambda: np.empty(0, ANSWER))
+    # The lead's own word, laid out as answers: sentinels' right answers, and which end is high.
+    rulings: Table = field(default_factory=lambda: np.empty(0, ANSWER))
+    sort_members: Table = field(default_factory=lambda: np.empty(0, SORT_MEMBER))
+    retractions: Table = field(default_factory=lambda: np.empty(0, RETRACTION))
+    # Answers that also count for another construct: a discovered attribute that was given a name.
+    adoptions: Table = field(default_factory=lambda: np.empty(0, ADOPTION))
+    labels: tuple[SavedLabel, ...] = ()
+    curves: tuple[Curve, ...] = ()
+    exclusions: Table = field(default_factory=lambda: np.empty(0, EXCLUSION))  # from one construct
+    imports: tuple[Import, ...] = ()
+    # What was taken out or joined, so that no older copy brings it back.
+    removals: Table = field(default_factory=lambda: np.empty(0, REMOVAL))
+    joins: tuple[Join, ...] = ()
+
+    @property
+    def family(self) -> str:
+        """The same for all copies and packs, and safe to publish."""
+        return public_id(self.id)
+
+    @property
+    def n_items(self) -> int:
+        return len(self.items)
+
+    def items_of(self, video: int) -> range:
+        return range(*np.searchsorted(self.items["video"], [video, video + 1]).tolist())
+
+    def not_retracted(self, rows: Table) -> Table:
+        if not len(self.retractions):
+            return rows
+        return select(rows, ~np.isin(rows["id"], self.retractions["answer"]))
+
+    @cached_property
+    def standing(self) -> Table:
+        """The answers that were not undone."""
+        return self.not_retracted(self.answers)
+
+    def about(self, rows: Table, construct: int) -> NDArray[np.bool_]:
+        """Which of these answers were given about a construct, or adopted by it."""
+        own = rows["construct"] == construct
+        adopted = self.adoptions["answer"][self.adoptions["construct"] == construct]
+        return own | np.isin(rows["id"], adopted) if len(adopted) else own
+
+    def excluded(self, construct: int) -> Mask:
+        """For each annotator, whether their answers are left out of this construct's label."""
+        excluded = np.array([person.excluded for person in self.annotators], dtype=bool)
+        rows = self.exclusions
+        excluded[rows["annotator"][(rows["construct"] == construct) & (rows["turn"] % 2 == 1)]] = (
+            True
+        )
+        return excluded
+
+    def removed(self, what: Removed) -> Ints:
+        """Answers' ids, or the `number_for` of records' keys."""
+        rows = self.removals
+        return rows["key"][(rows["what"] == what) & (rows["turn"] % 2 == 1)]
+
+    def was_removed(self, what: Removed, key: str) -> bool:
+        return len(self.removals) > 0 and number_for(key) in self.removed(what)
+
+    def evidence(self, construct: int) -> Table:
+        """The answers that a construct's label rests on."""
+        rows = self.standing
+        return select(
+            rows,
+            self.about(rows, construct)
+            & ~self.excluded(construct)[rows["annotator"]]
+            & (rows["choice"] != Choice.CANT_TELL)
+            # These were picked for agreeing with the label, or say the same thing again.
+            & ~np.isin(rows["reason"], (Reason.PRACTICE, Reason.SENTINEL, Reason.REPEAT)),
+        )
+
+    @property
+    def real_answers(self) -> Table:
+        """The answers that every count means: not undone, and not practice."""
+        return select(self.standing, self.standing["reason"] != Reason.PRACTICE)
+
+    def answer_count(self, construct: int) -> int:
+        rows = self.standing
+        return int(np.sum(self.about(rows, construct) & (rows["reason"] != Reason.PRACTICE)))
+
+    def members_of(self, sorts: Table) -> tuple[Table, Ints]:
+        """The members of these sorts, sort after sort, and how many each has."""
+        members = self.sort_members
+        order = np.argsort(members["answer"], kind="stable")
+        first, last = (
+            np.searchsorted(members["answer"][order], sorts["id"], side)
+            for side in ("left", "right")
+        )
+        sizes = last - first
+        places = np.repeat(last - np.cumsum(sizes), sizes) + np.arange(sizes.sum())
+        return select(members, order[places]), sizes
+
+    def construct_index(self, name: str | None) -> int:
+        """The construct of that name; with no name, the only one."""
+        if name is None and len(self.constructs) > 1:
+            names = ", ".join(construct.name for construct in self.constructs)
+            raise InputError(f"The study has several constructs ({names}): name one of them.")
+        return 0 if name is None else index_of(self.constructs, name, "construct")
+
+    def with_annotators(self, names: Iterable[str]) -> tuple[Self, list[int]]:
+        """Each name's or code's position, adding the people who are new."""
+        people = list(self.annotators)
+        known = {name_key(person.code): index for index, person in enumerate(people)}
+        known |= {name_key(person.name): index for index, person in enumerate(people)}
+        taken = {record.code for record in people} | {join.code for join in self.joins}
+        deleted = set(self.removals["key"][self.removals["what"] == Removed.ANNOTATOR].tolist())
+        positions = []
+        for name in names:
+            positions.append(known.setdefault(key := name_key(name), len(people)))
+            if positions[-1] == len(people):
+                # A code never passes to whoever has the name next.
+                while (code := code_for(self.id, key)) in taken or number_for(code) in deleted:
+                    key += " again"
+                taken.add(code)
+                people.append(Annotator(name.strip(), code))
+        return replace(self, annotators=tuple(people)), positions
+
+    def with_answers(self, answers: Table, sort_members: Table | None = None) -> Self:
+        if len(self.answers) + len(answers) > MAX_ANSWERS:
+            raise InputError(f"A study holds at most {MAX_ANSWERS:,} answers.")
+        members = self.sort_members
+        if sort_members is not None:
+            members = joined(members, sort_members)
+        return replace(self, answers=joined(self.answers, answers), sort_members=members)
+
+    def with_retraction(self, ids: ArrayLike) -> Self:
+        """Undo one answer or ruling, or several."""
+        rows = np.empty(np.size(ids), RETRACTION)
+        rows["answer"], rows["time"] = ids, time.time()
+        return replace(self, retractions=joined(self.retractions, rows))
+
+    def with_curve(self, curve: Curve) -> Self:
+        """Add a curve, in place of the construct's curve of that name."""
+        key = (curve.construct, curve.name)
+        curves = {(old.construct, old.name): old for old in self.curves}
+        old = curves.pop(key, None) or replace(curve, values=curve.values[:0])
+        return replace(self, curves=(*curves.values(), edited(old, values=curve.values)))
+
+    def with_video_changed(self, index: int, **changes: Any) -> Self:
+        return replace(self, videos=_changed(self.videos, index, changes))
+
+    def with_construct_changed(self, index: int, **changes: Any) -> Self:
+        return replace(self, constructs=_changed(self.constructs, index, changes))
+
+    def with_annotator_changed(self, index: int, **changes: Any) -> Self:
+        return replace(self, annotators=_changed(self.annotators, index, changes))
+
+
+def _changed(records: tuple[Any, ...], index: int, changes: dict[str, Any]) -> tuple[Any, ...]:
+    return (*records[:index], edited(records[index], **changes), *records[index + 1 :])

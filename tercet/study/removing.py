@@ -1,0 +1,137 @@
+"""Taking things out of a study, so that they stay out of every copy that it meets."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from tercet.arrays import Ints, Mask
+from tercet.study.codes import number_for
+from tercet.study.contents import Study
+from tercet.study.history import edit_counts, stand_in
+from tercet.study.records import Join
+from tercet.study.renumbering import Renumbering
+from tercet.study.tables import NONE, REMOVAL, Removed, Table, distinct, joined, select
+
+BARE = "items"  # the source whose items are whatever imported answers call them
+
+
+def without(study: Study, what: Removed, keys: ArrayLike, erased: bool = False) -> Study:
+    """Without these answers, or the records with these `number_for` keys and all about them."""
+    rest = settled(_turned(study, what, keys, True, erased))
+    # The answers stay out even if their video is added again.
+    gone = np.setdiff1d(_ids(study), _ids(rest))
+    return _turned(rest, Removed.ANSWER, gone, True)
+
+
+def readmitting(study: Study, what: Removed, keys: ArrayLike) -> Study:
+    """Call when adding what may once have been removed."""
+    back = np.intersect1d(keys, gone) if len(gone := study.removed(what)) else gone
+    return _turned(study, what, back, False) if len(back) else study
+
+
+def was_erased(study: Study, video_key: str) -> bool:
+    rows = study.removals
+    return number_for(video_key) in rows["key"][rows["erased"] == 1]
+
+
+def latest_removals(rows: Table) -> Table:
+    return distinct(rows, ("what", "key"), -rows["turn"], -rows["erased"])
+
+
+def settled(study: Study) -> Study:
+    """With the study's removals and joins carried out."""
+    joined_into = _joined_into(study.joins)
+    codes = [joined_into.get(person.code, person.code) for person in study.annotators]
+    people = {
+        # Only a copy that has never met the person whom someone was joined into needs this.
+        code: stand_in(replace(person, code=code, edits=""), name=person.name, excluded=False)
+        for person, code in zip(study.annotators, codes, strict=True)
+        if person.code != code
+    } | {person.code: person for person in study.annotators if person.code not in joined_into}
+    deleted = set(study.removed(Removed.ANNOTATOR).tolist())
+    frame = replace(
+        _with_videos(study, [not study.was_removed(Removed.VIDEO, v.key) for v in study.videos]),
+        constructs=tuple(
+            each for each in study.constructs if not study.was_removed(Removed.CONSTRUCT, each.key)
+        ),
+        annotators=tuple(
+            people[code] for code in dict.fromkeys(codes) if number_for(code) not in deleted
+        ),
+    )
+    stays = np.array([person.code not in joined_into for person in study.annotators], bool)
+    study = replace(
+        study, exclusions=select(study.exclusions, stays[study.exclusions["annotator"]])
+    )
+    moves = Renumbering(study, frame, codes)
+    rest = moves.contents(study.removed(Removed.ANSWER))
+    rest = replace(rest, constructs=tuple(map(moves.construct, frame.constructs)))
+    return _without_traces(rest) if len(rest.answers) < len(study.answers) else rest
+
+
+def items_shown(study: Study) -> Mask:
+    """Which items are in an answer or a ruling."""
+    shown = np.zeros(study.n_items + 1, bool)
+    shown[study.sort_members["item"]] = True
+    for rows in (study.answers, study.rulings):
+        for side in ("reference", "left", "right"):
+            shown[rows[side]] = True
+    return shown[:NONE]
+
+
+def _ids(study: Study) -> Ints:
+    return np.append(study.answers["id"], study.rulings["id"])
+
+
+def _turned(study: Study, what: Removed, keys: ArrayLike, out: bool, erased: bool = False) -> Study:
+    old = select(study.removals, study.removals["what"] == what)  # in the order of their keys
+    rows = np.zeros(np.size(keys), REMOVAL)
+    rows["what"], rows["key"], rows["erased"] = what, keys, erased
+    known = np.isin(rows["key"], old["key"])
+    rows["turn"][known] = old["turn"][np.searchsorted(old["key"], rows["key"][known])]
+    rows["turn"] += rows["turn"] % 2 != out
+    return replace(study, removals=latest_removals(joined(study.removals, rows)))
+
+
+def _with_videos(study: Study, stays: Sequence[bool]) -> Study:
+    if all(stays):
+        return study
+    kept = np.array(stays)[study.items["video"]]
+    items = study.items[kept]
+    items["video"] = (np.cumsum(stays) - 1)[items["video"]]
+    names = tuple(name for name, keep in zip(study.item_names, kept, strict=False) if keep)
+    videos = tuple(video for video, keep in zip(study.videos, stays, strict=True) if keep)
+    return replace(study, videos=videos, items=items, item_names=names if any(names) else ())
+
+
+def _joined_into(joins: Sequence[Join]) -> dict[str, str]:
+    """Who each joined code is now, even where two copies joined people the other way round."""
+    groups: dict[str, set[str]] = {}
+    for join in joins:
+        group = groups.get(join.code, {join.code}) | groups.get(join.into, {join.into})
+        groups |= dict.fromkeys(group, group)
+    given_up = {join.code for join in joins}
+    lasting = {code: min(group - given_up or group) for code, group in groups.items()}
+    return {code: into for code, into in lasting.items() if code != into}
+
+
+def _without_traces(study: Study) -> Study:
+    """Without the people, imports and bare items' names that only lost answers brought in."""
+    present = {*np.unique(study.answers["annotator"]).tolist(), *study.exclusions["annotator"]}
+    people = tuple(
+        person
+        for index, person in enumerate(study.annotators)
+        if index in present or max(edit_counts(person).values(), default=0) > 0
+    )
+    batches = set(np.unique(study.answers["batch"]).tolist())
+    bare = np.array([video.source == BARE for video in study.videos], bool)[study.items["video"]]
+    named = zip(study.item_names, items_shown(study) | ~bare, strict=False)
+    names = tuple(name if stays else "" for name, stays in named)
+    frame = replace(
+        study,
+        annotators=people,
+        imports=tuple(each for each in study.imports if each.batch in batches),
+        item_names=names if any(names) else (),
+    )
+    return Renumbering(study, frame).contents(np.empty(0, np.int64))

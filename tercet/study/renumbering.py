@@ -1,0 +1,102 @@
+"""Moving a study's references when its items, constructs or annotators change places, or go."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from tercet.arrays import Ints, Mask
+from tercet.study.contents import Study
+from tercet.study.limits import MIN_ITEMS
+from tercet.study.records import Construct
+from tercet.study.tables import NONE, Table, select
+
+_GONE = -2
+_ITEM_COLUMNS = ("item", "reference", "left", "right")
+
+
+class Renumbering:
+    """From a copy's numbers to those of a frame, which has the final items and records."""
+
+    def __init__(self, copy: Study, frame: Study, codes: Sequence[str] | None = None) -> None:
+        """`codes` says who each of the copy's annotators is in the frame, if someone else."""
+        self._copy, self._frame = copy, frame
+        starts = {video.key: frame.items_of(at).start for at, video in enumerate(frame.videos)}
+        sizes = np.bincount(copy.items["video"], minlength=len(copy.videos))
+        items = [
+            starts[video.key] + np.arange(size) if video.key in starts else np.full(size, _GONE)
+            for video, size in zip(copy.videos, sizes, strict=True)
+        ]
+        # Each lookup ends in NONE, which is where NONE (-1) looks itself up.
+        self._lookups = dict.fromkeys(_ITEM_COLUMNS, np.concatenate([*items, [NONE]]))
+        self._lookups["construct"] = _places([c.key for c in copy.constructs], frame.constructs)
+        own_codes = [person.code for person in copy.annotators]
+        self._lookups["annotator"] = _places(codes or own_codes, frame.annotators)
+
+    def construct(self, construct: Construct) -> Construct:
+        first, last = self._lookups["item"][[construct.focus_first, construct.focus_last]].tolist()
+        if _GONE in (first, last):
+            return replace(construct, focus_first=NONE, focus_last=NONE, focus_until=0)
+        return replace(construct, focus_first=first, focus_last=last)
+
+    def contents(self, without: Ints) -> Study:
+        """The frame with all that the copy holds about it, but for the answers with these ids."""
+        copy = self._copy
+        members, lost_from = self._rows(copy.sort_members), copy.sort_members["answer"]
+        if len(members) < len(lost_from):
+            # A sort still says how its other items belong together.
+            ids, sizes = np.unique(members["answer"], return_counts=True)
+            without = np.union1d(without, np.setdiff1d(lost_from, ids[sizes >= MIN_ITEMS]))
+        answers, rulings = (
+            _kept(rows, ~np.isin(rows["id"], without))
+            for rows in map(self._rows, (copy.answers, copy.rulings))
+        )
+        attached = {
+            "sort_members": members,
+            "retractions": copy.retractions,
+            "adoptions": self._rows(copy.adoptions),
+        }
+        if len(answers) + len(rulings) < len(copy.answers) + len(copy.rulings):
+            ids = np.append(answers["id"], rulings["id"])
+            attached = {
+                name: _kept(rows, np.isin(rows["answer"], ids)) for name, rows in attached.items()
+            }
+        parts: dict[str, Any] = attached
+        return replace(
+            self._frame,
+            answers=answers,
+            rulings=rulings,
+            exclusions=self._rows(copy.exclusions),
+            labels=self._series(copy.labels, "values", "lower", "upper"),
+            curves=self._series(copy.curves, "values"),
+            **parts,
+        )
+
+    def _rows(self, rows: Table) -> Table:
+        rows, stays = rows.copy(), np.ones(len(rows), bool)
+        for column in self._lookups.keys() & set(rows.dtype.names or ()):
+            rows[column] = self._lookups[column][rows[column]]
+            stays &= rows[column] != _GONE
+        return _kept(rows, stays)
+
+    def _series(self, records: Sequence[Any], *fields: str) -> tuple[Any, ...]:
+        kept = []
+        for record in records:
+            moved = {name: np.full(self._frame.n_items, np.nan) for name in fields}
+            for name, values in moved.items():
+                old = getattr(record, name)
+                places = self._lookups["item"][: len(old)]
+                values[places[places >= 0]] = old[places >= 0]
+            if (construct := int(self._lookups["construct"][record.construct])) != _GONE:
+                kept.append(replace(record, construct=construct, **moved))
+        return tuple(kept)
+
+
+def _places(keys: Sequence[str], records: Sequence[Any]) -> Ints:
+    places = {record.key: place for place, record in enumerate(records)}
+    return np.array([*(places.get(key, _GONE) for key in keys), NONE])
+
+
+def _kept(rows: Table, which: Mask) -> Table:
+    return rows if which.all() else select(rows, which)

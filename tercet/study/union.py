@@ -1,0 +1,208 @@
+"""The union of two copies of a study. Their order, and how often it is taken, do not matter."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from tercet.errors import InputError
+from tercet.study.codes import code_for
+from tercet.study.contents import Study
+from tercet.study.history import edit_counts, mended, merged
+from tercet.study.limits import MAX_ANSWERS, MAX_ITEMS
+from tercet.study.records import Construct, Join, Settings, Video, name_key
+from tercet.study.removing import latest_removals, settled
+from tercet.study.renumbering import Renumbering
+from tercet.study.tables import Table, distinct, joined, select
+
+_KEYS = ("key_left", "key_right", "key_cant_tell", "key_undo")
+_NO_IDS = np.empty(0, np.int64)
+
+
+def union(ours: Study, theirs: Study) -> Study:
+    """Everything of both that neither has removed, and of each field the later value."""
+    removals = latest_removals(joined(ours.removals, theirs.removals))
+    joins = {*ours.joins, *theirs.joins, *_met_in_pack(ours, theirs), *_met_in_pack(theirs, ours)}
+    copies = [replace(c, removals=removals, joins=tuple(sorted(joins))) for c in (ours, theirs)]
+    if len(removals) or joins:
+        copies = [settled(copy) for copy in copies]
+    people = _with_own_names(map(merged, _versions(c.annotators for c in copies)))
+    frame = replace(
+        _union_of_items(*copies),
+        settings=_one_settings([copy.settings for copy in copies]),
+        constructs=_constructs(copy.constructs for copy in copies),
+        annotators=tuple(sorted(people, key=lambda person: name_key(person.name))),
+    )
+    moves = [Renumbering(copy, frame) for copy in copies]
+    a, b = (move.contents(_NO_IDS) for move in moves)
+    curves = _versions([a.curves, b.curves], lambda curve: (curve.construct, curve.name))
+    labels = _versions([a.labels, b.labels], lambda label: label.construct)
+    imports = _versions([copy.imports for copy in copies], lambda each: each.batch)
+    study = replace(
+        frame,
+        packed_for=_packed_for(ours, frame),
+        constructs=_constructs(
+            map(move.construct, copy.constructs) for move, copy in zip(moves, copies, strict=True)
+        ),
+        curves=tuple(map(merged, curves)),
+        labels=tuple(max(v, key=lambda x: (x.n_answers, x.values.tobytes())) for v in labels),
+        imports=tuple(sorted(map(min, imports))),
+        **_tables(a, b),
+    )
+    if len(study.answers) > MAX_ANSWERS or study.n_items > MAX_ITEMS:
+        raise InputError(f"A study holds at most {MAX_ITEMS:,} items and {MAX_ANSWERS:,} answers.")
+    if not study.constructs or (ours.videos and not study.videos):
+        what = "video" if study.constructs else "construct"
+        raise InputError(f"Between them the two copies have removed every {what}. Add one first.")
+    return study
+
+
+def _tables(a: Study, b: Study) -> dict[str, Any]:
+    def once(name: str, *identity: str, rank: Callable[[Table], list[Any]] = lambda _: []) -> Table:
+        rows = joined(getattr(a, name), getattr(b, name))
+        return distinct(rows, identity, *rank(rows))
+
+    def earliest(rows: Table) -> list[Any]:
+        """Of two with one id, as when a file was imported on both."""
+        return [rows[column] for column in ("time", "clip_s", "batch", "annotator")]
+
+    timed = {
+        "answers": once("answers", "id", rank=earliest),
+        "rulings": once("rulings", "id", rank=earliest),
+        "retractions": once("retractions", "answer", rank=lambda rows: [rows["time"]]),
+    }
+    return {
+        **{name: select(r, np.argsort(r["time"], kind="stable")) for name, r in timed.items()},
+        "sort_members": once("sort_members", "answer", "position"),
+        "adoptions": once("adoptions", "answer", "construct"),
+        "exclusions": once("exclusions", "annotator", "construct", rank=lambda r: [-r["turn"]]),
+    }
+
+
+def _versions(
+    copies: Iterable[Iterable[Any]], key: Callable[[Any], Any] = lambda record: record.key
+) -> list[list[Any]]:
+    """For each key, in their order, the copies' records."""
+    versions: dict[Any, list[Any]] = {}
+    for records in copies:
+        for record in records:
+            versions.setdefault(key(record), []).append(record)
+    return [versions[each] for each in sorted(versions)]
+
+
+def _as_added(copies: Iterable[Iterable[Any]]) -> list[list[Any]]:
+    """The versions of videos or constructs, in the order they were added on whichever computer."""
+    copies = [list(records) for records in copies]
+    entries = sorted(
+        (record.added_at, position, record.key)
+        for records in copies
+        for position, record in enumerate(records)
+    )
+    first: dict[str, float] = {}
+    for added_at, _, key in entries:
+        first.setdefault(key, added_at)
+    versions = {each[0].key: each for each in _versions(copies)}
+    return [[replace(each, added_at=at) for each in versions[key]] for key, at in first.items()]
+
+
+def _constructs(copies: Iterable[Iterable[Construct]]) -> tuple[Construct, ...]:
+    return _with_own_names(map(merged, _as_added(copies)))
+
+
+def _with_own_names(records: Iterable[Any]) -> tuple[Any, ...]:
+    """One copy may have given a name that the other gave to something else."""
+    records = list(records)
+    taken = {name_key(record.name) for record in records}
+    holders = set()
+    for index, record in enumerate(records):
+        if name_key(record.name) in holders:
+            names = (f"{record.name} ({number})" for number in count(2))
+            name = next(name for name in names if name_key(name) not in taken)
+            taken.add(name_key(name))
+            if isinstance(record, Construct):
+                record = replace(record, first_name=record.key)
+            records[index] = mended(record, name=name)
+        holders.add(name_key(record.name))
+    return tuple(records)
+
+
+def _one_settings(versions: Sequence[Settings]) -> Settings:
+    """Where edits that were each sound clash, one copy's values hold for all that clash."""
+    settings = merged(versions)
+    clashing: list[Sequence[str]] = []
+    if len({getattr(settings, key).lower() for key in _KEYS}) < len(_KEYS):
+        clashing.append(_KEYS)
+    if settings.sort_bins >= settings.sort_size:
+        clashing.append(("sort_size", "sort_bins"))
+    for names in clashing:
+        _, values = max(
+            (sum(edit_counts(v).get(name, 0) for name in names), [getattr(v, n) for n in names])
+            for v in versions
+        )
+        settings = mended(settings, **dict(zip(names, values, strict=True)))
+    return settings
+
+
+def _met_in_pack(study: Study, pack: Study) -> list[Join]:
+    """A pack cannot work out the study's code for someone new, and gives one of its own."""
+    if study.id == study.family or pack.id != pack.family:
+        return []
+    joined_already = {join.code for join in study.joins}
+    new = [
+        person
+        for person in pack.annotators
+        if person.code == code_for(pack.id, name_key(person.name))
+        and person.code not in joined_already
+    ]
+    study, places = study.with_annotators(person.name for person in new)
+    pairs = zip(new, places, strict=True)
+    return [Join(person.code, study.annotators[place].code) for person, place in pairs]
+
+
+def _packed_for(pack: Study, whole: Study) -> str:
+    codes = [
+        each.code for each in pack.annotators if name_key(each.name) == name_key(pack.packed_for)
+    ]
+    return next((each.name for each in whole.annotators if each.code in codes), pack.packed_for)
+
+
+def _union_of_items(ours: Study, theirs: Study) -> Study:
+    """Our study with the videos and items of both. Its other records are not renumbered yet."""
+    held: dict[str, list[tuple[Table, tuple[str, ...]]]] = {}
+    for copy in (ours, theirs):
+        all_names = copy.item_names or ("",) * copy.n_items
+        for index, video in enumerate(copy.videos):
+            run = slice(copy.items_of(index).start, copy.items_of(index).stop)
+            held.setdefault(video.key, []).append((copy.items[run], all_names[run]))
+    videos: list[Video] = []
+    tables, names = [ours.items[:0]], list[str]()
+    for versions in _as_added([ours.videos, theirs.videos]):
+        parts = held[versions[0].key]
+        fullest = max(range(len(parts)), key=lambda k: (len(parts[k][0]), versions[k].complete))
+        video, items = merged(versions), parts[fullest][0].copy()
+        own_names = list(parts[fullest][1])
+        for other, other_names in parts:
+            for place, name in enumerate(other_names):
+                own_names[place] = own_names[place] or name
+            mine = items["content"][: len(other)]
+            mine[mine == 0] = other["content"][mine == 0]
+            alike = ((other["content"] == 0) | (other["content"] == mine)).all()
+            if not alike or any(b and a != b for a, b in zip(own_names, other_names, strict=False)):
+                raise InputError(f'The two copies have different items in "{video.name}".')
+        if len(items) and (unfinished := [v.name for v in videos if not v.complete]):
+            raise InputError(f'"{unfinished[0]}" is not fully sampled. Open its study to finish.')
+        items["video"] = len(videos)
+        tables.append(items)
+        names += own_names
+        found = {
+            name: vars(versions[fullest])[name] for name in ("complete", "duration_s", "notes")
+        }
+        videos.append(replace(video, path=versions[0].path, **found))
+    return replace(
+        ours,
+        videos=_with_own_names(videos),
+        items=joined(*tables),
+        item_names=tuple(names) if any(names) else (),
+    )

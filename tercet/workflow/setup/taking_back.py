@@ -1,0 +1,110 @@
+"""Taking a video, construct, annotator or import out of a study, and saying first what goes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tercet.errors import InputError
+from tercet.study import Import, Removed, Study, name_key
+from tercet.study.codes import number_for
+from tercet.study.removing import BARE, without
+from tercet.words import counted, listed
+
+_BACKED_UP = "A backup of the study is made first."
+
+
+@dataclass(frozen=True)
+class Removal:
+    """`question` says what will go. Where no answer would, it need not be asked."""
+
+    study: Study  # afterwards
+    question: str
+    grave: bool
+
+
+def video_removal(study: Study, index: int, erase: bool = False) -> Removal:
+    """Without `erase`, only of a video that nothing was answered about."""
+    video = study.videos[index]
+    if len(study.videos) == 1:
+        raise InputError(
+            f'"{video.name}" is all that the study has. To be rid of it, delete the study\'s '
+            "file and its .media and .backups folders."
+        )
+    rest = without(study, Removed.VIDEO, [number_for(video.key)], erase)
+    n_cut = _n_sorts_cut(study, rest)
+    if not erase:
+        if n_cut or len(rest.answers) + len(rest.rulings) < len(study.answers) + len(study.rulings):
+            raise InputError(
+                f'There are answers about "{video.name}", so it stays in the study unless you '
+                "erase it with them."
+            )
+        return Removal(
+            rest, f'Take "{video.name}" out of the study? Its file is not touched.', False
+        )
+    packs = [person.name for person in study.annotators if person.share >= 0]
+    lines = [
+        f'Erase "{video.name}" for good? This deletes:',
+        f"• its {counted(len(study.items_of(index)), 'frame')} and its playback copy",
+        f"• {_lost(study, rest)} that showed one of them",
+        *([f"• its frames from {counted(n_cut, 'other sort')}"] if n_cut else []),
+        "• every backup of the study; a new one is made without the video",
+        "",
+        "Delete these yourself: the video's own file, other copies of the study, and any frames, "
+        "exports and crowd batches that you wrote.",
+        *(
+            [f"The packs for {listed(packs, 6)} may hold it too. Merge them, then delete them."]
+            if packs
+            else []
+        ),
+    ]
+    return Removal(rest, "\n".join(lines), True)
+
+
+def construct_removal(study: Study, index: int) -> Removal:
+    construct = study.constructs[index]
+    if len(study.constructs) == 1:
+        raise InputError(f'"{construct.name}" is the only construct. Add another first.')
+    rest = without(study, Removed.CONSTRUCT, [number_for(construct.key)])
+    return _of_answers(study, rest, f'Delete the construct "{construct.name}"')
+
+
+def annotator_removal(study: Study, index: int) -> Removal:
+    person = study.annotators[index]
+    if name_key(person.name) == name_key(study.packed_for):
+        raise InputError("This is the pack of that annotator. Delete them in the main study.")
+    rest = without(study, Removed.ANNOTATOR, [number_for(person.code)])
+    return _of_answers(study, rest, f'Delete the annotator "{person.name}"')
+
+
+def import_removal(study: Study, imported: Import) -> Removal:
+    rest = without(
+        study, Removed.ANSWER, study.answers["id"][study.answers["batch"] == imported.batch]
+    )
+    if imported.took_order and not rest.item_names:
+        for index, video in enumerate(rest.videos):
+            rest = rest.with_video_changed(index, ordered=True) if video.source == BARE else rest
+    question = f"Take back the import of {imported.name}, with {_lost(study, rest)}?"
+    return Removal(rest, question, False)  # the file can be imported again
+
+
+def latest_import(study: Study, file_name: str) -> Import:
+    for imported in reversed(study.imports):
+        if name_key(imported.name) == name_key(file_name):
+            return imported
+    known = listed([each.name for each in study.imports], 12) if study.imports else "none"
+    raise InputError(f"The study has no import of {file_name}. It has: {known}.")
+
+
+def _of_answers(study: Study, rest: Study, action: str) -> Removal:
+    question = f"{action}, with {_lost(study, rest)}? Any that packs still bring are left out too."
+    return Removal(rest, f"{question} {_BACKED_UP}", len(rest.answers) < len(study.answers))
+
+
+def _lost(study: Study, rest: Study) -> str:
+    return counted(len(study.real_answers) - len(rest.real_answers), "answer")
+
+
+def _n_sorts_cut(study: Study, rest: Study) -> int:
+    ids, sizes = np.unique(study.sort_members["answer"], return_counts=True)
+    kept, new_sizes = np.unique(rest.sort_members["answer"], return_counts=True)
+    return int(np.sum(sizes[np.searchsorted(ids, kept)] > new_sizes))
