@@ -1,16 +1,25 @@
 """A job's progress and time left, with a way to cancel it."""
 
 import math
+import time
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QDialog, QWidget
 
+from tercet.gui.widgets.application import application
 from tercet.gui.widgets.dialogs import show_error
 from tercet.gui.widgets.jobs import Job, Work
 from tercet.gui.widgets.parts import button, column, progress_bar, row, text
 from tercet.words import duration_in_words
+
+_QUICK_MS = 300
+_TO_APPEAR_S = 0.5
+_INPUT = {
+    *(QEvent.Type.KeyPress, QEvent.Type.Shortcut, QEvent.Type.Wheel, QEvent.Type.Drop),
+    *(QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick, QEvent.Type.Close),
+}
 
 
 class JobProgress(QWidget):
@@ -52,7 +61,31 @@ class JobProgress(QWidget):
         self._left.setText("" if seconds is None else f"About {duration_in_words(seconds)} left")
 
 
+class _InputBlocker(QObject):
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        application().installEventFilter(self)
+
+    def release(self) -> None:
+        application().removeEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        # What the program itself sends, such as closing the dialog that began the job, goes on.
+        blocked = event.type() in _INPUT and (
+            event.spontaneous() or event.type() == QEvent.Type.Shortcut
+        )
+        if blocked:
+            event.ignore()
+        return blocked
+
+
 class ProgressDialog(QDialog):
+    """Shows itself only for a job that takes a while, but blocks input from the start.
+
+    On X11, Qt is left with no active window, and so takes no keys, when a modal dialog closes
+    before the window manager has shown it.
+    """
+
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Tercet")
@@ -60,6 +93,24 @@ class ProgressDialog(QDialog):
         self.setMinimumWidth(480)
         self.progress = JobProgress()
         self.setLayout(column(self.progress, margin=20))
+        self._opened_at = -math.inf
+        self._delay = QTimer(self, singleShot=True, interval=_QUICK_MS)
+        self._delay.timeout.connect(self._appear)
+        self._delay.start()
+        self._blocker = _InputBlocker(self)
+
+    def finish(self) -> None:
+        self._delay.stop()
+        self._blocker.release()
+        while not self.isActiveWindow() and time.monotonic() < self._opened_at + _TO_APPEAR_S:
+            QApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+            time.sleep(0.002)
+        self.accept()
+
+    def _appear(self) -> None:
+        self._blocker.release()
+        self._opened_at = time.monotonic()
+        self.open()
 
     def reject(self) -> None:
         """Escape cancels the job. The dialog stays until the job has really stopped."""
@@ -78,7 +129,7 @@ def run_with_progress(
     dialog = ProgressDialog(parent)
 
     def finish(handler: Callable[[Any], object] | None, outcome: Any) -> None:
-        dialog.accept()
+        dialog.finish()
         if handler:
             handler(outcome)
 
@@ -91,5 +142,4 @@ def run_with_progress(
         engine,
     )
     dialog.progress.watch(job, title)
-    dialog.open()
     return job

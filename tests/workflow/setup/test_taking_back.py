@@ -162,7 +162,9 @@ def test_someone_is_excluded_from_one_construct_only(lab, command, older, tmp_pa
     assert used() == [11, 0]
     command("exclude", lab, "bo", "--construct", "size", "--undo")
     assert used() == [11, 4]
+    copy = older(lab)
     command("exclude", lab, "bo", "--undo")
+    command("merge", lab, copy)
     assert used() == [16, 4]
 
 
