@@ -17,6 +17,7 @@ import numpy as np
 import tercet
 from tercet.engine.sliders.fusion import FusionSettings
 from tercet.io.formats.csv_out import write_csv
+from tercet.io.formats.outputs import Output
 from tercet.io.formats.traces import read_traces
 from tercet.study import Construct, Settings, Study
 from tercet.workflow.evaluation.sliders import FusedRatings, fuse_files, fuse_for_study
@@ -38,7 +39,9 @@ def features_of(task: str, data: Path, scratch: Path) -> Iterator[tuple[str, lis
     yield "the truth", [truth_file]
     # As much noise as signal: it correlates about 0.7 with the truth.
     noisy = truth.values + np.random.default_rng(0).normal(0, truth.values.std(), len(truth.times))
-    write_csv(scratch / "noisy.csv", {"time_s": truth.times, "feature": noisy})
+    write_csv(
+        scratch / "noisy.csv", Output("feature", ""), {"time_s": truth.times, "feature": noisy}
+    )
     yield "truth + equal noise", [scratch / "noisy.csv"]
     if task == "b":
         rows = np.loadtxt(
@@ -46,7 +49,11 @@ def features_of(task: str, data: Path, scratch: Path) -> Iterator[tuple[str, lis
         )
         label = tercet.fit(rows, len(truth.times)).values
         # The frames that people were shown were taken half a second after each whole one.
-        write_csv(scratch / "label.csv", {"time_s": truth.times + 0.5, "label": label})
+        write_csv(
+            scratch / "label.csv",
+            Output("feature", ""),
+            {"time_s": truth.times + 0.5, "label": label},
+        )
         yield "the triplet label", [scratch / "label.csv"]
 
 

@@ -30,7 +30,7 @@ from tercet.workflow.evaluation.simulation_plan import (
 )
 from tercet.workflow.evaluation.sliders import FusedVideo, fuse_files, fuse_placed
 from tercet.workflow.results.curves import Agreement, agreement_of
-from tercet.workflow.results.trace_files import VideoTraces
+from tercet.workflow.results.trace_files import Hints, VideoTraces
 
 File = str | PathLike[str]
 
@@ -53,10 +53,13 @@ def compare(
     return compare_methods(data, chosen, folds, seed)
 
 
-def evaluate(label: ArrayLike | File, truth: ArrayLike | File, rate: float = 1.0) -> Agreement:
-    """Score a label against a truth: two arrays of `rate` values a second, or two files."""
+def evaluate(
+    label: ArrayLike | File, truth: ArrayLike | File, rate: float | None = None
+) -> Agreement:
+    """Score a label against a truth: two files, or two arrays of `rate` values a second (1)."""
     if isinstance(label, str | PathLike) and isinstance(truth, str | PathLike):
-        return evaluate_file(Path(label), Path(truth)).scores[0].agreement
+        return evaluate_file(Path(label), Path(truth), hints=Hints(rate=rate)).scores[0].agreement
+    rate = 1.0 if rate is None else rate
     ours, theirs = _traces(label, rate, "label"), _traces(truth, rate, "truth")
     if len(ours) != 1 or len(theirs) != 1 or len(ours[0].times) != len(theirs[0].times):
         raise InputError("The label and the truth must each have one value for every frame.")
@@ -67,19 +70,21 @@ def fuse(
     ratings: ArrayLike | File | Sequence[File],
     features: ArrayLike | File | Sequence[File] = (),
     *,
-    rate: float = 10.0,
+    rate: float | None = None,
     methods: str | Sequence[str] = tuple(FUSIONS),
     video: str | None = None,
+    column: str | None = None,
     **settings: Any,
 ) -> FusedVideo:
-    """Fuse slider ratings of one video: files, or arrays of a row a rater at `rate` Hz.
+    """Fuse slider ratings of one video: files, or arrays of a row a rater at `rate` Hz (10).
 
     `settings` are `window`, `max_lag_s`, `reaction_s` and `standardise`.
     """
     chosen = FusionSettings(tuple(_several(methods)), **settings)
     if (files := _files(ratings)) and (feature_files := _files(features)) is not None:
-        fused = fuse_files(files, feature_files, chosen, video)
+        fused = fuse_files(files, feature_files, chosen, Hints(video, column, rate))
     else:
+        rate = 10.0 if rate is None else rate
         measured = {"": _traces(features, rate, "feature")} if len(_several(features)) else {}
         raters = VideoTraces({"": _traces(ratings, rate, "rater")})
         fused = fuse_placed(raters, VideoTraces(measured), chosen)

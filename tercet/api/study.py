@@ -11,6 +11,7 @@ from tercet.arrays import Floats, Ints
 from tercet.engine.answers.triplet import TRIPLET
 from tercet.engine.results.method import Method
 from tercet.errors import InputError
+from tercet.io.formats.roles import Roles, numbered, parsed_roles
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
 from tercet.study import Table
@@ -114,10 +115,15 @@ class OpenStudy:
         by_name: bool = False,
         annotator: str | None = None,
         repeats: str = "auto",
+        columns: str | Roles | None = None,
+        times: bool = False,
     ) -> list[FileReport]:
         """As `tercet import`. It changes the file, so the app must not have it open."""
-        numbering = Numbering(count_from, video, Path(frames) if frames else None, by_name)
-        options = ImportOptions(construct, numbering, annotator, repeats)
+        numbering = Numbering(count_from, video, Path(frames) if frames else None, by_name, times)
+        roles = (
+            parsed_roles(columns) if isinstance(columns, str) else numbered((columns or {}).items())
+        )
+        options = ImportOptions(construct, numbering, annotator, repeats, [roles])
         with StudyStore(self.path) as store:
             reports = import_answers(store, [Path(file) for file in files], options)
         self.records = store.study

@@ -17,6 +17,7 @@ from tercet.cli.options import (
 )
 from tercet.cli.preparing import with_frames_ready
 from tercet.cli.printing import echo_notes
+from tercet.io.formats.roles import ROLES, parsed_roles
 from tercet.io.formats.writers import WRITERS
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
@@ -41,10 +42,18 @@ from tercet.workflow.setup.taking_back import import_removal, latest_import
 @study_argument
 @click.argument("files", nargs=-1, required=True, type=PATH, metavar="FILE...")
 @construct_option
+@click.option(
+    "--columns",
+    multiple=True,
+    metavar="ROLE=COLUMN,...",
+    help=f"What each column is: {', '.join(ROLES)}; and first=VALUE for a coded choice. "
+    "Repeat it where a row holds several answers.",
+)
 @click.option("--count-from", type=click.IntRange(0, 1), help="The first item's number.")
-@click.option("--video", metavar="NAME", help="The video that the numbers count within.")
+@click.option("--video", metavar="NAME", help="The video that the items are from.")
 @click.option("--frames", type=PATH, metavar="FILE", help="A frames.csv that lists the pictures.")
 @click.option("--by-name", is_flag=True, help="Take even numbers as the items' names.")
+@click.option("--times", is_flag=True, help="The items are seconds in the video.")
 @click.option("--annotator", metavar="NAME", help="Who gave the answers that name nobody.")
 @click.option(
     "--repeats",
@@ -53,19 +62,21 @@ from tercet.workflow.setup.taking_back import import_removal, latest_import
     help="For rows with no id or time that equal answers in the study.",
 )
 @click.option("--dry-run", is_flag=True, help="Say what would be read, and change nothing.")
-@click.option("--undo", is_flag=True, help="Take back the last import of files of these names.")
+@click.option("--undo", is_flag=True, help="Take back the last import of these files.")
 def import_files(
     study: Path, files: tuple[Path, ...], dry_run: bool, undo: bool, **given: Any
 ) -> None:
-    """Add answers: plain CSV or xlsx, Mechanical Turk, Salmon or NEXT."""
+    """Add triplets, pairs, rankings or sorts, from any table."""
     if undo:
         _undo_imports(study, files, dry_run)
         return
     numbering = Numbering(**{field.name: given.pop(field.name) for field in fields(Numbering)})
+    given["columns"] = list(map(parsed_roles, given["columns"]))
     options = ImportOptions(numbering=numbering, **given)
     with progress_bar("Importing") as progress:
         if dry_run:
-            _, reports = with_files(read_study(study), read_files(files, progress), options)
+            read = read_files(files, progress, options.columns)
+            _, reports = with_files(read_study(study), read, options)
         else:
             with StudyStore(study) as store:
                 reports = import_answers(store, files, options, progress)
@@ -78,7 +89,7 @@ def import_files(
 def _undo_imports(study: Path, files: tuple[Path, ...], dry_run: bool) -> None:
     def undone(records: Study) -> Study:
         for file in files:
-            records = import_removal(records, latest_import(records, file.name)).study
+            records = import_removal(records, latest_import(records, file)).study
         return records
 
     with StudyStore(study) as store:
@@ -111,6 +122,9 @@ def _undo_imports(study: Path, files: tuple[Path, ...], dry_run: bool) -> None:
 )
 @click.option("--derivative", is_flag=True, help="Add the label's change per second.")
 @click.option("--per-video", is_flag=True, help="One file a video, named after OUT.")
+@click.option(
+    "--like", type=PATH, metavar="FILE", help="For carma: take this file's axis and bins."
+)
 @codes_option
 @replace_option
 def export_files(study: Path, out: Path, rate: str | None, **given: Any) -> None:

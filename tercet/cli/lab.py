@@ -8,9 +8,11 @@ from tercet.cli.options import (
     PATH,
     codes_option,
     construct_option,
+    go_ahead,
     progress_bar,
     replace_option,
     study_argument,
+    yes_option,
 )
 from tercet.cli.preparing import prepare_media
 from tercet.cli.printing import echo_table
@@ -147,10 +149,19 @@ def pack(study: Path, annotator: str, out: Path | None) -> None:
 @click.command()
 @study_argument
 @click.argument("others", nargs=-1, required=True, type=PATH, metavar="OTHER...")
-def merge(study: Path, others: tuple[Path, ...]) -> None:
+@yes_option
+def merge(study: Path, others: tuple[Path, ...], yes: bool) -> None:
     """Add the answers of packs or copies of the study."""
-    with StudyStore(study) as store, progress_bar("Merging") as progress:
-        lines = merging.merge(store, others, progress)
+    with StudyStore(study) as store:
+        agreed: set[Path] = set()
+        while True:
+            try:
+                with progress_bar("Merging") as progress:
+                    lines = merging.merge(store, others, progress, agreed)
+                break
+            except merging.WouldLoseError as error:
+                go_ahead(str(error), yes)
+                agreed.add(error.file)
     click.echo("\n".join(lines))
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from tercet.cli.method_options import method_options, methods_option, restarts_option
-from tercet.cli.options import PATH, construct_option, progress_bar, study_argument
+from tercet.cli.options import PATH, construct_option, hint_options, progress_bar, study_argument
 from tercet.cli.printing import echo_json, echo_notes, echo_table, json_option
 from tercet.engine.results.method import Method
 from tercet.io.study.file import read_study
@@ -16,25 +16,21 @@ from tercet.workflow.evaluation.comparing import compare_methods
 from tercet.workflow.evaluation.method_names import COMPARED_METHODS, method_text, shaped
 from tercet.workflow.evaluation.scoring import evaluate_file
 from tercet.workflow.results.evidence import evidence_of
-
-column_option = click.option("--column", metavar="NAME", help="Which, if the file has several.")
-video_option = click.option("--video", metavar="NAME", help="Which video the files are of.")
+from tercet.workflow.results.trace_files import Hints
 
 
 @click.command()
 @click.argument("labelled", metavar="STUDY_OR_LABEL", type=PATH)
 @click.argument("truth", type=PATH)
 @construct_option
-@column_option
-@video_option
+@hint_options
 @method_options
 @json_option
 def evaluate(
     labelled: Path,
     truth: Path,
     construct: str | None,
-    column: str | None,
-    video: str | None,
+    hints: Hints,
     method: Method | None,
     as_json: bool,
 ) -> None:
@@ -43,7 +39,7 @@ def evaluate(
     TRUTH has a time column and a column of values. MSE is taken after the best scale and shift.
     """
     with progress_bar("Fitting") as progress:
-        result = evaluate_file(labelled, truth, construct, column, video, method, progress)
+        result = evaluate_file(labelled, truth, construct, hints, method, progress)
     echo_notes(result.notes)
     if as_json:
         label, *others = (

@@ -8,7 +8,6 @@ import click
 from tercet.cli.method_options import methods_option, restarts_option
 from tercet.cli.options import PATH, progress_bar, replace_option
 from tercet.cli.printing import echo_table
-from tercet.cli.scoring import column_option
 from tercet.engine.results.method import Method
 from tercet.io.atomic import explaining_write_errors
 from tercet.words import counted, shown
@@ -28,7 +27,7 @@ from tercet.workflow.evaluation.simulating import SIMULATION_TABLE, Simulation, 
     help="The truth: varied, smooth, cuts, plateaus, peaks, noise, or a file with a frame a row.",
 )
 @click.option("--frames", default=180, help="Of a built-in signal: the video's seconds, at 1 Hz.")
-@column_option
+@click.option("--column", metavar="NAME", help="Which, if the signal's file has several.")
 @click.option(
     "--noise",
     "noises",

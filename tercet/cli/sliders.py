@@ -1,13 +1,20 @@
 """Commands for curves from elsewhere: slider ratings, and truth files."""
 
+import dataclasses
 from pathlib import Path
 from typing import Any
 
 import click
 
-from tercet.cli.options import PATH, construct_option, progress_bar, replace_option, study_argument
+from tercet.cli.options import (
+    PATH,
+    construct_option,
+    hint_options,
+    progress_bar,
+    replace_option,
+    study_argument,
+)
 from tercet.cli.printing import echo_notes, echo_table
-from tercet.cli.scoring import column_option, video_option
 from tercet.engine.sliders.fusion import FusionSettings
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
@@ -23,6 +30,7 @@ from tercet.workflow.results.curves import (
     without_curve,
 )
 from tercet.workflow.results.labels import fit_label
+from tercet.workflow.results.trace_files import Hints
 
 
 @click.command()
@@ -56,7 +64,7 @@ from tercet.workflow.results.labels import fit_label
 )
 @click.option("--standardise", is_flag=True, help="Give each rater mean 0 and SD 1 first.")
 @construct_option
-@video_option
+@hint_options
 @replace_option
 def fuse(
     files: tuple[Path, ...],
@@ -64,7 +72,7 @@ def fuse(
     study: Path | None,
     features: tuple[str, ...],
     construct: str | None,
-    video: str | None,
+    hints: Hints,
     replace: bool,
     **chosen: Any,
 ) -> None:
@@ -79,8 +87,9 @@ def fuse(
     if study is None:
         if needy := next((name for name in features if name in sliders.STUDY_FEATURES), None):
             raise click.UsageError(f'The feature "{needy}" needs a --study.')
+        hints = dataclasses.replace(hints, column=hints.column or construct)
         with progress_bar("Fusing") as progress:
-            fused = sliders.fuse_files(files, list(map(Path, features)), settings, video, progress)
+            fused = sliders.fuse_files(files, list(map(Path, features)), settings, hints, progress)
         _echo_raters(fused)
     else:
         with StudyStore(study) as store, progress_bar("Fusing") as progress:
@@ -88,7 +97,7 @@ def fuse(
             label = _label(store.study, index) if "label" in features else None
             values = label.values if label else None
             fused = sliders.fuse_for_study(
-                store.path, store.study, index, files, features, settings, values, video, progress
+                store.path, store.study, index, files, features, settings, values, hints, progress
             )
             store.update(lambda old: with_curves(old, fused.curves(old, index)))
         _echo_raters(fused)
@@ -103,15 +112,13 @@ def fuse(
 @click.option("--add", type=PATH, metavar="FILE", help="Keep a truth, or any values over time.")
 @click.option("--remove", metavar="NAME", help="Remove a curve.")
 @construct_option
-@column_option
-@video_option
+@hint_options
 def curves(
     study: Path,
     add: Path | None,
     remove: str | None,
     construct: str | None,
-    column: str | None,
-    video: str | None,
+    hints: Hints,
 ) -> None:
     """List, add or remove the curves shown beside the label."""
     records = read_study(study)
@@ -120,7 +127,7 @@ def curves(
         with StudyStore(study) as store:
             records = store.study if remove is None else without_curve(store.study, index, remove)
             if add is not None:
-                curve, notes = read_curve(records, index, add, column, video)
+                curve, notes = read_curve(records, index, add, hints)
                 records = with_curves(records, [curve])
                 echo_notes(notes)
             store.update(lambda _: records)

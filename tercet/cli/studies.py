@@ -20,7 +20,7 @@ from tercet.workflow.kinds.table import FREE_SORTS, TASKS, asked_by
 from tercet.workflow.results.effort import answers_to_expect, effort_in_words
 from tercet.workflow.results.summary import summarise, video_remarks
 from tercet.workflow.setup.create import abandon, new_study, with_construct, with_videos
-from tercet.workflow.sources.table import missing_videos
+from tercet.workflow.sources.table import missing_videos, sources_in
 from tercet.workflow.sources.video import relink as find_videos
 
 Names = tuple[str, ...]
@@ -50,9 +50,21 @@ def _source_options(command: Callable[..., None]) -> Callable[..., None]:
             metavar="NAME",
             help="What to label, such as arousal. Repeat it for several.",
         ),
+        click.option(
+            "--fps",
+            default=0.0,
+            show_default=False,
+            help="The frame rate of a stream that states none.",
+        ),
         click.option("--end", type=float, metavar="S", help="Stop sampling before this second."),
         click.option("--start", default=0.0, metavar="S", help="Take the first frame here."),
-        click.argument("videos", nargs=-1, type=PATH, metavar="[VIDEO]..."),
+        click.argument(
+            "videos",
+            nargs=-1,
+            type=PATH,
+            metavar="[VIDEO]...",
+            callback=lambda _, __, paths: sources_in(paths),
+        ),
         study_argument,
     ):
         command = option(command)
@@ -83,6 +95,7 @@ def new(
     videos: tuple[Path, ...],
     start: float,
     end: float | None,
+    fps: float,
     rate: float,
     clips: float,
     annotators: int,
@@ -90,7 +103,7 @@ def new(
     ordered: bool | None,
     **asked: Any,
 ) -> None:
-    """Make a study from videos, folders of images, or bare items."""
+    """Make a study from videos, folders of videos or images, or bare items."""
     if bool(videos) == (items is not None):
         raise click.UsageError("Give videos or folders of images, or else --items N.")
     if ordered is False and not all(video.is_dir() for video in videos):
@@ -101,7 +114,7 @@ def new(
     wanted = _constructs(asked.pop("constructs") or (default,), **asked)
     settings = Settings(rate=rate, clip_s=clips, annotators=annotators)
     end_s = math.inf if end is None else end
-    store = new_study(study, videos, wanted, settings, start, end_s, items, ordered)
+    store = new_study(study, videos, wanted, settings, start, end_s, items, ordered, fps)
     try:
         prepare_media(store)
     except BaseException:
@@ -115,7 +128,7 @@ def new(
 @click.command()
 @_source_options
 def add(
-    study: Path, videos: tuple[Path, ...], start: float, end: float | None, **asked: Any
+    study: Path, videos: tuple[Path, ...], start: float, end: float | None, fps: float, **asked: Any
 ) -> None:
     """Add videos or constructs to a study."""
     if not videos and not asked["constructs"]:
@@ -124,7 +137,7 @@ def add(
     with StudyStore(study) as store:
         store.update(
             lambda old: with_videos(
-                reduce(with_construct, wanted, old), study, videos, start, end_s
+                reduce(with_construct, wanted, old), study, videos, start, end_s, fps=fps
             )
         )
         prepare_media(store)

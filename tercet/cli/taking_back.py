@@ -1,11 +1,10 @@
 """Commands that mend a mistake, or take something out of a study."""
 
-import sys
 from pathlib import Path
 
 import click
 
-from tercet.cli.options import study_argument
+from tercet.cli.options import go_ahead, study_argument, yes_option
 from tercet.io.study.store import StudyStore
 from tercet.study import Study, index_of
 from tercet.words import counted
@@ -20,7 +19,7 @@ from tercet.workflow.setup.taking_back import annotator_removal, construct_remov
 @click.option("--erase", is_flag=True, help="The video's answers go too, and all backups.")
 @click.option("--construct", metavar="NAME", help="Delete this construct, with its answers.")
 @click.option("--annotator", metavar="NAME", help="Delete this annotator, with their answers.")
-@click.option("--yes", is_flag=True, help="Do not ask first.")
+@yes_option
 def remove(
     study: Path,
     video: str | None,
@@ -43,11 +42,7 @@ def remove(
         else:
             removal = construct_removal(old, old.construct_index(construct))
         if removal.grave:
-            click.echo(removal.question)
-            if not (yes or sys.stdin.isatty()):
-                raise click.ClickException("Nothing was changed. Add --yes to go ahead.")
-            if not yes:
-                click.confirm("Go ahead?", abort=True)
+            go_ahead(removal.question, yes)
         store.update(lambda _: removal.study)
     answers = counted(len(old.real_answers) - len(removal.study.real_answers), "answer")
     click.echo(
@@ -85,7 +80,8 @@ def exclude(study: Path, names: tuple[str, ...], construct: str | None, undo: bo
 
     with StudyStore(study) as store:
         store.update(change)
-    click.echo(f"{'Included' if undo else 'Excluded'} {', '.join(names)}.")
+    where = f", for {construct} only" if construct else ""
+    click.echo(f"{'Included' if undo else 'Excluded'} {', '.join(names)}{where}.")
 
 
 @click.command()

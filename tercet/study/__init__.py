@@ -11,6 +11,7 @@ from tercet.study.limits import (
     MAX_FITTED_ITEMS,
     MAX_ITEMS,
     MAX_NAME_LENGTH,
+    MAX_RANKED,
     MAX_SORT_SIZE,
     MIN_ITEMS,
 )
@@ -38,6 +39,8 @@ from tercet.study.tables import (
     REMOVAL,
     RETRACTION,
     SORT_MEMBER,
+    WITH_MEMBERS,
+    WITH_REFERENCE,
     Choice,
     Kind,
     Reason,

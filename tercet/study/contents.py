@@ -32,6 +32,7 @@ from tercet.study.tables import (
     ANSWER,
     EXCLUSION,
     ITEM,
+    NONE,
     REMOVAL,
     RETRACTION,
     SORT_MEMBER,
@@ -147,6 +148,14 @@ class Study:
         sizes = last - first
         places = np.repeat(last - np.cumsum(sizes), sizes) + np.arange(sizes.sum())
         return select(members, order[places]), sizes
+
+    def times_shown(self, answers: Table) -> Ints:
+        """How many of these answers each item is in."""
+        members, _ = self.members_of(select(answers, answers["left"] == NONE))
+        items = np.concatenate(
+            [members["item"], *(answers[c] for c in ("reference", "left", "right"))]
+        )
+        return np.bincount(items[items != NONE], minlength=self.n_items)
 
     def construct_index(self, name: str | None) -> int:
         """The construct of that name; with no name, the only one."""

@@ -59,6 +59,7 @@ class Video:
     start_s: float = 0.0
     end_s: float = math.inf
     duration_s: float = math.nan
+    fps: float = 0.0  # as the user gave it, for a stream that states none
     ordered: bool = True  # its items are in time order
     complete: bool = False  # sampling has reached its end
     notes: str = ""  # damage met while sampling, a line each
@@ -69,6 +70,7 @@ class Video:
     def key(self) -> str:
         """The same in every copy of the study, and safe as a folder name."""
         identity = f"{self.fingerprint or self.name} {self.start_s:.3f} {self.end_s:.3f}"
+        identity += f" {self.fps:g}" if self.fps else ""
         return uuid.uuid5(uuid.NAMESPACE_OID, identity).hex[:12]
 
 

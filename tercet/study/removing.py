@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tercet.arrays import Ints, Mask
+from tercet.errors import InputError
 from tercet.study.codes import number_for
 from tercet.study.contents import Study
 from tercet.study.history import edit_counts, stand_in
@@ -19,6 +20,8 @@ BARE = "items"  # the source whose items are whatever imported answers call them
 
 def without(study: Study, what: Removed, keys: ArrayLike, erased: bool = False) -> Study:
     """Without these answers, or the records with these `number_for` keys and all about them."""
+    if study.packed_for:
+        raise InputError("Nothing can be taken out of a pack. Do that in the main study.")
     rest = settled(_turned(study, what, keys, True, erased))
     # The answers stay out even if their video is added again.
     gone = np.setdiff1d(_ids(study), _ids(rest))

@@ -15,6 +15,12 @@ class Kind(IntEnum):
     TRIPLET = 0  # is the reference more like left or right?
     MORE = 1  # which of left and right shows more of the construct?
     SORT = 2  # put these items into bins
+    RANKING = 3  # put these in order; of best-worst answers, only the ends are known
+    ODD = 4  # the reference is the odd one out, and left and right are alike
+
+
+WITH_MEMBERS = (Kind.SORT, Kind.RANKING)  # their items are in `sort_members`
+WITH_REFERENCE = (Kind.TRIPLET, Kind.ODD)
 
 
 class Reason(IntEnum):

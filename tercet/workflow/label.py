@@ -76,6 +76,9 @@ class Label:
             return self._mapped(1 / np.sqrt(known.var(axis=0).mean()), known.mean(axis=0))
         return self._mapped(1 / np.ptp(known, axis=0).max(), known.min(axis=0))
 
+    def between(self, low: float, high: float) -> Self:
+        return self.scaled("unit")._mapped(high - low, -low / (high - low))
+
     def flipped(self) -> Self:
         turned = replace(self, fit=self.fit.flipped(), origin=-self.origin)
         return replace(turned, values=-self.values, lower=-self.upper, upper=-self.lower)

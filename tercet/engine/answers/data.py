@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from tercet.arrays import Floats, Ints, Mask
+from tercet.engine.answers.rankings import pairs_in
 from tercet.engine.answers.term import WIDEST, Term
-from tercet.engine.answers.terms import TERMS
+from tercet.engine.answers.terms import TERMS, kind_named, kinds_of
 from tercet.errors import InputError
 from tercet.study import MAX_FITTED_ITEMS, Kind
 
@@ -67,6 +68,23 @@ class Answers:
             annotators is not None,
         )
 
+    @classmethod
+    def of_kind(
+        cls,
+        kind: str,
+        rows: Any,
+        n_items: int,
+        annotators: Iterable[Hashable] | None = None,
+        segments: Sequence[int] | None = None,
+    ) -> Answers:
+        """From a row an answer, as `tercet.fit` takes them."""
+        if (code := kind_named(kind)) != Kind.RANKING:
+            return cls.checked(rows, n_items, annotators, segments=segments, kinds=code)
+        pairs, source, weights = pairs_in(rows, checked_item_count(n_items), kind == "best-worst")
+        if annotators is not None:
+            annotators = _annotator_codes(annotators, int(source.max(initial=-1)) + 1)[source]
+        return cls.checked(pairs, n_items, annotators, None, weights, segments, code)
+
     def __len__(self) -> int:
         return len(self.rows)
 
@@ -106,7 +124,7 @@ class Answers:
         return replace(self, annotators=ranks[self.annotators]).subset(np.argsort(keys)), codes
 
     def judged_by(self, term: Term) -> Answers:
-        which = np.isin(self.kinds, [kind for kind, its in TERMS.items() if its is term])
+        which = np.isin(self.kinds, kinds_of(term))
         return self if which.all() else self.subset(which)
 
     @cached_property

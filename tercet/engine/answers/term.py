@@ -23,7 +23,7 @@ MARGIN, LOG_SPREAD, LAPSE, CHANCE, RISE, WORK_SIZE = range(
 
 @dataclass(frozen=True)
 class Term:
-    name: str  # as `tercet.fit` takes it
+    name: str
     columns: tuple[str, ...]
     # In plain numpy, from a row of values for each column, the slope and the growth.
     margins: Callable[[Floats, float, float], Floats]

@@ -1,28 +1,44 @@
-"""The likelihood term of each kind of answer. A sort enters as the triplets that it implies."""
+"""The likelihood term of each kind of answer. Some enter as the rows that they imply."""
 
 from typing import Any
 
 from tercet.engine.answers.pair import PAIR, pair_margins
+from tercet.engine.answers.term import Term
 from tercet.engine.answers.triplet import TRIPLET, triplet_margins
 from tercet.engine.numerics.helpers import Singles, helper
 from tercet.errors import InputError
 from tercet.study import Kind
 
-TERMS = {Kind.TRIPLET: TRIPLET, Kind.MORE: PAIR, Kind.SORT: TRIPLET}
+TERMS = {
+    Kind.TRIPLET: TRIPLET,
+    Kind.MORE: PAIR,
+    Kind.SORT: TRIPLET,
+    Kind.RANKING: PAIR,
+    Kind.ODD: TRIPLET,
+}
+# As `tercet.fit` takes them.
+_NAMES = {
+    "triplets": Kind.TRIPLET,
+    "pairs": Kind.MORE,
+    "rankings": Kind.RANKING,
+    "best-worst": Kind.RANKING,
+}
 
 
 def kind_named(name: str) -> Kind:
-    for kind, term in TERMS.items():
-        if term.name == name:
-            return kind
-    known = " or ".join(dict.fromkeys(term.name for term in TERMS.values()))
-    raise InputError(f"Unknown kind {name!r}: choose {known}.")
+    if name not in _NAMES:
+        raise InputError(f"Unknown kind {name!r}: choose from {', '.join(_NAMES)}.")
+    return _NAMES[name]
+
+
+def kinds_of(term: Term) -> list[Kind]:
+    return [kind for kind, its in TERMS.items() if its is term]
 
 
 @helper
 def margins(kind: int, work: Singles, size: int, slope: Any, growth: Any) -> None:
     """The same table for kernels, which cannot look a function up."""
-    if kind == Kind.MORE.value:
+    if kind == Kind.MORE.value or kind == Kind.RANKING.value:
         pair_margins(work, size, slope)
     else:
         triplet_margins(work, size, slope, growth)

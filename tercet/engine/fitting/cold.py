@@ -32,15 +32,15 @@ def fit(
 ) -> Fit:
     """Fit one value for each item to rows of items, counted from 0.
 
-    A row is reference, nearer and farther for the `kind` "triplets", and more and less for "pairs".
+    A row is reference, nearer and farther for the `kind` "triplets"; more and less for "pairs";
+    from most to least for "rankings"; and most, the others in any order, least for "best-worst".
     `method` is "auto", "ste", "tste", "gnmds" or "ckl". `annotators` names who gave each answer.
     `segments` holds the number of items in each video: None for one video, () for items in no
     time order. `parameter` is STE's σ, t-STE's α or CKL's μ.
     """
     chosen = Method(method, dimensions, restarts, parameter)
-    kinds = checked_kind(kind, chosen)
-    data = Answers.checked(answers, n_items, annotators, segments=segments, kinds=kinds)
-    return fit_answers(data, chosen, seed)
+    checked_kind(kind, chosen)
+    return fit_answers(Answers.of_kind(kind, answers, n_items, annotators, segments), chosen, seed)
 
 
 def checked_kind(name: str, method: Method) -> Kind:

@@ -8,7 +8,9 @@ import numpy as np
 from tercet.arrays import Floats, Ints
 from tercet.engine.answers.data import Answers
 from tercet.engine.answers.likelihood import Sheet
+from tercet.engine.answers.pair import PAIR
 from tercet.engine.answers.support import supported_items
+from tercet.engine.answers.terms import kinds_of
 from tercet.engine.label.jumps import answers_by_place
 from tercet.engine.label.slots import grouped, slots_of
 from tercet.engine.label.time_prior import history_of
@@ -38,7 +40,8 @@ class Problem:
         self.slots, slot_rows = slots_of(rows, self.people, len(self.codes), data.segment_of)
         self.sheet = Sheet.of(slot_rows, data.weights[self.order], data.kinds[self.order])
         self.pooled = self.sheet._replace(rows=rows.astype(np.uint32))  # as if of one view
-        self.pairs = self.sheet._replace(runs=self.sheet.runs[self.sheet.runs[:, 0] == Kind.MORE])
+        runs = self.sheet.runs
+        self.pairs = self.sheet._replace(runs=runs[np.isin(runs[:, 0], kinds_of(PAIR))])
         self.by_item = answers_by_place(self.pooled.rows, data.n_items)
         self._places: tuple[Any, Any] = (None, None)
         self.longest_memory = max(data.n_items * TUNING.longest_memory, 3.0)

@@ -45,7 +45,8 @@ def _pooled_start(problem: Problem, attempt: int, rng: np.random.Generator) -> F
         return _climb(
             problem, band, order_by_bins(problem.data.judged_by(TRIPLET), attempt % 2 == 0, rng)
         )
-    if attempt % 4 != 3 and Kind.MORE in problem.data.kinds:
+    only_pairs = len(problem.pairs.runs) == len(problem.sheet.runs)
+    if len(problem.pairs.runs) and (attempt % 4 != 3 or only_pairs):
         # Pairs cannot fold a label, so whatever they say is the best guess.
         pairs = problem.pooled._replace(runs=problem.pairs.runs)
         return _climb(

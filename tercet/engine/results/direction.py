@@ -24,7 +24,7 @@ def direction_odds(values: Floats, data: Answers, lapses: Floats) -> float:
     agreeing = with_lapse(0.5 + 0.5 * np.tanh(1.5 * gaps), slips)
     guessing = math.log(TUNING.odd_people / (1 - TUNING.odd_people))
     upright, inverted = (
-        np.logaddexp(np.bincount(pairs.annotators, np.log(2 * chances)), guessing)
+        np.logaddexp(np.bincount(pairs.annotators, pairs.weights * np.log(2 * chances)), guessing)
         for chances in (agreeing, 1 - agreeing)
     )
     return float((upright - inverted).sum())

@@ -10,10 +10,10 @@ from scipy.linalg import solveh_banded, toeplitz
 
 from tercet.arrays import Floats
 from tercet.engine.sliders.lags import mean_of_known, standardised
+from tercet.engine.sliders.rater_noise import noise_shares
 from tercet.progress import Progress
 
 _ROUNDS = 30
-_LEAST_NOISE = 1e-4  # of a rater's variance; at zero, one rater would become the truth
 _SPECTRUM_POINTS = 4096
 
 
@@ -32,19 +32,22 @@ def fit_rater_filters(ratings: Floats, window: int, progress: Progress) -> tuple
     filters = np.zeros((len(ratings), window))
     filters[:, window // 2] = 1
     offsets = np.zeros(len(ratings))
-    noise = np.nan_to_num(mean_of_known((scaled - start).T ** 2), nan=1).clip(_LEAST_NOISE)
+    noise, trust = noise_shares(scaled, np.nanstd(ratings, axis=1))
+    if not trust:
+        return mean, noise
     scaled = np.nan_to_num(scaled)
     for done in range(_ROUNDS):
         progress(done / _ROUNDS)
         truth, covariance = _expect(
             scaled - offsets[:, None], known / noise[:, None], filters, step_variance
         )
-        filters, offsets, noise = _maximise(scaled, known, truth, covariance)
+        filters, offsets = _maximise(scaled, known, truth, covariance)
 
     # The ratings cannot tell a filter that all raters share from a feature of the truth, and EM
     # drifts between the two. So the typical rater's filter is taken to belong to the truth.
     truth = np.where(np.isfinite(mean), np.correlate(truth, (1 / noise) @ filters), np.nan)
-    return standardised(truth[None])[0] * np.nanstd(mean) + np.nanmean(mean), noise
+    truth = standardised(truth[None])[0] * np.nanstd(mean) + np.nanmean(mean)
+    return mean + trust * (truth - mean), noise
 
 
 def _expect(
@@ -74,17 +77,14 @@ def _expect(
 
 def _maximise(
     ratings: Floats, known: NDArray[np.bool_], truth: Floats, covariance: Floats
-) -> tuple[Floats, Floats, Floats]:
-    """Each rater's filter, offset and noise variance, by regression on the uncertain truth."""
+) -> tuple[Floats, Floats]:
+    """Each rater's filter and offset, by regression on the uncertain truth."""
     window = len(covariance)
     design = np.column_stack([sliding_window_view(truth, window), np.ones(ratings.shape[1])])
     fitted = np.empty((len(ratings), window + 1))
-    noise = np.empty(len(ratings))
     for rater, rated in enumerate(known):
         rows, values = design[rated], ratings[rater, rated]
         gram = rows.T @ rows
         gram[:window, :window] += len(values) * covariance
-        moments = values @ rows
-        fitted[rater] = np.linalg.solve(gram, moments)
-        noise[rater] = (values @ values - fitted[rater] @ moments) / len(values)
-    return fitted[:, :window], fitted[:, window], noise.clip(_LEAST_NOISE)
+        fitted[rater] = np.linalg.solve(gram, values @ rows)
+    return fitted[:, :window], fitted[:, window]

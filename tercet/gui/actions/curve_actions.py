@@ -1,7 +1,10 @@
 """Bringing curves from elsewhere into a study, to be shown beside its label."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -21,6 +24,7 @@ from tercet.gui.widgets.dialogs import (
     choose_files,
     choose_target,
     confirm,
+    settle,
     tell,
 )
 from tercet.gui.widgets.parts import (
@@ -49,6 +53,7 @@ from tercet.workflow.results.curves import (
     with_curves,
     without_curve,
 )
+from tercet.workflow.results.trace_files import NO_HINTS, Hints
 
 _FROM_FILE = "file"
 _WHY_LAG = (
@@ -89,9 +94,25 @@ def add_curve(document: Document) -> None:
             tell(document.window, "\n".join(notes[:10]))
 
     if files:
-        run_with_progress(
-            document.window, "Reading", lambda _: read_curves(study, construct, files), keep
+        _read(
+            document, "Reading", lambda hints, _: read_curves(study, construct, files, hints), keep
         )
+
+
+def _read(
+    document: Document,
+    title: str,
+    work: Callable[[Hints, Progress], Any],
+    done: Callable[[Any], object],
+    hints: Hints = NO_HINTS,
+) -> None:
+    """Run `work`, again and with another hint whenever the files leave something open."""
+
+    def retry(name: str, answer: Any) -> None:
+        _read(document, title, work, done, replace(hints, **{name: answer}))
+
+    window = document.window
+    run_with_progress(window, title, partial(work, hints), done, lambda e: settle(window, e, retry))
 
 
 def remove_curve(document: Document, name: str) -> None:
@@ -156,10 +177,10 @@ class SliderDialog(FormDialog):
         path, study, construct = document.path, document.study, document.construct
         label = padded(study, document.label.values) if document.label else None
 
-        def work(progress: Progress) -> tuple[FusedRatings, list[Curve]]:
+        def work(hints: Hints, progress: Progress) -> tuple[FusedRatings, list[Curve]]:
             features = [feature] if feature else []
             fused = fuse_for_study(
-                path, study, construct, files, features, settings, label, video, progress
+                path, study, construct, files, features, settings, label, hints, progress
             )
             return fused, fused.curves(study, construct)
 
@@ -167,7 +188,7 @@ class SliderDialog(FormDialog):
             if document.apply(lambda now: with_curves(now, result[1])):
                 RatersDialog(document, result[0]).open()
 
-        run_with_progress(document.window, "Combining the ratings", work, keep)
+        _read(document, "Combining the ratings", work, keep, Hints(video))
 
 
 class RatersDialog(QDialog):

@@ -1,15 +1,16 @@
 """Exporting labels and answers."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLabel
 
 from tercet.engine.results.method import Method
 from tercet.gui.document import Document
-from tercet.gui.widgets.dialogs import FormDialog, choose_target, confirm, tell
+from tercet.gui.widgets.dialogs import FormDialog, choose_file, choose_target, confirm, tell
 from tercet.gui.widgets.method_chooser import MethodChooser
-from tercet.gui.widgets.parts import choices, column, form, frame, row, text
+from tercet.gui.widgets.parts import button, choices, column, form, frame, literal, row, text
 from tercet.gui.widgets.preferences import preference, set_preference
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.writers import AVEC_RATE, WRITERS
@@ -21,6 +22,7 @@ from tercet.workflow.label import SCALES
 from tercet.workflow.setup.people import excluded_names
 from tercet.workflow.sources.table import is_all_film
 
+_LIKE = "Match your own CARMA ratings…"
 _TIMES = {"samples": "At each sample", "rate": "At a fixed rate", "frames": "At each video frame"}
 
 
@@ -53,11 +55,14 @@ class ExportDialog(FormDialog):
         self.times.setAccessibleName("Values")
         self._when = frame(row(self.times, self.rate, grow=self.times))
         self.method = MethodChooser(method or Method(study.settings.method))
+        self._like: Path | None = None
+        self.like = button(_LIKE, self._choose_like)
         self._fields = form(
             ("Format", self.format),
             ("Construct", self.construct),
             ("Scale", self.scale),
             ("Values", self._when),
+            ("Axis and bins", self.like),
         )
         self.derivative = QCheckBox("Add the label's change per second")
         self.per_video = QCheckBox("One file for each video")
@@ -89,6 +94,10 @@ class ExportDialog(FormDialog):
         codes = self.codes.isChecked() and not self.codes.isHidden()
         if not WRITERS[name].holds_labels:
             return ExportOptions(name, construct=construct, codes=codes, replace=True)
+        if WRITERS[name].in_bins and self._like:
+            return ExportOptions(
+                name, self.method.method(), construct, like=self._like, replace=True
+            )
         times = self.times.currentData()
         return ExportOptions(
             name,
@@ -102,6 +111,11 @@ class ExportDialog(FormDialog):
             replace=True,  # `_export` asks first
         )
 
+    def _choose_like(self) -> None:
+        self._like = choose_file(self, "Choose ratings made in CARMA", "CARMA ratings (*.csv)")
+        self.like.setText(literal(f"As in {self._like.name}") if self._like else _LIKE)
+        self._refresh()
+
     def _format_changed(self) -> None:
         self.times.setCurrentIndex(int(WRITERS[self.format.currentData()].rate is not None))
         self._refresh()
@@ -110,8 +124,10 @@ class ExportDialog(FormDialog):
         document, name = self._document, self.format.currentData()
         study, kind = document.study, WRITERS[name]
         self._fields.setRowVisible(self.construct, len(study.constructs) > 1 and not kind.is_key)
-        self._fields.setRowVisible(self.scale, kind.holds_labels)
-        self._fields.setRowVisible(self._when, kind.holds_labels and self._in_time)
+        own_scale = kind.holds_labels and not (kind.in_bins and self._like)
+        self._fields.setRowVisible(self.scale, own_scale)
+        self._fields.setRowVisible(self._when, own_scale and self._in_time)
+        self._fields.setRowVisible(self.like, kind.in_bins)
         self.rate.setVisible(self.times.currentData() == "rate")
         self.method.setVisible(kind.holds_labels and not kind.by_person)
         self.derivative.setVisible(kind.holds_labels and self._in_time and not kind.in_bins)

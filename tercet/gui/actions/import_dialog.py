@@ -1,39 +1,43 @@
 """Importing answers: what the files hold, and where their items land, before anything is saved."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit
 
+from tercet.errors import UnsettledError
+from tercet.gui.actions.columns_dialog import ask_columns, read_asking
 from tercet.gui.actions.study_actions import is_sampling
 from tercet.gui.document import Document
 from tercet.gui.widgets.dialogs import FormDialog, choose_file, choose_files, error_in_words, tell
 from tercet.gui.widgets.jobs import Job
-from tercet.gui.widgets.parts import Table, form, text
+from tercet.gui.widgets.parts import Table, button, form, row, text
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.answer_files import AnswerFile
 from tercet.study import UNNAMED, Study
 from tercet.words import counted
+from tercet.workflow.exchange.answer_identity import AlikeRowsError
 from tercet.workflow.exchange.import_preview import Preview, preview
 from tercet.workflow.exchange.importing import (
     FileReport,
     ImportOptions,
     add_files,
     construct_in,
-    read_files,
 )
 from tercet.workflow.exchange.numbering import Numbering, UnclearItemsError
 
-ANSWER_FILES = "Answers (*.csv *.tsv *.txt *.xlsx *.xls *.ods)"
+ANSWER_FILES = "Answers (*.csv *.tsv *.txt *.xlsx *.xls *.ods *.json)"
 _WAYS = {
     "Work it out": Numbering(),
     "Numbers, counted from 0": Numbering(count_from=0),
     "Numbers, counted from 1": Numbering(count_from=1),
     "Names": Numbering(by_name=True),
+    "Seconds in the video": Numbering(times=True),
 }
 _LISTED = "Pictures listed in a frames.csv…"
 _REPEATS = {
-    "auto": "Work it out",
+    "auto": "Ask, unless the file settles it",
     "skip": "Leave out: they are the same answers",
     "keep": "Keep: they were given again",
 }
@@ -44,12 +48,7 @@ def import_answers(document: Document, paths: Sequence[Path] = ()) -> None:
     if is_sampling(document):
         return
     if paths := paths or choose_files(window, "Import answers", ANSWER_FILES):
-        run_with_progress(
-            window,
-            "Reading the answers",
-            lambda done: read_files(paths, done),
-            lambda files: ImportDialog(document, files).open(),
-        )
+        read_asking(window, paths, lambda files: ImportDialog(document, files).open())
 
 
 class ImportDialog(FormDialog):
@@ -65,18 +64,17 @@ class ImportDialog(FormDialog):
         self.repeats.addItems(list(_REPEATS.values()))
         self.annotator = QLineEdit(placeholderText=UNNAMED)
         nameless = any(file.answers.annotators is None for file in files)
-        unmarked = any(file.answers.answer_ids is None for file in files)
         offered = (
             ("Answers about", self.construct, len(study.constructs) > 1),
             ("Items in the file", self.items, True),
             ("Items are from", self.video, len(study.videos) > 1),
             ("Answered by", self.annotator, nameless),
-            ("Rows like earlier answers", self.repeats, unmarked and len(study.answers) > 0),
+            ("Rows like earlier answers", self.repeats, len(study.answers) > 0 or len(files) > 1),
         )
         fields = form(*((title, field) for title, field, applies in offered if applies))
         self.summary = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
         self.summary.setAccessibleName("What will be imported")
-        self.examples = Table("The first answers", ("Annotator", "Reference", "More like", "Than"))
+        self.examples = Table("The first answers", ("Annotator", "Answer"))
         self._examples_title = text("The first answers, as the study will have them", "strong")
         super().__init__(
             document.window,
@@ -84,6 +82,7 @@ class ImportDialog(FormDialog):
             "Import",
             self._import,
             fields,
+            row(button("Choose the columns…", self._choose_columns, "link"), None),
             self.summary,
             self._examples_title,
             self.examples,
@@ -100,9 +99,16 @@ class ImportDialog(FormDialog):
         video = self.video.currentText() if self.video.currentIndex() else None
         return ImportOptions(
             self.construct.currentText(),
-            Numbering(way.count_from, video, way.frames, way.by_name),
+            replace(way, video=video),
             self.annotator.text().strip() or None,
             list(_REPEATS)[self.repeats.currentIndex()],
+        )
+
+    def _choose_columns(self) -> None:
+        document, paths = self._document, [file.path for file in self._files]
+        self.reject()
+        ask_columns(
+            document.window, paths, lambda files: ImportDialog(document, files).open(), paths[0]
         )
 
     def _choose_items(self) -> None:
@@ -141,6 +147,10 @@ class ImportDialog(FormDialog):
         if isinstance(error, UnclearItemsError):
             self.problem.setText(f"{error.doubt} Say at the top what its items are.")
             self.items.setFocus()
+        elif isinstance(error, AlikeRowsError | UnsettledError):
+            doubt = error.doubt if isinstance(error, AlikeRowsError) else error.question
+            self.problem.setText(f"{doubt} Choose at the top.")
+            (self.repeats if isinstance(error, AlikeRowsError) else self.video).setFocus()
         else:
             self.problem.setText(error_in_words(error))
         self.problem.show()

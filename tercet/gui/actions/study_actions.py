@@ -14,7 +14,9 @@ from tercet.gui.widgets.dialogs import (
     choose_files,
     choose_folder,
     choose_target,
+    confirm,
     reveal,
+    settle,
     show_error,
     tell,
 )
@@ -25,7 +27,7 @@ from tercet.study import Study
 from tercet.workflow.exchange.frames import write_frames
 from tercet.workflow.kinds.table import with_task
 from tercet.workflow.lab.findings import Findings, examine_all
-from tercet.workflow.lab.merging import merge
+from tercet.workflow.lab.merging import WouldLoseError, merge
 from tercet.workflow.lab.packs import make_pack, pack_folder
 from tercet.workflow.lab.report import check_report_name, write_report
 from tercet.workflow.setup.codes import with_codes
@@ -51,16 +53,20 @@ def add_videos(document: Document) -> None:
         document.reload()
         document.prepare()
 
-    store, window = document.store, document.window
-    if not is_sampling(document) and (videos := choose_files(window, "Add videos", VIDEO_FILES)):
+    def add(fps: float = 0.0) -> None:
         run_with_progress(
             window,
             "Looking at the videos",
             lambda done: store.update(
-                lambda study: with_videos(study, store.path, videos, progress=done)
+                lambda study: with_videos(study, store.path, videos, progress=done, fps=fps)
             ),
             added,
+            lambda error: settle(window, error, lambda _, answer: add(answer)),
         )
+
+    store, window = document.store, document.window
+    if not is_sampling(document) and (videos := choose_files(window, "Add videos", VIDEO_FILES)):
+        add()
 
 
 def add_construct(document: Document) -> None:
@@ -125,9 +131,19 @@ def pack(document: Document) -> None:
 
 
 def merge_copies(document: Document) -> None:
-    store, window = document.store, document.window
+    store, window, agreed = document.store, document.window, set[Path]()
+
+    def start() -> None:
+        run_with_progress(
+            window, "Merging", lambda done: merge(store, files, done, agreed), ended, ended
+        )
 
     def ended(outcome: list[str] | Exception) -> None:
+        if isinstance(outcome, WouldLoseError):
+            if confirm(window, str(outcome), "Merge and delete"):
+                agreed.add(outcome.file)
+                start()
+            return
         document.reload()
         document.prepare_if_needed()
         if isinstance(outcome, Exception):
@@ -136,7 +152,7 @@ def merge_copies(document: Document) -> None:
             tell(window, "\n".join(outcome))
 
     if not is_sampling(document) and (files := choose_files(window, "Merge packs", STUDY_FILES)):
-        run_with_progress(window, "Merging", lambda done: merge(store, files, done), ended, ended)
+        start()
 
 
 def save_frames(document: Document) -> None:

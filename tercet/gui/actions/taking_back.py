@@ -16,6 +16,7 @@ from tercet.study import Study
 from tercet.words import counted
 from tercet.workflow.setup.people import namesake, with_exclusion, with_name
 from tercet.workflow.setup.taking_back import (
+    BACKED_UP,
     Removal,
     annotator_removal,
     construct_removal,
@@ -72,7 +73,7 @@ def rename_annotator(document: Document, person: int) -> None:
         if (other := namesake(document.study, person, name.text())) is not None:
             question = (
                 f'Are "{old}" and "{document.study.annotators[other].name}" one person? Their '
-                "answers cannot be told apart afterwards. A backup of the study is made first."
+                f"answers cannot be told apart afterwards. {BACKED_UP}"
             )
             if not confirm(dialog, question, "Join them"):
                 raise Cancelled

@@ -9,8 +9,9 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QSpinBox, QWidget
 
 from tercet.engine.results.planning import expected_answers
+from tercet.errors import UnsettledError
 from tercet.gui.widgets.construct_form import ConstructForm
-from tercet.gui.widgets.dialogs import STUDY_FILES, choose_target, error_in_words
+from tercet.gui.widgets.dialogs import STUDY_FILES, choose_target, error_in_words, settle
 from tercet.gui.widgets.items_form import ItemsForm
 from tercet.gui.widgets.jobs import Job
 from tercet.gui.widgets.parts import button, card, centred, column, form, frame, row, text
@@ -102,6 +103,9 @@ class NewStudyPage(QWidget):
 
     def show_problem(self, error: Exception) -> None:
         self.setEnabled(True)
+        if isinstance(error, UnsettledError):
+            settle(self, error, lambda _, fps: self._create(fps))
+            return
         self.problem.setText(error_in_words(error))
         self.problem.show()
 
@@ -142,7 +146,7 @@ class NewStudyPage(QWidget):
         n_items = sum(math.ceil(max(length, 0) * self.rate.value()) for length in lengths)
         self._say_plan(n_items, "frame")
 
-    def _create(self) -> None:
+    def _create(self, fps: float = 0.0) -> None:
         path = self._videos[0].parent / Path(self.file.text().strip()).expanduser()
         bare = self.items if self.items and self.items.bare else None
         arguments = (
@@ -154,6 +158,7 @@ class NewStudyPage(QWidget):
             self.end.value() or math.inf,
             bare.count.value() if bare else None,
             self.items.ordered.isChecked() if self.items else None,
+            fps,
         )
         self.setEnabled(False)
         self.problem.hide()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from tercet.gui.actions.columns_dialog import read_asking
 from tercet.gui.actions.import_dialog import ANSWER_FILES, ImportDialog, import_answers
 from tercet.gui.shell.frame import Frame
 from tercet.gui.widgets.dialogs import choose_files, choose_folder
@@ -10,16 +11,17 @@ from tercet.gui.widgets.items_form import ItemsForm
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.answer_files import AnswerFile
 from tercet.io.study.store import StudyStore
-from tercet.progress import Progress
 from tercet.workflow.exchange.import_preview import items_needed
-from tercet.workflow.exchange.importing import read_files
 from tercet.workflow.sources.images import checked_images
+from tercet.workflow.sources.table import sources_in
 
 
 def open_images(window: Frame, folders: Sequence[Path] = ()) -> None:
     if not folders and (chosen := choose_folder(window, "Open a folder of images")):
-        folders = [chosen]
-    if folders:
+        folders = sources_in([chosen])
+    if folders and not folders[0].is_dir():
+        window.open_videos(folders)
+    elif folders:
         run_with_progress(
             window,
             "Looking at the images",
@@ -39,13 +41,15 @@ def open_answers(window: Frame, paths: Sequence[Path]) -> None:
 
 
 def study_from_answers(window: Frame, paths: Sequence[Path] = ()) -> None:
-    def read(progress: Progress) -> tuple[list[AnswerFile], int, bool]:
-        files = read_files(paths, progress)
-        return files, *items_needed(files)
+    def count_items(files: list[AnswerFile]) -> None:
+        run_with_progress(
+            window,
+            "Counting the items",
+            lambda _: items_needed(files),
+            lambda found: set_up(files, *found),
+        )
 
-    def set_up(found: tuple[list[AnswerFile], int, bool]) -> None:
-        files, count, numbered = found
-
+    def set_up(files: list[AnswerFile], count: int, numbered: bool) -> None:
         def created(store: StudyStore) -> None:
             window.open_store(store)
             if window.document:
@@ -54,4 +58,4 @@ def study_from_answers(window: Frame, paths: Sequence[Path] = ()) -> None:
         window.set_up_study(paths, [], ItemsForm(count, bare=True, ordered=numbered), created)
 
     if paths := paths or choose_files(window, "Open answers from another tool", ANSWER_FILES):
-        run_with_progress(window, "Reading the answers", read, set_up)
+        read_asking(window, paths, count_items)

@@ -11,6 +11,7 @@ from tercet.gui.shell.menus import Menus
 from tercet.gui.shell.other_sources import open_answers, open_images
 from tercet.io.formats.cells import TABLE_SUFFIXES
 from tercet.io.study.file import looks_like_a_study
+from tercet.workflow.sources.table import sources_in
 
 
 class MainWindow(Frame):
@@ -20,6 +21,7 @@ class MainWindow(Frame):
         self.setAcceptDrops(True)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
+        paths = sources_in(paths)
         if looks_like_a_study(paths[0]):
             self.open_study(paths[0])
         elif all(path.is_dir() for path in paths):

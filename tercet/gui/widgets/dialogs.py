@@ -2,20 +2,22 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import Qt, QTimer, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import (
     QApplication,
     QDialog,
     QDialogButtonBox,
+    QDoubleSpinBox,
     QFileDialog,
     QMessageBox,
     QWidget,
 )
 
-from tercet.errors import TercetError
-from tercet.gui.widgets.parts import Part, column, text
+from tercet.errors import InputError, TercetError, UnsettledError
+from tercet.gui.widgets.parts import Part, choices, column, text
 from tercet.gui.widgets.preferences import preference, set_preference
 from tercet.io.media.streams import VIDEO_SUFFIXES
 from tercet.progress import Cancelled
@@ -146,10 +148,10 @@ class FormDialog(QDialog):
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.action = buttons.addButton(action, QDialogButtonBox.ButtonRole.AcceptRole)
         self.action.setProperty("role", "primary")
-        self.action.setDefault(True)
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         self.setLayout(column(*parts, self.problem, buttons, spacing=12, margin=20))
+        self.action.setDefault(True)  # only now, or a button among the parts would take Enter
 
     def accept(self) -> None:
         try:
@@ -161,3 +163,24 @@ class FormDialog(QDialog):
             self.problem.show()
             return
         super().accept()
+
+
+def settle(parent: QWidget, error: Exception, retry: Callable[[str, Any], object]) -> None:
+    """Ask what a file leaves open, and `retry` with its name and the answer. Or show the error."""
+    if not isinstance(error, UnsettledError):
+        show_error(parent, error)
+        return
+    among = choices((each, each) for each in error.choices)
+    number = QDoubleSpinBox(decimals=3, maximum=5_000)
+    number.setSpecialValueText(" ")  # a number that is already there would be taken unread
+    field = among if error.choices else number
+    field.setAccessibleName(error.question)
+
+    def go_on() -> None:
+        if not (error.choices or number.value()):
+            raise InputError("Type a number above 0.")
+        answer = among.currentData() if error.choices else number.value()
+        QTimer.singleShot(0, parent, lambda: retry(error.name, answer))
+
+    FormDialog(parent, "Tercet", "Go on", go_on, text(error.question), field).open()
+    number.selectAll()

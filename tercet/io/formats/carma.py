@@ -1,32 +1,83 @@
 """CARMA's ratings: settings above the header, a marker row below, and each bin under its end."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import datetime
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
 import numpy as np
 
+from tercet.errors import InputError
+from tercet.io.formats.columns import column_key, to_number
 from tercet.io.formats.csv_out import guarded
 from tercet.io.formats.exports import Content
-from tercet.io.formats.table import OpenTable, column_key
+from tercet.io.formats.table import OpenTable, open_table
 from tercet.io.formats.trace import Trace
 from tercet.io.formats.trace_table import traces_in
 from tercet.progress import Progress
 
-_SETTINGS = {"multimediafile", "minimumvalue", "numberofsteps"}
+_SETTINGS = {"multimediafile", "minimumvalue", "numberofsteps", "magnitude"}
+
+
+@dataclass(frozen=True)
+class Axis:
+    """What CARMA's review window wants to be equal among the files that it opens together."""
+
+    low: float
+    high: float
+    steps: int
+    bin_s: float
+    n_bins: int
+    video: str
+
+    @property
+    def settings(self) -> dict[str, float]:
+        return {
+            "Minimum Value": self.low,
+            "Maximum Value": self.high,
+            "Number of Steps": self.steps,
+        }
 
 
 def recognises(table: OpenTable) -> bool:
-    return "second" in table.keys and not _SETTINGS.isdisjoint(_settings(table))
+    """Early versions repeat the settings in every row. DARMA has two axes and a button."""
+    return "second" in table.keys and not _SETTINGS.isdisjoint([*_settings(table), *table.keys])
 
 
 def read(table: OpenTable, progress: Progress) -> list[Trace]:
-    rows = table.read(progress=progress)
+    settings, in_rows = _settings(table), not _SETTINGS.isdisjoint(table.keys)
+    rows = table.read(["Second", "Rating", "Filename"] if in_rows else None, progress)
     rows = rows.take(~rows["Second"].where(lambda text: set(text) == {"%"}))
-    video = _settings(table).get("multimediafile", "")
-    return [replace(_centred(trace), video=video) for trace in traces_in(table, rows)]
+    two_axes = "magnitude" in settings or "button" in table.keys
+    return [
+        replace(
+            _centred(trace),
+            video=trace.video or settings.get("multimediafile", ""),
+            construct=trace.name if two_axes else "",
+        )
+        for trace in traces_in(table, rows)
+    ]
+
+
+def read_axis(path: Path) -> Axis:
+    with open_table(
+        path, lambda keys: "second" in keys and "rating" in keys, "CARMA's ratings"
+    ) as table:
+        rows = table.read()
+    rows = rows.take(rows["Second"].where(lambda text: to_number(text) is not None))
+    settings = _settings(table) | {
+        key: column[0] for key, column in rows.columns.items() if len(rows)
+    }
+    low, high, steps = (
+        to_number(settings.get(key, ""))
+        for key in ("minimumvalue", "maximumvalue", "numberofsteps")
+    )
+    ends = rows["Second"].numbers()
+    if low is None or high is None or low >= high or not len(ends) or ends[-1] <= 0:
+        raise InputError(f"{path.name} is not CARMA's ratings, with a minimum, a maximum and rows.")
+    video = settings.get("multimediafile") or settings.get("filename", "")
+    return Axis(low, high, int(steps or 9), float(ends[-1]) / len(ends), len(ends), video)
 
 
 def _settings(table: OpenTable) -> dict[str, str]:
@@ -57,6 +108,7 @@ def write(file: BinaryIO, content: Content) -> None:
         "Minimum Value": -reach if (values < 0).any() else 0,
         "Maximum Value": reach,
         "Number of Steps": 9,
+        **content.settings,
         "Second": "Rating",
         "%%%%%%": "%%%%%%",
     }
@@ -68,6 +120,6 @@ def write(file: BinaryIO, content: Content) -> None:
 
 def _cell(value: object) -> str:
     if not isinstance(value, str):
-        return str(value)
+        return f"{value:.10g}"
     one_line = guarded(" ".join(value.split()))
     return '"' + one_line.replace('"', '""') + '"'

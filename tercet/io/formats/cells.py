@@ -1,4 +1,4 @@
-"""A text file or a workbook as sheets of rows of text. table.py finds the table in them."""
+"""A text file, a workbook or JSON as sheets of rows of text. table.py finds the table in them."""
 
 import csv
 import io
@@ -11,15 +11,17 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from tercet.errors import InputError
+from tercet.io.formats.json_rows import json_rows
 from tercet.study import MAX_ANSWERS
 
 HEAD_ROWS = 50  # a header is looked for this far down
 MAX_BYTES = 2_000_000_000
+MAX_JSON_BYTES = 500_000_000  # it has to be loaded whole
 MAX_LINES = MAX_ANSWERS + 1_000
 MAX_CELLS = 20_000_000  # of a workbook's sheet, which has to be loaded whole
 
 _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
-TABLE_SUFFIXES = {".csv", ".tsv", ".txt", *_WORKBOOKS}
+TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".json", *_WORKBOOKS}
 # What spreadsheets save. A few names among digits are too little to tell other code pages by.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
 _BLOCK = 1 << 18
@@ -48,6 +50,11 @@ def open_sheets(path: Path, is_header: IsHeader) -> Iterator[Iterator[Sheet]]:
                 raise _too_large(path, f"{MAX_BYTES / 1e9:.0f} GB")
             if path.suffix.lower() in _WORKBOOKS:
                 yield _workbook_sheets(path, file)
+            elif path.suffix.lower() == ".json":
+                if size > MAX_JSON_BYTES:
+                    raise _too_large(path, f"{MAX_JSON_BYTES / 1e6:.0f} MB of JSON")
+                rows = json_rows(path.name, file.read())
+                yield iter([Sheet("", "", iter(rows), lambda taken: taken / len(rows))])
             else:
                 with closing(_decoded(path, file)) as text:
                     yield iter([_text_sheet(text, lambda _: file.tell() / max(size, 1), is_header)])

@@ -43,6 +43,7 @@ class Content:
     fits: Sequence[FitFacts] = ()
     remarks: Mapping[str, str] = field(default_factory=dict)
     answers: Table = field(default_factory=lambda: blank_answers(0))
+    settings: Mapping[str, float] = field(default_factory=dict)  # in place of the format's usual
     frames: Sequence[str] = ()  # each item's name outside the study
 
 

@@ -4,9 +4,12 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from tercet.arrays import Floats
 from tercet.errors import InputError
-from tercet.io.formats.table import Column, OpenTable, open_table
+from tercet.io.formats.columns import Column
+from tercet.io.formats.table import OpenTable, open_table
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +30,7 @@ def is_frame_list(path: Path) -> bool:
 def read_frame_list(path: Path) -> FrameList:
     with _open(path) as table:
         rows = table.read(["file", "video", "time_s"])
+    rows = rows.take(np.isfinite(rows["time_s"].numbers()))
     return FrameList(rows["file"], rows.get("video"), rows["time_s"].numbers())
 
 

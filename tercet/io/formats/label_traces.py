@@ -8,7 +8,7 @@ import numpy as np
 from tercet.arrays import Floats
 from tercet.errors import InputError
 from tercet.io.formats.cells import MAX_BYTES
-from tercet.io.formats.table import column_key
+from tercet.io.formats.columns import column_key
 from tercet.io.formats.trace import Trace
 from tercet.io.formats.trace_table import MAX_TIME_S
 

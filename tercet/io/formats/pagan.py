@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from tercet.io.formats.columns import quoted, rows_in_words
 from tercet.io.formats.table import OpenTable
 from tercet.io.formats.trace import Trace
 from tercet.io.formats.trace_table import groups_of, milliseconds
@@ -19,19 +21,30 @@ def is_header(keys: Sequence[str]) -> bool:
 
 
 def read(table: OpenTable, progress: Progress) -> list[Trace]:
+    # PAGAN quotes no cell, even where a video's title holds a comma.
+    table = replace(table, unquoted_first=True)
     rows = table.read([*_WHOSE, "Timestamp", "VideoTime", "Value"], progress)
-    times, values = milliseconds(rows["VideoTime"]), rows["Value"].numbers()
-    clock = rows.get("Timestamp")
-    logged = np.arange(len(rows)) if clock is None else clock.numbers()
+    times = milliseconds(rows["VideoTime"])
+    rows, times = rows.take(np.isfinite(times)), times[np.isfinite(times)]
+    values, clock = rows["Value"].numbers(allow_missing=True), rows.get("Timestamp")
+    logged = np.zeros(len(rows)) if clock is None else clock.numbers(optional=True)
+    if clock is None or np.isnan(logged).any():
+        logged = np.arange(float(len(rows)))
+    if in_steps := set(values[np.isfinite(values)]) == {-1, 0, 1}:
+        table.notes.append(f"{table.source} has steps up and down (BTrace), which were added up.")
     traces = []
     for (video, person, _, known_as), which in groups_of([rows.get(name) for name in _WHOSE]):
-        if len(which) == 1:
-            row = rows.row_numbers[which[0]]
-            table.notes.append(f"{table.source}, row {row} is part of no rating, and is left out.")
+        if not np.ptp(times[which]):
+            table.notes.append(
+                f"{table.source}: the session of {quoted(known_as or person)} is empty, and is "
+                f"left out ({rows_in_words(rows.row_numbers[which])})."
+            )
             continue
         which = which[np.lexsort((times[which], logged[which]))]
         at, rated = times[which], values[which]
-        if rated[-1] == 0:
+        if in_steps:
+            rated = np.nancumsum(rated)
+        elif rated[-1] == 0:
             # The closing marker is no rating, and only says how long the last one held.
             at[-1], rated[-1] = max(at[-2:]), rated[-2]
         # After a rewind the later pass counts.

@@ -1,60 +1,59 @@
-"""Plain answers: `reference,nearer,farther[,annotator]`, with items counted from 0."""
+"""Answers as Tercet writes them for other programs. `layouts.py` reads them back."""
 
-from collections.abc import Sequence
-from typing import BinaryIO
+from collections.abc import Callable, Mapping
+from typing import Any, BinaryIO
 
 import numpy as np
 
+from tercet.arrays import Ints
 from tercet.io.formats import outputs
-from tercet.io.formats.answers import AnswerFormat, FileAnswers, ItemCells, durations
-from tercet.io.formats.csv_out import write_table
+from tercet.io.formats.csv_out import Cells, write_table
 from tercet.io.formats.exports import Content
-from tercet.io.formats.table import Column, Rows
-from tercet.study import Choice, triplet_rows
+from tercet.study import triplet_rows
 
-_ITEMS = ("reference", "nearer", "farther")
-_NAMES = tuple(f"{column}_name" for column in _ITEMS)
-_FRAMES = tuple(f"{column}_frame" for column in _ITEMS)
-OUTPUT = outputs.table(
-    "export of answers", f"{','.join(_ITEMS)},annotator(,{','.join(_NAMES)})?,{','.join(_FRAMES)}"
-)
-ANNOTATOR = ("annotator", "annotator_id", "rater", "participant", "worker")
-RESPONSE = ("response_s", "response_time", "response_time_s")
+Writer = tuple[Callable[[BinaryIO, Content], None], outputs.Output]
 
 
-def own_items(rows: Rows, columns: Sequence[str]) -> ItemCells:
-    """Columns of numbers from 0, with those that Tercet writes beside them where they are whole."""
+def choices(what: str, *columns: str) -> Writer:
+    """A row an answer: its items, counted from 0, with the chosen option before the other."""
 
-    def beside(ending: str) -> list[Column]:
-        found = [rows.get(f"{name}_{ending}") for name in columns]
-        whole = [column for column in found if column and "" not in column.texts]
-        return whole if len(whole) == len(columns) else []
+    def write(file: BinaryIO, content: Content) -> None:
+        items = dict(zip(columns, triplet_rows(content.answers).T[-len(columns) :], strict=True))
+        table = {**items, "annotator": _people(content)} | _beside(content, items)
+        write_table(file, table, content.progress)
 
-    numbers, names, frames = [rows[name] for name in columns], beside("name"), beside("frame")
-    if names:
-        return ItemCells(names, numbers, frames=frames)
-    return ItemCells(numbers, counts_from=0, frames=frames)
+    return write, _output(what, ",".join([*columns, "annotator"]), *columns)
 
 
-def _read(rows: Rows) -> FileAnswers:
-    return FileAnswers(
-        own_items(rows, _ITEMS),
-        np.full(len(rows), Choice.LEFT, np.int8),
-        sides_known=False,
-        annotators=rows.get(*ANNOTATOR),
-        response_s=durations(rows.get(*RESPONSE)),
-    )
+def groups(what: str, answer: str, level: str) -> Writer:
+    """A row for each item of each answer, in the order shown, with its bin or place from 1."""
+
+    def write(file: BinaryIO, content: Content) -> None:
+        members, sizes = content.study.members_of(content.answers)
+        which, items = np.repeat(np.arange(len(sizes)), sizes), {"item": members["item"]}
+        table = {answer: which + 1, **items, level: members["bin"] + 1}
+        table["annotator"] = _people(content)[which]
+        table["response_s"] = content.answers["response_s"][which]
+        write_table(file, table | _beside(content, items), content.progress)
+
+    return write, _output(what, f"{answer},item,{level},annotator,response_s", "item")
 
 
-PLAIN = AnswerFormat("plain answers", _ITEMS, (*_NAMES, *_FRAMES, *ANNOTATOR, *RESPONSE), _read)
+def _people(content: Content) -> Any:
+    names = np.array([person.name for person in content.study.annotators], object)
+    return names[content.answers["annotator"]]
 
 
-def write(file: BinaryIO, content: Content) -> None:
-    study, answers = content.study, content.answers
-    triplets = triplet_rows(answers).T
-    people = np.array([person.name for person in study.annotators], object)
-    table = dict(zip(_ITEMS, triplets, strict=True)) | {"annotator": people[answers["annotator"]]}
-    if study.item_names:
-        table |= zip(_NAMES, np.array(study.item_names, object)[triplets], strict=True)
-    table |= zip(_FRAMES, np.array(content.frames, object)[triplets], strict=True)
-    write_table(file, table, content.progress)
+def _beside(content: Content, items: Mapping[str, Ints]) -> dict[str, Cells]:
+    ways = {"name": content.study.item_names, "frame": content.frames}
+    return {
+        f"{column}_{way}": np.array(names, object)[numbers]
+        for way, names in ways.items()
+        for column, numbers in items.items()
+        if names
+    }
+
+
+def _output(what: str, start: str, *items: str) -> outputs.Output:
+    names, frames = ("".join(f",{item}_{way}" for item in items) for way in ("name", "frame"))
+    return outputs.table(f"export of {what}", f"{start}({names})?{frames}")

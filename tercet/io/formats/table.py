@@ -1,4 +1,4 @@
-"""The one reader of users' tables (CSV, TSV, workbooks), as people really save them.
+"""The one reader of users' tables (CSV, TSV, workbooks, JSON), as people really save them.
 
     with open_table(path, lambda keys: "time" in keys, 'a column "time"') as table:
         rows = table.read()
@@ -8,139 +8,37 @@ Columns go by their key: the name in lower case, without spaces and punctuation.
 """
 
 import csv
-import math
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from itertools import compress, count, islice
+from itertools import chain, compress, count, islice
 from operator import itemgetter
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from tercet.arrays import Floats, Mask
 from tercet.errors import InputError
 from tercet.io.formats.cells import HEAD_ROWS, Row, Sheet, open_sheets
+from tercet.io.formats.columns import (
+    Column,
+    Indices,
+    Rows,
+    column_key,
+    quoted,
+    rows_in_words,
+    too_many,
+)
 from tercet.io.formats.csv_out import unguarded
 from tercet.progress import Progress, no_progress
-from tercet.study import name_key
-
-Indices = NDArray[np.int32]
-
-MISSING = frozenset({"", "nan", "na", "n/a", "#n/a", "null", "none"})
 
 _CHUNK_ROWS = 500
-_GROUPED_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 
 
-def column_key(name: str) -> str:
-    """`Participant ID`, `participant.id` and `participant_id` are one column."""
-    return re.sub(r"[\W_]+", "", name_key(name))
-
-
-def quoted(text: str) -> str:
-    """A cell in a message."""
-    shown = text if len(text) <= 60 else f"{text[:57]}…"
-    return '"' + "".join(letter if letter.isprintable() else " " for letter in shown) + '"'
-
-
-def to_number(text: str) -> float | None:
-    """With a decimal point or comma. None where the text is no finite number."""
-    try:
-        number = float(text.replace(",", ".").replace("−", "-"))
-    except ValueError:
-        return None
-    # Python reads "1_10" as 110.
-    return number if math.isfinite(number) and "_" not in text else None
-
-
-@dataclass(frozen=True, eq=False)
-class Column:
-    """Row `i` holds `texts[codes[i]]`, so that work is done once for each distinct text."""
-
-    source: str
-    name: str
-    texts: list[str]
-    codes: Indices
-    row_numbers: Indices  # as a spreadsheet shows them
-    comma_is_decimal: bool = False
-
-    def __getitem__(self, row: int) -> str:
-        return self.texts[self.codes[row]]
-
-    def where(self, test: Callable[[str], object]) -> Mask:
-        return np.array([bool(test(text)) for text in self.texts], dtype=bool)[self.codes]
-
-    def error(self, row: int, problem: str) -> InputError:
-        """`problem` goes on from the cell's text: "is not a number"."""
-        cell = quoted(self[row]) if self[row] else "an empty cell"
-        place = f"{self.source}, row {self.row_numbers[row]}, column {quoted(self.name)}"
-        return InputError(f"{place}: {cell} {problem}.")
-
-    def refuse(self, bad: Mask, problem: str) -> None:
-        """Raise for the first bad row, if there is one."""
-        if bad.any():
-            raise self.error(int(bad.argmax()), problem)
-
-    def numbers(self, *, allow_missing: bool = False) -> Floats:
-        """With `allow_missing`, an empty cell, NaN or n/a gives NaN."""
-        values = np.array([to_number(text) for text in self.texts], dtype=float)[self.codes]
-        bad = np.isnan(values)
-        if allow_missing and bad.any():
-            bad &= ~self.where(lambda text: text.casefold() in MISSING)
-        self.refuse(bad, "is not a number")
-        with_comma = [text for text in self.texts if "," in text]
-        could_be_thousands = with_comma and all(map(_GROUPED_THOUSANDS.fullmatch, with_comma))
-        if could_be_thousands and not self.comma_is_decimal:
-            self.refuse(
-                self.where(lambda text: "," in text),
-                "may have a decimal comma or a thousands separator. Write it without a comma",
-            )
-        return values
-
-    def mixed(self, other: "Column", mine: Mask) -> "Column":
-        """This column's cells where `mine` is true, and the other's elsewhere."""
-        codes = np.where(mine, self.codes, other.codes + len(self.texts))
-        name = " or ".join(sorted([self.name, other.name]))
-        both = replace(self, name=name, texts=self.texts + other.texts, codes=codes)
-        return both.take(np.arange(len(codes)))
-
-    def take(self, which: NDArray[Any]) -> "Column":
-        """Some rows, by mask or position, and only their texts."""
-        codes = self.codes[which]
-        used = np.bincount(codes, minlength=len(self.texts)) > 0
-        return replace(
-            self,
-            texts=list(compress(self.texts, used.tolist())),
-            codes=(np.cumsum(used, dtype=np.int32) - 1)[codes],
-            row_numbers=self.row_numbers[which],
-        )
-
-
-@dataclass(frozen=True, eq=False)
-class Rows:
-    """The rows that hold something. Index by a column's name, spelled in any way."""
-
-    columns: dict[str, Column]
-    row_numbers: Indices
-
-    def __len__(self) -> int:
-        return len(self.row_numbers)
-
-    def __getitem__(self, name: str) -> Column:
-        return self.columns[column_key(name)]
-
-    def get(self, *names: str) -> Column | None:
-        """The first of these columns that the table has."""
-        return next((self[name] for name in names if column_key(name) in self.columns), None)
-
-    def take(self, which: NDArray[Any]) -> "Rows":
-        columns = {key: column.take(which) for key, column in self.columns.items()}
-        return Rows(columns, self.row_numbers[which])
+class NoHeaderError(InputError):
+    def __init__(self, path: Path, message: str) -> None:
+        super().__init__(message)
+        self.path = path
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,10 +48,22 @@ class OpenTable:
     header: Row
     _sheet: Sheet
     notes: list[str] = field(default_factory=list)  # to tell the user; whole once closed
+    headed: bool = True  # if not, `header` is 1, 2, ...
+    unquoted_first: bool = False  # the first cell may hold the separator
+    _too_wide: list[int] = field(default_factory=list)
 
     @property
     def keys(self) -> list[str]:
         return [column_key(name) for name in self.header]
+
+    def without_header(self) -> "OpenTable":
+        """With what was taken for the header as its first row."""
+        sheet = replace(self._sheet, rows=chain([self.header], self._sheet.rows))
+        numbers = [str(place + 1) for place in range(len(self.header))]
+        return replace(self, header=numbers, _sheet=sheet, headed=False)
+
+    def first_rows(self, count: int) -> list[Row]:
+        return next(self._chunks(no_progress), ([], None))[0][:count]
 
     def read(self, names: Iterable[str] | None = None, progress: Progress = no_progress) -> Rows:
         """Those of the named columns that are there; by default, all that have a name."""
@@ -168,6 +78,16 @@ class OpenTable:
                 cells = map(itemgetter(position), chunk)
                 part.append(np.fromiter(map(codes.__getitem__, cells), np.int32, len(chunk)))
         row_numbers = np.concatenate(numbers)
+        if wide := self._too_wide:
+            problem = f"more cells than the header's {len(self.header)}"
+            if too_many(len(wide), len(wide) + len(row_numbers)):
+                raise InputError(
+                    f"{self.source}, {rows_in_words(wide)}: {problem}. "
+                    "A cell that holds the separator needs quotes around it."
+                )
+            self.notes.append(
+                f"{self.source}: left out {len(wide):,} with {problem} ({rows_in_words(wide)})."
+            )
         columns = {
             self.keys[position]: Column(
                 self.source,
@@ -175,6 +95,7 @@ class OpenTable:
                 *_tidied(texts, np.concatenate(part)),
                 row_numbers,
                 comma_is_decimal=self._sheet.separator == ";",
+                notes=self.notes,
             )
             for position, texts, part in zip(positions, known, parts, strict=True)
         }
@@ -192,7 +113,7 @@ class OpenTable:
 
     def _chunks(self, progress: Progress) -> Iterator[tuple[list[Row], Indices]]:
         """Rows as wide as the header, without empty ones and repeats of the header."""
-        taken, width, first_name = len(self.above) + 1, len(self.header), self.header[0]
+        taken, width, first_name = len(self.above) + self.headed, len(self.header), self.header[0]
         while chunk := _take_rows(self.source, self._sheet, _CHUNK_ROWS, taken):
             numbers = np.arange(taken + 1, taken + 1 + len(chunk), dtype=np.int32)
             taken += len(chunk)
@@ -208,13 +129,14 @@ class OpenTable:
         """Pad a short row. False for one that holds no data."""
         width = len(self.header)
         if "".join(row[width:]).strip():
-            raise InputError(
-                f"{self.source}, row {number}: it has {len(row)} cells, and the header has "
-                f"{width}. A cell that holds the separator needs quotes around it."
-            )
+            if not self.unquoted_first:
+                self._too_wide.append(number)
+                return False
+            spill = len(row) - width + 1
+            row[:spill] = [f"{self._sheet.separator} ".join(row[:spill])]
         row += [""] * (width - len(row))
         cells = [cell.strip() for cell in row[:width]]
-        return any(cells) and cells != self.header
+        return any(cells) and not (self.headed and cells == self.header)
 
 
 @contextmanager
@@ -239,7 +161,7 @@ def open_table(
                 raise InputError(f"{path.name} is empty.")
             shown = ", ".join(first)
             start = f" It starts with {quoted(shown)}." if shown.expandtabs().isprintable() else ""
-            raise InputError(f"{path.name} has no header with {expected}.{start}")
+            raise NoHeaderError(path, f"{path.name} has no header with {expected}.{start}")
         yield table
         for other in tables:
             table.notes.append(f"{other.source} was not read. Save it as a file of its own.")

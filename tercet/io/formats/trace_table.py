@@ -6,14 +6,15 @@ construct or a rater split the rows into several series.
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tercet.arrays import Floats
 from tercet.errors import InputError
-from tercet.io.formats.table import MISSING, Column, OpenTable, Rows, quoted, to_number
+from tercet.io.formats.columns import Column, Rows, column_key, quoted, to_number
+from tercet.io.formats.layouts import ANNOTATOR
+from tercet.io.formats.table import OpenTable
 from tercet.io.formats.trace import Trace
 from tercet.study import name_key
 
@@ -25,12 +26,15 @@ _TIME = re.compile(
 )
 _CLOCK = re.compile(r"(?:(\d+):)?(\d+):(\d\d(?:[.,]\d*)?)")
 _FIGURE = re.compile(r"[^\w:/]*\d[\d\s.,]*[^\w:/]*")  # meant as a number, however written
-_VIDEO = ("video", "instance name", "clip", "file")
-_RATER = ("rater", "annotator", "participant", "subject", "rater id", "annotator id")
+_VIDEO = ("video", "instance name", "clip", "file", "filename")
+_RATER = ANNOTATOR.split()
 _NOT_VALUES = {
     *("frame", "frames", "framenumber", "frameindex", "index", "item", "id", "row", "sample"),
     *("sourcetimes", "nanswers", "lower", "upper", "unnamed0", "directionknown"),
+    *("button", "trial", "block", "session", "marker", "event", "frameid", "frameno"),
 }
+_SUMMARIES = {"mean", "average", "avg", "median", "sd", "std", "sem", "goldstandard"}
+_CONSTRUCTS = {"valence", "arousal", "dominance", "warmth", "control", "liking", "x", "y"}
 
 
 def is_header(keys: Sequence[str]) -> bool:
@@ -38,37 +42,73 @@ def is_header(keys: Sequence[str]) -> bool:
     return any(map(_is_time, keys)) and any(key and not _is_time(key) for key in keys)
 
 
-def traces_in(table: OpenTable, rows: Rows) -> list[Trace]:
+def traces_in(table: OpenTable, rows: Rows, rate: float | None = None) -> list[Trace]:
+    """`rate` is for a table with no time column."""
     if not len(rows):
         raise InputError(f"{table.source} has a header and no rows.")
     # A bare "timestamp" beside another time column is the wall clock.
-    time_key = min(filter(_is_time, table.keys), key=lambda key: key == "timestamp")
-    seconds = _seconds(rows[time_key], time_key)
+    time_key = min(filter(_is_time, table.keys), key=lambda key: key == "timestamp", default="")
+    if time_key:
+        seconds = _seconds(rows[time_key], time_key)
+        rows, seconds = rows.take(np.isfinite(seconds)), seconds[np.isfinite(seconds)]
     whose = [rows.get(*_VIDEO), rows.get("construct"), rows.get(*_RATER)]
-    series = {}
-    for key, column in rows.columns.items():
-        if _is_time(key) or key in _NOT_VALUES or column in whose:
-            continue
-        if any(to_number(text) is not None or _FIGURE.fullmatch(text) for text in column.texts):
-            series[column.name] = column.numbers(allow_missing=True)
-        elif not all(text.casefold() in MISSING for text in column.texts):
-            table.notes.append(f"{table.source}: column {quoted(column.name)} has no numbers.")
-    if not series:
-        raise InputError(f"{table.source} has times, but no column of values.")
-    if whose[-1] is not None and len(series) > 1:
-        raise InputError(
-            f"{table.source} has a column of raters and several of values "
-            f"({', '.join(series)}). Keep the one that is to be used."
-        )
+    series = _series(
+        table, [c for key, c in rows.columns.items() if _may_be_values(key) and c not in whose]
+    )
+    # Beside a column of raters, or under such names, columns are things rated and not people.
+    rated = len(series) > 1 and (
+        whose[-1] is not None or len(_CONSTRUCTS & set(map(column_key, series))) > 1
+    )
     traces = []
     for (video, construct, rater), which in groups_of(whose, len(rows)):
-        which = _in_time_order(which, seconds, rows[time_key])
-        common = Trace("", seconds[which], seconds[which], video=video, construct=construct)
+        if time_key:
+            which = _in_time_order(which, seconds, rows[time_key])
+            times = seconds[which]
+        else:
+            times = _row_places(rows.row_numbers[which]) / (rate or 1)
         traces += [
-            replace(common, name=rater or name, values=values[which])
+            Trace(rater or name, times, values[which], False, video, name if rated else construct)
             for name, values in series.items()
         ]
     return traces
+
+
+def _may_be_values(key: str) -> bool:
+    return not _is_time(key) and key not in _NOT_VALUES
+
+
+def _series(table: OpenTable, columns: Sequence[Column]) -> dict[str, Floats]:
+    series = {}
+    for column in columns:
+        if any(to_number(text) is not None or _FIGURE.fullmatch(text) for text in column.texts):
+            series[column.name] = column.numbers(allow_missing=True)
+        elif not column.blank.all():
+            table.notes.append(f"{table.source}: column {quoted(column.name)} has no numbers.")
+    if not series:
+        raise InputError(f"{table.source} has times, but no column of values.")
+    steady = {
+        name for name, values in series.items() if np.fmin.reduce(values) == np.fmax.reduce(values)
+    }
+    summaries = {name for name in series if column_key(name) in _SUMMARIES}
+    if set(map(column_key, series)) <= {"mean", "evaldep", "em"}:
+        return series
+    for names, why in ((steady, "never changes"), (summaries, "sums up the others")):
+        for name in sorted(names & series.keys()) if series.keys() - names else ():
+            table.notes.append(f"{table.source}: column {quoted(name)} {why}, and is left out.")
+            del series[name]
+    return series
+
+
+def _row_places(numbers: NDArray[np.int32]) -> NDArray[np.int32]:
+    """An empty row is a gap, unless all rows are that far apart."""
+    return (numbers - numbers[0]) // max(np.gcd.reduce(np.diff(numbers)), 1)
+
+
+def to_seconds(text: str) -> float | None:
+    """Of 65.5 or 1:05.5."""
+    if clock := _CLOCK.fullmatch(text):
+        return float(np.array([to_number(part) for part in clock.groups("0")]) @ [3600, 60, 1])
+    return to_number(text)
 
 
 def groups_of(
@@ -105,21 +145,20 @@ def _is_time(key: str) -> bool:
 
 
 def _seconds(column: Column, key: str) -> Floats:
-    if any(":" in text for text in column.texts):
-        clocks = [_CLOCK.fullmatch(text) for text in column.texts]
-        column.refuse(np.array([not clock for clock in clocks])[column.codes], "is not a time")
-        parts = [[to_number(part) for part in clock.groups("0")] for clock in clocks if clock]
-        seconds = (np.array(parts, float) @ [3600, 60, 1])[column.codes]
+    if 2 * column.where(lambda text: ":" in text).sum() >= len(column.codes):
+        clocks = [to_seconds(text) if ":" in text else None for text in column.texts]
+        seconds = np.array(clocks, float)[column.codes]
+        column.tolerate(np.isnan(seconds), "is not a time")
     else:
         match = _TIME.fullmatch(key)
         unit = match.lastgroup if match else None
         seconds = milliseconds(column) if unit == "ms" else column.numbers() * (60 if unit else 1)
-    column.refuse(
-        np.abs(seconds) > MAX_TIME_S,
+    column.tolerate(
+        too_late := np.abs(seconds) > MAX_TIME_S,
         f"is over {MAX_TIME_S // 3600} hours. Count seconds from the video's start, "
         'or call the column "time_ms"',
     )
-    return seconds
+    return np.where(too_late, np.nan, seconds)
 
 
 def _in_time_order(which: NDArray[np.int64], seconds: Floats, time: Column) -> NDArray[np.int64]:

@@ -1,13 +1,15 @@
 """Read values over time from any file that holds them, whichever tool wrote it."""
 
+import math
 from pathlib import Path
 
 import numpy as np
 
 from tercet.arrays import Floats
-from tercet.errors import InputError
+from tercet.errors import InputError, UnsettledError
 from tercet.io.formats import carma, label_traces, pagan, trace_table
-from tercet.io.formats.table import open_table, to_number
+from tercet.io.formats.columns import to_number
+from tercet.io.formats.table import NoHeaderError, open_table
 from tercet.io.formats.trace import Trace
 from tercet.progress import Progress, no_progress
 
@@ -18,10 +20,17 @@ _BY_SUFFIX = {
 }
 
 
-def read_traces(path: Path, progress: Progress = no_progress) -> tuple[list[Trace], list[str]]:
-    """The series in a plain, RECOLA, CARMA, PAGAN or exported file, and notes for the user."""
+def read_traces(
+    path: Path, progress: Progress = no_progress, rate: float | None = None
+) -> tuple[list[Trace], list[str]]:
+    """The series in a plain, RECOLA, CARMA, PAGAN or exported file, and notes for the user.
+
+    `rate` is for a file with no times.
+    """
     read = _BY_SUFFIX.get(path.suffix.lower())
-    traces, notes = (read(path), []) if read and path.is_file() else _read_table(path, progress)
+    traces, notes = (
+        (read(path), []) if read and path.is_file() else _read_table(path, progress, rate)
+    )
     traces = [trace for trace in traces if np.isfinite(trace.values).any()]
     if not traces:
         raise InputError(f"{path.name} has no values.")
@@ -41,16 +50,29 @@ def read_bare_values(path: Path) -> Floats | None:
     return np.append([] if first is None else [first], column.numbers(allow_missing=True))
 
 
-def _read_table(path: Path, progress: Progress) -> tuple[list[Trace], list[str]]:
-    with open_table(
-        path,
-        lambda keys: pagan.is_header(keys) or trace_table.is_header(keys),
-        'a time column (such as "time_s") and a column of values',
-    ) as table:
-        if pagan.is_header(table.keys):
-            traces = pagan.read(table, progress)
-        elif carma.recognises(table):
-            traces = carma.read(table, progress)
-        else:
-            traces = trace_table.traces_in(table, table.read(progress=progress))
+def _read_table(
+    path: Path, progress: Progress, rate: float | None
+) -> tuple[list[Trace], list[str]]:
+    try:
+        with open_table(
+            path,
+            lambda keys: pagan.is_header(keys) or trace_table.is_header(keys),
+            'a time column (such as "time_s") and a column of values',
+        ) as table:
+            if pagan.is_header(table.keys):
+                traces = pagan.read(table, progress)
+            elif carma.recognises(table):
+                traces = carma.read(table, progress)
+            else:
+                traces = trace_table.traces_in(table, table.read(progress=progress))
+    except NoHeaderError as error:
+        if rate is None:
+            question = f"{error} If it has only values, how many are there a second?"
+            raise UnsettledError(question, "--rate") from error
+        if not 0 < rate < math.inf:
+            raise InputError("The rate must be above 0 values a second.") from None
+        with open_table(path, any, "a value") as table:
+            if all(to_number(cell) is not None for cell in filter(None, table.header)):
+                table = table.without_header()
+            traces = trace_table.traces_in(table, table.read(progress=progress), rate)
     return traces, table.notes

@@ -2,15 +2,14 @@
 
 from typing import BinaryIO
 
-from tercet.io.formats import answer_log, arff, carma, cblearn, elan, label_hdf5, plain, sorts
+from tercet.io.formats import answer_log, arff, carma, cblearn, elan, label_hdf5, plain
 from tercet.io.formats.csv_out import write_table
 from tercet.io.formats.exports import TABLE, Content, ExportFormat
 from tercet.io.formats.outputs import Output, table
 from tercet.io.formats.series import stacked
-from tercet.study import Kind
+from tercet.study import WITH_REFERENCE, Kind
 
 AVEC_RATE = 25.0
-_TRIPLETS, _CHOICES = (Kind.TRIPLET,), (Kind.TRIPLET, Kind.MORE)
 
 
 def _write_label_table(file: BinaryIO, content: Content) -> None:
@@ -70,17 +69,35 @@ WRITERS = {
         rate=AVEC_RATE,
     ),
     "answers": ExportFormat(
-        "Answers (plain CSV)", TABLE, plain.write, plain.OUTPUT, _TRIPLETS, names_people=True
+        "Answers (plain CSV)",
+        TABLE,
+        *plain.choices("answers", "reference", "nearer", "farther"),
+        WITH_REFERENCE,
+        names_people=True,
+    ),
+    "pairs": ExportFormat(
+        "Pairs (CSV)",
+        TABLE,
+        *plain.choices("pairs", "more", "less"),
+        (Kind.MORE,),
+        names_people=True,
+    ),
+    "rankings": ExportFormat(
+        "Rankings (CSV)",
+        TABLE,
+        *plain.groups("rankings", "ranking", "place"),
+        (Kind.RANKING,),
+        names_people=True,
     ),
     "sorts": ExportFormat(
-        "Sorts (CSV)", TABLE, sorts.write, sorts.OUTPUT, (Kind.SORT,), names_people=True
+        "Sorts (CSV)", TABLE, *plain.groups("sorts", "sort", "bin"), (Kind.SORT,), names_people=True
     ),
     "log": ExportFormat(
         "Answers in full detail (CSV)",
         TABLE,
         answer_log.write,
         answer_log.OUTPUT,
-        _CHOICES,
+        (*WITH_REFERENCE, Kind.MORE),
         every_answer=True,
         names_people=True,
     ),
@@ -89,7 +106,7 @@ WRITERS = {
         (".npy", *TABLE),
         cblearn.write,
         Output("cblearn array", None),
-        _TRIPLETS,
+        WITH_REFERENCE,
     ),
     "key": ExportFormat(
         "Key to annotators' codes (CSV)",

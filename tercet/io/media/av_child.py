@@ -20,6 +20,7 @@ UNTAGGED, BT601 = 2, 6  # FFmpeg's numbers for colour spaces
 SOUND_RATE = 48_000
 IN_STEP = SOUND_RATE // 50  # time stamps are rounded, so smaller slips are left alone
 PLAYLISTS = {"applehttp", "concat", "dash", "hls", "imf", "rtp", "rtsp", "sdp"}
+BARE_STREAMS = {"h264", "hevc", "vvc", "m4v", "mjpeg", "obu", "av1", "vc1"}  # with no container
 TEXT_ART = {"adf", "bin", "idf", "tty", "xbin"}  # FFmpeg would play a text file as a film
 
 
@@ -61,6 +62,7 @@ def describe(path: str) -> dict[str, Any]:
             "untagged_yuv": frame.colorspace == UNTAGGED and frame.format.name.startswith("yuv4"),
             "eight_bit_420": frame.format.name == "yuv420p",
             "stamped": kind != "avi",
+            "states_rate": kind not in BARE_STREAMS or bool(video.codec_context.framerate),
             "clock_may_jump": kind in ("mpeg", "mpegts"),
             "has_sound": any(s.codec_context for s in container.streams.audio),
         }

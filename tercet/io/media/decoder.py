@@ -8,6 +8,7 @@ import math
 import os
 from collections.abc import Generator
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
@@ -36,9 +37,10 @@ def open_capture(path: Path) -> cv2.VideoCapture:
 class Decoder:
     """Steps through the frames of a video. Times count from its first frame."""
 
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.streams = read_streams(path)
+    def __init__(self, path: Path, fps: float = 0.0) -> None:
+        """`fps` is for a stream that does not state its own."""
+        self.path, self.given_fps = path, fps
+        self.streams = replace(read_streams(path), fps=fps) if fps else read_streams(path)
         self.index = -1
         self.time_s = 0.0
         self.step_s = 1 / self.streams.fps  # from the previous frame to this one
@@ -88,7 +90,7 @@ class Decoder:
 
     def _read_clock(self) -> bool:
         """Take the time of the frame just grabbed. False if it comes too late to be shown."""
-        stamp_s = self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
+        stamp_s = 0.0 if self.given_fps else self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000
         if self.index < 0:
             self.offsets_s.append(-stamp_s)
             return True
@@ -184,7 +186,9 @@ def sample(
             picture = None
             while start_s + k / rate < leaves_s - SAME_TIME_S:
                 if frame is None:  # it stayed for longer than any before: decode up to it again
-                    straggler = straggler or cleanup.enter_context(Decoder(decoder.path))
+                    straggler = straggler or cleanup.enter_context(
+                        Decoder(decoder.path, decoder.given_fps)
+                    )
                     while straggler.index < index and straggler.advance():
                         progress(decoder.share_done(end_s))
                     frame = straggler.retrieve()

@@ -43,6 +43,7 @@ def extract_frames(
     end_s: float = math.inf,
     progress: Progress = no_progress,
     on_frames: Callable[[NDArray[np.float64]], None] | None = None,
+    fps: float = 0.0,
 ) -> Extraction:
     """Write the frame on screen at each `start_s + k / rate` before `end_s`, as file k.
 
@@ -57,7 +58,7 @@ def extract_frames(
     times = array("d")
     writes: deque[Future[None]] = deque()
     announced = time.monotonic()
-    with Decoder(video) as decoder, ThreadPoolExecutor(1) as writer:
+    with Decoder(video, fps) as decoder, ThreadPoolExecutor(1) as writer:
         promised_s = decoder.streams.duration_s
         if MAX_SAMPLES < (min(end_s, promised_s) - start_s) * rate < math.inf:
             raise too_many
@@ -83,11 +84,11 @@ def extract_frames(
     return Extraction(np.array(times), round(duration_s, 6), decoder.warnings(start_s))
 
 
-def cache_image(source: Path, target: Path) -> None:
+def cache_image(source: Path, target: Path, white: Callable[[], int]) -> None:
     """Keep an image file as a frame: upright, and in a frame's size and format."""
     from tercet.io.media.picture import read_image
 
-    _write(read_image(source), target)
+    _write(read_image(source, white), target)
 
 
 def _write(picture: NDArray[Any], path: Path) -> None:

@@ -1,5 +1,7 @@
 """From a decoded frame to the picture that a player would show, and to its file."""
 
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,8 @@ Image = NDArray[Any]  # height x width x (blue, green, red), 8 bits each
 LONG_SIDE = 960
 JPEG_QUALITY = 92
 MAX_IMAGE_BYTES = 1 << 30
+
+_DEEP_COLOUR = cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH
 
 LUMA_ROUNDING = 2
 LUMA_601 = np.array([0.114, 0.587, 0.299])
@@ -86,21 +90,35 @@ def jpeg(image: Image) -> bytes:
     return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
 
 
-def read_image(path: Path) -> Image:
-    """An image file, upright and at the size of a frame. Transparent parts become mid grey."""
+def brightest(path: Path) -> int:
+    """The highest colour value of a 16-bit image. 0 for any other file."""
+    with suppress(cv2.error, OSError):
+        image = cv2.imdecode(np.fromfile(path, np.uint8), _DEEP_COLOUR)
+        if image is not None and image.dtype == np.uint16:
+            return int(image.max())
+    return 0
+
+
+def read_image(path: Path, white: Callable[[], int] = lambda: 65_535) -> Image:
+    """An image file, upright and at the size of a frame. Transparent parts become mid grey.
+
+    `white` is asked for a 16-bit image only.
+    """
     check_readable(path)
     if path.stat().st_size > MAX_IMAGE_BYTES:
         raise refusal(path, "an image may be 1 GB at most")
     data = np.fromfile(path, np.uint8)
     try:
         # Only the first applies the EXIF rotation, and only the second keeps transparency.
-        image = cv2.imdecode(data, cv2.IMREAD_COLOR)
+        image = cv2.imdecode(data, _DEEP_COLOUR)
         is_jpeg = data[:2].tobytes() == b"\xff\xd8"
         layers = None if is_jpeg else cv2.imdecode(data, cv2.IMREAD_UNCHANGED)
     except cv2.error:
         image = None
-    if image is None:
+    if image is None or image.dtype not in (np.uint8, np.uint16):
         raise refusal(path, "it is damaged, too large, or not a JPEG, PNG, TIFF, WebP or BMP image")
+    if image.dtype == np.uint16:
+        image = cv2.convertScaleAbs(image, alpha=255 / white())
     if layers is not None and layers.shape == (*image.shape[:2], 4) and layers.dtype.kind == "u":
         opacity = layers[..., 3].astype(np.float32) / (256**layers.itemsize - 1)
         image = cv2.blendLinear(image, np.full_like(image, 128), opacity, 1 - opacity)

@@ -73,6 +73,7 @@ def make_copy(
     start_s: float = 0.0,
     end_s: float = math.inf,
     progress: Progress = no_progress,
+    given_fps: float = 0.0,
 ) -> PlaybackCopy:
     """Copy the part of a video from `start_s` to `end_s` into `folder`."""
     from tercet.io.media.decoder import Decoder
@@ -82,7 +83,7 @@ def make_copy(
         (folder / INDEX).unlink(missing_ok=True)
         for name in (PICTURE, SOUND):
             remove_partials(folder / name)
-    with Decoder(video) as decoder:
+    with Decoder(video, given_fps) as decoder:
         fps = _steady_rate(decoder.streams.fps)
         start_s = math.floor(max(0.0, start_s) * fps + ROUNDING) / fps
         n_frames = _write_picture(decoder, folder, start_s, end_s, fps, part_of(progress, 0, 0.95))

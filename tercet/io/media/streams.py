@@ -14,7 +14,7 @@ from typing import Any
 from tercet.errors import InputError, TercetError
 
 VIDEO_SUFFIXES = frozenset(
-    ".3gp .avi .flv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .webm .wmv".split()  # noqa: SIM905
+    ".3gp .avi .flv .h264 .h265 .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .webm .wmv".split()  # noqa: E501, SIM905
 )
 
 PROBLEMS = {
@@ -38,6 +38,7 @@ class Streams:
     untagged_yuv: bool
     eight_bit_420: bool
     stamped: bool  # AVI is not: its frames are timed by counting them
+    states_rate: bool  # a bare stream may not, and then `fps` is FFmpeg's guess
     clock_may_jump: bool  # camcorder and broadcast streams are joined end to end
     has_sound: bool
 

@@ -41,12 +41,14 @@ def fingerprint(path: Path) -> str:
     return digest.hexdigest()[:32]
 
 
-def frame_times(path: Path, progress: Progress = no_progress) -> NDArray[np.float64]:
+def frame_times(
+    path: Path, progress: Progress = no_progress, fps: float = 0.0
+) -> NDArray[np.float64]:
     """The time of every frame that can be decoded, in seconds after the first."""
     from tercet.io.media.decoder import Decoder
 
     times = array("d")
-    with Decoder(path) as decoder:
+    with Decoder(path, fps) as decoder:
         while decoder.advance():
             times.append(decoder.time_s)
             progress(decoder.share_done())

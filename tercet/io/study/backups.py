@@ -36,6 +36,14 @@ def back_up(path: Path, study: Study) -> SavedStudy:
     return backup
 
 
+def keep_before_removal(path: Path, study: Study) -> None:
+    """The only copy of what was taken out, so it never rolls away. Erasing deletes it."""
+    folder = backups_folder(path)
+    with explaining_write_errors(folder):
+        folder.mkdir(exist_ok=True)
+        write_study(folder / f"before-removal_{_stamp()}{path.suffix}", study)
+
+
 def keep_old_format(path: Path, version: int) -> None:
     """A copy that the release which wrote it still opens. It never rolls away."""
     folder = backups_folder(path)

@@ -35,6 +35,8 @@ from tercet.study import (
     REMOVAL,
     RETRACTION,
     SORT_MEMBER,
+    WITH_MEMBERS,
+    WITH_REFERENCE,
     Annotator,
     Choice,
     Construct,
@@ -298,10 +300,10 @@ def _references_hold(study: Study) -> bool:
         (study.exclusions["annotator"], 0, len(study.annotators)),
     ]
     for rows in (answers, study.rulings):
-        side_floor = np.where(rows["kind"] == Kind.SORT, NONE, 0)
+        side_floor = np.where(np.isin(rows["kind"], WITH_MEMBERS), NONE, 0)
         limits += [
             (rows["construct"], 0, len(study.constructs)),
-            (rows["reference"], np.where(rows["kind"] == Kind.TRIPLET, 0, NONE), n_items),
+            (rows["reference"], np.where(np.isin(rows["kind"], WITH_REFERENCE), 0, NONE), n_items),
             (rows["left"], side_floor, n_items),
             (rows["right"], side_floor, n_items),
         ]

@@ -202,7 +202,7 @@ class StudyStore:
                 study.joins != old.joins
                 or not np.isin(old.answers["id"], study.answers["id"]).all()
             ):
-                backups.back_up(self.path, old)
+                backups.keep_before_removal(self.path, old)
             for folder in (folder for key in gone for folder in cached_for(self.path, key)):
                 shutil.rmtree(folder)
         return erasing

@@ -11,7 +11,7 @@ from tercet.engine.fitting.comparison import expected_violations_of
 from tercet.engine.results.measures import correlation, violations
 from tercet.engine.results.method import Method
 from tercet.errors import InputError
-from tercet.io.formats.table import column_key
+from tercet.io.formats.columns import column_key
 from tercet.io.formats.trace import Trace
 from tercet.io.study.file import is_study, read_study
 from tercet.progress import Progress, no_progress
@@ -19,7 +19,7 @@ from tercet.study import Study
 from tercet.workflow.results.curves import Agreement, agreement, agreement_of, curves_of, read_curve
 from tercet.workflow.results.evidence import evidence_of
 from tercet.workflow.results.labels import fit_label
-from tercet.workflow.results.trace_files import read_placed, single_series
+from tercet.workflow.results.trace_files import NO_HINTS, Hints, read_placed, single_series
 
 _MIN_FRAMES = 3
 _NOTABLE_GAIN = 0.01
@@ -46,21 +46,20 @@ def evaluate_file(
     labelled: Path,
     truth: Path,
     construct: str | None = None,
-    column: str | None = None,
-    video: str | None = None,
+    hints: Hints = NO_HINTS,
     method: Method | None = None,
     progress: Progress = no_progress,
 ) -> Evaluation:
-    """`labelled` is a study or a table of values over time. `column` is the truth's."""
+    """`labelled` is a study or a table of values over time."""
     if is_study(labelled):
         study = read_study(labelled)
         index = study.construct_index(construct)
-        return _evaluate_study(study, index, truth, column, video, method, progress)
+        return _evaluate_study(study, index, truth, hints, method, progress)
     if method is not None:
         raise InputError(f"{labelled.name} is fitted already. A method is for a study.")
-    labels = read_placed([labelled], None, video, construct)
-    truths = read_placed([truth], list(labels.by_video), video, construct)
-    truth_of = single_series(truths, truth, column)
+    labels = read_placed([labelled], None, hints, construct)
+    truths = read_placed([truth], list(labels.by_video), hints, construct)
+    truth_of = single_series(truths, truth, hints.column)
     pairs: dict[str, list[tuple[Trace, Trace]]] = {}
     for name, trace in truth_of.items():
         columns = labels.by_video[name]
@@ -74,14 +73,13 @@ def _evaluate_study(
     study: Study,
     construct: int,
     truth_file: Path,
-    column: str | None,
-    video: str | None,
+    hints: Hints,
     method: Method | None,
     progress: Progress,
 ) -> Evaluation:
     if method is not None and method.dimensions > 1:
         raise InputError("A truth has one dimension, and so must the label.")
-    truth, notes = read_curve(study, construct, truth_file, column, video)
+    truth, notes = read_curve(study, construct, truth_file, hints)
     rows = evidence_of(study, construct).judged_by(TRIPLET).rows
     series = {curve.name: curve.values for curve in curves_of(study, construct)}
     series.pop(truth.name, None)

@@ -17,6 +17,8 @@ from tercet.progress import Progress, no_progress, part_of, step_of
 from tercet.study import Curve, Study
 from tercet.words import shown
 from tercet.workflow.results.trace_files import (
+    NO_HINTS,
+    Hints,
     VideoTraces,
     as_traces,
     at_items,
@@ -103,12 +105,16 @@ def fuse_files(
     files: Sequence[Path],
     features: Sequence[Path],
     settings: FusionSettings,
-    video: str | None = None,
+    hints: Hints = NO_HINTS,
     progress: Progress = no_progress,
 ) -> FusedRatings:
     """Fuse the ratings of each video that the files name, or of the one that they do not."""
-    ratings = read_placed(files, None, video, progress=part_of(progress, 0, 0.2))
-    measured = read_placed(features, list(ratings.by_video)) if features else VideoTraces()
+    ratings = read_placed(files, None, hints, progress=part_of(progress, 0, 0.2))
+    measured = (
+        read_placed(features, list(ratings.by_video), Hints(rate=hints.rate))
+        if features
+        else VideoTraces()
+    )
     return fuse_placed(ratings, measured, settings, part_of(progress, 0.2, 1))
 
 
@@ -120,14 +126,14 @@ def fuse_for_study(
     features: Sequence[str | Path],
     settings: FusionSettings,
     label: Floats | None = None,
-    video: str | None = None,
+    hints: Hints = NO_HINTS,
     progress: Progress = no_progress,
 ) -> FusedRatings:
     """A feature is a file or one of STUDY_FEATURES. "label" needs `label`."""
-    ratings = read_for_study(files, study, construct, video, part_of(progress, 0, 0.2))
+    ratings = read_for_study(files, study, construct, hints, part_of(progress, 0, 0.2))
     feature_files = [Path(name) for name in features if name not in STUDY_FEATURES]
     measured = (
-        read_for_study(feature_files, study, construct, video) if feature_files else VideoTraces()
+        read_for_study(feature_files, study, construct, hints) if feature_files else VideoTraces()
     )
     if "label" in features and (label is None or np.isnan(label).all()):
         raise InputError("There is no label yet to time the ratings by. Choose another feature.")

@@ -12,14 +12,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tercet.arrays import Ints, Mask
-from tercet.study import MAX_ANSWERS, Choice, Kind, Study, Table, name_key, select, triplet_rows
+from tercet.errors import InputError
+from tercet.study import (
+    MAX_ANSWERS,
+    WITH_MEMBERS,
+    Choice,
+    Kind,
+    Study,
+    Table,
+    name_key,
+    select,
+    triplet_rows,
+)
 from tercet.study.codes import number_for
+from tercet.words import counted
 
 Keys = NDArray[np.uint64]
-
-_NEARLY_ALL = 0.95
-_SHORTEST_OVERLAP = 10
-_RUN = 4
 
 
 def mixed(*parts: NDArray[Any]) -> Keys:
@@ -70,12 +78,21 @@ def _ids(study: Study, content: Keys, mark: NDArray[Any], repeat: NDArray[Any]) 
     return np.where(_count_in(study.answers["id"], of_format_1) > 0, of_format_1, ids)
 
 
+class AlikeRowsError(InputError):
+    """`doubt` is the message without the command line's options."""
+
+    def __init__(self, file_name: str, count: int) -> None:
+        self.doubt = (
+            f"{file_name} has {counted(count, 'answer')} that the study has too, from the same "
+            "annotator, and no ids or times to tell whether they are the same or were given again."
+        )
+        super().__init__(f"{self.doubt} Settle it with --repeats skip or --repeats keep.")
+
+
 def identify(
-    study: Study, answers: Table, tool_ids: Keys, repeats: str = "auto"
-) -> tuple[NDArray[np.int64], Mask, int]:
-    """The ids of triplets, or of sorts, which of them are new, and how many new ones say what an
-    answer in the study says. `tool_ids` is 0 where the other tool gave an answer no id.
-    """
+    study: Study, answers: Table, tool_ids: Keys, repeats: str, file_name: str
+) -> tuple[Ints, Mask]:
+    """The ids of answers of one kind, and which are new. A `tool_id` of 0 is none."""
     content = _content(study, answers)
     marks = np.where(
         tool_ids > 0, tool_ids, np.nan_to_num(answers["time"]).round().astype(np.uint64)
@@ -83,60 +100,65 @@ def identify(
     marked, repeat = marks > 0, occurrence(mixed(content, marks))
     ids = _ids(study, content, marks, np.where(tool_ids > 0, 0, repeat))
     present = _count_in(study.answers["id"], ids) > 0
-    known = marked & present
+    known = (marked & present) | ((tool_ids > 0) & (repeat > 0))
     if repeats != "keep" and _was_renamed(study, ids[present & ~marked], answers):
-        known = present
-    known |= (tool_ids > 0) & (repeat > 0)
+        known |= present
 
     theirs = np.isin(study.answers["annotator"], answers["annotator"])
-    theirs &= np.isin(study.answers["kind"], answers["kind"][:1]) & np.isin(
-        study.answers["construct"], answers["construct"][:1]
-    )
+    for column in ("kind", "construct"):
+        theirs &= np.isin(study.answers[column], answers[column][:1])
     earlier = select(study.answers, theirs)
     earlier_content, undated = _content(study, earlier), np.isnan(earlier["time"])
     # Answers that each have an id or a time of their own are different answers.
     comparable = undated & (earlier["sides_known"] == 0) if marked.all() else slice(None)
     rest, pool = content[~known], earlier_content[comparable]
     alike = occurrence(rest) < _count_in(pool, rest)
-    if repeats == "skip" or (repeats == "auto" and _is_overlap(rest, pool, alike)):
-        known[~known], alike = alike, alike[:0]
+    if repeats == "auto" and alike.any():
+        n_same = _length_of_earlier_file(rest, pool, earlier["batch"][comparable])
+        if n_unsettled := int(alike[n_same:].sum()):
+            raise AlikeRowsError(file_name, n_unsettled)
+    if repeats != "keep":
+        known[~known] = alike
 
     fresh = ~known & ~marked
-    taken = _count_in(earlier_content[undated], content[fresh])
-    repeat[fresh] = taken + occurrence(content[fresh])
+    repeat[fresh] = _count_in(earlier_content[undated], content[fresh]) + occurrence(content[fresh])
     while fresh.any():  # an id may be taken by someone who has another name now
         ids[fresh] = _ids(study, content[fresh], marks[fresh], repeat[fresh])
         fresh[fresh] = _count_in(study.answers["id"], ids[fresh]) > 0
         repeat[fresh] += MAX_ANSWERS
-    return ids, ~known, int(alike.sum())
+    return ids, ~known
 
 
 def _was_renamed(study: Study, ids: Ints, answers: Table) -> bool:
-    """Whether a file's answers have these ids because it was imported under people's old names."""
+    """Whether these ids are those of whole imports, by people who have other names now."""
     held = select(study.answers, np.isin(study.answers["id"], ids))
-    if np.isin(held["annotator"], answers["annotator"]).all():
-        return False
-    n_imported = np.isin(study.answers["batch"], held["batch"]).sum()
-    return bool(len(held) >= _NEARLY_ALL * min(len(answers), n_imported))
+    whole = np.isin(study.answers["batch"], held["batch"]).sum() == len(held)
+    return bool(whole and not np.isin(held["annotator"], answers["annotator"]).all())
 
 
 def _content(study: Study, answers: Table) -> Keys:
-    if (answers["kind"] == Kind.SORT).any():
-        return mixed(who_and_what(study, answers), _partitions(study, answers))
-    reference, nearer, farther = item_keys(study)[triplet_rows(answers).T]
-    undecided = answers["choice"] == Choice.CANT_TELL
-    return mixed(who_and_what(study, answers), reference, nearer, farther, undecided)
+    kind, who = answers["kind"].max(initial=0), who_and_what(study, answers)
+    if kind in WITH_MEMBERS:
+        return mixed(who, _partitions(study, answers, ordered=kind == Kind.RANKING))
+    items = np.append(item_keys(study), np.uint64(0))[triplet_rows(answers)]
+    if kind == Kind.ODD:
+        items[:, 1:].sort(axis=1)
+    return mixed(who, *items.T, (answers["choice"] == Choice.CANT_TELL) + 2 * answers["kind"])
 
 
-def _partitions(study: Study, sorts: Table) -> Keys:
-    """Sums, so that neither the order of the items nor the numbers of the bins matter."""
+def _partitions(study: Study, sorts: Table, ordered: bool) -> Keys:
+    """Sums, so that the order of the items does not matter, nor the numbers of a sort's bins."""
     members, sizes = study.members_of(sorts)
     sort = np.repeat(np.arange(len(sorts)), sizes)
     bins = mixed(sort, members["bin"])
     _, firsts, bin_of = np.unique(bins, return_index=True, return_inverse=True)
     of_bins, of_sorts = np.zeros(len(firsts), np.uint64), np.zeros(len(sorts), np.uint64)
     np.add.at(of_bins, bin_of, item_keys(study)[members["item"]])
-    np.add.at(of_sorts, sort[firsts], mixed(of_bins))
+    np.add.at(
+        of_sorts,
+        sort[firsts],
+        mixed(of_bins, members["bin"][firsts]) if ordered else mixed(of_bins),
+    )
     return of_sorts
 
 
@@ -147,26 +169,8 @@ def _count_in(pool: NDArray[Any], keys: NDArray[Any]) -> NDArray[np.intp]:
     return counts
 
 
-def _is_overlap(new: Keys, earlier: Keys, alike: Mask) -> bool:
-    """Whether a file repeats earlier answers because it holds them, and not by chance.
-
-    It may be the same file, or one that has since grown, been cut, sorted or corrected.
-    """
-    n_alike = int(alike.sum())
-    if n_alike in (0, max(len(new), len(earlier))):
-        return n_alike > 0
-    # Among few items, any answer is likely to have been given before. Then order must agree too.
-    if len(np.unique(earlier)) < 0.7 * len(earlier) and n_alike >= _RUN:
-        runs = _count_in(_runs(earlier), _runs(new[alike])) > 0
-        if runs.mean() < 0.5:
-            return False
-    edges = np.flatnonzero(np.diff(alike, prepend=False, append=False))
-    longest_stretch = np.diff(edges)[::2].max()
-    return bool(
-        n_alike >= _NEARLY_ALL * min(len(new), len(earlier))
-        or longest_stretch >= max(_SHORTEST_OVERLAP, 0.9 * n_alike)
-    )
-
-
-def _runs(keys: Keys) -> Keys:
-    return mixed(*np.lib.stride_tricks.sliding_window_view(keys, _RUN).T)
+def _length_of_earlier_file(new: Keys, earlier: Keys, batches: NDArray[Any]) -> int:
+    """A file settles it by starting with exactly the earlier answers, or those of one import."""
+    wholes = [earlier, *(earlier[batches == batch] for batch in np.unique(batches))]
+    same = (len(w) for w in wholes if np.array_equal(np.sort(w), np.sort(new[: len(w)])))
+    return max(same, default=0)

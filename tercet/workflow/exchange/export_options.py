@@ -24,6 +24,7 @@ class ExportOptions:
     derivative: bool = False
     per_video: bool = False
     codes: bool = False
+    like: str | Path | None = None  # a CARMA file, whose axis and bins to take
     replace: bool = False  # even a file that is not an earlier export of this kind
 
     def __post_init__(self) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 from tercet.arrays import Floats
 from tercet.engine.results.method import Method
 from tercet.errors import InputError
+from tercet.io.formats.carma import read_axis
 from tercet.io.formats.exports import Content, FitFacts
 from tercet.io.formats.series import Series
 from tercet.io.formats.writers import WRITERS
@@ -20,9 +21,11 @@ from tercet.words import counted
 from tercet.workflow.exchange import resampling
 from tercet.workflow.exchange.export_options import ExportOptions
 from tercet.workflow.exchange.frame_names import frame_names
+from tercet.workflow.kinds.odd_one import as_triplets
 from tercet.workflow.label import SCALES, Label
 from tercet.workflow.results.effort import figure_in_words, remedy_in_words
 from tercet.workflow.results.labels import NO_SINGLE_LABEL, fit_label
+from tercet.workflow.results.trace_files import matching_video
 from tercet.workflow.setup.codes import for_outside, with_codes
 from tercet.workflow.setup.people import excluded_names
 from tercet.workflow.sources.table import is_all_film
@@ -75,6 +78,7 @@ def export_labels(
     check_options(study, out, options)
     files = planned_files(study, out, options)
 
+    axis = read_axis(Path(options.like)) if options.like else None
     frames, fit_start = {}, 0.0
     if rate == "frames":
         frames, fit_start = _frame_times(study, study_path, part_of(progress, 0, 0.6)), 0.6
@@ -82,7 +86,11 @@ def export_labels(
     for step, construct in enumerate(constructs):
         fitting = step_of(part_of(progress, fit_start, 0.8), step, len(constructs))
         label = fit_label(study, construct, Method() if form.by_person else options.method, fitting)
-        labels[construct] = label.scaled(options.scale)
+        labels[construct] = (
+            label.between(axis.low, axis.high) if axis else label.scaled(options.scale)
+        )
+        if form is WRITERS["elan"]:
+            notes.append(_elan_range(labels[construct]))
         notes += _label_notes(study, labels[construct])
         curves[construct] = (
             _views(study, labels[construct]) if form.by_person else {"": labels[construct]}
@@ -95,6 +103,12 @@ def export_labels(
             sampled = replace(sampled, columns={"annotator": names} | sampled.columns)
         if options.derivative:
             sampled = resampling.with_derivative(sampled)
+        if axis:
+            videos = [each.name for each in study.videos]
+            same = len(videos) == 1 or matching_video(axis.video, videos, videos) == videos[video]
+            return resampling.in_bins(
+                sampled, period, 1 / axis.bin_s, axis.n_bins if same else None
+            )
         if form.in_bins:
             return resampling.in_bins(
                 sampled, period, 1 / period if isinstance(rate, str) else rate
@@ -117,7 +131,18 @@ def export_labels(
             for video in videos
         ]
         with form.output.writing(path, options.replace) as file:
-            form.write(file, Content(shared, path.suffix.lower(), writing, parts, fits, remarks))
+            form.write(
+                file,
+                Content(
+                    shared,
+                    path.suffix.lower(),
+                    writing,
+                    parts,
+                    fits,
+                    remarks,
+                    settings=axis.settings if axis else {},
+                ),
+            )
     return Exported(tuple(files), tuple(notes), tuple(labels.values()))
 
 
@@ -135,13 +160,14 @@ def _export_answers(
         given = select(study.standing, np.any(about, axis=0))
         wanted = np.isin(given["kind"], form.kinds)
         answers = select(given, wanted & (form.every_answer or np.isin(given["id"], evidence)))
+        rows = answers if form.every_answer else as_triplets(answers)
         with form.output.writing(path, options.replace) as file:
             form.write(
-                file, Content(study, path.suffix.lower(), writing, answers=answers, frames=frames)
+                file, Content(study, path.suffix.lower(), writing, answers=rows, frames=frames)
             )
         if n_others := len(given) - len(answers):
-            why = f"not {form.kinds[0].name.lower()}s that the label rests on"
-            why = "sorts, which have a format of their own" if form.every_answer else why
+            why = "other kinds have formats of their own"
+            why += "" if form.every_answer else ", and the label does not rest on all answers"
             notes.append(f"{path.name} leaves out {counted(n_others, 'answer')}: {why}.")
     return Exported(tuple(files), tuple(notes))
 
@@ -234,6 +260,8 @@ def check_options(study: Study, out: Path, options: ExportOptions) -> None:
         )
     if over_time and options.method and options.method.dimensions > 1:
         raise InputError("A map of several dimensions is exported at the samples, as CSV or HDF5.")
+    if options.like and (not form.in_bins or options.rate or options.scale != "standard"):
+        raise InputError("--like is for --format carma, and sets the rate and the scale.")
     if form.in_bins and (options.derivative or rate == "frames"):
         raise InputError("A CARMA file has one value in even bins: no derivative or video frames.")
     if rate == "frames" and not is_all_film(study):
@@ -255,7 +283,7 @@ def _frame_times(study: Study, study_path: Path | None, progress: Progress) -> d
         raise ValueError("A label at each video frame needs the study's path.")
     files = [video_file(study_path.resolve(), video) for video in study.videos]
     return {
-        video: frame_times(file, step_of(progress, video, len(files)))
+        video: frame_times(file, step_of(progress, video, len(files)), study.videos[video].fps)
         for video, file in enumerate(files)
     }
 
@@ -280,6 +308,15 @@ def _label_notes(study: Study, label: Label) -> list[str]:
             "the answers do not place them."
         )
     return notes
+
+
+def _elan_range(label: Label) -> str:
+    values = np.concatenate([label.values, label.lower, label.upper, [0]])
+    low, high = np.floor(np.nanmin(values)), np.ceil(np.nanmax(values))
+    return (
+        "ELAN gives a new track the range 0 to 100, in which the label looks flat. Under Configure "
+        f'Tracks, set its range from {low:g} to {high:g}, and leave "Continuous Rate" off.'
+    )
 
 
 def _facts(study: Study, label: Label) -> FitFacts:

@@ -3,21 +3,25 @@
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 
+from tercet.arrays import Ints
 from tercet.errors import InputError
 from tercet.io.formats.answer_files import AnswerFile, read_answer_file
-from tercet.io.formats.answers import FileAnswers, FileSorts, LeftOut
-from tercet.io.formats.table import Column, Indices
+from tercet.io.formats.answers import FileAnswers, LeftOut
+from tercet.io.formats.columns import Column, Indices, rows_in_words
+from tercet.io.formats.roles import Roles
 from tercet.io.study.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of, step_of
 from tercet.study import (
     MAX_ANSWERS,
-    MAX_NAME_LENGTH,
     NONE,
+    SORT_MEMBER,
     UNNAMED,
+    WITH_MEMBERS,
     Choice,
     Import,
     Kind,
@@ -25,20 +29,21 @@ from tercet.study import (
     Study,
     Table,
     blank_answers,
+    joined,
     name_key,
     select,
 )
-from tercet.study.codes import public_id
+from tercet.study.codes import code_for, public_id
 from tercet.study.removing import readmitting
-from tercet.words import counted, listed
+from tercet.words import counted
 from tercet.workflow.exchange.answer_identity import identify, text_keys
 from tercet.workflow.exchange.numbering import Numbering, PlacedItems, place_items
-from tercet.workflow.exchange.sort_import import new_sorts
+from tercet.workflow.exchange.sort_import import members_in
 from tercet.workflow.setup.create import checked_name
+from tercet.workflow.setup.taking_back import import_name
 
 REPEATS = ("auto", "keep", "skip")
 MAX_ANNOTATORS = 100_000
-_NOT_SAMPLED = "a frame that the study does not have"
 
 
 @dataclass(frozen=True)
@@ -48,6 +53,7 @@ class ImportOptions:
     annotator: str | None = None  # for answers that name none
     # For rows with no id or time that say what an answer in the study says.
     repeats: str = "auto"
+    columns: Sequence[Roles] = ()
 
     def __post_init__(self) -> None:
         if self.repeats not in REPEATS:
@@ -72,10 +78,7 @@ class FileReport:
             added += f" from {counted(self.n_annotators, 'annotator')}"
         lines = [f"{self.path.name} ({self.format}): {counted(self.n_rows, 'row')}, {added}."]
         for why, rows in self.left_out.items():
-            some = (
-                f"{'rows' if len(rows) > 1 else 'row'} {listed(rows[:5].astype(str).tolist(), 4)}"
-            )
-            lines.append(f"Left out {len(rows):,}: {why} ({some}).")
+            lines.append(f"Left out {len(rows):,}: {why} ({rows_in_words(rows)}).")
         return [*lines, *self.notes]
 
 
@@ -88,7 +91,7 @@ def import_answers(
     options: ImportOptions = _DEFAULTS,
     progress: Progress = no_progress,
 ) -> list[FileReport]:
-    files = read_files(paths, part_of(progress, 0, 0.7))
+    files = read_files(paths, part_of(progress, 0, 0.7), options.columns)
     return add_files(store, files, options, part_of(progress, 0.7, 1))
 
 
@@ -108,10 +111,14 @@ def add_files(
     return reports
 
 
-def read_files(paths: Sequence[Path], progress: Progress = no_progress) -> list[AnswerFile]:
+def read_files(
+    paths: Sequence[Path], progress: Progress = no_progress, columns: Sequence[Roles] = ()
+) -> list[AnswerFile]:
+    """With several sets of `columns`, each row of a file holds as many answers."""
     files: list[AnswerFile] = []
-    for step, path in enumerate(paths):
-        files.append(read_answer_file(path, step_of(progress, step, len(paths))))
+    readings = list(product(paths, columns or [{}]))
+    for step, (path, roles) in enumerate(readings):
+        files.append(read_answer_file(path, roles, step_of(progress, step, len(readings))))
         if sum(file.n_rows for file in files) > MAX_ANSWERS:
             raise InputError(f"The files have more answers than a study holds: {MAX_ANSWERS:,}.")
     return files
@@ -127,13 +134,14 @@ def with_files(
     cells = [(file.path, file.answers.items) for file in files]
     changed, places = place_items(study, cells, options.numbering)
     took_order = any(v.ordered for v in study.videos) and not any(v.ordered for v in changed.videos)
-    reports = []
-    for step, (file, placed) in enumerate(zip(files, places, strict=True)):
-        progress((step + 0.2) / len(files))
+    reports, n_sets = [], max(len(options.columns), 1)
+    for first in range(0, len(files), n_sets):
         n_before = len(changed.answers)
-        changed, report = _with_file(changed, file, placed, options)
-        changed = _with_import(changed, file.path, n_before, took_order)
-        reports.append(report)
+        for step in range(first, first + n_sets):
+            progress((step + 0.2) / len(files))
+            changed, report = _with_file(changed, files[step], places[step], options)
+            reports.append(report)
+        changed = _with_import(changed, files[first].path, n_before, took_order)
     progress(1.0)
     same = len(changed.answers) == len(study.answers) and changed.retractions is study.retractions
     return study if same else changed, reports
@@ -147,84 +155,86 @@ def _with_import(study: Study, path: Path, first: int, took_order: bool) -> Stud
     batch = int(np.bitwise_xor.reduce(ids)) % (2**31 - 1) + 1
     study.answers["batch"][first:] = batch  # the table is new, and nobody else has it yet
     at = max([time.time(), *(each.added_at + 0.001 for each in study.imports)])
-    study = replace(study, imports=(*study.imports, Import(at, path.name, batch, took_order)))
+    study = replace(
+        study, imports=(*study.imports, Import(at, import_name(path), batch, took_order))
+    )
     return readmitting(study, Removed.ANSWER, ids)
 
 
 def _with_file(
     study: Study, file: AnswerFile, placed: PlacedItems, options: ImportOptions
 ) -> tuple[Study, FileReport]:
-    given, row_numbers = (
-        file.answers,
-        (file.answers.items.shown or file.answers.items.positions)[0].row_numbers,
-    )
+    given, items = file.answers, np.array(placed.items)
     construct = study.construct_index(options.construct or construct_in(study, given))
-    trial, people = _with_people(study, given.annotators, len(row_numbers), options.annotator)
-    missing = np.any(np.equal(placed.items, NONE), axis=0)
+    trial, people = _with_people(study, given.annotators, items.shape[1], options.annotator)
+    missing = (items == NONE).any(axis=0)
     if len(missing) and missing.all():
         raise InputError(
             f"Every row of {file.path.name} has a frame that the study lacks. Make the study with "
             "the same videos, --start and --rate."
         )
-    absent = {_NOT_SAMPLED: row_numbers[missing]} if missing.any() else {}
-    if isinstance(given, FileSorts):
-        added, members, left_out = new_sorts(
-            trial, given, placed.items[0], construct, people, options.repeats
-        )
-        study, n_people = _with_annotators_of(study, trial, added)
-        said = tuple(filter(None, [placed.how, *file.notes]))
-        report = FileReport(
-            file.path, file.format, file.n_rows, len(added), n_people, absent | left_out, said
-        )
-        return study.with_answers(added, members), report
-    answers = _answer_rows(given, placed.items, construct, people)
+    members, answer_of = np.empty(0, SORT_MEMBER), np.arange(len(people))
+    if given.kind in WITH_MEMBERS:
+        members, firsts, n_before = members_in(given, items[0], people)
+        answer_of, members = members["answer"].copy(), select(members, ~missing)
+        twice = np.bincount(answer_of, n_before) > 0
+        lacking = np.bincount(answer_of, ~missing) < (3 if given.kind == Kind.SORT else 2)
+    else:
+        firsts, lacking = answer_of, missing
+        twice = ~missing & (np.diff(np.sort(items, axis=0), axis=0) == 0).any(axis=0)
+    answers = _answer_rows(given, items, firsts, construct, people)
     tool_ids = np.zeros(len(answers), np.uint64)
     if given.answer_ids is not None:
-        tool_ids = text_keys(given.answer_ids.texts)[given.answer_ids.codes]
+        tool_ids = text_keys(given.answer_ids.texts)[given.answer_ids.codes[firsts]]
 
-    reference, left, right = placed.items
-    twice = ~missing & ((reference == left) | (reference == right) | (left == right))
-    usable = ~missing & ~twice
-    new = np.zeros(len(answers), bool)
-    answers["id"][usable], new[usable], n_alike = identify(
-        trial, select(answers, usable), tool_ids[usable], options.repeats
+    usable, new, owner = ~lacking & ~twice, np.zeros(len(answers), bool), members["answer"].copy()
+    members["answer"] = answers["id"][owner]
+    trial = replace(trial, sort_members=joined(trial.sort_members, members))
+    answers["id"][usable], new[usable] = identify(
+        trial, select(answers, usable), tool_ids[usable], options.repeats, file.path.name
     )
-    rejected = np.broadcast_to(given.rejected, len(answers))
+    members["answer"], rejected = answers["id"][owner], given.rejected[firsts]
+    faulty = np.isin(given.row_numbers, np.concatenate([[], *placed.left_out.values()]))
     reasons = {
-        "rejected": rejected,
-        "the same item twice in one question": twice & ~rejected,
-        "already in the study": usable & ~new & ~rejected,
+        "a frame that the study does not have": missing & ~faulty,
+        "rejected": rejected[answer_of] & ~missing,
+        "the same item twice in one question": (twice & ~rejected)[answer_of] & ~missing,
+        "too few items for one answer": (lacking & ~twice & ~rejected)[answer_of] & ~missing,
+        "already in the study": (usable & ~new & ~rejected)[answer_of] & ~missing,
     }
-    left_out = (
-        given.left_out
-        | absent
-        | {why: row_numbers[mask] for why, mask in reasons.items() if mask.any()}
-    )
+    left_out = {
+        why: np.unique(given.row_numbers[rows]) for why, rows in reasons.items() if rows.any()
+    }
 
-    added = select(answers, new & ~rejected)
+    added, n_known = select(answers, new & ~rejected), len(study.annotators)
     study, n_people = _with_annotators_of(study, trial, added)
-    study, withdrawn = study.with_answers(added), answers["id"][rejected]
+    study = study.with_answers(added, select(members, (new & ~rejected)[owner]))
+    notes, withdrawn = (
+        [placed.how, *file.notes, *_namesakes(study, n_known)],
+        answers["id"][rejected],
+    )
+    if n_undecided := int((added["choice"] == Choice.CANT_TELL).sum()):
+        notes.append(f'"Can\'t tell", kept but not used for the label: {n_undecided:,}.')
     if len(withdrawn) and len(withdrawn := np.intersect1d(withdrawn, study.standing["id"])):
         study = study.with_retraction(withdrawn)
-
-    n_undecided = int((added["choice"] == Choice.CANT_TELL).sum())
-    notes = [placed.how, *file.notes]
-    if n_undecided:
-        notes.append(f'"Can\'t tell", kept but not used for the label: {n_undecided:,}.')
-    if n_alike:
-        notes.append(f"Like earlier answers, but kept as given again: {n_alike:,}.")
-    if len(withdrawn):
         notes.append(f"Withdrawn, because rejected since an earlier import: {len(withdrawn):,}.")
-    report = FileReport(
-        file.path,
-        file.format,
-        file.n_rows,
-        len(added),
-        n_people,
-        left_out,
-        tuple(filter(None, notes)),
+    left_out = given.left_out | placed.left_out | left_out
+    said = tuple(filter(None, notes))
+    return study, FileReport(
+        file.path, file.format, file.n_rows, len(added), n_people, left_out, said
     )
-    return study, report
+
+
+def _namesakes(study: Study, n_known: int) -> list[str]:
+    """A file goes on using the name that someone had before the lead changed it."""
+    names = {person.code: person.name for person in study.annotators[:n_known]}
+    names |= {join.code: names[join.into] for join in study.joins if join.into in names}
+    new = ((p.name, code_for(study.id, name_key(p.name))) for p in study.annotators[n_known:])
+    return [
+        f'"{name}" is a new annotator. If this is "{names[code]}", who had that name, join the two.'
+        for name, code in new
+        if code in names
+    ]
 
 
 def _with_annotators_of(study: Study, trial: Study, added: Table) -> tuple[Study, int]:
@@ -235,7 +245,7 @@ def _with_annotators_of(study: Study, trial: Study, added: Table) -> tuple[Study
     return study, len(present)
 
 
-def construct_in(study: Study, given: FileAnswers | FileSorts) -> str | None:
+def construct_in(study: Study, given: FileAnswers) -> str | None:
     """A batch names its construct, which means something only in the study that made it."""
     if not given.construct or public_id(given.items.study_id) != study.family:
         return None
@@ -255,21 +265,19 @@ def _with_people(
         return study, np.full(n_rows, positions[0], np.int32)
     if len(names.texts) > MAX_ANNOTATORS:
         raise InputError(f"{names.source} has more than {MAX_ANNOTATORS:,} annotators.")
-    names.refuse(names.where(lambda name: len(name) > MAX_NAME_LENGTH), "is too long for a name")
     study, positions = study.with_annotators(name or unnamed for name in names.texts)
     return study, np.array(positions, np.int32)[names.codes]
 
 
 def _answer_rows(
-    given: FileAnswers, items: list[Indices], construct: int, people: Indices
+    given: FileAnswers, items: Indices, firsts: Ints, construct: int, people: Indices
 ) -> Table:
-    rows = blank_answers(len(people))
-    rows["reference"], rows["left"], rows["right"] = items
-    rows["construct"], rows["annotator"], rows["kind"] = construct, people, Kind.TRIPLET
-    rows["choice"], rows["sides_known"], rows["reason"] = (
-        given.choice,
-        given.sides_known,
-        given.reason,
-    )
-    rows["time"], rows["response_s"] = given.times, given.response_s
+    rows = blank_answers(len(firsts))
+    if given.kind not in WITH_MEMBERS:
+        for column, cells in zip(("right", "left", "reference"), items[::-1], strict=False):
+            rows[column] = cells
+    rows["construct"], rows["annotator"], rows["kind"] = construct, people[firsts], given.kind
+    rows["choice"], rows["reason"] = given.choice[firsts], given.reason[firsts]
+    rows["time"], rows["response_s"] = given.times[firsts], given.response_s[firsts]
+    rows["sides_known"] = given.sides_known
     return rows

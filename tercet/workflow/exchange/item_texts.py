@@ -1,16 +1,17 @@
 """What the texts in a file's item columns look like: numbers, numbered pictures or names."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, compress
 from pathlib import Path
 
 import numpy as np
 
 from tercet.errors import InputError
-from tercet.io.formats.answers import ItemCells
-from tercet.io.formats.table import MISSING, Column, Indices, to_number
+from tercet.io.formats.answers import ItemCells, LeftOut
+from tercet.io.formats.columns import Column, Indices, to_number, too_many
 from tercet.study import MAX_ITEMS, NONE, name_key
 from tercet.workflow.exchange import frame_names, item_names
 
@@ -34,7 +35,7 @@ class ItemTexts:
                     f"{column.source} has more items than a study holds: {MAX_ITEMS:,}."
                 )
         self.texts = list(dict.fromkeys(text for column in self.columns for text in column.texts))
-        self.refuse([not text for text in self.texts], "names no item")
+        self.left_out: LeftOut = {}
 
     def spread(self, values: Sequence[int] | Indices) -> list[Indices]:
         """From a value for each text to a value for each cell."""
@@ -44,12 +45,21 @@ class ItemTexts:
             for column in self.columns
         ]
 
-    def refuse(self, bad: Sequence[bool], problem: str) -> None:
-        """Raise for the first row that holds a bad text."""
+    def leave_out(self, bad: Sequence[bool], problem: str, advice: str = "") -> None:
+        """Count the rows that hold a bad text, or refuse the file if they are too many."""
         if any(bad):
             cells = np.array(self.spread(bad))
-            row = int(cells.any(axis=0).argmax())
-            raise self.columns[int(cells[:, row].argmax())].error(row, problem)
+            rows, numbers = cells.any(axis=0), self.columns[0].row_numbers
+            if too_many(len(np.unique(numbers[rows])), len(np.unique(numbers))):
+                row = int(rows.argmax())
+                raise self.columns[int(cells[:, row].argmax())].error(row, problem + advice)
+            self.left_out[f"an item that {problem}"] = np.unique(numbers[rows])
+
+    def mostly(self, which: Sequence[bool]) -> bool:
+        """Whether more than half of the cells have one of these texts."""
+        return bool(self.texts) and 2 * int(np.sum(self.spread(which))) > len(self.columns) * len(
+            self.columns[0].codes
+        )
 
     @cached_property
     def _parts(self) -> list[tuple[str | None, int]]:
@@ -57,15 +67,21 @@ class ItemTexts:
 
     @cached_property
     def pattern(self) -> str | None:
-        """The one form of all texts: "" for numbers, "f#" for f12.png. None for other names."""
-        patterns = {pattern for pattern, _ in self._parts}
-        return (
-            patterns.pop() if len(patterns) == 1 and item_names.in_one_folder(self.texts) else None
-        )
+        """The texts' form: "" for numbers, "f#" for f12.png. None for other names."""
+        patterns = Counter(pattern for pattern, _ in self._parts)
+        usual = max(patterns, key=patterns.__getitem__, default=None)
+        alike = [pattern == usual for pattern, _ in self._parts]
+        # A slip among numbers must not turn them all into names.
+        if not (
+            all(alike) or (usual is not None and _FRAME.fullmatch(usual) and self.mostly(alike))
+        ):
+            return None
+        return usual if item_names.in_one_folder(list(compress(self.texts, alike))) else None
 
     @cached_property
     def numbers(self) -> Indices:
-        return np.array([number for _, number in self._parts], np.int32)
+        """NONE for a text of another form."""
+        return np.array([n if form == self.pattern else NONE for form, n in self._parts], np.int32)
 
     @property
     def are_frame_numbers(self) -> bool:
@@ -85,14 +101,6 @@ class ItemTexts:
             for one, other in combinations(range(len(self.columns)), 2)
         )
 
-    def refuse_odd_ones(self) -> None:
-        """A slip among numbers must not turn them all into names."""
-        for usual in ("", "#"):
-            odd = [pattern != usual for pattern, _ in self._parts]
-            if sum(odd) < len(odd) / 2 or (usual == "" and not self.given.shown):
-                self.refuse(odd, "is not an item's number")
-        self.refuse([text.casefold() in MISSING for text in self.texts], "names no item")
-
     @cached_property
     def positions(self) -> Indices | None:
         """Each name's place in the tool's own list, where the file has both and they agree."""
@@ -103,25 +111,23 @@ class ItemTexts:
         positions = np.full(len(self.texts), NONE, np.int32)
         positions[texts] = given
         one_to_one = len(np.unique(positions)) == len(positions)
-        return positions if one_to_one and (positions[texts] == given).all() else None
+        return (
+            positions
+            if one_to_one and positions.min() >= 0 and (positions[texts] == given).all()
+            else None
+        )
 
     def shown_start(self, n_items: int) -> int | None:
         """0 or 1, where the numbers themselves show what they count from."""
-        low, high = self.numbers.min(), self.numbers.max()
-        if low == 0 or not self.given.shown:
+        if not self.given.shown:
             return 0
-        if high >= n_items:
-            return 1
-        if self.positions is not None:
-            offsets = set((self.numbers - self.positions).tolist())
-            if offsets in ({0}, {1}):
-                return offsets.pop()
-        return None
+        has_zero, has_last = 0 in self.numbers, n_items in self.numbers
+        return None if has_zero == has_last else int(has_last)
 
     @property
     def lacks_only_zero(self) -> bool:
         n_cells = sum(len(column.codes) for column in self.columns)
-        return bool(self.numbers.min() == 1 and n_cells >= _DENSE * self.numbers.max())
+        return 0 not in self.numbers and 1 in self.numbers and n_cells >= _DENSE * len(self.texts)
 
 
 def _pattern_and_number(text: str) -> tuple[str | None, int]:
@@ -139,5 +145,4 @@ def _pattern_and_number(text: str) -> tuple[str | None, int]:
 def _whole_numbers(column: Column) -> Indices:
     parts = map(_pattern_and_number, column.texts)
     numbers = np.array([n if pattern == "" else NONE for pattern, n in parts], np.int32)
-    column.refuse(numbers[column.codes] < 0, "is not an item's number")
     return numbers[column.codes]

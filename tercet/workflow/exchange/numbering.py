@@ -1,18 +1,21 @@
 """Which of a study's items a file means. Where that is in doubt, stop and say what settles it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+
 from tercet.errors import InputError
-from tercet.io.formats.answers import ItemCells
+from tercet.io.formats.answers import ItemCells, LeftOut
+from tercet.io.formats.columns import Indices
 from tercet.io.formats.frame_list import is_frame_list
-from tercet.io.formats.table import Indices
 from tercet.study import NONE, Removed, Study, index_of, name_key
 from tercet.study.codes import public_id
 from tercet.workflow.exchange import frame_names, item_names
 from tercet.workflow.exchange.frames import FRAME_LIST
 from tercet.workflow.exchange.item_texts import OUR_PATTERN, ItemTexts
+from tercet.workflow.exchange.item_times import at_times
 from tercet.workflow.sources.items import natural_key, with_item_names
 from tercet.workflow.sources.source import ANY_VIDEO
 from tercet.workflow.sources.table import has_pictures, is_all_film, source_of
@@ -26,12 +29,16 @@ class Numbering:
     video: str | None = None  # the numbers count within this video
     frames: Path | None = None  # a frames.csv
     by_name: bool = False  # even numbers are only names
+    times: bool = False  # they are seconds in the video
 
     def __post_init__(self) -> None:
         if self.count_from not in (None, 0, 1):
             raise InputError("Items are counted from 0 or from 1.")
-        if sum([self.count_from is not None, self.frames is not None, self.by_name]) > 1:
-            raise InputError("Give only one of --count-from, --frames and --by-name.")
+        if (
+            sum([self.count_from is not None, self.frames is not None, self.by_name, self.times])
+            > 1
+        ):
+            raise InputError("Give only one of --count-from, --frames, --by-name and --times.")
 
 
 class UnclearItemsError(InputError):
@@ -46,6 +53,7 @@ class UnclearItemsError(InputError):
 class PlacedItems:
     items: list[Indices]  # for each column, the item of each row; NONE for one that is not there
     how: str  # to tell the user
+    left_out: LeftOut = field(default_factory=dict)  # where that is for a fault of the file's
 
 
 def place_items(
@@ -57,11 +65,14 @@ def place_items(
     readings = [_texts_to_go_by(path, cells, numbering) for path, cells in files]
     placed = []
     for cells in readings:
+        if numbering.times:
+            placed.append(PlacedItems(*at_times(study, cells, numbering.video), cells.left_out))
+            continue
         if by_source := _by_source(study, cells, numbering):
             placed.append(by_source)
             continue
         study, items, how = _place(study, cells, readings, numbering)
-        placed.append(PlacedItems(cells.spread(items), how))
+        placed.append(PlacedItems(cells.spread(items), how, cells.left_out))
     return study, placed
 
 
@@ -81,12 +92,17 @@ def _by_source(study: Study, cells: ItemTexts, numbering: Numbering) -> PlacedIt
         return None
     given = cells.given
     named = ItemTexts(cells.path, ItemCells(given.frames)) if given.frames else cells
-    if not named.texts or not item_names.stem(named.texts[0]).startswith("item_"):
+    if not any("item_" in text.casefold() for text in named.texts[:10]):
         return None
+    # Frames that Tercet wrote may be another study's images, and then have both names.
+    if study.item_names and NONE not in (same := item_names.look_up(named.texts, study.item_names)):
+        return PlacedItems(named.spread(same), "Items were found by name.")
+    if named is not cells and all(frame_names.parsed(item_names.stem(t)) for t in cells.texts):
+        named = cells
     parsed = [frame_names.parsed(item_names.stem(text)) for text in named.texts]
     if not (names := [name for name in parsed if name]):
         return None
-    named.refuse([not name for name in parsed], "is not the name of a frame, as the others are")
+    named.leave_out([not name for name in parsed], "is not the name of a frame, as the others are")
     video = None if numbering.video is None else index_of(study.videos, numbering.video, "video")
     items, bare = frame_names.items_named(study, names, video), not has_pictures(study)
     if items is None:
@@ -95,14 +111,18 @@ def _by_source(study: Study, cells: ItemTexts, numbering: Numbering) -> PlacedIt
             return None
         raise UnclearItemsError(
             f"{cells.path.name} is about frames of a video or of images that the study lacks.",
-            "--video NAME, if that is the same footage from another file",
+            "--video NAME if it is one video from another file, or --count-from 0 to go by number",
         )
     if bare and NONE in items:
         raise UnclearItemsError(
             f"{cells.path.name} is about frames at other times than the study's items stand for.",
             "--count-from 0 to go by their numbers, or make the study with the same --rate",
         )
-    return PlacedItems(named.spread(items), "Items were found by their source and time.")
+    found = iter(items)
+    items = [next(found) if name else NONE for name in parsed]
+    return PlacedItems(
+        named.spread(items), "Items were found by their source and time.", named.left_out
+    )
 
 
 def _place(study: Study, cells: ItemTexts, batch: list[ItemTexts], numbering: Numbering) -> _Found:
@@ -110,18 +130,16 @@ def _place(study: Study, cells: ItemTexts, batch: list[ItemTexts], numbering: Nu
         return study, [], ""
     if numbering.frames is not None:
         items = item_names.by_frame_list(study, numbering.frames, cells.texts)
-        cells.refuse([item == NONE for item in items], f"is not in {numbering.frames.name}")
+        cells.leave_out([item == NONE for item in items], f"is not in {numbering.frames.name}")
         return study, items, f"Items were found in {numbering.frames.name}."
     if numbering.by_name:
         return _by_name(study, cells)
     if numbering.count_from is None and cells.pattern != "":
         if found := _by_file_name(study, cells):
             return found
-        cells.refuse_odd_ones()
         if _are_names(study, cells):
             return _by_name(study, cells)
     if cells.pattern is None:
-        cells.refuse_odd_ones()
         raise UnclearItemsError(
             f'{cells.path.name} names items, such as "{cells.texts[0]}", that the study lacks.',
             "--frames and a list of file,video,time_s"
@@ -143,7 +161,8 @@ def _by_file_name(study: Study, cells: ItemTexts) -> _Found | None:
         for frames in (cells.path.parent / FRAME_LIST, cells.path.parent / "frames" / FRAME_LIST):
             if is_frame_list(frames):
                 items = item_names.by_frame_list(study, frames, cells.texts)
-                if NONE not in items:
+                if cells.mostly([item != NONE for item in items]):
+                    cells.leave_out([item == NONE for item in items], f"is not in {FRAME_LIST}")
                     return study, items, f"Items were found in {frames}."
     if not ours:
         return None
@@ -157,8 +176,13 @@ def _by_file_name(study: Study, cells: ItemTexts) -> _Found | None:
             f"{cells.path.name} knows its frames only by number, which may have shifted.",
             "--frames and the frames.csv that was written with them",
         )
-    cells.refuse((cells.numbers >= study.n_items).tolist(), "is not one of the study's frames")
-    return study, cells.numbers, "Items were found by the names that Tercet gave their frames."
+    outside = (cells.numbers < 0) | (cells.numbers >= study.n_items)
+    cells.leave_out(outside.tolist(), "is not one of the study's frames")
+    return (
+        study,
+        np.where(outside, NONE, cells.numbers),
+        "Items were found by the names that Tercet gave their frames.",
+    )
 
 
 def _are_names(study: Study, cells: ItemTexts) -> bool:
@@ -177,11 +201,9 @@ def _are_names(study: Study, cells: ItemTexts) -> bool:
 def _by_name(study: Study, cells: ItemTexts) -> _Found:
     items = item_names.look_up(cells.texts, study.item_names)
     new = [index for index, item in enumerate(items) if item == NONE]
-    if not new:
+    if not (new and (free := item_names.unclaimed_items(study))):
+        cells.leave_out([item == NONE for item in items], "is not the name of an item in the study")
         return study, items, "Items were found by name."
-    free = item_names.unclaimed_items(study)
-    if not free:
-        cells.refuse([item == NONE for item in items], "is not the name of an item in the study")
     spellings: dict[str, list[int]] = {}
     key: Callable[[str], str] = str if cells.case_matters else name_key
     for index in sorted(new, key=lambda index: natural_key(cells.texts[index])):
@@ -215,40 +237,36 @@ def _by_number(
     if start is None:
         start = _start(cells, batch, len(span))
     outside = (cells.numbers < start) | (cells.numbers >= len(span) + start)
-    cells.refuse(
+    cells.leave_out(
         outside.tolist(),
-        f"is outside the {len(span):,} items of {where}, counted from {start}"
-        + (
-            ". If the numbers are only names, use --by-name"
-            if not source_of(study.videos[0]).has_pictures
-            else ""
-        ),
+        f"is outside the {len(span):,} items of {where}, counted from {start}",
+        "" if has_pictures(study) else ". If the numbers are only names, use --by-name",
     )
     if numbering.video is None and numbering.count_from is None:
-        _refuse_other_places(study, cells, start)
-    items = cells.numbers - start + span.start
-    if cells.pattern not in ("", "#") and all(
-        not source_of(video).has_pictures for video in study.videos
-    ):
-        study = with_item_names(study, dict(zip(items.tolist(), cells.texts, strict=True)))
+        _refuse_other_places(study, cells.path, int(cells.numbers[~outside].max()), start)
+    items = np.where(outside, NONE, cells.numbers - start + span.start)
+    if cells.pattern not in ("", "#") and not has_pictures(study):
+        names = dict(zip(items.tolist(), cells.texts, strict=True))
+        study = with_item_names(study, {item: names[item] for item in names.keys() - {NONE}})
     return study, items, f"Items were counted from {start}."
 
 
 def _start(cells: ItemTexts, batch: list[ItemTexts], n_items: int) -> int:
-    start = cells.shown_start(n_items)
-    if start is not None:
-        return start
     # Files of one kind that are imported together count alike.
     kind = cells.pattern, cells.counts_from
-    alike = (other for other in batch if other.texts and (other.pattern, other.counts_from) == kind)
-    starts = {other.shown_start(n_items) for other in alike} - {None}
-    if not starts:
-        starts = {cells.counts_from, 1 if cells.lacks_only_zero else None} - {None}
-    if len(starts) == 1:
-        return starts.pop() or 0
+    alike = [other for other in batch if (other.pattern, other.counts_from) == kind]
+    for files in ([cells], alike):
+        if len(starts := {other.shown_start(n_items) for other in files} - {None}) == 1:
+            return starts.pop() or 0
+    both_ends = 0 in cells.numbers
+    if cells.counts_from is not None and (both_ends or not cells.lacks_only_zero):
+        return cells.counts_from
+    if cells.counts_from is None and cells.lacks_only_zero:
+        return 1
+    lowest = cells.numbers[cells.numbers >= 0].min(initial=n_items)
     raise UnclearItemsError(
-        f"{cells.path.name} numbers its items {cells.numbers.min()} to {cells.numbers.max()}, "
-        f"which fits the study's {n_items:,} whether it counts from 0 or from 1.",
+        f"{cells.path.name} numbers its items {lowest} to {cells.numbers.max()}, which does not "
+        f"show whether it counts the study's {n_items:,} from 0 or from 1.",
         "--count-from 0 or --count-from 1",
     )
 
@@ -256,11 +274,12 @@ def _start(cells: ItemTexts, batch: list[ItemTexts], n_items: int) -> int:
 def _numbers_as_names(study: Study, cells: ItemTexts) -> _Found | None:
     """In a study of 1.png to 50.png, "7" may be a name or a position."""
     items = item_names.look_up(cells.texts, study.item_names)
-    if NONE in items or not cells.given.shown:
+    if not (cells.given.shown and cells.mostly(found := [item != NONE for item in items])):
         return None
     start = cells.shown_start(study.n_items)
     positions = cells.numbers - (start or 0)
-    if positions.max() >= study.n_items or (positions == items).all():
+    if positions[found].max() >= study.n_items or (positions == items)[found].all():
+        cells.leave_out([item == NONE for item in items], "is not the name of an item in the study")
         return study, items, "Items were found by name."
     raise UnclearItemsError(
         f"The numbers in {cells.path.name} could be the items' names, or their positions.",
@@ -268,17 +287,22 @@ def _numbers_as_names(study: Study, cells: ItemTexts) -> _Found | None:
     )
 
 
-def _refuse_other_places(study: Study, cells: ItemTexts, start: int) -> None:
+def _refuse_other_places(study: Study, path: Path, highest: int, start: int) -> None:
     """Stop where the numbers fit the study, but could as well mean other items of it."""
-    later = [len(study.items_of(video)) for video in range(1, len(study.videos))]
-    if cells.numbers.max() <= max(later, default=-1):
+    if Removed.VIDEO in study.removals["what"]:
         raise UnclearItemsError(
-            f"{cells.path.name} does not say which video its items are from.",
+            f"{path.name} numbers its items, and numbers shifted when a video was removed.",
+            f"--video NAME, or --count-from {start} if they count through today's videos",
+        )
+    later = [len(study.items_of(video)) for video in range(1, len(study.videos))]
+    if highest <= max(later, default=-1):
+        raise UnclearItemsError(
+            f"{path.name} does not say which video its items are from.",
             f"--video NAME, or --count-from {start} to count through all videos",
         )
     first = study.videos[0]
     if study.item_names and not source_of(first).has_pictures and not first.ordered:
         raise UnclearItemsError(
-            f"{cells.path.name} numbers its items, and the study knows them only by name.",
+            f"{path.name} numbers its items, and the study knows them only by name.",
             f"--count-from {start}, if the numbers follow the order of the study's label table",
         )

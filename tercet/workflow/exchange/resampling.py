@@ -76,7 +76,12 @@ def resampled(series: Series, times: Floats, period: float) -> Series:
     return replace(series, times=times, columns=columns)
 
 
-def in_bins(series: Series, period: float, rate: float) -> Series:
-    """Equal bins from the video's start: the value at each one's middle, timed by its end."""
-    starts = regular_times(0, covered(series, period)[1] - 0.5 / rate, rate)
+def in_bins(series: Series, period: float, rate: float, n_bins: int | None = None) -> Series:
+    """Equal bins from the video's start: the value at each one's middle, timed by its end.
+
+    By default there are as many as are whole, as in CARMA itself.
+    """
+    starts = (
+        np.arange(n_bins or max(int((covered(series, period)[1] + _SAME_TIME_S) * rate), 1)) / rate
+    )
     return replace(resampled(series, starts + 0.5 / rate, period), times=starts + 1 / rate)

@@ -10,11 +10,13 @@ from tercet.engine.tuning import TUNING
 from tercet.errors import InputError
 from tercet.study import MAX_ATTRIBUTES, Construct, Kind, Study, Table
 from tercet.workflow.kinds.kind import QuestionKind
+from tercet.workflow.kinds.odd_one import OddOne
 from tercet.workflow.kinds.pair import Pair
+from tercet.workflow.kinds.ranking import Ranking
 from tercet.workflow.kinds.sort import Sort
 from tercet.workflow.kinds.triplet import Triplet
 
-KINDS = {kind.code: kind for kind in (Triplet(), Pair(), Sort())}
+KINDS = {kind.code: kind for kind in (Triplet(), Pair(), Sort(), Ranking(), OddOne())}
 FREE_SORTS = "what people see"  # the default name of a construct that is yet to be discovered
 
 

@@ -5,13 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from tercet.io.formats.table import quoted
+from tercet.io.formats.columns import quoted
 from tercet.study import Reason, Removed, Study, Table
 from tercet.study.history import edit_counts
+from tercet.study.removing import was_erased
 from tercet.words import counted, listed
 from tercet.workflow.kinds.table import task_name
 from tercet.workflow.results.direction import latest_ruling
 from tercet.workflow.setup.settings import OPTIONS
+from tercet.workflow.setup.taking_back import BACKED_UP
 
 _CONSTRUCT_FIELDS = {
     "name": "name",
@@ -45,6 +47,19 @@ def changes_in_words(before: Study, theirs: Study, after: Study) -> list[str]:
     return lines
 
 
+def losses_in_words(before: Study, after: Study) -> str:
+    """Empty unless the merge deletes answers, or erases a video."""
+    n_lost = len(np.setdiff1d(before.real_answers["id"], after.answers["id"]))
+    erasing = any(was_erased(after, video.key) for video in _only_in(before.videos, after.videos))
+    if not (n_lost or erasing):
+        return ""
+    what = " ".join(_removals(before, after)) or "An import was undone."
+    spare = (
+        "Erasing also deletes all backups here, and cannot be taken back." if erasing else BACKED_UP
+    )
+    return f"{what} Merging does the same here, and deletes {counted(n_lost, 'answer')}. {spare}"
+
+
 def _counted_ids(answers: Table) -> Any:
     return answers["id"][answers["reason"] != Reason.PRACTICE]
 
@@ -64,10 +79,17 @@ def _in_both(old: Sequence[Any], new: Sequence[Any]) -> list[tuple[int, int]]:
 
 
 def _removals(before: Study, after: Study) -> Iterator[str]:
-    for what in ("videos", "constructs", "annotators"):
-        if gone := _only_in(getattr(before, what), getattr(after, what)):
-            how = "removed, or joined to others" if what == "annotators" else "removed"
-            yield f"{what.capitalize()} {how}: {listed([each.name for each in gone], 6)}."
+    joined = {join.code for join in after.joins}
+    held: list[Sequence[Any]] = [before.videos, before.constructs, before.annotators]
+    for what, records in zip(
+        (Removed.VIDEO, Removed.CONSTRUCT, Removed.ANNOTATOR), held, strict=True
+    ):
+        for each in records:
+            if each.key in joined and _only_in([each], after.annotators):
+                yield f'"{each.name}" was joined to another annotator in that copy.'
+            elif after.was_removed(what, each.key):
+                how = "erased" if was_erased(after, each.key) else "removed"
+                yield f'The {what.name.lower()} "{each.name}" was {how} in that copy.'
 
 
 def _edits(before: Study, after: Study) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """Bringing packs and plain copies of a study back together."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from tercet.errors import InputError
@@ -9,11 +9,25 @@ from tercet.io.study.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import Study
 from tercet.study.union import union
-from tercet.workflow.lab.changes import changes_in_words
+from tercet.workflow.lab.changes import changes_in_words, losses_in_words
+from tercet.workflow.setup.codes import for_outside, with_codes
 from tercet.workflow.sources.cache import copy_media, seen_from
 
 
-def merge(store: StudyStore, others: Sequence[Path], progress: Progress = no_progress) -> list[str]:
+class WouldLoseError(InputError):
+    """The merge would carry out another copy's removals on our answers. Merge again if `agreed`."""
+
+    def __init__(self, file: Path, losses: str) -> None:
+        super().__init__(f"{file.name}: {losses}")
+        self.file = file
+
+
+def merge(
+    store: StudyStore,
+    others: Sequence[Path],
+    progress: Progress = no_progress,
+    agreed: Collection[Path] = (),
+) -> list[str]:
     """Add all that the others hold, or nothing if one is refused. Says what each one changed."""
     files, lines, with_new_videos = [_study_in(other) for other in others], [], []
 
@@ -26,7 +40,12 @@ def merge(store: StudyStore, others: Sequence[Path], progress: Progress = no_pro
                     f'{file} is the study "{theirs.name}", which is no copy or pack of '
                     f'"{study.name}". Nothing was merged.'
                 )
-            before, study = study, union(study, seen_from(store.path, file, theirs))
+            theirs = seen_from(store.path, file, theirs)
+            # A pack learns no names or folders from a merge, any more than when it was made.
+            theirs = for_outside(with_codes(theirs)) if study.packed_for else theirs
+            before, study = study, union(study, theirs)
+            if given not in agreed and (losses := losses_in_words(before, study)):
+                raise WouldLoseError(given, losses)
             gain, *others_changed = changes_in_words(before, theirs, study)
             lines.extend([f"{given.name}: {gain}.", *(f"  {line}" for line in others_changed)])
             if _sizes(study).items() - _sizes(before).items():

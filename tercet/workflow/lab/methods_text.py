@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from tercet.arrays import Ints
 from tercet.engine.results.method import TITLES
 from tercet.study import Choice, Kind, Reason, Study, Table, select
 from tercet.version import __version__
@@ -38,7 +39,7 @@ def methods_paragraph(study: Study, found: Findings) -> str:
     source = "set" if len(latest_ruling(study, label.construct)) else "answers"
     sentences = (
         _material(study, label.construct, used),
-        _answers(used, given),
+        _answers(study, used, given),
         _checks(study, given, people),
         _model(study, label),
         _agreement(found),
@@ -99,11 +100,14 @@ def _sort_sizes(study: Study, answers: Table) -> str:
     members, sizes = study.members_of(select(answers, answers["kind"] == Kind.SORT))
     if not len(sizes):
         return "judging them"
-    size = " to ".join(dict.fromkeys(map(str, (sizes.min(), sizes.max()))))
-    return f"sorting {size} at a time into up to {members['bin'].max() + 1} bins"
+    return f"sorting {_range_of(sizes)} at a time into up to {members['bin'].max() + 1} bins"
 
 
-def _answers(used: Table, given: Table) -> str:
+def _range_of(sizes: Ints) -> str:
+    return " to ".join(dict.fromkeys(map(str, (sizes.min(), sizes.max()))))
+
+
+def _answers(study: Study, used: Table, given: Table) -> str:
     triplets = select(used, used["kind"] == Kind.TRIPLET)
     parts = []
     if len(triplets):
@@ -117,6 +121,13 @@ def _answers(used: Table, given: Table) -> str:
         parts.append(f"{counted(n_pairs, 'judgement')} of which of two items showed more")
     if n_sorts := int(np.sum(used["kind"] == Kind.SORT)):
         parts.append(f"{counted(n_sorts, 'sort')} of items into bins")
+    if n_odd := int(np.sum(used["kind"] == Kind.ODD)):
+        parts.append(f"{counted(n_odd, 'judgement')} of which of three items was the odd one out")
+    members, sizes = study.members_of(select(used, used["kind"] == Kind.RANKING))
+    if len(sizes):
+        full = members["bin"].sum() == np.sum(sizes * (sizes - 1) // 2)
+        noun = "ranking" if full else "full or partial ranking"
+        parts.append(f"{counted(len(sizes), noun)} of {_range_of(sizes)} items")
     people = counted(len(np.unique(used["annotator"])), "annotator")
     sentence = f"The label rests on {' and '.join(parts)}, from {people}."
     if unsure := int(np.sum(given["choice"] == Choice.CANT_TELL)):

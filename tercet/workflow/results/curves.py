@@ -13,7 +13,14 @@ from tercet.engine.sliders.lags import lag_in_step
 from tercet.errors import InputError
 from tercet.io.formats.trace import Trace
 from tercet.study import Curve, Study, name_key
-from tercet.workflow.results.trace_files import as_traces, at_items, read_for_study, single_series
+from tercet.workflow.results.trace_files import (
+    NO_HINTS,
+    Hints,
+    as_traces,
+    at_items,
+    read_for_study,
+    single_series,
+)
 
 MAX_LAG_S = 6.0
 MAX_CURVES_AT_ONCE = 20
@@ -92,19 +99,19 @@ def curves_of(study: Study, construct: int) -> list[Curve]:
 
 
 def read_curve(
-    study: Study, construct: int, file: Path, column: str | None = None, video: str | None = None
+    study: Study, construct: int, file: Path, hints: Hints = NO_HINTS
 ) -> tuple[Curve, list[str]]:
     """A file's one series at the study's frames, named after the file, and notes for the user."""
-    placed = read_for_study([file], study, construct, video)
+    placed, column = read_for_study([file], study, construct, hints), hints.column
     name = f"{file.stem}: {column}" if column else file.stem
     return _curve(study, construct, name, single_series(placed, file, column)), placed.notes
 
 
 def read_curves(
-    study: Study, construct: int, files: Sequence[Path]
+    study: Study, construct: int, files: Sequence[Path], hints: Hints = NO_HINTS
 ) -> tuple[list[Curve], list[str]]:
     """A curve for each column. Files of one video each join into one curve."""
-    placed = read_for_study(files, study, construct)
+    placed = read_for_study(files, study, construct, hints)
     one_each = all(len(traces) == 1 for traces in placed.by_video.values())
     series: dict[str, dict[str, Trace]] = {}
     for video, traces in placed.by_video.items():

@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from tercet.arrays import Floats
+from tercet.engine.answers.pair import PAIR
+from tercet.engine.answers.terms import kinds_of
 from tercet.engine.results.direction import direction_odds
 from tercet.engine.tuning import TUNING
 from tercet.errors import InputError
@@ -29,7 +31,7 @@ def direction_of(
         return sign, bool(sign)
     if log_odds is None:
         evidence = study.evidence(construct)
-        pairs = as_answers(study, select(evidence, evidence["kind"] == Kind.MORE))
+        pairs = as_answers(study, select(evidence, np.isin(evidence["kind"], kinds_of(PAIR))))
         log_odds = direction_odds(values, pairs, np.full(pairs.n_annotators, np.nan))
     return int(np.sign(log_odds)), abs(log_odds) > TUNING.decisive
 

@@ -74,15 +74,15 @@ def with_label(study: Study, label: Label) -> Study:
 
 
 def _label_of(study: Study, construct: int, fit: Fit) -> Label:
-    n_answers, has_gap, asked = fit.n_answers, False, fit.data.kinds != Kind.SORT
-    if not asked.all():
+    n_answers, has_gap, kinds = fit.n_answers, False, fit.data.kinds
+    if kinds.max(initial=0) > Kind.MORE:
+        # An answer counts once for each of its items, however many rows it implies.
+        n_answers = study.times_shown(study.evidence(construct))
+    if Kind.SORT in kinds:
         from tercet.engine.attributes.label_doubt import with_doubt
 
         sorts = as_groups(study, sort_answers(study.evidence(construct)))
-        fit, has_gap = with_doubt(fit, sorts, int(asked.sum()))
-        # A sort counts once for each of its items, however many triplets it implies.
-        n_answers = fit.data.subset(asked).n_answers
-        n_answers = n_answers + np.bincount(sorts.items, minlength=study.n_items)
+        fit, has_gap = with_doubt(fit, sorts, int(np.sum(kinds != Kind.SORT)))
     return Label(construct, fit.values, fit.lower, fit.upper, False, fit, n_answers, has_gap)
 
 

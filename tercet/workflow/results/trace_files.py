@@ -9,8 +9,8 @@ from pathlib import Path, PureWindowsPath
 import numpy as np
 
 from tercet.arrays import Floats
-from tercet.errors import InputError
-from tercet.io.formats.table import column_key, quoted
+from tercet.errors import InputError, UnsettledError
+from tercet.io.formats.columns import column_key, quoted
 from tercet.io.formats.trace import Trace
 from tercet.io.formats.traces import read_traces
 from tercet.progress import Progress, no_progress, step_of
@@ -24,31 +24,42 @@ class VideoTraces:
     notes: list[str] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class Hints:
+    """What the user says about files of values over time."""
+
+    video: str | None = None  # keep only what is of this video, or does not say
+    column: str | None = None  # of several that hold different things
+    rate: float | None = None  # of files with no times
+
+
+NO_HINTS = Hints()
+
+
 def read_placed(
     files: Sequence[Path],
     videos: Sequence[str] | None = None,
-    video: str | None = None,
+    hints: Hints = NO_HINTS,
     construct: str | None = None,
     progress: Progress = no_progress,
 ) -> VideoTraces:
-    """Read `files`, and give each series to one of `videos`, or else to the video it names.
-
-    With `video`, keep only what is of that video or does not say.
-    """
+    """Read `files`, and give each series to one of `videos`, or else to the video it names."""
     found: list[tuple[Path, Trace]] = []
     notes: list[str] = []
     files = list({file.resolve(): file for file in files}.values())
     for step, file in enumerate(files):
         share = step_of(progress, step, len(files))
-        traces, said = read_traces(file, share)
-        found += [(file, trace) for trace in _of_construct(file, traces, construct)]
+        traces, said = read_traces(file, share, hints.rate)
+        found += [(file, trace) for trace in _of_construct(file, traces, hints.column, construct)]
         notes += said
     named = list(dict.fromkeys(trace.video for _, trace in found if trace.video))
-    candidates = [video] if video else videos or named or [""]
+    candidates = [hints.video] if hints.video else videos or named or [""]
     placed, n_series = VideoTraces(notes=notes), Counter(file for file, _ in found)
     for file, trace in found:
-        home = _home(file, trace, candidates, len(named))
-        if trace.video and (home is None or _matching(trace.video, [home]) is None):
+        home = _home(file, trace, candidates, named)
+        if trace.video and (
+            home is None or matching_video(trace.video, [_unnumbered(home), home], [home]) is None
+        ):
             fate = "left out" if home is None else f"taken to be of {quoted(home)}"
             notes.append(f"{file.name}: what it has of {quoted(trace.video)} is {fate}.")
         if home is not None:
@@ -69,13 +80,13 @@ def read_for_study(
     files: Sequence[Path],
     study: Study,
     construct: int,
-    video: str | None = None,
+    hints: Hints = NO_HINTS,
     progress: Progress = no_progress,
 ) -> VideoTraces:
     videos = [source.name for source in study.videos]
-    if video is not None:
-        video = videos[index_of(study.videos, video, "video")]
-    placed = read_placed(files, videos, video, study.constructs[construct].name, progress)
+    if hints.video is not None:
+        hints = replace(hints, video=videos[index_of(study.videos, hints.video, "video")])
+    placed = read_placed(files, videos, hints, study.constructs[construct].name, progress)
     for name, traces in placed.by_video.items():
         duration_s = study.videos[videos.index(name)].duration_s
         longest = max(traces, key=lambda trace: trace.times[-1])
@@ -92,13 +103,11 @@ def single_series(placed: VideoTraces, file: Path, column: str | None) -> dict[s
     wanted = {column_key(column)} if column else {"truth", "label"}
     chosen = {}
     for video, traces in placed.by_video.items():
-        names = _listed([trace.name for trace in traces])
+        names = [trace.name for trace in traces]
         if column or len(traces) > 1:
-            traces = [trace for trace in traces if column_key(trace.name) in wanted]
+            traces = [t for t in traces if wanted & {column_key(t.name), column_key(t.construct)}]
         if len(traces) != 1:
-            raise InputError(
-                f"{file.name} has the columns {names}. Name one of them as the column."
-            )
+            raise UnsettledError(f"Which column of {file.name} is meant?", "--column", names)
         chosen[video] = traces[0]
     return chosen
 
@@ -122,38 +131,44 @@ def as_traces(study: Study, values: Floats, name: str = "") -> dict[str, Trace]:
     }
 
 
-def _of_construct(file: Path, traces: list[Trace], construct: str | None) -> list[Trace]:
+def _of_construct(file: Path, traces: list[Trace], *wishes: str | None) -> list[Trace]:
     names = list(dict.fromkeys(trace.construct for trace in traces))
     if len(names) == 1:
         return traces
-    if kept := [
-        trace for trace in traces if name_key(trace.construct) == name_key(construct or "")
-    ]:
-        return kept
-    raise InputError(f"{file.name} has the constructs {_listed(names)}. Name one of them.")
+    for wish in filter(None, wishes):
+        if kept := [trace for trace in traces if name_key(trace.construct) == name_key(wish)]:
+            return kept
+    raise UnsettledError(f"{file.name} has several constructs. Which is meant?", "--column", names)
 
 
-def _home(file: Path, trace: Trace, videos: Sequence[str], n_named: int) -> str | None:
-    if trace.video and (match := _matching(trace.video, videos)) is not None:
+def _home(file: Path, trace: Trace, videos: Sequence[str], named: Sequence[str]) -> str | None:
+    if trace.video and (match := matching_video(trace.video, videos, named)) is not None:
         return match
-    if len(videos) == 1 and not (trace.video and n_named > 1):
+    if len(videos) == 1 and not (trace.video and len(named) > 1):
         return videos[0]
     if trace.video:
         return None
     # "clip_1_rater_2.csv" is of "clip_1", and not of "clip_10" or "clip".
     within = [video for video in videos if _words(video) in _words(file.stem)]
     if not within:
-        raise InputError(
-            f"{file.name} does not say which video it is of ({_listed(videos)}). "
-            "Choose the video, or put its name in the file's name."
-        )
-    return max(within, key=len)
+        raise UnsettledError(f"{file.name} does not say which video it is of.", "--video", videos)
+    return matching_video(max(within, key=len), videos, within)
 
 
-def _matching(name: str, videos: Sequence[str]) -> str | None:
-    """Other tools write a video's whole file name, or even its path."""
+def matching_video(name: str, videos: Sequence[str], named: Sequence[str]) -> str | None:
+    """Other tools write a video's whole file name, or even its path. `named` has them all."""
     spellings = (name_key(name), name_key(PureWindowsPath(name).stem))
-    return next((video for key in spellings for video in videos if name_key(video) == key), None)
+    found = next((video for key in spellings for video in videos if name_key(video) == key), None)
+    namesakes = [video for video in videos if _unnumbered(video) == found]
+    # A file that has Tercet's own "video (2)" means the first by "video".
+    if len(namesakes) > 1 and set(namesakes[1:]).isdisjoint(named):
+        question = f"The study has several videos from files called {quoted(name)}. Which is meant?"
+        raise UnsettledError(question, "--video", namesakes)
+    return found
+
+
+def _unnumbered(video: str) -> str:
+    return re.sub(r" \(\d+\)$", "", video)
 
 
 def _words(name: str) -> str:

@@ -31,6 +31,8 @@ from tercet.workflow.sources.bare import with_bare_items
 from tercet.workflow.sources.cache import path_from_study, video_folder
 from tercet.workflow.sources.table import SOURCES
 
+MAX_FPS = 5_000
+
 
 def new_study(
     path: Path,
@@ -41,6 +43,7 @@ def new_study(
     end_s: float = math.inf,
     n_items: int | None = None,
     ordered: bool | None = None,
+    fps: float = 0.0,
 ) -> StudyStore:
     """Create the study file. Videos and folders give no items until `sampling.prepare` has run.
 
@@ -52,7 +55,7 @@ def new_study(
         study = with_construct(study, construct)
     if n_items is not None:
         return StudyStore(path, with_bare_items(study, n_items, ordered is not False))
-    study = with_videos(study, path, videos, start_s, end_s, images_ordered=bool(ordered))
+    study = with_videos(study, path, videos, start_s, end_s, images_ordered=bool(ordered), fps=fps)
     return StudyStore(path, study)
 
 
@@ -112,17 +115,20 @@ def with_videos(
     end_s: float = math.inf,
     progress: Progress = no_progress,
     images_ordered: bool = False,
+    fps: float = 0.0,
 ) -> Study:
     """Add videos, or folders of images, that are yet to be sampled."""
 
     if not 0 <= start_s < end_s:
         raise InputError(f"The start ({start_s:g} s) must be 0 or more, and before the end.")
+    if not 0 <= fps <= MAX_FPS:
+        raise InputError(f"The frame rate must be above 0, and at most {MAX_FPS:,}.")
     videos, expected_items = list(study.videos), float(study.n_items)
     for step, file in enumerate(files):
         progress(step / len(files))
         source = next(source for source in SOURCES.values() if source.takes(file))
         place = path_from_study(study_path, file)
-        draft = Video("", source.name, place, "", start_s, end_s, ordered=images_ordered)
+        draft = Video("", source.name, place, "", start_s, end_s, fps=fps, ordered=images_ordered)
         video = source.identified(file, draft)
         video = replace(video, name=unused_name(video.name, videos), added_at=_next_moment(videos))
         if twin := next((other for other in videos if other.key == video.key), None):

@@ -7,6 +7,7 @@ from tercet.errors import InputError
 from tercet.io.atomic import copy_file
 from tercet.io.study.backups import keep_damaged, newest_sound_backup
 from tercet.io.study.file import DamagedStudyError, read_study
+from tercet.io.study.folders import backups_folder
 from tercet.io.study.store import lock_study
 from tercet.words import counted
 
@@ -32,4 +33,4 @@ def restore_newest(path: Path) -> tuple[Path, Path | None]:
         return backup, kept
     finally:
         lock.release()
-    raise InputError(f"{path} is not damaged, and a backup could only hold fewer answers.")
+    raise InputError(f"{path} is not damaged. Any backups are in {backups_folder(path)}.")

@@ -1,6 +1,7 @@
 """Taking a video, construct, annotator or import out of a study, and saying first what goes."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from tercet.study.codes import number_for
 from tercet.study.removing import BARE, without
 from tercet.words import counted, listed
 
-_BACKED_UP = "A backup of the study is made first."
+BACKED_UP = "The study as it is now is kept in its .backups folder, as before-removal."
 
 
 @dataclass(frozen=True)
@@ -70,8 +71,6 @@ def construct_removal(study: Study, index: int) -> Removal:
 
 def annotator_removal(study: Study, index: int) -> Removal:
     person = study.annotators[index]
-    if name_key(person.name) == name_key(study.packed_for):
-        raise InputError("This is the pack of that annotator. Delete them in the main study.")
     rest = without(study, Removed.ANNOTATOR, [number_for(person.code)])
     return _of_answers(study, rest, f'Delete the annotator "{person.name}"')
 
@@ -87,17 +86,25 @@ def import_removal(study: Study, imported: Import) -> Removal:
     return Removal(rest, question, False)  # the file can be imported again
 
 
-def latest_import(study: Study, file_name: str) -> Import:
-    for imported in reversed(study.imports):
-        if name_key(imported.name) == name_key(file_name):
-            return imported
+def import_name(file: Path) -> str:
+    """With its folder, since labs keep files of one name in a folder for each day or person."""
+    return Path(*file.resolve().parts[1:][-2:]).as_posix()
+
+
+def latest_import(study: Study, file: Path) -> Import:
+    exact = [each for each in study.imports if name_key(each.name) == name_key(import_name(file))]
+    alike = [
+        each for each in study.imports if name_key(Path(each.name).name) == name_key(file.name)
+    ]
+    if exact or len({each.name for each in alike}) == 1:
+        return (exact or alike)[-1]
     known = listed([each.name for each in study.imports], 12) if study.imports else "none"
-    raise InputError(f"The study has no import of {file_name}. It has: {known}.")
+    raise InputError(f"The study has no import of {file}. It has: {known}.")
 
 
 def _of_answers(study: Study, rest: Study, action: str) -> Removal:
     question = f"{action}, with {_lost(study, rest)}? Any that packs still bring are left out too."
-    return Removal(rest, f"{question} {_BACKED_UP}", len(rest.answers) < len(study.answers))
+    return Removal(rest, f"{question} {BACKED_UP}", len(rest.answers) < len(study.answers))
 
 
 def _lost(study: Study, rest: Study) -> str:

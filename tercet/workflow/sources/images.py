@@ -1,6 +1,8 @@
 """A folder of images as a study's frames."""
 
+import functools
 import hashlib
+import math
 from pathlib import Path
 
 import numpy as np
@@ -49,8 +51,9 @@ class Images(Source):
                 f'The images of "{video.name}" are no longer in {folder}. Put them back.'
             )
         names = list(study.item_names[known.start : known.stop])
-        names = names or [file.name for file in _image_files(folder)]
+        names = names or [file.name for file in files_in(folder, IMAGE_SUFFIXES)]
         cache, contents = video_folder(store.path, study, index), []
+        white = functools.cache(lambda: _white(folder, names, progress))
         for position, name in enumerate(names):
             progress(position / len(names))
             # Before the items are fixed, a cached frame may be of another image.
@@ -63,10 +66,21 @@ class Images(Source):
             first_unknown = known and not was and len(contents) == 1
             if first_unknown and _listing([folder / each for each in names]) != video.fingerprint:
                 raise _changed(f"An image in {folder}")
-            cache_image(folder / name, frame_path(cache, position))
+            cache_image(folder / name, frame_path(cache, position), white)
         if not video.complete:
             store.update(lambda old: _with_images(old, index, names, contents))
         return ()
+
+
+def _white(folder: Path, names: list[str], progress: Progress) -> int:
+    """Cameras put 10, 12 or 14 bits into 16. One white for all keeps images comparable."""
+    from tercet.io.media.picture import brightest
+
+    highest = 0
+    for name in names:
+        progress(math.nan)
+        highest = max(highest, brightest(folder / name))
+    return next(2**bits - 1 for bits in range(8, 17, 2) if highest < 2**bits)
 
 
 def _changed(what: object) -> InputError:
@@ -90,20 +104,18 @@ def _content(image: Path) -> int:
 
 
 def checked_images(folder: Path) -> list[Path]:
-    files = _image_files(folder)
+    files = files_in(folder, IMAGE_SUFFIXES)
     check_count(len(files), f"{folder} has {len(files):,} JPEG, PNG, TIFF, WebP or BMP images")
     return files
 
 
-def _image_files(folder: Path) -> list[Path]:
+def files_in(folder: Path, suffixes: frozenset[str]) -> list[Path]:
     """In the order in which people count: 2.png before 10.png."""
     files = (
         file
         for file in folder.iterdir()
         # macOS leaves a hidden twin of each file on other systems' drives.
-        if file.suffix.lower() in IMAGE_SUFFIXES
-        and not file.name.startswith(".")
-        and file.is_file()
+        if file.suffix.lower() in suffixes and not file.name.startswith(".") and file.is_file()
     )
     return sorted(files, key=lambda file: (natural_key(file.stem), file.name))
 

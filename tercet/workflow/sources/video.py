@@ -9,10 +9,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from tercet.arrays import Floats
-from tercet.errors import InputError
+from tercet.errors import InputError, UnsettledError
 from tercet.io.media.frames import extract_frames
 from tercet.io.media.playback import PlaybackCopy, find_copy, make_copy
-from tercet.io.media.streams import VIDEO_SUFFIXES
+from tercet.io.media.streams import VIDEO_SUFFIXES, read_streams
 from tercet.io.media.video import fingerprint, probe
 from tercet.io.study.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of
@@ -36,6 +36,13 @@ class VideoFile(Source):
 
     def identified(self, file: Path, draft: Video) -> Video:
         length, content = probe(file).duration_s, fingerprint(file)
+        if read_streams(file).states_rate:
+            draft = replace(draft, fps=0.0)
+        elif not draft.fps:
+            question = (
+                f"{file.name} does not state its frame rate. How many frames has it a second?"
+            )
+            raise UnsettledError(question, "--fps")
         return replace(draft, name=file.stem, ordered=True, duration_s=length, fingerprint=content)
 
     def identities(self, study: Study, index: int) -> list[str]:
@@ -67,7 +74,7 @@ class VideoFile(Source):
             progress = part_of(progress, _CLIPS_SHARE, 1)
         file, folder = video_file(path, video), video_folder(path, study, index)
         part = (study.settings.rate, video.start_s, video.end_s)
-        result = extract_frames(file, folder, *part, progress, add_frames)
+        result = extract_frames(file, folder, *part, progress, add_frames, video.fps)
         if not video.complete:
             found = {"duration_s": result.duration_s, "notes": "\n".join(result.warnings)}
             store.update(
@@ -93,7 +100,12 @@ def ensure_copy(
         progress(math.nan)
     try:
         return find_copy(folder) or make_copy(
-            video_file(study_path, source), folder, source.start_s, source.end_s, progress
+            video_file(study_path, source),
+            folder,
+            source.start_s,
+            source.end_s,
+            progress,
+            source.fps,
         )
     finally:
         _making.release()

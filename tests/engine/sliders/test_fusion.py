@@ -113,3 +113,14 @@ def test_the_papers_sliders_reach_its_table(green_data, task, mean, evaldep, em)
     assert rho["mean"] == pytest.approx(mean, abs=0.001)
     assert rho["evaldep"] > evaldep - 0.02
     assert rho["em"] > em - 0.02
+
+
+@pytest.mark.parametrize("errors", [[0.7] * 5, [0.3, 0.3, 0.5, 1.5, 2.0]])
+def test_with_smooth_errors_em_follows_no_single_rater(wave, errors, rng):
+    gains = []
+    for _ in range(5):
+        smooth = [np.convolve(rng.normal(size=len(wave)), np.ones(25) / 5, "same") for _ in errors]
+        ratings = wave + wave.std() * np.array(errors)[:, None] * smooth
+        curves = fuse(ratings, wave[None], FusionSettings()).curves
+        gains.append(correlation(curves["em"], wave) - correlation(curves["evaldep"], wave))
+    assert min(gains) > (-0.02 if len(set(errors)) == 1 else 0.03)

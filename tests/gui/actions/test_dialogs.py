@@ -1,11 +1,24 @@
+import shutil
+from pathlib import Path
+
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QDoubleSpinBox,
+    QFileDialog,
+    QLineEdit,
+    QMessageBox,
+)
 
+from tercet.gui.actions.columns_dialog import ColumnsDialog
 from tercet.gui.actions.crowd_dialog import write_crowd_batch
+from tercet.gui.actions.curve_actions import add_curve
 from tercet.gui.actions.export_dialog import ExportDialog
 from tercet.gui.actions.import_dialog import ImportDialog
+from tercet.gui.widgets.dialogs import FormDialog
 from tercet.io.study.file import read_study
 from tercet.study import triplet_rows
 from tercet.workflow.sitting.session import Session
@@ -35,7 +48,7 @@ def test_the_preview_asks_where_it_must(open_window, demo_path, table, settle, q
     for _ in range(2):
         qtbot.keyClick(dialog.items, Qt.Key.Key_Down)
     settle()
-    assert [dialog.examples.item(0, cell).text() for cell in (1, 2, 3)] == ["2 s", "8 s", "4 s"]
+    assert dialog.examples.item(0, 1).text() == "2 s is more like 8 s than 4 s"
     assert not len(read_study(demo_path).answers)
     qtbot.keyClick(dialog, Qt.Key.Key_Return)
     settle()
@@ -101,3 +114,66 @@ def test_a_study_from_a_folder_of_images(open_window, demo_path, command, qtbot,
         ).question
         is not None
     )
+
+
+def test_any_table_is_imported_by_saying_what_its_columns_are(
+    open_window, demo_path, table, settle, qtbot
+):
+    window = open_window(demo_path)
+    rows = [
+        ["instructions", "", "", "", "w1"],
+        ["trial", 2.2, "[5, 9]", "j", "w1"],
+        ["trial", 7, "[1, 3]", "f", "w1"],
+    ]
+    window.open_paths([table("type,stimulus,choices,key,worker_id", rows)])
+    settle()
+    dialog = showing(window, ColumnsDialog)
+    assert dialog.roles["worker_id"].currentData() == "annotator"
+    for name, role in {
+        "stimulus": "reference",
+        "choices[0]": "left",
+        "choices[1]": "right",
+    }.items():
+        dialog.roles[name].setCurrentIndex(dialog.roles[name].findData(role))
+    dialog.action.click()
+    assert "Which option was chosen" in dialog.problem.text()
+    qtbot.keyClicks(dialog.roles["key"], "Which o")
+    dialog.action.click()
+    settle()
+    question = showing(window, FormDialog)
+    assert question.findChild(QComboBox).currentText() == "f"
+    question.action.click()
+    qtbot.wait(20)
+    settle()
+    dialog = showing(window, ImportDialog)
+    qtbot.keyClicks(dialog.items, "Seconds")
+    settle()
+    dialog.action.click()
+    settle()
+    assert triplet_rows(read_study(demo_path).answers).tolist() == [[2, 9, 5], [7, 1, 3]]
+
+
+def test_the_window_asks_for_a_missing_frame_rate_and_for_an_axis(
+    open_window, tmp_path, settle, qtbot, pick
+):
+    files = Path(__file__).parents[2] / "io" / "formats" / "other_tools"
+    (tmp_path / "day").mkdir()
+    shutil.copy(files / "07-no-frame-rate-10fps.h264", tmp_path / "day")
+    window = open_window(tmp_path / "day")
+    window.new_study_page.construct_form.name.setText("pain")
+    window.new_study_page.create_button.click()
+
+    def answer(keys):
+        settle()
+        question = showing(window, FormDialog)
+        qtbot.keyClicks(question.findChild(QDoubleSpinBox) or question.findChild(QComboBox), keys)
+        qtbot.keyClick(question, Qt.Key.Key_Return)
+        qtbot.wait(20)
+        settle()
+
+    answer("10")
+    assert window.document.study.n_items == 10
+    pick(files / "04-darma.csv")
+    add_curve(window.document)
+    answer("Control")
+    assert window.document.study.curves[0].values[3] == -450

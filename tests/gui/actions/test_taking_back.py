@@ -112,7 +112,7 @@ def test_an_import_is_undone(demo_path, command, table, open_window):
         command("import", demo_path, table("reference,nearer,farther", rows, name))
     window = open_window(demo_path)
     taking_back.undo_import(window.document)
-    assert dialog_of(window).findChild(QComboBox).currentText().startswith("b.csv: 2 answers")
+    assert dialog_of(window).findChild(QComboBox).currentText().count("b.csv: 2 answers")
     dialog_of(window).action.click()
     assert counts(demo_path) == {"unnamed": 1}
 

@@ -112,12 +112,11 @@ def test_a_file_goes_to_the_video_in_its_name(file_of):
         ("0,1\n1,2\n", "no header with a time column"),
         ("time,value\n", "no rows"),
         ("time,value\n0,\n1,\n", "no column of values"),
-        ("time,value\n0,1\n1,high\n", 'row 3, column "value"'),
-        ("time,value\n0,1\n1,inf\n", "not a number"),
+        ("time,value\n0,1\n1,high\n2,low\n", 'row 3, column "value"'),
+        ("time,value\n0,1\n1,inf\n2,inf\n", "not a number"),
         ("time,value\n1700000000,1\n", "over 48 hours"),
         ("time,value\n0,1\n1,2\n0,5\n1,6\n", "row 4.*second time"),
-        ("time,value\n0:00,1\n5,2\n", "not a time"),
-        ("rater,time,arousal,valence\na,0,1,2\n", "several of values"),
+        ("time,value\n0:00,1\n0:01,1\n5,2\n6,2\n", "not a time"),
         ("time,a,b\n0,1,(2)\n", "not a number"),
         ("time_ms;a\n0;1\n1.240;2\n", "thousands separator"),
         (PAGAN.splitlines()[0], "no values"),
@@ -126,3 +125,43 @@ def test_a_file_goes_to_the_video_in_its_name(file_of):
 def test_a_bad_file_is_refused_with_its_cause(file_of, content, cause):
     with pytest.raises(InputError, match=cause):
         read_traces(file_of(content))
+
+
+def test_a_bad_cell_is_a_gap_and_a_bad_time_is_no_row(file_of):
+    (trace,), notes = read_traces(file_of("time,value\n0,1\n1,high\nsoon,5\n2,3\n3,4\n"))
+    assert at(trace, 0, 1, 2, 3) == [1, np.nan, 3, 4]
+    assert '"soon" is not' in notes[0] and '(row 3): "high"' in notes[1]
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["time,valence,arousal\n0,1,5\n1,2,6\n", "rater,time,pain,arousal\na,0,1,5\na,1,2,6\n"],
+)
+def test_two_constructs_are_not_two_raters(file_of, content):
+    with pytest.raises(InputError, match="--column"):
+        read_placed([file_of(content)])
+    (trace,) = read_placed([file_of(content)], construct="Arousal").by_video[""]
+    assert list(trace.values) == [5, 6]
+
+
+def test_a_setting_or_a_summary_is_no_rater(file_of):
+    traces, notes = read_traces(file_of("time,a,b,scale,mean\n0,1,3,100,2\n1,2,4,100,3\n"))
+    assert ([trace.name for trace in traces], len(notes)) == (["a", "b"], 2)
+
+
+def test_pagan_with_commas_in_a_title_and_with_steps(file_of):
+    rows = "".join(
+        f"Me, Myself - 4.0,P,one,s,{k},{1000 * k},{v}\n" for k, v in enumerate([0, 1, 1, -1, 0])
+    )
+    (trace,), _ = read_traces(file_of(PAGAN.splitlines(keepends=True)[0] + rows))
+    assert (trace.video, list(trace.values)) == ("Me, Myself", [0, 1, 2, 1, 1])
+
+
+@pytest.mark.parametrize(
+    "cells", [['"1,100.5"', '"1,200"', "9.5"], ['"1.100,5"', "1.200", '"9,5"']]
+)
+def test_thousands_are_read_as_the_column_shows_them(file_of, cells):
+    (trace,), _ = read_traces(
+        file_of("time,v\n" + "".join(f"{k},{c}\n" for k, c in enumerate(cells)))
+    )
+    assert list(trace.values) == [1100.5, 1200, 9.5]

@@ -52,10 +52,13 @@ def test_the_first_accent_may_come_late(tmp_path, encoding):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("Title\ntime_s,who\n\n1,a\nsoon,b\n", 'row 5, column "time_s": "soon" is not a number'),
+        (
+            "Title\ntime_s,who\n\n1,a\nsoon,b\nlater,b\n",
+            'row 5, column "time_s": "soon" is not a number',
+        ),
         ("time_s,who\n,a\n", "row 2.*an empty cell is not a number"),
         ('time_s,who\n"1,500",a\n', "decimal comma or a thousands separator"),
-        ("time_s,who\n1,5,a\n", "row 2: it has 3 cells"),
+        ("time_s,who\n1,5,a\n", "row 2: more cells"),
         ('time_s,who\n1,a\n2,"b\n3,c\n', "row 3.*stray quotation mark"),
         ("time_s,who,Who\n1,a,b\n", "two columns called"),
         ("a,b\n1,2\n", 'no header with time_s and who. It starts with "a, b"'),

@@ -106,3 +106,23 @@ def test_a_replaced_image_never_appears_under_the_old_answers(command, tmp_path)
     (folder / "2.bmp").write_bytes(first)
     assert command("frames", study, tmp_path / "frames")[0] == 0
     assert tercet.open(study).frame(2).mean() == pytest.approx(120, abs=2)
+
+
+def test_plain_numbers_are_asked_about_once_a_video_has_gone(demo_path, command, table, make_video):
+    command("add", demo_path, make_video("next.mp4", np.zeros(9)))
+    command("remove", demo_path, "demo")
+    assert (
+        "shifted" in command("import", demo_path, table("reference,nearer,farther", [[0, 1, 2]]))[2]
+    )
+
+
+def test_answers_pass_between_a_video_and_a_study_of_its_frames(
+    demo_path, exported, command, tmp_path
+):
+    command("frames", demo_path, tmp_path / "frames")
+    command("new", images := tmp_path / "images.h5", tmp_path / "frames")
+    assert "7 new answers" in command("import", images, exported)[1]
+    command("export", images, tmp_path / "back.csv", "--format", "answers")
+    assert (
+        "Left out 7: already in the study" in command("import", demo_path, tmp_path / "back.csv")[1]
+    )

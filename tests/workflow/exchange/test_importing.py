@@ -114,16 +114,17 @@ def test_work_that_is_rejected_later_is_withdrawn(bare, table):
 @pytest.mark.parametrize(
     ("header", "rows", "message"),
     [
-        (PLAIN, [[0, 1, 2, "a"], [3, 44, 5, "a"]], 'row 3, column "nearer": "44" is outside'),
-        (PLAIN, [[0, 1, 2, "a"], [3, 4, -1, "a"]], 'row 3, column "farther": "-1" is outside'),
-        (PLAIN, [[0, 1, 2, "a"], [3, "about 4", 5, "a"]], 'row 3, column "nearer": "about 4"'),
-        (PLAIN, [[0, 1, 2, "a"], [3.5, 4, 5, "a"]], 'row 3, column "reference": "3.5"'),
+        (
+            PLAIN,
+            [[0, 1, 2, "a"], [3, 44, 5, "a"], [3, 45, 5, "a"]],
+            'row 3, column "nearer": "44" is outside',
+        ),
         (PLAIN, [[0, "", 2, "a"]], 'row 2, column "nearer": an empty cell'),
         (PLAIN, [], "no answers"),
         ("reference,nearer,annotator", [[0, 1, "a"]], 'no column "farther"'),
         ("time_s,rating", [[0, 1]], "no header with reference, nearer and farther"),
         (MTURK, [turk("a", (1, 5, 10), "maybe")], 'row 2, column "Answer.choice": "maybe"'),
-        ("head,left,right,winner", [[0, 1, 2, 3]], "neither the left nor the right"),
+        ("head,left,right,winner", [[0, 1, 2, 3]], "first=VALUE"),
         ("head,left,right,winner", [[10, 1, 2, 1]], "outside the 10 items"),
     ],
 )
@@ -134,6 +135,16 @@ def test_one_bad_file_stops_the_whole_import(bare, table, command, header, rows,
     status, _, error = command("import", path, good, table(header, rows))
     assert status and message in error and error.count("\n") == 1
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "bad", [[3, 44, 5], [3, 4, -1], [3, "about 4", 5], [3.5, 4, 5], [3, "", 5], [3, 4, 5, "a", "b"]]
+)
+def test_one_bad_row_is_left_out_and_counted(bare, table, command, bad):
+    path, rows = bare(10), [[*MEANT[0], "a"], [*bad, "a"], [*MEANT[1], "a"]]
+    said = command("import", path, table(PLAIN, rows))[1]
+    assert "eft out 1" in said and "(row 3)" in said
+    assert tercet.open(path).triplets().tolist() == MEANT
 
 
 def test_a_dry_run_and_a_full_disk_change_nothing(bare, table, command, full_disk):
@@ -153,26 +164,32 @@ def test_more_than_a_study_holds_is_refused(bare, table, command, monkeypatch, t
 
 
 @pytest.mark.parametrize(
-    ("second", "n_new"),
+    ("second", "n_new", "settled"),
     [
-        (lambda rows: rows[:100], 0),
-        (lambda rows: sorted(rows[:100]), 0),
-        (lambda rows: rows[20:40], 0),
-        (lambda rows: rows[:150], 50),
-        (lambda rows: sorted(rows[:150]), 50),
-        (lambda rows: rows[60:180], 80),
-        (lambda rows: [*rows[:50], rows[199], *rows[51:100]], 1),
-        (lambda rows: rows[:100] + rows[:1], 1),
+        (lambda rows: rows[:100], 0, True),
+        (lambda rows: sorted(rows[:100]), 0, True),
+        (lambda rows: rows[20:40], 0, False),
+        (lambda rows: rows[:150], 50, True),
+        (lambda rows: sorted(rows[:150]), 50, False),
+        (lambda rows: rows[60:180], 80, False),
+        (lambda rows: [*rows[:50], rows[199], *rows[51:100]], 1, False),
+        (lambda rows: rows[:100] + rows[:1], 1, True),
         # A later session, in which two answers happen to be given again.
-        (lambda rows: [rows[7], *rows[100:150], rows[3]], 52),
+        (lambda rows: [rows[7], *rows[100:150], rows[3]], 50, False),
     ],
 )
-def test_a_file_adds_only_what_is_new(bare, table, simulated, second, n_new):
+def test_a_file_adds_only_what_is_new_and_asks_where_that_is_unclear(
+    bare, table, simulated, second, n_new, settled
+):
     study, rows = tercet.open(bare(60)), simulated(200)
     study.import_answers(table(PLAIN, rows[:100]))
     file = table(PLAIN, second(rows), "second.csv")
-    assert study.import_answers(file)[0].n_added == n_new
-    assert study.import_answers(file)[0].n_added == 0
+    if not settled:
+        with pytest.raises(tercet.InputError, match="--repeats skip or --repeats keep"):
+            study.import_answers(file)
+    repeats = "auto" if settled else "skip"
+    assert study.import_answers(file, repeats=repeats)[0].n_added == n_new
+    assert study.import_answers(file, repeats=repeats)[0].n_added == 0
     assert len(np.unique(study.answers["id"])) == 100 + n_new
 
 
@@ -181,7 +198,13 @@ def test_among_few_items_a_new_file_is_not_taken_for_an_old_one(bare, table):
     rows = [rng.permutation(5)[:3].tolist() for _ in range(1100)]
     study = tercet.open(bare(5))
     files = table(PLAIN, rows[:1000]), table(PLAIN, rows[1000:], "second.csv")
-    assert [report.n_added for report in study.import_answers(*files, *files)] == [1000, 100, 0, 0]
+    with pytest.raises(tercet.InputError, match=r"second\.csv has 100 answers"):
+        study.import_answers(*files)
+    assert [report.n_added for report in study.import_answers(*files, repeats="keep")] == [
+        1000,
+        100,
+    ]
+    assert [report.n_added for report in study.import_answers(*files)] == [0, 0]
 
 
 def test_the_same_answer_given_twice_is_kept(bare, table):

@@ -11,7 +11,8 @@ from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
 from tercet.study import Curve, name_key
 from tercet.study.codes import code_for
-from tercet.workflow.exchange.importing import read_files, with_files
+from tercet.workflow.exchange.importing import ImportOptions, read_files, with_files
+from tercet.workflow.exchange.numbering import Numbering
 
 MARK = "zqxmark"
 
@@ -43,7 +44,7 @@ def test_packs_and_coded_files_hold_no_name_folder_or_removed_video(
         f"{MARK}.csv",
     )
     for change in (
-        ("import", sorts),
+        ("import", sorts, "--count-from", 0),
         ("rename", f"{MARK} two", f"{MARK} second"),
         ("rename", f"{MARK} four", f"{MARK} one", "--join"),
         ("exclude", f"{MARK} three"),
@@ -71,7 +72,12 @@ def test_packs_and_coded_files_hold_no_name_folder_or_removed_video(
     pack = read_study(out / "pack" / "pack.h5")
     assert code_for(pack.id, name_key(f"{MARK} one")) not in {p.code for p in pack.annotators}
     empty = replace(pack, answers=pack.answers[:0], sort_members=pack.sort_members[:0])
-    assert with_files(empty, read_files([sorts]))[0].answers["id"][0] not in pack.answers["id"]
+    assert (
+        with_files(empty, read_files([sorts]), ImportOptions(numbering=Numbering(0)))[0].answers[
+            "id"
+        ][0]
+        not in pack.answers["id"]
+    )
 
 
 def test_a_code_stays_with_its_person_and_the_key_says_whose_it_is(

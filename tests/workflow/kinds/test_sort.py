@@ -197,20 +197,23 @@ def test_a_sorts_file_may_name_its_bins_and_mix_its_rows(command, tmp_path):
     command("new", study, "--items", 6)
     rows = "a;0;Left;x a;0;up;y a;1;left;x a;5;right;x a;2;up;y a;3;down;y b;1;up;y"
     file.write_text("Sort;Item;Bin;Annotator\n" + rows.replace(" ", "\n"))
-    assert "fewer than three items (row 8)" in command("import", study, file)[1]
+    assert "too few items for one answer (row 8)" in command("import", study, file)[1]
     assert tercet.open(study).sorts() == [[[0, 1], [5]], [[0, 2], [3]]]
 
 
 @pytest.mark.parametrize(
     ("rows", "cause"),
-    [("1,0,1 1,0,2 1,2,2", "twice"), ("1,0,1 1,1, 1,2,2", "empty"), ("1,0,1 1,9,1", "outside")],
+    [
+        ("1,0,1 1,0,2 1,2,2", "twice"),
+        ("1,0,1 1,1, 1,2,2", "not answered (row 3)"),
+        ("1,0,1 1,9,1", "outside"),
+    ],
 )
-def test_a_bad_sorts_file_names_the_row_and_adds_nothing(command, tmp_path, rows, cause):
+def test_a_sort_that_a_bad_row_spoils_is_left_out(command, tmp_path, rows, cause):
     file, study = tmp_path / "sorts.csv", tmp_path / "study.h5"
     command("new", study, "--items", 6)
     file.write_text("sort,item,bin\n" + rows.replace(" ", "\n"))
-    status, _, error = command("import", study, file)
-    assert status and cause in error and "row 3" in error.lower()
+    assert cause in command("import", study, file)[1]
     assert not len(sort_answers(read_study(study).answers))
 
 

@@ -65,7 +65,7 @@ def test_evaluate_refuses_what_it_cannot_score(command, demo_path, write_table, 
     both = write_table("both.csv", time=range(60), a=demo_signal(), b=-demo_signal())
     assert "at only 0 times" in command("evaluate", late, truth_file)[2]
     assert "no frames" in command("evaluate", demo_path, late)[2]
-    assert 'columns "a", "b"' in command("evaluate", truth_file, both)[2]
+    assert "--column (a, b)" in command("evaluate", truth_file, both)[2]
     assert "-1.0000" in command("evaluate", truth_file, both, "--column", "B")[1]
 
 

@@ -43,13 +43,13 @@ def test_an_import_is_undone_for_good_but_can_be_made_again(lab, command, table,
     second = table("reference,nearer,farther,annotator", [[0, 2, 50, "v"]], "b.csv")
     command("import", lab, first, second, "--construct", "size")
     copy = older(lab)
-    assert "Imported a.csv: 2 answers" in command("info", lab)[1]
-    assert "It has: a.csv, b.csv" in command("import", lab, "c.csv", "--undo")[2]
+    assert "/a.csv: 2 answers" in command("info", lab)[1]
+    assert "/a.csv, " in command("import", lab, "c.csv", "--undo")[2]
     assert command("import", lab, first, "--undo")[1] == "Took back 2 answers.\n"
     for one, other in ((lab, copy), (copy, lab)):
-        command("merge", one, other)
+        command("merge", one, other, "--yes")
         assert counts(one) == {"ann": 8, "annann": 3, "bo": 9, "v": 1}
-        assert [each.name for each in read_study(one).imports] == ["b.csv"]
+        assert [each.name for each in read_study(one).imports] == [f"{second.parent.name}/b.csv"]
     assert "2 new answers" in command("import", lab, first, "--construct", "size")[1]
     command("merge", lab, copy)
     assert counts(lab) == {"ann": 8, "annann": 3, "bo": 10, "v": 1, "w": 1}
@@ -106,7 +106,10 @@ def test_importing_again_after_a_renaming_adds_nothing(demo_path, command, table
     others = [[*rows[0][:4], "new", "optionA"]] + [
         [k, k + 2, k + 9, "w1", f"o{k}", "optionA"] for k in range(9)
     ]
-    command("import", demo_path, table(header, [row[:width] for row in others], "other.csv"))
+    said = command(
+        "import", demo_path, table(header, [row[:width] for row in others], "other.csv")
+    )[1]
+    assert 'If this is "ann", who had that name' in said
     assert counts(demo_path) == {"ann": 30, "w1": 10}
     assert len(set(read_study(demo_path).answers["id"])) == 40
 
@@ -128,9 +131,14 @@ def test_a_deletion_asks_first_is_backed_up_and_lasts(lab, command, older, what,
         20,
     )
     assert command("remove", lab, *what, "--yes")[0] == 0
-    assert len(read_study(backups_of(lab)[1]).answers) == 20
+    for quota in range(6):
+        command("set", lab, f"quota={quota}")
+    (before,) = lab.with_suffix(".backups").glob("before-removal*")
+    assert len(read_study(before).answers) == 20
     command("merge", lab, copy)
-    assert "Taken out, as in that copy" in command("merge", copy, lab)[1]
+    assert f"deletes {said[5:]}" in command("merge", copy, lab)[1]
+    assert len(read_study(copy).answers) == 20
+    assert "Taken out, as in that copy" in command("merge", copy, lab, "--yes")[1]
     assert counts(lab) == counts(copy) == left
 
 
@@ -183,7 +191,7 @@ def test_an_erased_video_leaves_no_trace_here_or_in_a_copy_that_hears_of_it(
     assert f"{40 - len(kept)} answers that showed" in question and "20 frames" in question
     assert command("remove", demo_path, "withdrawn", "--erase", "--yes")[0] == 0
     command("merge", demo_path, copy)
-    command("merge", copy, demo_path)
+    assert "deletes all backups" in command("merge", copy, demo_path, "--yes")[1]
     for study in (demo_path, copy):
         assert read_study(study).answers.tobytes() == kept.tobytes()
         assert {read_study(each).n_items for each in backups_of(study)} == {60}
@@ -204,3 +212,24 @@ def test_sorts_keep_their_other_frames_when_a_video_is_erased(
     said = command("remove", sorted_path, "withdrawn", "--erase", "--yes")[1]
     assert "1 answer that showed" in said and "from 1 other sort" in said
     assert tercet.open(sorted_path).sorts()[-1] == [list(range(38, 48, 2)), list(range(39, 48, 2))]
+
+
+def test_a_pack_can_remove_nothing_and_learns_no_names(lab, command):
+    command("pack", lab, "zoe")
+    pack = lab.parent / "demo-zoe" / "demo-zoe.h5"
+    assert "out of a pack" in command("remove", pack, "--construct", "size", "--yes")[2]
+    assert "annann" not in command("merge", pack, lab)[1]
+    assert b"annann" not in pack.read_bytes()
+
+
+def test_of_two_files_of_one_name_the_one_meant_is_undone(demo_path, command, table, tmp_path):
+    for day in ("monday", "tuesday"):
+        (tmp_path / day).mkdir()
+        command(
+            "import",
+            demo_path,
+            table("reference,nearer,farther,annotator", [[0, 1, 2, day]], f"{day}/a.csv"),
+        )
+    assert "monday/a.csv, tuesday/a.csv" in command("import", demo_path, "a.csv", "--undo")[2]
+    command("import", demo_path, tmp_path / "monday" / "a.csv", "--undo")
+    assert counts(demo_path) == {"tuesday": 1}

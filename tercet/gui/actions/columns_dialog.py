@@ -1,0 +1,110 @@
+"""Reading files of answers, and asking what their columns are where Tercet cannot tell."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
+
+from tercet.gui.widgets.dialogs import FormDialog, settle
+from tercet.gui.widgets.parts import Table, choices, text
+from tercet.gui.widgets.progress import run_with_progress
+from tercet.io.formats.answer_files import AnswerFile, first_rows
+from tercet.io.formats.columns import column_key, to_number
+from tercet.io.formats.layouts import GIVEN
+from tercet.io.formats.roles import ROLES, Roles, numbered, shape_of
+from tercet.io.formats.table import NoHeaderError
+from tercet.workflow.exchange.importing import read_files
+
+Read = Callable[[list[AnswerFile]], object]
+
+_N_ROWS = 8
+_HOW = (
+    "Choose what each column holds, and leave the rest. For a triplet, that is the reference, the "
+    "two options and which was chosen. With no reference, the chosen one shows more."
+)
+
+
+def read_asking(
+    window: QWidget, paths: Sequence[Path], done: Read, roles: Roles | None = None
+) -> None:
+    def failed(error: Exception) -> None:
+        if isinstance(error, NoHeaderError) and not roles:
+            ask_columns(window, paths, done, error.path)
+        else:
+            settle(
+                window,
+                error,
+                lambda role, value: read_asking(
+                    window, paths, done, {**(roles or {}), role: value}
+                ),
+            )
+
+    run_with_progress(
+        window,
+        "Reading the answers",
+        lambda progress: read_files(paths, progress, [roles or {}]),
+        done,
+        failed,
+    )
+
+
+def ask_columns(window: QWidget, paths: Sequence[Path], done: Read, example: Path) -> None:
+    run_with_progress(
+        window,
+        "Reading the first rows",
+        lambda _: [first_rows(example, headed, _N_ROWS) for headed in (False, True)],
+        lambda found: ColumnsDialog(
+            window, example, found, lambda roles: read_asking(window, paths, done, roles)
+        ).open(),
+    )
+
+
+class ColumnsDialog(FormDialog):
+    """`tables` has the file's names of columns and first rows: without a header, and with one."""
+
+    def __init__(
+        self,
+        window: QWidget,
+        path: Path,
+        tables: Sequence[tuple[list[str], list[list[str]]]],
+        given: Callable[[Roles], object],
+    ) -> None:
+        self._tables, self._given = tables, given
+        self.roles: dict[str, QComboBox] = {}
+        self.headed = QCheckBox("The first row names the columns")
+        self.headed.setChecked(any(name and to_number(name) is None for name in tables[1][0]))
+        self.table = Table("The first rows", [])
+        self.table.setSelectionMode(Table.SelectionMode.NoSelection)
+        parts = text(_HOW, "muted"), self.table, self.headed
+        super().__init__(window, f"The columns of {path.name}", "Go on", self._go_on, *parts)
+        self.resize(1000, 500)
+        self.headed.toggled.connect(self._fill)
+        self._fill()
+
+    def _fill(self) -> None:
+        names, rows = self._tables[self.headed.isChecked()]
+        known = {
+            column_key(name): role
+            for role, name in GIVEN.roles(list(map(column_key, names))).items()
+        }
+        self.table.setColumnCount(len(names))
+        self.table.setHorizontalHeaderLabels(names)
+        self.table.fill([[""] * len(names), *rows])
+        self.roles = {}
+        for place, name in enumerate(names):
+            box = choices([("", "Not used"), *ROLES.items()])
+            box.setAccessibleName(f"What column {name} holds")
+            box.setMaxVisibleItems(len(ROLES) + 1)
+            box.setEnabled(bool(column_key(name)))
+            box.setCurrentIndex(max(box.findData(known.get(column_key(name))), 0))
+            self.table.setCellWidget(0, place, box)
+            self.table.setColumnWidth(place, box.sizeHint().width())
+            self.table.setRowHeight(0, box.sizeHint().height() + 8)
+            self.roles[name] = box
+
+    def _go_on(self) -> None:
+        roles = numbered(
+            (box.currentData(), name) for name, box in self.roles.items() if box.currentData()
+        )
+        shape_of(roles, ROLES.__getitem__)
+        self._given(roles)

@@ -1,0 +1,169 @@
+"""The one reader of answers: from columns whose roles are known."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from tercet.arrays import Mask
+from tercet.io.formats.answers import FileAnswers, ItemCells, LeftOut
+from tercet.io.formats.cell_meanings import UNDECIDED, chosen, moments, reasons, value_codes
+from tercet.io.formats.columns import Column, Indices, to_number, too_many
+from tercet.io.formats.layouts import Layout
+from tercet.io.formats.roles import Shape, shape_of
+from tercet.study import MAX_NAME_LENGTH, NONE, Choice, Kind, Reason, name_key
+
+
+class _Table:
+    """Columns by role, which lose their bad rows together."""
+
+    def __init__(self, columns: dict[str, Column]) -> None:
+        self.columns, self.left_out = columns, LeftOut()
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values())).codes)
+
+    def __getitem__(self, role: str) -> Column:
+        return self.columns[role]
+
+    def keep(self, which: Mask | Indices) -> None:
+        self.columns = {role: column.take(which) for role, column in self.columns.items()}
+
+    def drop(self, rows: Mask, why: str) -> None:
+        if rows.any():
+            numbers = next(iter(self.columns.values())).row_numbers[rows]
+            self.left_out[why] = np.union1d(self.left_out.get(why, numbers), numbers)
+            self.keep(~rows)
+
+    def drop_bad(self, role: str, bad: Mask, problem: str) -> None:
+        if too_many(int(bad.sum()), len(bad)):
+            self[role].tolerate(bad, problem)
+        self.drop(bad, f'"{self[role].name}" {problem}')
+
+    def beside(self, roles: Sequence[str], ending: str) -> list[str]:
+        """The same items' further columns, if the file has them all and has filled them in."""
+        found = [f"{role}_{ending}" for role in roles]
+        there = all(
+            role in self.columns and 2 * self[role].blank.sum() < len(self) for role in found
+        )
+        return found if there else []
+
+
+def read_answers(columns: dict[str, Column], layout: Layout, first: str | None) -> FileAnswers:
+    shape, table = shape_of(columns), _Table(columns)
+    blank = np.array([table[role].blank for role in shape.answer or shape.items])
+    table.drop(np.logical_and.reduce(blank), "not answered")
+    names, frames = (table.beside(shape.items, ending) for ending in ("name", "frame"))
+    in_rows = shape.kind == Kind.RANKING and len(shape.items) > 1
+    for role in () if in_rows else (*shape.items, *names, *frames):
+        table.drop_bad(role, table[role].blank, "names no item")
+    if "annotator" in table.columns:
+        long = table["annotator"].where(lambda name: len(name) > MAX_NAME_LENGTH)
+        table.drop_bad("annotator", long, "is too long for a name")
+
+    groups = levels = None
+    choice, items = np.full(len(table), Choice.LEFT, np.int8), shape.items
+    if in_rows:
+        groups, levels = _spread(table, shape, first)
+        items = items[:1]
+    elif shape.kind == Kind.ODD:
+        _put_first(table, items, _chosen(table, "odd", [items], first, decided=True))
+    elif shape.answer == ("choice",):
+        places = _chosen(table, "choice", [way[-2:] for way in (items, names) if way], first)
+        choice = np.where(places == UNDECIDED, Choice.CANT_TELL, places).astype(np.int8)
+    elif shape.answer:
+        groups, levels = _in_groups(table, shape)
+    if shape.answer != ("choice",):
+        choice = np.full(len(table), Choice.LEFT if groups is None else NONE, np.int8)
+
+    get, unknown = table.columns.get, np.full(len(table), np.nan)
+    numbers, named = [table[role] for role in items], [table[role] for role in names]
+    cells = ItemCells(numbers, counts_from=layout.counts_from)
+    taken = get("response_s") or get("response_ms")
+    status, sampler, time = get("status"), get("sampler"), get("time")
+    return FileAnswers(
+        shape.kind,
+        replace(
+            ItemCells(named, numbers) if named or layout.indices else cells,
+            study_id=_the_one(get("study")),
+            frames=[table[role] for role in frames],
+            videos=get("video"),
+        ),
+        choice,
+        shape.answer == ("choice",),
+        get("annotator"),
+        moments(time) if time else unknown,
+        taken.numbers(optional=True) / (1 if get("response_s") else 1000) if taken else unknown,
+        reasons(sampler) if sampler else np.full(len(table), Reason.IMPORTED, np.int8),
+        get("id"),
+        status.where(lambda text: text.casefold() == "rejected") if status else unknown == 0,
+        _the_one(get("construct")),
+        groups,
+        levels,
+        table.left_out,
+    )
+
+
+def _chosen(
+    table: _Table,
+    role: str,
+    ways: Sequence[Sequence[str]],
+    first: str | None,
+    decided: bool = False,
+) -> Indices:
+    """Each row's option, after the rows that name none have been left out."""
+    places = chosen(table[role], [[table[each] for each in way] for way in ways], first)
+    bad = places < 0 if decided else places == NONE
+    table.drop_bad(role, bad, "is none of the items shown")
+    return places[~bad]
+
+
+def _put_first(table: _Table, roles: Sequence[str], places: Indices) -> None:
+    cells, width = Column.interleaved([table[role] for role in roles]), len(roles)
+    order = np.argsort(np.arange(width) != places[:, None], axis=1, kind="stable")
+    for role, column in zip(roles, order.T, strict=True):
+        table.columns[role] = cells.take(np.arange(len(places)) * width + column)
+
+
+def _spread(table: _Table, shape: Shape, first: str | None) -> tuple[Indices, np.ndarray]:
+    """From a row a ranking to a row an item. Returns each one's ranking and level."""
+    width, ends = len(shape.items), np.empty((len(table), 0), np.int32)
+    for role in shape.answer:
+        before = table[role].row_numbers
+        places = _chosen(table, role, [shape.items], first, decided=True)
+        ends = np.column_stack([ends[np.isin(before, table[role].row_numbers)], places])
+    if "worst" in shape.answer:
+        table.drop(same := ends[:, 0] == ends[:, 1], "one item as both the most and the least")
+        ends = ends[~same]
+    levels = np.ones((len(table), width)) * (1 if shape.answer else np.arange(width))
+    for end, level in zip(ends.T, (0, 2), strict=False):
+        levels[np.arange(len(table)), end] = level
+    cells = Column.interleaved([table[role] for role in shape.items])
+    there = ~cells.blank  # some rankings may be shorter
+    groups = np.repeat(np.arange(len(table), dtype=np.int32), width)[there]
+    table.keep(groups)
+    table.columns[shape.items[0]] = cells.take(there)
+    return groups, levels.ravel()[there]
+
+
+def _in_groups(table: _Table, shape: Shape) -> tuple[Indices, np.ndarray]:
+    """Of a table with a row an item. Without a column for it, each person gave one answer."""
+    (role,) = shape.answer
+    if "sort" in table.columns:
+        table.drop_bad("sort", table["sort"].blank, "names no sort")
+    if role == "place":
+        table.drop_bad(role, table[role].where(lambda t: to_number(t) is None), "is not a number")
+    numbers = np.array(list(map(to_number, table[role].texts)), float)[table[role].codes]
+    if np.isnan(numbers).any():
+        numbers = -1.0 - value_codes(table[role].mapped(name_key))[0]
+    if "sort" not in table.columns:
+        return np.zeros(len(table), np.int32), numbers
+    return value_codes(table["sort"].mapped(name_key))[0], numbers
+
+
+def _the_one(column: Column | None) -> str:
+    first = next(filter(None, column.texts), "") if column else ""
+    if column:
+        other = column.where(lambda text: text not in ("", first))
+        column.refuse(other, "differs from the rows above. Import each batch from its own file")
+    return first
