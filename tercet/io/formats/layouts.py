@@ -37,7 +37,11 @@ class Layout:
     indices: bool = False  # its numbers are places in the tool's own list, from 0
 
     def lacking(self, keys: Sequence[str]) -> list[str]:
-        return [n.split()[0] for role, n in self.needs.items() if not _found({role: n}, keys)]
+        return [
+            n.split()[0].replace("#", "1")
+            for role, n in self.needs.items()
+            if not _found({role: n}, keys)
+        ]
 
     def roles(self, keys: Sequence[str]) -> dict[str, str]:
         return _found({**_COMMON, **self.needs, **self.also}, keys)

@@ -61,11 +61,15 @@ def traces_in(table: OpenTable, rows: Rows, rate: float | None = None) -> list[T
     )
     traces = []
     for (video, construct, rater), which in groups_of(whose, len(rows)):
+        if len(which) == 1 < len(rows) / 4:
+            row = rows.row_numbers[which[0]]
+            table.notes.append(f"{table.source}, row {row} is part of no series, and is left out.")
+            continue
         if time_key:
             which = _in_time_order(which, seconds, rows[time_key])
             times = seconds[which]
         else:
-            times = _row_places(rows.row_numbers[which]) / (rate or 1)
+            times = _row_places(table.source, rows.row_numbers[which]) / (rate or 1)
         traces += [
             Trace(rater or name, times, values[which], False, video, name if rated else construct)
             for name, values in series.items()
@@ -99,9 +103,14 @@ def _series(table: OpenTable, columns: Sequence[Column]) -> dict[str, Floats]:
     return series
 
 
-def _row_places(numbers: NDArray[np.int32]) -> NDArray[np.int32]:
-    """An empty row is a gap, unless all rows are that far apart."""
-    return (numbers - numbers[0]) // max(np.gcd.reduce(np.diff(numbers)), 1)
+def _row_places(source: str, numbers: NDArray[np.int32]) -> NDArray[np.intp]:
+    steps = np.diff(numbers)
+    if len(uneven := np.flatnonzero(steps > steps.min(initial=len(numbers) + 1))):
+        raise InputError(
+            f"{source}, row {numbers[uneven[0]] + 1} is empty, and with no times that may or may "
+            "not be a gap. Write NaN there, or delete the row."
+        )
+    return np.arange(len(numbers))
 
 
 def to_seconds(text: str) -> float | None:

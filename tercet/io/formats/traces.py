@@ -1,6 +1,9 @@
 """Read values over time from any file that holds them, whichever tool wrote it."""
 
 import math
+import re
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +12,7 @@ from tercet.arrays import Floats
 from tercet.errors import InputError, UnsettledError
 from tercet.io.formats import carma, label_traces, pagan, trace_table
 from tercet.io.formats.columns import to_number
-from tercet.io.formats.table import NoHeaderError, open_table
+from tercet.io.formats.table import NoHeaderError, OpenTable, open_table
 from tercet.io.formats.trace import Trace
 from tercet.progress import Progress, no_progress
 
@@ -71,8 +74,20 @@ def _read_table(
             raise UnsettledError(question, "--rate") from error
         if not 0 < rate < math.inf:
             raise InputError("The rate must be above 0 values a second.") from None
-        with open_table(path, any, "a value") as table:
-            if all(to_number(cell) is not None for cell in filter(None, table.header)):
-                table = table.without_header()
+        with open_table(path, _are_values, "values under it") as table:
+            table = _under_its_names(table)
             traces = trace_table.traces_in(table, table.read(progress=progress), rate)
     return traces, table.notes
+
+
+def _are_values(keys: Sequence[str]) -> bool:
+    return any(keys) and all(re.fullmatch(r"\d*(e\d+)?|nan?|inf(inity)?", key) for key in keys)
+
+
+def _under_its_names(table: OpenTable) -> OpenTable:
+    """Of a table that was opened at its first row of values."""
+    names = next((row for row in reversed(table.above) if any(row)), [])
+    width, table = sum(map(bool, table.header)), table.without_header()
+    if width > 1 and sum(map(bool, names)) != width:
+        raise InputError(f"{table.source} has several columns, or decimal commas, and no header.")
+    return replace(table, header=names) if sum(map(bool, names)) == width else table

@@ -165,3 +165,13 @@ def test_thousands_are_read_as_the_column_shows_them(file_of, cells):
         file_of("time,v\n" + "".join(f"{k},{c}\n" for k, c in enumerate(cells)))
     )
     assert list(trace.values) == [1100.5, 1200, 9.5]
+
+
+def test_bare_values_keep_their_places(file_of):
+    for content in ("NaN\n2\n3\n", "My truth\nin units\n\nnan\n2\n3\n"):
+        (trace,), _ = read_traces(file_of(content), rate=2)
+        assert at(trace, 0, 0.5, 1) == [np.nan, 2, 3]
+    assert [one.name for one in read_traces(file_of("a;b\n1;2\n2;1\n"), rate=1)[0]] == ["a", "b"]
+    for content, cause in {"1\n\n2\n3\n": "row 2 is empty", "0,1\n0,2\n": "decimal commas"}.items():
+        with pytest.raises(InputError, match=cause):
+            read_traces(file_of(content), rate=1)
