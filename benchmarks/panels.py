@@ -27,7 +27,7 @@ from tercet.arrays import Floats, Ints
 from tercet.engine.results.fit import Fit
 from tercet.engine.results.measures import correlation
 from tercet.engine.simulation.annotators import make_signal
-from tercet.study import Choice, Construct, Settings, Study
+from tercet.study import Choice, Construct, Kind, Question, Response, Settings, Study
 from tercet.workflow.lab.quality import assess_people
 from tercet.workflow.label import Label
 from tercet.workflow.results.labels import fit_label
@@ -50,9 +50,9 @@ LOOK_EVERY, MOST_A_FRAME, TURN = 50, 12, 5
 class InMemory:
     """Stands in for the store, since saving each answer would take most of the time."""
 
-    def __init__(self, n_items: int) -> None:
+    def __init__(self, n_items: int, task: str = "triplets") -> None:
         with TemporaryDirectory() as folder:
-            path, constructs = Path(folder) / "study.h5", [Construct("arousal")]
+            path, constructs = Path(folder) / "study.h5", [Construct("arousal", questions=task)]
             with new_study(path, [], constructs, Settings(), 0, np.inf, n_items, True) as store:
                 self.study = store.study
 
@@ -71,6 +71,15 @@ def chooses_a(view: Floats | None, items: Sequence[int], rng: np.random.Generato
         return rng.random() < 0.5
     *reference, a, b = view[list(items)] + rng.normal(0, NOISE, len(items))
     return abs(reference[0] - a) < abs(reference[0] - b) if reference else a > b
+
+
+def response_to(question: Question, view: Floats | None, rng: np.random.Generator) -> Response:
+    if question.kind != Kind.RANKING:
+        return Choice.LEFT if chooses_a(view, question.items, rng) else Choice.RIGHT
+    seen = rng.normal(0, NOISE, len(question.items)) + (
+        0 if view is None else view[list(question.items)]
+    )
+    return tuple(np.argsort(np.argsort(-seen)).tolist())
 
 
 def by_learner(views: Floats, kind: str, rng: np.random.Generator) -> Iterator[Fit]:
@@ -97,16 +106,15 @@ def in_the_app(
         session.accept(update)
         yield update.label
         for _ in range(TURN):
-            left = chooses_a(view, session.question.items, rng)
-            session.answer(Choice.LEFT if left else Choice.RIGHT)
+            session.answer(response_to(session.question, view, rng))
 
 
 def one_panel(folder: Path, clip: str, people: int, way: str, seed: int) -> list[float]:
     everyone = traces(folder, clip)
     n_items, rng = everyone.shape[1], np.random.default_rng([seed, *clip.encode()])
     views = everyone[rng.choice(len(everyone), people, replace=False)]
-    if way == "default":
-        labels = in_the_app(views, InMemory(n_items), rng)
+    if way in ("default", "rankings"):
+        labels = in_the_app(views, InMemory(n_items, way.replace("default", "triplets")), rng)
         fits = (label.fit for turn, label in enumerate(labels) if turn and turn * TURN % 50 == 0)
     else:
         fits = by_learner(views, way, rng)
@@ -121,7 +129,9 @@ def one_panel(folder: Path, clip: str, people: int, way: str, seed: int) -> list
     ]
 
 
-def one_odd_one(folder: Path, case: str, clip: str, careful: int, seed: int) -> list[float]:
+def one_odd_one(
+    folder: Path, case: str, clip: str, careful: int, seed: int, task: str
+) -> list[float]:
     """Everyone gives 100 answers, in the app."""
     rng = np.random.default_rng([seed, *clip.encode()])
     everyone = traces(folder, clip)
@@ -137,7 +147,7 @@ def one_odd_one(folder: Path, case: str, clip: str, careful: int, seed: int) -> 
         "two camps": [one, other] * (careful // 2),
         "coin tosses": [None] * careful,
     }[case]
-    store, each = InMemory(n_items), 300 if case == "two camps" else 100
+    store, each = InMemory(n_items, task), 300 if case == "two camps" else 100
     truth = np.mean([view for view in views if view is not None] or [one], axis=0)
     wrong_way = False
     for turn, live in enumerate(in_the_app(views, store, rng)):
@@ -171,7 +181,9 @@ clips_option = click.option("--clips", default="held-out", type=click.Choice(lis
 @click.argument("raters", type=FOLDER)
 @clips_option
 @click.option("--people", default=[5], multiple=True)
-@click.option("--way", default=["default"], multiple=True, help="default, triplets or pairs.")
+@click.option(
+    "--way", default=["default"], multiple=True, help="default, triplets, pairs or rankings."
+)
 @click.option("--seeds", default=8)
 def panel(raters: Path, clips: str, people: list[int], way: list[str], seeds: int) -> None:
     """People answer in turn until the label is good enough, or for 12 answers a frame."""
@@ -195,13 +207,16 @@ def panel(raters: Path, clips: str, people: list[int], way: list[str], seeds: in
 @click.argument("raters", type=FOLDER)
 @clips_option
 @click.option("--only", multiple=True, type=click.Choice(CASES))
+@click.option("--task", default="triplets")
 @click.option("--careful", default=4, help="How many people there are besides the odd one.")
 @click.option("--seeds", default=8)
-def odd_ones(raters: Path, clips: str, careful: int, only: list[str], seeds: int) -> None:
+def odd_ones(
+    raters: Path, clips: str, careful: int, only: list[str], seeds: int, task: str
+) -> None:
     """Who is flagged, and what two camps and coin tosses get."""
     for case in only or CASES:
         runs = enumerate(CLIPS[clips] * seeds)
-        jobs = [(raters, case, clip, careful, seed) for seed, clip in runs]
+        jobs = [(raters, case, clip, careful, seed, task) for seed, clip in runs]
         last, others, reliability, known, wrong, camps = in_parallel(one_odd_one, jobs)
         print(
             f"{case}: of {len(last)} runs, the last person is flagged in {last.sum():.0f}, "

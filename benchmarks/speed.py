@@ -13,6 +13,7 @@ import statistics
 import subprocess
 import sys
 import time
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,7 +22,7 @@ import click
 from benchmarks import extraction
 from benchmarks.sized_studies import SIZES, make_study
 
-PARTS = ("launch", "commands", "answering", "stalls", "fits", "ste", "extraction", "soak")
+PARTS = ("launch", "commands", "answering", "kinds", "stalls", "fits", "ste", "extraction", "soak")
 
 
 class Bench:
@@ -46,6 +47,11 @@ class Bench:
     def answering(self) -> None:
         for size in SIZES:
             _show(f"answering, {size}", _window("answer", self._study(size)))
+
+    def kinds(self) -> None:
+        for size, kind in product(("usual", "large"), ("pairs", "rankings")):
+            _seconds("questions", study := self._study(size), kind, repeats=1)
+            _show(f"answering {kind}, {size}", _window("answer", study, 100))
 
     def stalls(self) -> None:
         for size in ("usual", "large"):

@@ -24,6 +24,7 @@ from benchmarks.sized_studies import SIZES
 from tercet.gui.shell.window import MainWindow
 from tercet.gui.widgets.application import application, share_the_interpreter
 from tercet.gui.widgets.jobs import running_jobs
+from tercet.study import Kind
 
 now = time.perf_counter
 
@@ -82,7 +83,7 @@ def first_question(window: MainWindow, study: str):
     page = window.workspace.show_page("Annotate")
     page.name_form.name.setText("simulated 1")
     page.name_form.start_button.click()
-    painted = Painted(page.panel.view.pictures[-1])
+    painted = Painted(page.panel.view.pictures[0])
     wait(lambda: painted.at)
     window.activateWindow()
     return page, painted
@@ -90,6 +91,9 @@ def first_question(window: MainWindow, study: str):
 
 def press(page, truth) -> None:
     *_, a, b = items = page.panel.session.question.items
+    if page.panel.session.question.kind == Kind.RANKING:
+        QTest.keyClick(page.panel, str(truth[list(items)].argsort()[-2] + 1))
+        return
     aim = truth[items[0]] if len(items) == 3 else 1
     right = abs(truth[a] - aim) > abs(truth[b] - aim)
     choice = right != (random.random() < 0.1)
@@ -108,6 +112,9 @@ def answer(window: MainWindow, study: str, n_answers: int = 200) -> dict:
     to_question, to_plot, refitted = [], [], [0.0]
     window.document.label_changed.connect(lambda: refitted.append(now()))
     for _ in range(n_answers):
+        if (question := page.panel.session.question).kind == Kind.RANKING:
+            for place in truth[list(question.items)].argsort()[:-2]:  # the last key is timed
+                QTest.keyClick(page.panel, str(place + 1))
         due = now() + random.uniform(0.2, 0.6)
         wait(lambda due=due: now() >= due)
         press(page, truth)

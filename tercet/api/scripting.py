@@ -111,6 +111,7 @@ def simulate(
     processes: int = 0,
     annotators: int = 1,
     agreement: float | None = None,
+    kind: str = "triplets",
 ) -> Simulation:
     """Simulate studies of a built-in signal of `frames` frames, a file's, or an array's.
 
@@ -130,6 +131,7 @@ def simulate(
         seed,
         annotators,
         agreement,
+        kind,
     )
     return run_plan(plan, processes)
 

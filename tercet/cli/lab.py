@@ -19,8 +19,9 @@ from tercet.cli.printing import echo_table
 from tercet.errors import InputError
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
-from tercet.study import Study, triplet_rows
-from tercet.workflow.kinds.sentinels import lead_sentinels, with_sentinel, without_sentinels
+from tercet.study import Kind, Study
+from tercet.workflow.kinds.sentinels import with_sentinel_row, without_sentinels
+from tercet.workflow.kinds.table import KINDS, task_of
 from tercet.workflow.lab import merging
 from tercet.workflow.lab.agreement_text import TABLE_TITLE, table_rows
 from tercet.workflow.lab.findings import examine, examine_all
@@ -92,23 +93,27 @@ def annotators(study: Path, construct: str | None, codes: bool) -> None:
 
 @click.command()
 @study_argument
-@click.argument("items", nargs=3, type=int, required=False, metavar="[REFERENCE NEARER FARTHER]")
+@click.argument("items", nargs=-1, type=int, metavar="[ITEM]...")
 @construct_option
 @click.option("--clear", is_flag=True, help="Remove all your sentinels first.")
-def sentinel(
-    study: Path, items: tuple[int, int, int] | None, construct: str | None, clear: bool
-) -> None:
-    """Add a question whose right answer you know, and list them. Items count from 0."""
+def sentinel(study: Path, items: tuple[int, ...], construct: str | None, clear: bool) -> None:
+    """Add a question whose right answer you know, and list them. Items count from 0.
+
+    For triplets, give the reference, the nearer and the farther. For pairs and rankings, give the
+    items from most to least.
+    """
     with StudyStore(study) as store:
         index = store.study.construct_index(construct)
+        main = task_of(store.study.constructs[index]).main
+        kind = Kind.TRIPLET if main == Kind.SORT else main
 
         def change(records: Study) -> Study:
             records = without_sentinels(records, index) if clear else records
-            return with_sentinel(records, index, items) if items else records
+            return with_sentinel_row(records, index, kind, items) if items else records
 
-        store.update(change)
-    click.echo("reference,nearer,farther")
-    for row in triplet_rows(lead_sentinels(store.study, index)):
+        records = store.update(change)
+    click.echo("reference,nearer,farther" if kind == Kind.TRIPLET else "most,...,least")
+    for row in KINDS[kind].in_order(records, KINDS[kind].lead_sentinels(records, index)):
         click.echo(",".join(map(str, row)))
 
 

@@ -55,6 +55,7 @@ from tercet.workflow.evaluation.simulating import SIMULATION_TABLE, Simulation, 
 @click.option(
     "--questions", type=click.Choice(["active", "random"]), multiple=True, help="[default: active]"
 )
+@click.option("--kind", type=click.Choice(plans.SIMULATED_KINDS), help="[default: triplets]")
 @click.option("--repeats", type=int, help="Runs of each setting.  [default: 10]")
 @click.option(
     "--target", type=float, help="The correlation with the truth to reach.  [default: 0.95]"

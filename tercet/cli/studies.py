@@ -17,7 +17,7 @@ from tercet.study import Construct, Settings
 from tercet.words import counted
 from tercet.workflow.exchange.frames import write_frames
 from tercet.workflow.kinds.table import FREE_SORTS, TASKS, asked_by
-from tercet.workflow.results.effort import answers_to_expect, effort_in_words
+from tercet.workflow.results.effort import effort_for
 from tercet.workflow.results.summary import summarise, video_remarks
 from tercet.workflow.setup.create import abandon, new_study, with_construct, with_videos
 from tercet.workflow.sources.table import missing_videos, sources_in
@@ -121,7 +121,7 @@ def new(
         abandon(store)
         raise
     store.close()
-    effort = effort_in_words(answers_to_expect(store.study), settings, construct=wanted[0])
+    effort = effort_for(store.study, wanted[0])
     click.echo(f"Made {study} with {store.study.n_items:,} items. Each construct needs {effort}.")
 
 
@@ -190,10 +190,8 @@ def info(study: Path, as_json: bool) -> None:
         remark = _DIRECTIONS[construct["direction"]]
         if construct["questions"] == "discover":
             remark = "sorted freely (see `tercet attributes`)"
-        if expected := facts["expected_answers"]:
-            answers += (
-                f"; a label takes {effort_in_words(expected, records.settings, construct=record)}"
-            )
+        if facts["expected_answers"]:
+            answers += f"; a label takes {effort_for(records, record)}"
         if only_here := [name for name in construct["excluded"] if name not in excluded]:
             remark += f"; without {', '.join(only_here)}"
         click.echo(f"Construct {construct['name']}: {answers}; {remark}")

@@ -59,6 +59,8 @@ class Tuning(NamedTuple):
     # Questions.
     random_every: int = 4  # random questions find the folds that active ones take for granted
     neighbours: int = 8  # an answer informs items up to this far away in time
+    # How far apart in value a ranking's items may lie, as a share of all that is uncertain.
+    ranking_reach: tuple[float, float] = (0.03, 0.4)
     damping: float = 2.0  # stakes fall faster than an answer warrants, since draws lag behind
 
     # Plans, fitted to simulations with active questions.

@@ -14,6 +14,7 @@ from tercet.study.limits import (
     MAX_RANKED,
     MAX_SORT_SIZE,
     MIN_ITEMS,
+    RANKING_SIZES,
 )
 from tercet.study.records import (
     UNNAMED,

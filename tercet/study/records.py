@@ -41,6 +41,7 @@ class Settings:
     key_right: str = "Right"
     key_cant_tell: str = "Down"
     key_undo: str = "Backspace"
+    ranking_size: int = 4
     sort_size: int = 20
     sort_bins: int = 5
     sort_sentinel_share: float = 0.2
@@ -81,7 +82,7 @@ class Construct:
     high: str = ""
     instructions: str = ""
     first_name: str = ""  # once it has been renamed
-    questions: str = "triplets"  # or "sorts" or "mixed"
+    questions: str = "triplets"  # or another of workflow/kinds/table.py
     named: bool = True  # False: people sort by whatever they see
     n_attributes: int = 0  # how many to look for where it is not named; 0: as the answers suggest
     dimensions: int = 1  # of each attribute's map
@@ -159,7 +160,7 @@ class Curve:
 
 @dataclass(frozen=True)
 class Question:
-    """`items` as shown: (reference, left, right), (left, right), or the items of a sort."""
+    """`items` as shown: (reference, left, right), (left, right), or those of a sort or ranking."""
 
     construct: int
     kind: Kind
@@ -168,7 +169,7 @@ class Question:
     expected: "Response | None" = None
 
 
-Response = Choice | tuple[int, ...]  # for a sort, each item's bin
+Response = Choice | tuple[int, ...]  # for a sort or ranking, each item's bin or place
 
 
 def name_key(name: str) -> str:

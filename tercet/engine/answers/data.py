@@ -34,6 +34,7 @@ class Answers:
     weights: Floats  # (m,) 1 for an independent answer
     segments: tuple[int, ...]  # lengths of the runs of items in time order; () for no order
     named: bool = False  # whether anyone said who answered
+    unit: float = 1.0  # the weight of one answer as the caller counts them
 
     @classmethod
     def checked(
@@ -83,7 +84,8 @@ class Answers:
         pairs, source, weights = pairs_in(rows, checked_item_count(n_items), kind == "best-worst")
         if annotators is not None:
             annotators = _annotator_codes(annotators, int(source.max(initial=-1)) + 1)[source]
-        return cls.checked(pairs, n_items, annotators, None, weights, segments, code)
+        data = cls.checked(pairs, n_items, annotators, None, weights, segments, code)
+        return replace(data, unit=weights.sum() / (source[-1] + 1)) if len(data) else data
 
     def __len__(self) -> int:
         return len(self.rows)

@@ -62,3 +62,13 @@ def pairs_in(rankings: Iterable[Any], n_items: int, ends_only: bool) -> tuple[In
     if ends_only:
         places = np.where(places == sizes[row_of] - 1, 2, np.minimum(places, 1))
     return implied_pairs(sizes, items, places)
+
+
+def pairs_of(rows: Ints) -> Ints:
+    """(rankings, pairs, 2): each two items of each row, the earlier one first."""
+    return rows[:, np.column_stack(np.triu_indices(rows.shape[1], 1))]
+
+
+def worth(size: int) -> float:
+    """Of a full ranking, in pairs that share nothing."""
+    return 3 / (size + 1) * size * (size - 1) / 2

@@ -1,6 +1,7 @@
 """Uniformly random questions, without listing all of them.
 
-A question is a row that ends in A and B. With a width of 3 it starts with a reference.
+A question is a row that ends in A and B. With a width of 3 it starts with a reference. A ranking or
+a sort is a set of items, in any order.
 """
 
 import math
@@ -82,9 +83,11 @@ def reference_range(n_items: int, within: range | None) -> range:
     return range(max(within.start, 0), min(within.stop, n_items))
 
 
-def _distinct(found: Ints, drawn: Ints, allowed: Allowed | None) -> Ints:
+def _distinct(
+    found: Ints, drawn: Ints, allowed: Allowed | None, keys: Callable[[Ints], Ints] = question_keys
+) -> Ints:
     rows = np.concatenate([found, drawn if allowed is None else drawn[allowed(drawn)]])
-    _, first = np.unique(question_keys(rows), return_index=True)
+    _, first = np.unique(keys(rows), return_index=True)
     return rows[np.sort(first)]
 
 
@@ -94,3 +97,37 @@ def _every_question(references: range, n_items: int, width: int, rng: np.random.
     reference = np.repeat(np.asarray(references), len(steps))[:, None]
     options = (reference + np.tile(steps, (len(references), 1))) % n_items
     return rng.permutation(np.hstack([reference, rng.permuted(options, axis=1)]))
+
+
+def set_keys(items: Ints, sizes: Ints | None = None) -> Ints:
+    """One number for each row; or, with `sizes`, for each run of so many items."""
+    spread = (np.asarray(items).astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
+    spread = ((spread ^ (spread >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)) >> np.uint64(12)
+    if sizes is None:
+        return np.atleast_2d(spread).sum(axis=1).astype(np.int64)
+    totals = np.append(np.uint64(0), np.cumsum(spread))[np.append(0, np.cumsum(sizes))]
+    return np.diff(totals).astype(np.int64)
+
+
+def draw_sets(
+    n_items: int,
+    count: int,
+    rng: np.random.Generator,
+    allowed: Allowed | None = None,
+    within: range | None = None,
+    width: int = 4,
+) -> Ints:
+    """As `draw_uniform`, for sets. Among very few items, the very last ones may be missed."""
+    references, found = reference_range(n_items, within), np.empty((0, width), np.int64)
+    size = count + count // 8 + 8
+    for _ in range(_ROUNDS if n_items >= width and references else 0):
+        if len(found) >= count:
+            break
+        drawn = np.empty((size, width), np.int64)
+        drawn[:, 0] = rng.integers(references.start, references.stop, size)
+        for place in range(1, width):
+            drawn[:, place] = rng.integers(n_items - place, size=size)
+            for taken in np.sort(drawn[:, :place], axis=1).T:  # step over those drawn already
+                drawn[:, place] += drawn[:, place] >= taken
+        found, size = _distinct(found, drawn, allowed, set_keys), 2 * size
+    return found[: max(count, 0)]

@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tercet.arrays import Floats, Ints, Mask
-from tercet.engine.answers.data import Answers, checked_rows, generator
+from tercet.engine.answers.data import Answers, checked_rows, filled_up, generator
 from tercet.engine.answers.pair import PAIR
+from tercet.engine.answers.rankings import pairs_in
 from tercet.engine.answers.term import WIDEST
-from tercet.engine.answers.uniform import Allowed, question_keys
+from tercet.engine.answers.terms import TERMS
+from tercet.engine.answers.uniform import Allowed, question_keys, set_keys
 from tercet.engine.embeddings.fitting import fit_embedding
 from tercet.engine.fitting.cold import checked_kind
 from tercet.engine.label.choice import Chooser
@@ -21,7 +23,7 @@ from tercet.engine.results.fit import Fit
 from tercet.engine.results.method import Method
 from tercet.errors import InputError, TercetError
 from tercet.progress import Progress, no_progress
-from tercet.study import Kind
+from tercet.study import RANKING_SIZES, Kind
 
 SAMPLINGS = ("active", "uniform")
 
@@ -52,6 +54,7 @@ class Learner:
         seed: int = 0,
         *,
         kind: str = "triplets",
+        size: int = 4,
         segments: Sequence[int] | None = None,
         method: str | Method = "auto",
         sampling: str = "active",
@@ -60,46 +63,61 @@ class Learner:
             raise InputError(f"Unknown sampling {sampling!r}: choose active or uniform.")
         self._method = method if isinstance(method, Method) else Method(method)
         self._kind = checked_kind(kind, self._method)
+        self._ends_only, self._size = kind == "best-worst", size
+        if size not in RANKING_SIZES:
+            raise InputError(
+                f"A ranking's size is {RANKING_SIZES[0]} to {RANKING_SIZES[-1]}, not {size}."
+            )
         self._active = sampling == "active"
         self._data = Answers.checked([], n_items, segments=segments)
+        if self._kind == Kind.RANKING:
+            self._data = replace(
+                self._data, unit=float(pairs_in([range(size)], size, self._ends_only)[2].sum())
+            )
         self._asking, sampling_rng, self._rng = generator(seed).spawn(3)
         self._live = LiveFit(sampling_rng)
         self._posterior: Posterior | None = None
-        self._questions: dict[tuple[Kind, int | None], Questions] = {}
+        self._questions: dict[tuple[Kind, int, int | None], Questions] = {}
         self._choosers: dict[int | None, Chooser] = {}
         self._fit: Fit | None = None
         self._last_label: Floats | None = None
         # For ask and tell: questions ready, which open ones are random, and answers not yet loaded.
         self._ready: dict[int | None, list[tuple[list[int], bool]]] = {}
         self._open: dict[int, bool] = {}
-        self._told: list[tuple[int, ...]] = []
+        self._told: list[tuple[float, ...]] = []
         self._codes: dict[Hashable, int] = {}
 
     def ask(self, annotator: Hashable = None) -> tuple[int, ...]:
-        """The items of the next question: a triplet's reference, A and B, or a pair's A and B."""
+        """The items of the next question: a reference, A and B; A and B; or `size` to rank."""
         person = None if annotator is None else self._code(annotator)
         if not self._ready.get(person):
             batch = max(_BATCH, min(len(self._data) // 200, 5 * _BATCH)) // max(len(self._ready), 1)
+            batch = int(batch / self._data.unit)
             rows, random = self.propose(max(batch, _SMALLEST_BATCH), person=person)
             self._ready[person] = list(zip(rows.tolist(), random.tolist(), strict=True))
         if not self._ready[person]:
             raise TercetError(f"No question about these {self._data.n_items} items is left to ask.")
         items, is_random = self._ready[person].pop(0)
-        self._open[int(question_keys(items)[0])] = is_random
+        self._open[self._key(items)] = is_random
         return tuple(items)
 
     def tell(self, *row: int, annotator: Hashable = None) -> None:
-        """Record an answer, asked for or not: reference, nearer and farther, or more and less.
+        """Record an answer, asked for or not, as a row for `tercet.fit`. Any two items are a pair.
 
         Annotators get codes in order of appearance.
         """
         kind = checked_kind("pairs", self._method) if len(row) == PAIR.width else self._kind
-        (filled,) = checked_rows([row], self._data.n_items, kind).tolist()
-        person, key = self._code(annotator), int(question_keys(row)[0])
+        if kind == Kind.RANKING:
+            pairs, _, weights = pairs_in([row], self._data.n_items, self._ends_only)
+            rows = filled_up(pairs)
+        else:
+            rows, weights = checked_rows([row], self._data.n_items, kind), np.ones(1)
+        person, key = self._code(annotator), self._key(row)
         if key not in self._open:
             for ready in self._ready.values():
-                ready[:] = [each for each in ready if question_keys(each[0])[0] != key]
-        self._told.append((*filled, kind, person, self._open.pop(key, True)))
+                ready[:] = [each for each in ready if self._key(each[0]) != key]
+        random = self._open.pop(key, True)
+        self._told += [(*each, kind, person, random, weights[0]) for each in rows.tolist()]
 
     def load(self, data: Answers, start: ArrayLike | None = None) -> None:
         """Replace all answers. `start` is an earlier label, which makes the first refit quick."""
@@ -133,14 +151,22 @@ class Learner:
         within: range | None = None,
         person: int | None = None,
         kind: Kind | None = None,
+        size: int | None = None,
     ) -> tuple[Ints, Mask]:
         """Up to `count` new questions for the person with this code, and which are random.
 
         `allowed` filters candidate rows. Their first items come from `within`, if it is given.
         """
         self._take_told()
-        key = (self._kind if kind is None else kind, person)
-        questions = self._questions.setdefault(key, Questions(key[0], self._asking))
+        kind = self._kind if kind is None else kind
+        width = (
+            min(size or self._size, self._data.n_items)
+            if kind == Kind.RANKING
+            else TERMS[kind].width
+        )
+        questions = self._questions.setdefault(
+            (kind, width, person), Questions(kind, max(width, 2), self._asking)
+        )
         if questions.data is not self._data:
             questions.set_answered(self._data, person)
         chooser = self._chooser_for(person) if self._active and len(self._data) else None
@@ -157,12 +183,17 @@ class Learner:
     def _take_told(self) -> None:
         if not self._told:
             return
-        told, old = np.array(self._told, np.int64), self._data
+        table, old = np.array(self._told), self._data
         self._told.clear()
+        told = table[:, :-1].astype(np.int64)
         kinds, people, random = told[:, WIDEST:].T
         named = any(name is not None for name in self._codes)
         new = replace(old, rows=told[:, :WIDEST], kinds=kinds, annotators=people, named=named)
-        self._data = old.followed_by(replace(new, random=random > 0, weights=np.ones(len(told))))
+        self._data = old.followed_by(replace(new, random=random > 0, weights=table[:, -1]))
+
+    def _key(self, items: Sequence[int]) -> int:
+        keys = set_keys if self._kind == Kind.RANKING else question_keys
+        return int(keys(np.array(items, np.int64))[0])
 
     def _update(self, work: float, progress: Progress = no_progress) -> Posterior:
         start = self._resized(self._last_label) if self._method.dimensions == 1 else None

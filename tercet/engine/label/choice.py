@@ -7,6 +7,7 @@ import numpy as np
 
 from tercet.arrays import Floats, Ints
 from tercet.engine.answers.likelihood import judge
+from tercet.engine.answers.rankings import pairs_of
 from tercet.engine.answers.term import BLOCK, CHANCE, WORK_SIZE
 from tercet.engine.answers.terms import TERMS
 from tercet.engine.label.posterior import Posterior
@@ -33,25 +34,47 @@ class Chooser:
         self._at_stake = covariance**2 / self._variance * (1 + self._shared.sum(axis=1)) + 1e-9
 
     def candidates(
-        self, kind: Kind, count: int, references: range, rng: np.random.Generator
+        self, kind: Kind, width: int, count: int, references: range, rng: np.random.Generator
     ) -> Ints:
         """Questions about uncertain items, many of them built to be close calls."""
-        n_items, term = len(self._mean), TERMS[kind]
         odds = self._at_stake.cumsum()
         low = odds[references.start - 1] if references.start else 0.0
-        rows = np.searchsorted(odds, rng.uniform(0, odds[-1], (count, term.width)))
+        rows = np.searchsorted(odds, rng.uniform(0, odds[-1], (count, width)))
         rows[:, 0] = np.searchsorted(odds, rng.uniform(low, odds[references.stop - 1], count))
-        built = rows[: count // 2]
-        wanted = term.rivals(self._mean[built[:, :-1].T], rng)
-        places = np.searchsorted(self._mean[self._by_value], wanted)
-        places += rng.integers(-n_items // 30 - 1, n_items // 30 + 2, len(built))
-        built[:, -1] = self._by_value[np.clip(places, 0, n_items - 1)]
+        if kind == Kind.RANKING:
+            rows[:, 1:] = self._near_in_value(rows[:, 0], width - 1, rng)
+        else:
+            built, n_items = rows[: count // 2], len(self._mean)
+            wanted = TERMS[kind].rivals(self._mean[built[:, :-1].T], rng)
+            places = np.searchsorted(self._mean[self._by_value], wanted)
+            places += rng.integers(-n_items // 30 - 1, n_items // 30 + 2, len(built))
+            built[:, -1] = self._by_value[np.clip(places, 0, n_items - 1)]
         distinct = np.all([one != other for one, other in combinations(rows.T, 2)], axis=0)
         return rows[distinct & (rows[:, 0] >= references.start)]
 
+    def _near_in_value(self, items: Ints, count: int, rng: np.random.Generator) -> Ints:
+        """For each item, others that are uncertain, and more or less its equals."""
+        odds = self._at_stake[self._by_value].cumsum()
+        odds /= odds[-1]
+        places = np.searchsorted(self._mean[self._by_value], self._mean[items])
+        least, most = np.log(TUNING.ranking_reach)
+        reach = np.exp(rng.uniform(least, most, (len(items), 1)))
+        wanted = odds[places, None] + reach * rng.standard_normal((len(items), count))
+        mirrored = 1 - np.abs(1 - np.abs(wanted) % 2)
+        return self._by_value[np.searchsorted(odds, mirrored)]
+
     def gains(self, kind: Kind, rows: Ints) -> Floats:
         """For each question, the share of each of its items' variance that an answer removes."""
-        return _gains(int(kind), self._draws, rows, *self._noise) / self._variance[rows]
+        if kind != Kind.RANKING:
+            return _gains(int(kind), self._draws, rows, *self._noise) / self._variance[rows]
+        width = rows.shape[1]
+        pairs, places = pairs_of(rows), pairs_of(np.arange(width)[None]).ravel()
+        by_pair = self.gains(Kind.MORE, pairs.reshape(-1, 2)).reshape(len(rows), len(places))
+        gains = np.einsum("qp,pi->qi", by_pair, np.eye(width)[places]) * 3 / (width + 1)
+        # Neighbours in time tell much the same, so each counts for less beside the other.
+        lags = (rows[:, None, :] - rows[:, :, None]).clip(-_NEIGHBOURS - 1, _NEIGHBOURS + 1)
+        shared = self._shared[rows[:, :, None], (lags + _NEIGHBOURS) % self._shared.shape[1]]
+        return gains / (1 + gains) / (1 + (shared * (abs(lags) <= _NEIGHBOURS)).sum(axis=2))
 
     def scores(self, rows: Ints, gains: Floats) -> Floats:
         return np.einsum("qi,qi->q", gains, self._at_stake[rows])

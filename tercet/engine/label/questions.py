@@ -1,14 +1,24 @@
 """The stream of questions: a random share, active choice, and no repeats."""
 
 from collections import deque
+from collections.abc import Callable
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
 from tercet.arrays import Floats, Ints, Mask
 from tercet.engine.answers.data import Answers
+from tercet.engine.answers.rankings import pairs_of
 from tercet.engine.answers.terms import TERMS
-from tercet.engine.answers.uniform import Allowed, draw_uniform, question_keys, reference_range
+from tercet.engine.answers.uniform import (
+    Allowed,
+    draw_sets,
+    draw_uniform,
+    question_keys,
+    reference_range,
+    set_keys,
+)
 from tercet.engine.label.choice import Chooser
 from tercet.engine.tuning import TUNING
 from tercet.study import Kind
@@ -25,8 +35,10 @@ _REST = 3
 class Questions:
     """Remembers which questions of one kind one person was asked."""
 
-    def __init__(self, kind: Kind, rng: np.random.Generator) -> None:
-        self._kind, self._width, self._rng = kind, TERMS[kind].width, rng
+    def __init__(self, kind: Kind, width: int, rng: np.random.Generator) -> None:
+        self._kind, self._width, self._rng = kind, width, rng
+        self._ranked = kind == Kind.RANKING
+        self._keys: Callable[[Any], Ints] = set_keys if self._ranked else question_keys
         self.data: Answers | None = None
         self._answered = np.empty(0, np.int64)
         self._pending: dict[int, list[int]] = {}  # proposed and not answered, by key
@@ -38,8 +50,13 @@ class Questions:
         """With no person, whoever answered."""
         self.data, theirs = data, data.kinds == self._kind
         theirs &= person is None or data.annotators == person
-        self._answered = np.sort(question_keys(data.rows[theirs, : self._width]))
+        given = question_keys(data.rows[theirs, : TERMS[self._kind].width])
         keys = np.fromiter(self._pending, np.int64, len(self._pending))
+        if self._ranked:  # answers hold only a ranking's pairs, and at least those of its ends
+            pairs = pairs_of(np.array([*self._pending.values()], np.int64).reshape(-1, self._width))
+            told = np.isin(question_keys(pairs.reshape(-1, 2)), given).reshape(pairs.shape[:2])
+            given = np.append(self._answered, keys[told.sum(axis=1) >= 2 * self._width - 3])
+        self._answered = np.sort(given)
         for key in keys[self._among_answered(keys)].tolist():
             del self._pending[key]
 
@@ -54,13 +71,14 @@ class Questions:
         """Up to `count` new questions, and which are random. With no chooser, all are."""
 
         def askable(rows: Ints) -> Mask:
-            keys = question_keys(rows)
+            keys = self._keys(rows)
             new = ~self._among_answered(keys)
             new &= np.array([key not in self._pending for key in keys.tolist()], np.bool_)
             return new & allowed(rows) if allowed and len(rows) else new
 
         references = reference_range(n_items, within)
-        drawn = draw_uniform(n_items, 2 * count + 16, self._rng, askable, within, self._width)
+        draw = draw_sets if self._ranked else draw_uniform
+        drawn = draw(n_items, 2 * count + 16, self._rng, askable, within, self._width)
         spare = deque(drawn.tolist())
         if chooser is not None and chooser.id != self._chooser_id:
             self._chooser_id = chooser.id
@@ -80,12 +98,14 @@ class Questions:
                 row, taken = shortlist.take(resting), taken + 1
             is_random = row is None
             row = row or _take_first_without(spare, resting)
-            key = int(question_keys(row)[0])
+            key = int(self._keys(row)[0])
             if key in self._pending:
                 continue
             self._pending[key] = row
             self._recent.append(row)
             self._count += 1
+            if self._ranked:
+                row = self._rng.permutation(row).tolist()
             rows.append(row if self._rng.random() < 0.5 else [*row[:-2], row[-1], row[-2]])
             random.append(is_random and len(references) == n_items)
         return np.array(rows, np.int64).reshape(-1, self._width), np.array(random, np.bool_)
@@ -113,7 +133,7 @@ class Questions:
         wanted = _CANDIDATES * (count + 1)
         found, size = np.empty((0, self._width), np.int64), wanted
         for _ in range(_CANDIDATE_ROUNDS):
-            rows = chooser.candidates(self._kind, size, references, self._rng)
+            rows = chooser.candidates(self._kind, self._width, size, references, self._rng)
             found = np.concatenate([found, rows[askable(rows)]])
             if len(found) >= wanted // 2:
                 break

@@ -151,7 +151,9 @@ class Fit:
         if self.shapeless or not self.panel:
             return None
         labelled = float(np.isfinite(self.values).mean())
-        return more_answers(float(self.data.weights.sum()), self.precision, target, labelled)
+        return more_answers(
+            float(self.data.weights.sum()) / self.data.unit, self.precision, target, labelled
+        )
 
     def annotators_needed(self, target: float = DEFAULT_TARGET) -> int | None:
         """About how many more people it takes for the reliability to reach the target, given all

@@ -101,6 +101,15 @@ class Annotator:
         rows[chose_b, -2:] = rows[chose_b, :-3:-1]
         return rows
 
+    def rank(self, truth: ArrayLike, questions: ArrayLike, rng: np.random.Generator) -> Ints:
+        """Each row from most to least, with the same chance for any two as in a pair."""
+        rows = np.array(questions, np.int64, ndmin=2)
+        values = np.asarray(truth, float)[rows]
+        slopes = self.slope / (1 + self.growth * np.ptp(values, axis=1, keepdims=True))
+        attentive = rng.random((len(rows), 1)) >= 2 * self.lapse
+        looks = attentive * slopes * values + rng.gumbel(size=rows.shape)
+        return np.take_along_axis(rows, np.argsort(-looks), axis=1)
+
     def answer_random(self, truth: Floats, count: int, rng: np.random.Generator) -> Ints:
         """Answers to `count` different, uniformly random questions."""
         return self.answer(truth, draw_uniform(len(truth), count, rng), rng)

@@ -9,18 +9,21 @@ import numpy as np
 
 from tercet.arrays import Floats, Ints, Mask
 from tercet.engine.answers.data import Answers
-from tercet.engine.answers.uniform import draw_uniform
+from tercet.engine.answers.rankings import pairs_of
+from tercet.engine.answers.terms import TERMS
+from tercet.engine.answers.uniform import draw_sets, draw_uniform
 from tercet.engine.fitting.comparison import expected_violations
 from tercet.engine.results import measures
 from tercet.engine.results.method import Method
 from tercet.engine.simulation.annotators import Annotator, views_of
 from tercet.engine.tuning import TUNING
 from tercet.progress import Progress, part_of, step_of
-from tercet.study import Kind
+from tercet.study import Kind, Settings
 
 # The app refits after every answer. Doing so after every few percent is many times quicker.
 _BATCH_SHARE = 0.04
 _SMALLEST_BATCH = 8
+RANKED = Settings().ranking_size
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +36,7 @@ class Trial:
     seed: int
     people: int = 1  # who answer in turn
     agreement: float = 1.0
+    kind: Kind = Kind.TRIPLET
 
 
 @dataclass(frozen=True)
@@ -52,15 +56,15 @@ def run_trial(trial: Trial, progress: Progress) -> list[Outcome]:
     asking = 0.7 if trial.active else 0.0  # its rough share of the time
     views = views_of(trial.truth, trial.people, trial.agreement, rng)
     data, chances = _answered(trial, views, rng, part_of(progress, 0, asking))
-    outcomes = []
+    outcomes, each = [], math.comb(RANKED, 2) if trial.kind == Kind.RANKING else 1
     for budget, method, share in _fits(trial, part_of(progress, asking, 1)):
-        fit = fit_answers(data.subset(slice(budget)), method, trial.seed, share)
+        fit = fit_answers(data.subset(slice(budget * each)), method, trial.seed, share)
         # A frame with no value counts as the label's mean, or few answers would look good.
         known = np.isfinite(fit.values)
         values = np.where(known, fit.values, fit.values[known].mean() if known.any() else 0.0)
         mse = measures.aligned_mse(values, trial.truth)
         rho = abs(float(np.nan_to_num(measures.correlation(values, trial.truth))))
-        expected = expected_violations(chances[:budget])
+        expected = expected_violations(chances[: budget * each])
         outcomes.append(Outcome(method, budget, mse, rho, fit.violations, expected))
     return outcomes
 
@@ -83,27 +87,41 @@ def _answered(
     def answer(questions: Ints, random: Mask, people: Ints, kind: Kind) -> Answers:
         # All views end to end, so that one call serves everyone.
         offsets = people[:, None] * n_items
+        if kind == Kind.RANKING:
+            ranked = trial.annotator.rank(views.ravel(), questions + offsets, rng)
+            chances.append(
+                trial.annotator.probability(views.ravel(), pairs_of(ranked).reshape(-1, 2))
+            )
+            return data.followed_by(Answers.of_kind("rankings", ranked - offsets, n_items, people))
         chances.append(trial.annotator.probability(views.ravel(), questions + offsets))
         rows = trial.annotator.answer(views.ravel(), questions + offsets, rng) - offsets
         return data.followed_by(Answers.checked(rows, n_items, people, random, kinds=kind))
 
     if not trial.active:
-        questions, turns = draw_uniform(n_items, total, rng), np.arange(total) % trial.people
-        return answer(questions, np.ones(total, bool), turns, Kind.TRIPLET), chances[0]
+        if trial.kind == Kind.RANKING:
+            questions = draw_sets(n_items, total, rng, width=RANKED)
+        else:
+            questions = draw_uniform(n_items, total, rng, width=TERMS[trial.kind].width)
+        turns = np.arange(len(questions)) % trial.people
+        return answer(questions, np.ones(len(turns), bool), turns, trial.kind), chances[0]
     # Pairs come in between as in the app, where there are views for them to hold together.
     mixed = trial.people > 1 and all(method.name == "auto" for method in trial.methods)
-    people = itertools.cycle(range(trial.people))
-    while (before := len(data)) < total:
+    mixed &= trial.kind == Kind.TRIPLET
+    people, given = itertools.cycle(range(trial.people)), 0
+    while (before := given) < total:
         progress(before / total)
-        batch = max(_SMALLEST_BATCH, int(_BATCH_SHARE * before))
+        batch = max(
+            _SMALLEST_BATCH // (1 + (trial.kind == Kind.RANKING)), int(_BATCH_SHARE * before)
+        )
         each = max(batch // trial.people, TUNING.pair_every if mixed else 1)
         pairs = round(each / TUNING.pair_every) if mixed else 0
         for person in itertools.islice(people, math.ceil(batch / each)):
-            for kind, count in ((Kind.TRIPLET, each - pairs), (Kind.MORE, pairs)):
-                if count := min(count, total - len(data)):
+            for kind, count in ((trial.kind, each - pairs), (Kind.MORE, pairs)):
+                if count := min(count, total - given):
                     questions, random = learner.propose(count, person=person, kind=kind)
                     data = answer(questions, random, np.full(len(random), person), kind)
-        if len(data) == before:
+                    given += len(questions)
+        if given == before:
             break
         learner.load(data)
     return data, np.concatenate(chances)

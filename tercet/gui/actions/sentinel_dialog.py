@@ -11,16 +11,16 @@ from tercet.gui.document import Document
 from tercet.gui.questions.panel import view_class
 from tercet.gui.widgets.dialogs import show_error
 from tercet.gui.widgets.parts import button, column, row, text
-from tercet.study import Choice, Kind, Question, Reason
-from tercet.workflow.kinds.kind import Picker
-from tercet.workflow.kinds.sentinels import lead_sentinels, with_sentinel
-from tercet.workflow.kinds.table import KINDS
+from tercet.study import Choice, Kind, Question, Reason, Response
+from tercet.workflow.kinds.picker import Picker
+from tercet.workflow.kinds.sentinels import with_sentinel
+from tercet.workflow.kinds.table import picker_for
 from tercet.workflow.sources.table import has_pictures
 
 
 def edit_sentinels(document: Document) -> None:
     kind, study = document.task.main, document.study
-    picker = KINDS[kind].picker(study, document.construct, document.rng)
+    picker = picker_for(kind, study, document.construct, document.rng)
     question = picker.random(study, Reason.SENTINEL)
     if question is None or not has_pictures(study):
         show_error(document.window, InputError("The study has no pictures left to ask about."))
@@ -37,18 +37,20 @@ class SentinelDialog(QDialog):
         self.resize(820, 640)
         self._document, self._picker, self.question = document, picker, first
         settings = document.study.settings
-        self.view = view_class(settings, first.kind)(document)
+        self.view = view_class(first.kind)(document)
         self.view.answered.connect(self._rule)
         keys = (settings.key_left, settings.key_right, settings.key_cant_tell)
         for key, choice in zip(keys, Choice, strict=True):
             shortcut = QShortcut(QKeySequence(key), self)
             shortcut.setAutoRepeat(False)
             shortcut.activated.connect(lambda choice=choice: self.view.choose(choice))
-        self.tools = SentinelTools(document, lead_sentinels)
+        self.tools = SentinelTools(document, picker.kind.lead_sentinels)
         self.tools.undo.setShortcut(QKeySequence(settings.key_undo))
         skip, done = button("Skip: not obvious", self._next), button("Done", self.accept, "primary")
         done.setDefault(True)
         advice = "Answer only where nobody who is looking could disagree. Ten to twenty are plenty."
+        if first.kind == Kind.RANKING:
+            advice += " Only the upper half against the lower is tested."
         heading = column(
             text(document.words.heading(first)[0], "heading", centred=True),
             text(advice, "muted", centred=True),
@@ -58,11 +60,9 @@ class SentinelDialog(QDialog):
         self.setLayout(column(heading, self.view, actions, margin=16, grow=self.view))
         self.view.show_question(self.question)
 
-    def _rule(self, choice: Choice) -> None:
-        reference, left, right = self.question.items
-        items = (reference, left, right) if choice == Choice.LEFT else (reference, right, left)
-        if choice == Choice.CANT_TELL or self._document.apply(
-            lambda study: with_sentinel(study, self.question.construct, items)
+    def _rule(self, response: Response) -> None:
+        if response is Choice.CANT_TELL or self._document.apply(
+            lambda study: with_sentinel(study, self.question, response)
         ):
             self._next()
 

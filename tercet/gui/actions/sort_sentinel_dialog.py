@@ -8,7 +8,7 @@ from tercet.gui.document import Document
 from tercet.gui.questions.sorting import SortView
 from tercet.gui.widgets.parts import button, column, row, text
 from tercet.study import Question, Reason
-from tercet.workflow.kinds.kind import Picker
+from tercet.workflow.kinds.picker import Picker
 from tercet.workflow.kinds.sort_sentinels import lead_sort_sentinels, with_sort_sentinel
 
 _ADVICE = (

@@ -1,5 +1,6 @@
 """What a lead does to a whole study, from the Study page or the menu."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit
@@ -20,6 +21,7 @@ from tercet.gui.widgets.dialogs import (
     show_error,
     tell,
 )
+from tercet.gui.widgets.kind_plans import KindPlans
 from tercet.gui.widgets.parts import form, text
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.progress import Cancelled, Progress
@@ -30,6 +32,7 @@ from tercet.workflow.lab.findings import Findings, examine_all
 from tercet.workflow.lab.merging import WouldLoseError, merge
 from tercet.workflow.lab.packs import make_pack, pack_folder
 from tercet.workflow.lab.report import check_report_name, write_report
+from tercet.workflow.results.effort import answers_to_expect, seconds_for
 from tercet.workflow.setup.codes import with_codes
 from tercet.workflow.setup.create import (
     checked_name,
@@ -95,7 +98,9 @@ def edit_construct(document: Document) -> None:
         return with_task(study, index, fields.task.currentData())
 
     kept = text("The answers so far are kept, and go on counting.", "muted")
-    parts = fields, instructions, kept
+    plans = KindPlans(fields.task)
+    plans.show_times(partial(seconds_for, answers_to_expect(document.study), document.study))
+    parts = fields, plans, instructions, kept
     FormDialog(
         document.window, "Edit the construct", "Save", lambda: document.save(change), *parts
     ).open()

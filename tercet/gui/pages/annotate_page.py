@@ -20,7 +20,7 @@ from tercet.workflow.evaluation.demo import (
     demo_truth,
 )
 from tercet.workflow.evaluation.sort_demo import SIMULATED_SORTS, simulated_response
-from tercet.workflow.results.effort import answers_to_expect, effort_in_words
+from tercet.workflow.results.effort import effort_for
 from tercet.workflow.sitting.session import PREPARED_AHEAD, Session
 from tercet.workflow.sources.table import has_pictures
 
@@ -58,10 +58,10 @@ class AnnotatePage(QWidget):
         people = row(self._who, self._change, grow=self._who)
         cards = column(self.card, self.attributes_card)
         side = frame(column(cards, self.simulate_button, people, spacing=8, grow=cards))
-        self._sorting: bool | None = None
-        halves = self._halves = QSplitter(childrenCollapsible=False, handleWidth=PAGE_MARGIN)
+        halves = QSplitter(childrenCollapsible=False, handleWidth=PAGE_MARGIN)
         halves.addWidget(self._stack)
         halves.addWidget(side)
+        halves.setSizes([7600, 2400])  # the pictures need all the room that they can get
         self.setLayout(column(halves, margin=PAGE_MARGIN))
         self.panel.moved_on.connect(self._show_counts)
         self.panel.moved_on.connect(document.take_in)
@@ -111,9 +111,6 @@ class AnnotatePage(QWidget):
         construct = study.constructs[document.construct]
         self.card.setVisible(construct.named)
         self.attributes_card.setVisible(not construct.named)
-        if self._sorting != (sorting := document.task.asks(Kind.SORT)):
-            self._sorting = sorting  # twenty pictures need all the room that they can get
-            self._halves.setSizes([7600, 2400] if sorting else [6400, 3600])
         self.simulate_button.setVisible(demo_truth(study, document.construct) is not None)
         self._who.setText(f"Answering as {self._name}" if self._name else "")
         self._who.setVisible(bool(self._name))
@@ -128,7 +125,7 @@ class AnnotatePage(QWidget):
         frames = counted(study.n_items, "frame")
         if all(video.complete for video in study.videos):
             construct = study.constructs[self.document.construct]
-            effort = effort_in_words(answers_to_expect(study), study.settings, None, construct)
+            effort = effort_for(study, construct)
             form.note.setText(f"A good label for {frames} takes {effort} in all. Stop at any time.")
         elif study.n_items >= MIN_ITEMS:
             form.note.setText(f"You can start on the {frames} that are ready. The rest will join.")
@@ -154,7 +151,8 @@ class AnnotatePage(QWidget):
         if starting:
             self._start(SIMULATED_NAME)
             self._simulate_until = self.panel.session.n_mine if self.panel.session else 0
-            self._simulate_until += SIMULATED_SORTS if self._sorting else SIMULATED_ANSWERS
+            sorts = self.document.task.asks(Kind.SORT)
+            self._simulate_until += SIMULATED_SORTS if sorts else SIMULATED_ANSWERS
             self._simulation.start()
         else:
             self._simulation.stop()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -14,11 +15,12 @@ from tercet.gui.widgets.construct_form import ConstructForm
 from tercet.gui.widgets.dialogs import STUDY_FILES, choose_target, error_in_words, settle
 from tercet.gui.widgets.items_form import ItemsForm
 from tercet.gui.widgets.jobs import Job
+from tercet.gui.widgets.kind_plans import KindPlans
 from tercet.gui.widgets.parts import button, card, centred, column, form, frame, row, text
 from tercet.io.study.store import StudyStore
-from tercet.study import Settings
+from tercet.study import Settings, Study
 from tercet.words import counted, duration_in_words, listed
-from tercet.workflow.results.effort import plan_in_words
+from tercet.workflow.results.effort import plan_in_words, seconds_for
 from tercet.workflow.setup.create import new_study, unused_path
 from tercet.workflow.setup.settings import MAX_PLANNED, MAX_RATE
 
@@ -42,6 +44,7 @@ class NewStudyPage(QWidget):
         super().__init__()
         self._videos, self._durations, self._created = videos, durations, created
         self.items, self.construct_form = items, ConstructForm()
+        self.plans = KindPlans(self.construct_form.task)
         self.rate = self._number(MAX_RATE, " frames a second", value=1)
         self.rate.setMinimum(0.01)
         self.start = self._number(1e6, " s")
@@ -89,12 +92,12 @@ class NewStudyPage(QWidget):
                 items or row(self.more_button, None),
                 self._more,
             ),
-            frame(column(self.estimate, margin=12), "notice"),
+            frame(column(self.estimate, self.plans, margin=12), "notice"),
             self.problem,
             row(None, button("Back", go_back), self.create_button),
             spacing=12,
         )
-        self.setLayout(column(centred(frame(content), 600)))
+        self.setLayout(column(centred(frame(content), 680)))
         self.construct_form.task.currentIndexChanged.connect(self._estimate)
         self._estimate()
 
@@ -133,6 +136,7 @@ class NewStudyPage(QWidget):
         answers = expected_answers(count, ordered=ordered, people=settings.annotators)
         plan = plan_in_words(answers, settings, self.construct_form.construct())
         self.estimate.setText(f"{counted(count, noun)}. {plan}")
+        self.plans.show_times(partial(seconds_for, answers, Study(settings=settings)))
 
     def _estimate(self) -> None:
         if self.items:

@@ -14,7 +14,7 @@ from tercet.engine.results.method import MAX_RESTARTS
 from tercet.engine.results.planning import DEFAULT_TARGET
 from tercet.engine.tuning import TUNING
 from tercet.gui.widgets.dialogs import choose_file
-from tercet.gui.widgets.parts import choices, column, form, frame, tooltip
+from tercet.gui.widgets.parts import choices, column, form, frame, row, tooltip
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.trace import TRACE_FILES
 from tercet.study import MAX_ITEMS
@@ -59,6 +59,10 @@ class SimulationForm(QWidget):
         """`own` is a further signal to offer, such as the open study's label."""
         super().__init__()
         self.signal, self.noise, self.questions = map(_choices, (_SIGNALS, _NOISES, _QUESTIONS))
+        self.kind = choices((kind, kind.capitalize()) for kind in plans.SIMULATED_KINDS)
+        self.kind.setAccessibleName("Kind of question")
+        self.questions.setAccessibleName("How questions are chosen")
+        self.questions.setMinimumContentsLength(8)
         self._own: dict[int, Signal] = {}
         self.signal.addItem("From a file…")
         if own:
@@ -98,7 +102,7 @@ class SimulationForm(QWidget):
             ("Errors", self.noise),
             ("Noise level", self.level),
             ("Target", self.target),
-            ("Questions", self.questions),
+            ("Questions", frame(row(self.kind, self.questions, grow=self.questions))),
             ("Methods", frame(boxes)),
             ("Restarts", self.restarts),
             ("Answers", self.answers),
@@ -127,11 +131,13 @@ class SimulationForm(QWidget):
             self.target.value(),
             annotators=self.annotators.value(),
             agreement=self.agreement.value() if self.annotators.value() > 1 else None,
+            kind=self.kind.currentData(),
         )
 
     def use_paper_grid(self) -> None:
         grid = plans.PAPER_GRID
         self.annotators.setValue(1)
+        self.kind.setCurrentIndex(0)
         self.noise.setCurrentIndex(self.noise.findData("paper"))
         self.questions.setCurrentIndex(self.questions.findData("random"))
         self.answers.setText(" ".join(f"{100 * share:.5g}%" for share in grid["fractions"]))

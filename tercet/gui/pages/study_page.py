@@ -10,7 +10,7 @@ from tercet.gui.actions.media_notice import find_videos
 from tercet.gui.actions.settings_dialog import edit_settings
 from tercet.gui.document import Document
 from tercet.gui.widgets.parts import PAGE_MARGIN, Table, button, card, column, row, text, tooltip
-from tercet.workflow.results.effort import answers_to_expect, effort_in_words
+from tercet.workflow.results.effort import answers_to_expect, effort_for
 from tercet.workflow.results.summary import summarise, video_remarks
 
 _DIRECTIONS = {"set": "Set by you", "answers": "From answers", "unknown": "Unknown"}
@@ -128,7 +128,7 @@ class StudyPage(QWidget):
         )
         self.delete.setEnabled(len(study.constructs) > 1)
         current = study.constructs[self.document.construct]
-        effort = effort_in_words(answers_to_expect(study), study.settings, construct=current)
+        effort = effort_for(study, current)
         self._effort.setText(f"The selected construct needs {effort} in all.")
         self._effort.setVisible(answers_to_expect(study) > 0)
         self.constructs.selectRow(self.document.construct)

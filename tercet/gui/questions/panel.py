@@ -10,24 +10,23 @@ from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
 
 from tercet.errors import TercetError
 from tercet.gui.document import Document
-from tercet.gui.questions.choices import ClickGuard
-from tercet.gui.questions.clips import ClipsView
+from tercet.gui.questions.choices import ChoicesView, ClickGuard
+from tercet.gui.questions.ranking import RankingView
 from tercet.gui.questions.rescue import save_elsewhere
 from tercet.gui.questions.sorting import SortView
-from tercet.gui.questions.stills import StillsView
 from tercet.gui.questions.view import QuestionView
 from tercet.gui.widgets.dialogs import show_error
 from tercet.gui.widgets.parts import Message, button, column, frame, literal, row, text
-from tercet.study import Choice, Kind, Question, Reason, Response, Settings
+from tercet.study import Choice, Kind, Question, Reason, Response
 from tercet.workflow.sitting.session import Session
 from tercet.workflow.sitting.wording import Text, key_in_words
 
 # Every other kind of question is a choice between A and B.
-_OWN_VIEWS: dict[Kind, type[QuestionView]] = {Kind.SORT: SortView}
+_OWN_VIEWS: dict[Kind, type[QuestionView]] = {Kind.SORT: SortView, Kind.RANKING: RankingView}
 
 
-def view_class(settings: Settings, kind: Kind) -> type[QuestionView]:
-    return _OWN_VIEWS.get(kind, ClipsView if settings.clip_s else StillsView)
+def view_class(kind: Kind) -> type[QuestionView]:
+    return _OWN_VIEWS.get(kind, ChoicesView)
 
 
 class QuestionPanel(QWidget):
@@ -178,11 +177,11 @@ class QuestionPanel(QWidget):
         self.hint.setText(hint)
         self.hint.setVisible(bool(hint))
         for name in ("key_left", "key_cant_tell", "key_right"):
-            self._keys[name].setEnabled(view.uses_answer_keys)
-            self._buttons[name].setVisible(view.uses_answer_keys)
+            self._keys[name].setEnabled(name in view.answer_keys)
+            self._buttons[name].setVisible(name in view.answer_keys)
         self._stage.setCurrentWidget(view)
         self.setFocusProxy(view.focusProxy())  # type: ignore[arg-type]
-        if not view.uses_answer_keys:
+        if view.has_steps:
             self._buttons["key_undo"].setEnabled(True)  # it has steps of its own to take back
         if self.isVisible():
             self.setFocus()
@@ -190,7 +189,7 @@ class QuestionPanel(QWidget):
         view.show_question(question)
 
     def _view_for(self, question: Question) -> QuestionView:
-        kind = view_class(self.document.study.settings, question.kind)
+        kind = view_class(question.kind)
         if kind not in self._views:
             view = self._views[kind] = kind(self.document)
             view.answered.connect(self.submit)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 
 from PySide6.QtCore import QPoint, QRect, QSize
 
@@ -9,7 +10,8 @@ from tercet.gui.questions.sort_state import UNSORTED, SortState
 
 NUMBER_WIDTH = 30  # at the left of each bin
 
-_POOL_SHARE = 0.56
+_POOL_SHARE, _EMPTY_POOL_SHARE = 0.5, 0.04
+_EMPTY_BIN = 40  # high enough to drop on
 _GAP = 6
 _EDGE = 4  # for the ring around a picture
 
@@ -23,19 +25,20 @@ class SortLayout:
 
     @classmethod
     def of(cls, state: SortState, size: QSize, aspect: float) -> "SortLayout":
-        pool = QRect(0, 0, round(_POOL_SHARE * size.width()), size.height())
-        left, pitch = pool.width() + 2 * _GAP, (size.height() + _GAP) / state.n_bins
-        bins = [
-            QRect(left, round(number * pitch), size.width() - left, round(pitch) - _GAP)
-            for number in range(state.n_bins)
-        ]
+        # Once all are sorted, the bins take the whole board, for a last look.
+        share = _POOL_SHARE if state.unsorted else _EMPTY_POOL_SHARE
+        pool = QRect(0, 0, round(share * size.width()), size.height())
         slots = _grid(pool.adjusted(_EDGE, _EDGE, -_EDGE, -_EDGE), state.count, aspect, None)
+        board = QRect(
+            QPoint(pool.width() + 2 * _GAP, 0), QPoint(size.width() - 1, size.height() - 1)
+        )
+        bins, largest = _bins(board, [len(state.pile(n)) for n in range(state.n_bins)], aspect)
         tiles = list(slots)
         for number, box in enumerate(bins):
             pile, room = state.pile(number), box.adjusted(NUMBER_WIDTH, _GAP, -_GAP, -_GAP)
-            for place, tile in zip(pile, _grid(room, len(pile), aspect, slots[0]), strict=True):
+            for place, tile in zip(pile, _grid(room, len(pile), aspect, largest), strict=True):
                 tiles[place] = tile
-        return cls(pool, bins, slots, tiles)
+        return cls(pool, bins, slots if state.unsorted else [], tiles)
 
     def tile_at(self, point: QPoint) -> int | None:
         return next((place for place, tile in enumerate(self.tiles) if tile.contains(point)), None)
@@ -56,6 +59,27 @@ class SortLayout:
             return ahead + 3 * abs(step.x() * down + step.y() * across) if ahead > 2 else math.inf
 
         return min([place, *range(len(self.tiles))], key=cost)
+
+
+def _bins(board: QRect, piles: list[int], aspect: float) -> tuple[list[QRect], QRect]:
+    """Each as high as its pile needs, so that pictures stay large; and the pictures' size."""
+    room = board.width() - NUMBER_WIDTH
+
+    def heights(width: int) -> list[float]:
+        across = max(room // (width + _GAP), 1)
+        rows = (math.ceil(pile / across) for pile in piles)
+        return [max(count * (width / aspect + _GAP) + 2 * _GAP + 2, _EMPTY_BIN) for count in rows]
+
+    widest = min(room // 2, round(aspect * board.height() / 3))
+    width = next((w for w in range(widest, 8, -4) if sum(heights(w)) <= board.height() + _GAP), 8)
+    spare = (board.height() + _GAP - sum(heights(width))) / len(piles)
+    edges = [
+        round(edge) for edge in accumulate((each + spare for each in heights(width)), initial=0.0)
+    ]
+    bins = [
+        QRect(board.left(), top, board.width(), end - top - _GAP) for top, end in pairwise(edges)
+    ]
+    return bins, QRect(0, 0, width, 0)
 
 
 def _grid(room: QRect, count: int, aspect: float, largest: QRect | None) -> list[QRect]:

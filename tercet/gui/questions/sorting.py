@@ -35,8 +35,6 @@ class LargerView(QFrame):
     def show_item(self, document: Document, item: int) -> bool:
         """Returns whether all that it needs is on disk."""
         self.item = item
-        if not document.study.settings.clip_s:
-            return self.clip.show_file(frame_file(document.path, document.study, item))
         loaded = self.clip.load(document, item)
         self.clip.player.play()
         return loaded
@@ -54,7 +52,7 @@ class LargerView(QFrame):
 
 
 class SortView(QuestionView):
-    uses_answer_keys = False
+    answer_keys = ()
 
     def __init__(self, document: Document) -> None:
         super().__init__(document)
@@ -108,7 +106,7 @@ class SortView(QuestionView):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
-            self.larger.setGeometry(self.board.places.pool)
+            self.larger.setGeometry(0, 0, self.board.width() // 2, self.board.height())
         # Escape closes the larger view before it does anything else, such as pause.
         escape = isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape
         if not (escape and self.larger.isVisible()):

@@ -11,8 +11,8 @@ class QuestionView(QFrame):
     answered = Signal(object)  # a Response; also emitted for "can't tell"
     media_missing = Signal()
 
-    # False where the arrow keys are the view's own, as when sorting.
-    uses_answer_keys = True
+    # The settings whose keys and buttons go to `choose`. A sort needs the arrow keys for itself.
+    answer_keys: tuple[str, ...] = ("key_left", "key_cant_tell", "key_right")
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -25,6 +25,10 @@ class QuestionView(QFrame):
     def choose(self, choice: Choice) -> None:
         """An answer key or button was pressed. A view that is not ready to answer ignores it."""
         raise NotImplementedError
+
+    @property
+    def has_steps(self) -> bool:
+        return "key_left" not in self.answer_keys
 
     def undo_step(self) -> bool:
         """Take back a step within the open question, if there is one to take back."""

@@ -91,3 +91,4 @@ class Workspace(QWidget):
         self._chooser.setVisible(len(constructs) > 1)
         for index, page in enumerate(PAGES):
             self.tabs.setTabVisible(index, page.applies(self.document))
+        self.tabs.setIconSize(self.tabs.iconSize())  # Qt otherwise leaves a gap for a hidden tab

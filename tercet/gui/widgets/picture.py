@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtCore import QPointF, QRect, QSize, Qt
 from PySide6.QtGui import QImage, QImageReader, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -19,6 +19,7 @@ class Picture(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.image = self._scaled = QImage()
+        self._faded = False
 
     def show_file(self, path: Path) -> bool:
         """Returns whether the file could be read."""
@@ -28,6 +29,19 @@ class Picture(QWidget):
     def set_image(self, image: QImage) -> None:
         self.image, self._scaled = image, QImage()
         self.update()
+
+    def set_faded(self, faded: bool) -> None:
+        if faded != self._faded:
+            self._faded = faded
+            self.update()
+
+    def paint_small(self, painter: QPainter, box: QRect) -> None:
+        """A copy, somewhere else."""
+        target = QRect(
+            box.topLeft(), self.image.size().scaled(box.size(), Qt.AspectRatioMode.KeepAspectRatio)
+        )
+        target.moveCenter(box.center())
+        painter.drawImage(target, self.image if self._scaled.isNull() else self._scaled)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.image.isNull():
@@ -39,4 +53,5 @@ class Picture(QWidget):
             self._scaled.setDevicePixelRatio(ratio)
         spare = self.size() - size / ratio
         with QPainter(self) as painter:
+            painter.setOpacity(0.35 if self._faded else 1)
             painter.drawImage(QPointF(spare.width() // 2, spare.height() // 2), self._scaled)

@@ -16,7 +16,7 @@ from tercet.io.formats.csv_out import write_csv
 from tercet.io.formats.outputs import Output
 from tercet.io.study.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of
-from tercet.study import Choice, Construct, Curve, Question, Settings, Study
+from tercet.study import Choice, Construct, Curve, Kind, Question, Response, Settings, Study
 from tercet.workflow.label import Label
 from tercet.workflow.setup.create import new_study
 from tercet.workflow.sitting.live import LiveLabel
@@ -97,7 +97,11 @@ def demo_truth(study: Study, construct: int) -> Floats | None:
 
 def simulated_choice(
     question: Question, truth: Floats, rng: np.random.Generator, annotator: Annotator = STANDARD
-) -> Choice:
+) -> Response:
+    if question.kind == Kind.RANKING:
+        return tuple(
+            map(annotator.rank(truth, question.items, rng)[0].tolist().index, question.items)
+        )
     chance_of_left = annotator.probability(truth, np.array([question.items]))[0]
     return Choice.LEFT if rng.random() < chance_of_left else Choice.RIGHT
 

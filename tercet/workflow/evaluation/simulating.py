@@ -22,18 +22,19 @@ from tercet.engine.simulation.trial import Outcome, Trial, run_trial
 from tercet.io.formats.csv_out import write_csv
 from tercet.io.formats.outputs import table
 from tercet.progress import Progress, no_progress
-from tercet.study import Settings
+from tercet.study import Construct, Settings
 from tercet.words import counted
 from tercet.workflow.evaluation.method_names import method_text, method_title
 from tercet.workflow.evaluation.processes import run_here, run_in_processes
 from tercet.workflow.evaluation.simulation_plan import Noise, Plan, Signal
+from tercet.workflow.kinds.table import KINDS, TASKS
 from tercet.workflow.results.effort import effort_in_words
 
 _TELL_EVERY_S = 0.3
 _MEASURES = ("mse", "rho", "violations", "expected_violations")
 
 SIMULATION_TABLE = table(
-    "simulation", r"signal,frames,noise,level,[\w,]*,(expected_violations|agreement)"
+    "simulation", r"signal,frames,noise,level,[\w,]*,(expected_violations|kind)"
 )
 
 
@@ -60,6 +61,7 @@ class Series:
     expected_violations: Floats
     annotators: int = 1
     agreement: float = 1.0
+    kind: str = "triplets"
 
     @property
     def fractions(self) -> Floats:
@@ -72,7 +74,8 @@ class Series:
     @property
     def way(self) -> str:
         """How the label came about."""
-        return f"{self.title}, {self.questions} questions"
+        asked = "questions" if self.kind == "triplets" else self.kind
+        return f"{self.title}, {self.questions} {asked}"
 
     @property
     def measures(self) -> dict[str, Any]:
@@ -125,9 +128,11 @@ class Series:
                 f"{np.median(self.rho[:, -1]):.3f}, short of {target:g}. Try more."
             )
         or_fewer = ", or fewer" if typical <= self.answers[0] else ""
-        return (
-            f"A correlation of {target:g} takes {effort_in_words(typical, Settings())}{or_fewer}."
+        triplets = typical * KINDS[TASKS[self.kind].main].worth(Settings())
+        effort = effort_in_words(
+            int(triplets), Settings(), construct=Construct("", questions=self.kind)
         )
+        return f"A correlation of {target:g} takes {effort}{or_fewer}."
 
     def caution(self, target: float) -> str:
         """What goes with the advice."""
@@ -159,6 +164,7 @@ class Simulation:
                 **series.measures,
                 "annotators": series.annotators,
                 "agreement": series.agreement,
+                "kind": series.kind,
             }
             for name, cells in row.items():
                 columns[name] += np.broadcast_to(np.asarray(cells), series.answers.shape).tolist()
@@ -206,7 +212,9 @@ def _summed_up(plan: Plan, outcomes: dict[Run, list[Outcome]]) -> Simulation:
     for setting, rows in repeats.items():
         answers, *others = np.moveaxis(np.array(rows, float), 2, 0)
         one = Series(*setting, answers[0], *others)
-        series.append(replace(one, annotators=plan.annotators, agreement=plan.correlation))
+        series.append(
+            replace(one, annotators=plan.annotators, agreement=plan.correlation, kind=plan.kind)
+        )
     return Simulation(plan, series)
 
 
@@ -232,5 +240,6 @@ def _run(task: tuple[Plan, Run], progress: Progress) -> tuple[Run, list[Outcome]
         answer_seed,
         plan.annotators,
         plan.correlation,
+        TASKS[plan.kind].main,
     )
     return run, run_trial(trial, progress)

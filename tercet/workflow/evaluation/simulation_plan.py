@@ -18,7 +18,8 @@ from tercet.engine.simulation import annotators as simulated
 from tercet.engine.tuning import TUNING
 from tercet.errors import InputError
 from tercet.io.formats.traces import read_bare_values
-from tercet.study import MAX_ANSWERS, MAX_ITEMS
+from tercet.study import MAX_ANSWERS, MAX_ITEMS, Settings
+from tercet.workflow.kinds.table import KINDS, TASKS
 from tercet.workflow.results.trace_files import read_placed, single_series
 
 VARIED = "varied"  # the default signal: any one kind could promise too few answers
@@ -29,6 +30,7 @@ MAX_ANNOTATORS = 1000
 MAX_REPEATS = 1000
 MAX_TRIALS = 20_000
 QUESTIONS = ("active", "random")
+SIMULATED_KINDS = ("triplets", "pairs", "rankings")
 
 _VARIED_KINDS = ("plateaus", "smooth", "cuts", "peaks")
 _VARIED_PACES = (2, 3, 1)
@@ -175,6 +177,7 @@ class Plan:
     seed: int = 0
     annotators: int = 1
     agreement: float | None = None  # between two people's views; see `correlation`
+    kind: str = "triplets"
 
     def __post_init__(self) -> None:
         if not (self.signals and self.noises and self.methods and self.questions):
@@ -183,6 +186,14 @@ class Plan:
             raise InputError("Two signals have the same name.")
         if not set(self.questions) <= set(QUESTIONS):
             raise InputError(f"Questions are {' or '.join(QUESTIONS)}.")
+        if self.kind not in SIMULATED_KINDS:
+            raise InputError(f"The kind of question is one of {', '.join(SIMULATED_KINDS)}.")
+        if self.kind != "triplets" and (
+            self.fractions or {m.name for m in self.methods} != {"auto"}
+        ):
+            raise InputError(
+                f"Fractions and the published methods are for triplets, not {self.kind}."
+            )
         if any(method.dimensions > 1 for method in self.methods):
             raise InputError("A simulated signal has one dimension, and so must the methods.")
         if not 1 <= self.repeats <= MAX_REPEATS:
@@ -202,7 +213,7 @@ class Plan:
         if not all(0 < fraction <= 1 for fraction in self.fractions):
             raise InputError("A fraction of all triplets is above 0 and at most 1: 0.005 is 0.5%.")
         for signal in self.signals:
-            most = min(question_count(signal.frames), MAX_ANSWERS)
+            most = self._most(signal)
             for budget in self.budgets(signal, "random"):
                 if not 1 <= budget <= most:
                     raise InputError(
@@ -219,11 +230,17 @@ class Plan:
     def n_trials(self) -> int:
         return len(self.signals) * len(self.noises) * len(self.questions) * self.repeats
 
+    def _most(self, signal: Signal) -> int:
+        if self.kind == "rankings":
+            return min(math.comb(signal.frames, Settings().ranking_size), MAX_ANSWERS)
+        return min(question_count(signal.frames, 2 if self.kind == "pairs" else 3), MAX_ANSWERS)
+
     def budgets(self, signal: Signal, questions: str) -> tuple[int, ...]:
         every = question_count(signal.frames)
         asked = [*self.answers, *(max(int(fraction * every), 1) for fraction in self.fractions)]
         # Short videos need more answers a frame, and so do methods that know nothing of time.
         timeless = all(method.name != "auto" for method in self.methods)
         frames = max(signal.frames, 40) * (3 if timeless else 1)
-        usual = (round(each * frames) for each in _ANSWERS_A_FRAME[questions])
-        return tuple(sorted(set(asked or (min(count, every, MAX_ANSWERS) for count in usual))))
+        worth = KINDS[TASKS[self.kind].main].worth(Settings())
+        usual = (round(each * frames / worth) for each in _ANSWERS_A_FRAME[questions])
+        return tuple(sorted(set(asked or (min(count, self._most(signal)) for count in usual))))

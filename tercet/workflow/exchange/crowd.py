@@ -15,6 +15,7 @@ from tercet.progress import Progress, no_progress, part_of
 from tercet.study import Kind, Question, Reason, Study
 from tercet.workflow.exchange.frames import check_frames_folder, frame_files, write_frames
 from tercet.workflow.kinds.asked import AskedQuestions
+from tercet.workflow.kinds.table import KINDS
 from tercet.workflow.sitting.live import LiveLabel, LiveRequest, Wanted
 from tercet.workflow.sources.preparing import videos_to_prepare
 from tercet.workflow.sources.table import has_pictures
@@ -60,7 +61,12 @@ def write_batch(
     check_frames_folder(folder / IMAGES)
     progress(float("nan"))
     request = LiveRequest(
-        study, [Wanted(Kind.TRIPLET, n_questions, AskedQuestions(study, index).allowed)]
+        study,
+        [
+            Wanted(
+                Kind.TRIPLET, n_questions, AskedQuestions(KINDS[Kind.TRIPLET], study, index).allowed
+            )
+        ],
     )
     questions = LiveLabel(index).update(request, part_of(progress, 0, 0.3)).questions
     if not questions:

@@ -1,13 +1,12 @@
 """What every kind of question offers. Its texts are templates for `sitting.wording`."""
 
-from collections import deque
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
 
 from tercet.arrays import Floats, Ints, Mask
-from tercet.engine.answers.uniform import Allowed
+from tercet.engine.answers.uniform import Allowed, draw_uniform, question_keys
 from tercet.errors import InputError
 from tercet.study import (
     NONE,
@@ -20,53 +19,26 @@ from tercet.study import (
     Settings,
     Study,
     Table,
+    select,
+    triplet_rows,
 )
 from tercet.workflow.label import Label
 
 ENDS = ("Low: {low}", "High: {high}")
 FIRST_IMPRESSION = "That is all there is to it: go by your first impression."
-
-
-@dataclass(frozen=True, eq=False)
-class Turn:
-    """All that the next question may depend on."""
-
-    study: Study
-    mine: Table  # this person's answers, or in practice their practice answers
-    total: int = 0  # everyone's answers
-    label: Label | None = None
-    maps: Floats | None = None  # (attributes, items, dimensions): the label, or what was discovered
-    trusted: bool = False  # whether sentinels may rest on the maps
-
-
-class Picker:
-    """Draws one kind of question for one person. Quick, and free of compiled code."""
-
-    def __init__(self, study: Study, construct: int, rng: np.random.Generator) -> None:
-        self.construct, self.rng = construct, rng
-        self.prepared: deque[Question] = deque()  # by the engine
-        self.allowed: Allowed | None = None  # which questions the engine may prepare, if any
-
-    def next(self, turn: Turn) -> Question | None:
-        """None where there is nothing to ask."""
-        raise NotImplementedError
-
-    def known(self, turn: Turn, reason: Reason) -> Question | None:
-        """A question whose right answer is known, if there is one."""
-        return None
-
-    def random(self, study: Study, reason: Reason) -> Question | None:
-        raise NotImplementedError
+CLEAR_MARGIN_SD = 0.75
+NO_REFERENCE = 2**21 - 1  # in a row of `judgements`
 
 
 class QuestionKind:
     """As it stands, a question that is answered by choosing A or B."""
 
     code: ClassVar[Kind]
-    picker: ClassVar[type[Picker]]
     noun: ClassVar[str] = "answer"
     length: ClassVar[int] = 1  # towards a break, in quick answers
     most_practice: ClassVar[int] = 50
+    # Whether a question that anyone has had is not asked again, where there are so many.
+    once_for_all: ClassVar[bool] = False
 
     def heading(self, construct: Construct, settings: Settings) -> tuple[str, str]:
         """The question, and a hint under it."""
@@ -79,13 +51,41 @@ class QuestionKind:
         """After a practice answer."""
         raise NotImplementedError
 
+    def width(self, settings: Settings) -> int:
+        """How many items a question shows."""
+        return 3
+
     def seconds(self, settings: Settings) -> float:
         """The pace to expect before anyone has answered."""
-        return 3.0 + 3 * settings.clip_s
+        return self.width(settings) * (1 + settings.clip_s)
 
     def worth(self, settings: Settings) -> float:
         """In triplets, for a plan."""
         return 1.0
+
+    def draw(
+        self, study: Study, count: int, rng: np.random.Generator, allowed: Allowed | None = None
+    ) -> Ints:
+        """Different random questions, or fewer if they run out."""
+        return draw_uniform(study.n_items, count, rng, allowed, width=self.width(study.settings))
+
+    def keys(self, rows: Ints) -> Ints:
+        """A number for each question, however its items are laid out."""
+        return question_keys(rows)
+
+    def shown(self, study: Study, answers: Table) -> Ints:
+        """The items of each answer, as they were laid out."""
+        return shown_rows(answers)[:, -self.width(study.settings) :]
+
+    def keys_of(self, study: Study, answers: Table) -> Ints:
+        return self.keys(self.shown(study, answers))
+
+    def shuffled(self, question: Question, rng: np.random.Generator) -> Question:
+        if rng.random() < 0.5:
+            return question
+        *reference, left, right = question.items
+        expected = Choice(1 - question.expected) if isinstance(question.expected, Choice) else None
+        return replace(question, items=(*reference, right, left), expected=expected)
 
     def store(self, row: Table, question: Question, response: Response) -> Table | None:
         """Fill in an answer's row. Returns its rows for `sort_members`, if it has any."""
@@ -100,11 +100,86 @@ class QuestionKind:
         """Rows for the kind's likelihood term, the answer that each comes from, and weights."""
         raise NotImplementedError
 
+    def judgements(self, study: Study, answers: Table) -> tuple[Ints, Ints]:
+        """Choices between two that share no item, as rows of a reference, the one chosen and the
+        other; and the answer that each is from. Repeats and shared questions go by these."""
+        rows = triplet_rows(answers)
+        rows[rows[:, 0] == NONE, 0] = NO_REFERENCE
+        return rows, np.arange(len(answers))
+
+    def leads(self, values: Floats) -> Floats:
+        """For the values of each row's items: by how much A is the right answer."""
+        raise NotImplementedError
+
+    def obvious(self, label: Label | None, rows: Ints, margin_sd: float = CLEAR_MARGIN_SD) -> Ints:
+        """The side that is right by a wide margin, wherever in their bands a row's items lie.
+        NONE for every other question."""
+        sides = np.full(len(rows), NONE)
+        if label is None or not label.trusted:
+            return sides
+        labelled = rows.max(axis=1, initial=0) < len(label.values)
+        lead = self.leads(label.values[rows[labelled]])
+        slack = np.linalg.norm((label.upper - label.lower)[rows[labelled]] / 2, axis=1)
+        clear = np.abs(lead) - slack > margin_sd * np.nanstd(label.values)
+        sides[labelled] = np.where(clear, np.where(lead > 0, Choice.LEFT, Choice.RIGHT), NONE)
+        return sides
+
+    def first_obvious(self, label: Label | None, rows: Ints) -> tuple[Ints, Response] | None:
+        sides = self.obvious(label, rows)
+        return next(((rows[at], Choice(sides[at])) for at in np.flatnonzero(sides != NONE)), None)
+
+    def said_in_order(self, count: int) -> Response:
+        """The answer to items that are laid out as a plain file has them."""
+        return Choice.LEFT
+
+    def in_order(self, study: Study, answers: Table) -> list[list[int]]:
+        """Each answer's items, as a plain file has them."""
+        return triplet_rows(answers)[:, -self.width(study.settings) :].tolist()
+
     def sentinels_passed(self, study: Study, answers: Table, view: Label, maps: Floats) -> Mask:
         """For those of one person's sentinels that still count, by how that person sees things."""
-        return np.empty(0, bool)
+        borne_out = self.obvious(view, self.shown(study, answers), 0) == answers["expected"]
+        return (answers["choice"] == answers["expected"])[
+            self.still_count(study, answers, borne_out)
+        ]
+
+    def still_count(self, study: Study, sentinels: Table, borne_out: Mask) -> Mask:
+        """The lead's count until removed; Tercet's, while the person's view bears them out."""
+        by_lead, still_ruled = (
+            np.isin(self.keys_of(study, sentinels), self.keys_of(study, self.sentinels_in(rulings)))
+            for rulings in (study.rulings, study.not_retracted(study.rulings))
+        )
+        return np.where(by_lead, still_ruled, borne_out)
+
+    def among(self, answers: Table) -> Table:
+        return select(answers, answers["kind"] == self.code)
+
+    def sentinels_in(self, rulings: Table) -> Table:
+        return self.among(select(rulings, rulings["reason"] == Reason.SENTINEL))
+
+    def lead_sentinels(self, study: Study, construct: int) -> Table:
+        rulings = self.sentinels_in(study.not_retracted(study.rulings))
+        return select(rulings, rulings["construct"] == construct)
+
+
+def shown_rows(answers: Table) -> Ints:
+    """Reference, left and right of each answer."""
+    return np.column_stack([answers["reference"], answers["left"], answers["right"]]).astype(int)
 
 
 def ends_hint(construct: Construct) -> str:
     meanings = (construct.low, construct.high)
     return "     ".join(end for end, meaning in zip(ENDS, meanings, strict=True) if meaning)
+
+
+def choice_feedback(question: Question, response: Response, right_one: str) -> str:
+    said: dict[object, str] = {Choice.LEFT: "A", Choice.RIGHT: "B"}
+    if question.expected is None:
+        what = f"You chose {said[response]}" if response in said else "You could not tell"
+        return f"{what}. {FIRST_IMPRESSION}"
+    opening = "Correct" if response == question.expected else "Look again"
+    return f"{opening}: here {said[question.expected]} {right_one}."
+
+
+def ends_clause(construct: Construct) -> str:
+    return ", from {low} to {high}" if construct.low and construct.high else ""

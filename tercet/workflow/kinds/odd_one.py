@@ -4,7 +4,7 @@ import numpy as np
 
 from tercet.arrays import Floats, Ints
 from tercet.study import Choice, Kind, Study, Table, select, triplet_rows
-from tercet.workflow.kinds.kind import Picker, QuestionKind
+from tercet.workflow.kinds.kind import QuestionKind
 
 # One of three pairs beats the two others, which is a ranking with two unknown places.
 _WEIGHT = 2 / 3
@@ -23,7 +23,7 @@ def as_triplets(answers: Table) -> Table:
 
 
 class OddOne(QuestionKind):
-    code, picker = Kind.ODD, Picker
+    code = Kind.ODD
 
     def evidence(self, study: Study, answers: Table) -> tuple[Ints, Ints, Floats]:
         rows = triplet_rows(as_triplets(answers))

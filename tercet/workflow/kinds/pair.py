@@ -4,24 +4,39 @@ import numpy as np
 
 from tercet.arrays import Floats, Ints
 from tercet.engine.answers.data import filled_up
-from tercet.study import Construct, Kind, Question, Reason, Settings, Study, Table, triplet_rows
-from tercet.workflow.kinds.kind import Picker, QuestionKind, Turn, ends_hint
-from tercet.workflow.label import extremes
+from tercet.study import (
+    Construct,
+    Kind,
+    Question,
+    Reason,
+    Response,
+    Settings,
+    Study,
+    Table,
+    triplet_rows,
+)
+from tercet.workflow.kinds.kind import (
+    CLEAR_MARGIN_SD,
+    QuestionKind,
+    choice_feedback,
+    ends_clause,
+    ends_hint,
+)
+from tercet.workflow.kinds.picker import Picker, Turn
+from tercet.workflow.kinds.triplet import HOW_TO_CHOOSE
+from tercet.workflow.label import Label, extremes
 
 _WARM_UP = 8  # answers before the label has ends worth asking about
 _MOST_ABOUT_ENDS = 12  # from one person; after that, they cannot tell or disagree with the rest
 
 
 class PairPicker(Picker):
-    def __init__(self, study: Study, construct: int, rng: np.random.Generator) -> None:
-        super().__init__(study, construct, rng)
-        if study.settings.method == "auto":  # to the others, pairs give only the direction
-            self.allowed = lambda rows: np.ones(len(rows), bool)
-
-    def next(self, turn: Turn) -> Question | None:
+    def ordinary(self, turn: Turn, main: bool) -> Question | None:
+        if main:
+            return super().ordinary(turn, main)
         if turn.total < _WARM_UP:
             return None
-        return self._from_the_ends(turn) or (self.prepared.popleft() if self.prepared else None)
+        return self._from_the_ends(turn) or self.take_prepared()
 
     def _from_the_ends(self, turn: Turn) -> Question | None:
         """These settle the direction soonest."""
@@ -36,15 +51,35 @@ class PairPicker(Picker):
 
 
 class Pair(QuestionKind):
-    code, picker, most_practice = Kind.MORE, PairPicker, 0
+    code = Kind.MORE
 
     def heading(self, construct: Construct, settings: Settings) -> tuple[str, str]:
         return "Which shows more {construct}?", ends_hint(construct)
 
     def instructions(self, construct: Construct, settings: Settings) -> tuple[str, ...]:
+        if construct.questions != "pairs":
+            return (
+                "Now and then you will see only A and B. "
+                "Then choose the one with more {construct}.",
+            )
         return (
-            "Now and then you will see only A and B. Then choose the one with more {construct}.",
+            "You will see two {things}, A and B. Choose the one that shows more {construct}"
+            + ends_clause(construct)
+            + ". Ignore everything else.",
+            HOW_TO_CHOOSE,
         )
+
+    def feedback(self, question: Question, response: Response) -> str:
+        return choice_feedback(question, response, "shows more {construct}")
+
+    def width(self, settings: Settings) -> int:
+        return 2
+
+    def leads(self, values: Floats) -> Floats:
+        return values[:, 0] - values[:, 1]
+
+    def obvious(self, label: Label | None, rows: Ints, margin_sd: float = CLEAR_MARGIN_SD) -> Ints:
+        return super().obvious(label if label and label.direction_known else None, rows, margin_sd)
 
     def evidence(self, study: Study, answers: Table) -> tuple[Ints, Ints, Floats]:
         rows = filled_up(triplet_rows(answers)[:, 1:])

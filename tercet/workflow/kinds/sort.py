@@ -5,17 +5,17 @@ import numpy as np
 from tercet.arrays import Floats, Ints, Mask
 from tercet.engine.tuning import TUNING
 from tercet.study import Construct, Kind, Question, Response, Settings, Study, Table
-from tercet.workflow.kinds.kind import FIRST_IMPRESSION, QuestionKind
-from tercet.workflow.kinds.sort_picking import SortPicker
-from tercet.workflow.kinds.sort_rows import as_groups, new_members
+from tercet.workflow.kinds.kind import FIRST_IMPRESSION, NO_REFERENCE
+from tercet.workflow.kinds.set_kind import SetKind
+from tercet.workflow.kinds.sort_rows import as_groups
 from tercet.workflow.kinds.sort_sentinels import passes, sorts_passed
 from tercet.workflow.label import Label
 
 _SECONDS_PER_ITEM = 1.5
 
 
-class Sort(QuestionKind):
-    code, picker, noun = Kind.SORT, SortPicker, "sort"
+class Sort(SetKind):
+    code, noun = Kind.SORT, "sort"
     length = 7  # so that the usual break comes after 15 sorts
     most_practice = 1  # one shows how it is done
 
@@ -48,14 +48,22 @@ class Sort(QuestionKind):
             return "Right: you kept apart those that plainly differ."
         return "Look again: some that plainly differ share a bin."
 
+    def width(self, settings: Settings) -> int:
+        return settings.sort_size
+
     def seconds(self, settings: Settings) -> float:
         return settings.sort_size * (_SECONDS_PER_ITEM + settings.clip_s)
 
     def worth(self, settings: Settings) -> float:
         return TUNING.answers_per_sorted_item * settings.sort_size
 
-    def store(self, row: Table, question: Question, response: Response) -> Table:
-        return new_members(int(row["id"][0]), question, np.ravel(response).tolist())
+    def judgements(self, study: Study, answers: Table) -> tuple[Ints, Ints]:
+        """The earlier item is "chosen" where the two share a bin."""
+        one, other, source = self.apart_in_time(study, answers)
+        pairs = np.where(
+            one["bin"] == other["bin"], [one["item"], other["item"]], [other["item"], one["item"]]
+        )
+        return np.column_stack([np.full(len(source), NO_REFERENCE - 1), *pairs]), source
 
     def evidence(self, study: Study, answers: Table) -> tuple[Ints, Ints, Floats]:
         from tercet.engine.attributes.as_triplets import label_triplets

@@ -5,9 +5,9 @@ import numpy as np
 from tercet.arrays import Floats, Ints
 from tercet.engine.attributes.drawing import draw_sort, phase_start
 from tercet.study import NONE, Kind, Question, Reason, Study
-from tercet.workflow.kinds.kind import Picker, Turn
+from tercet.workflow.kinds.picker import Picker, Turn
 from tercet.workflow.kinds.sort_rows import each_sort, sort_answers, times_sorted
-from tercet.workflow.kinds.sort_sentinels import known_items, lead_sort_sentinels, opposite_groups
+from tercet.workflow.kinds.sort_sentinels import known_items, opposite_groups
 
 _BLOCK = 15  # each run of this many sorts holds its share of sentinels, at random places
 
@@ -16,24 +16,24 @@ class SortPicker(Picker):
     _followed: Floats | None = None  # the maps as they were when this phase began
     _phase = 0
 
-    def next(self, turn: Turn) -> Question | None:
-        study, sorts = turn.study, sort_answers(turn.mine)
-        if stretch := study.constructs[self.construct].focus(turn.total):
-            return self._about(study, stretch)
+    def ordinary(self, turn: Turn, main: bool) -> Question | None:
+        if stretch := turn.study.constructs[self.construct].focus(turn.total):
+            return self._about(turn.study, stretch)
+        return self._drawn(turn.study, turn.maps)
+
+    def sentinel_is_due(self, turn: Turn, chance: float) -> bool:
+        sorts = sort_answers(turn.mine)
         block = sorts[len(sorts) - len(sorts) % _BLOCK :]
         given = np.sum(block["reason"] == Reason.SENTINEL)
-        due = study.settings.sort_sentinel_share * _BLOCK - given
-        question = None
-        if self.rng.random() < due / (_BLOCK - len(block)):
-            question = self.known(turn, Reason.SENTINEL)
-        return question or self._ordinary(study, turn.maps)
+        due = turn.study.settings.sort_sentinel_share * _BLOCK - given
+        return bool(chance < due / (_BLOCK - len(block)))
 
     def known(self, turn: Turn, reason: Reason) -> Question | None:
         """The lead's if one is new to this person."""
         study, mine = turn.study, turn.mine
         asked = sort_answers(mine[mine["reason"] == reason])
         seen = {known_items(members, "expected") for members in each_sort(study, asked)}
-        ruled = each_sort(study, lead_sort_sentinels(study, self.construct))
+        ruled = each_sort(study, self.kind.lead_sentinels(study, self.construct))
         ruled = [members for members in ruled if known_items(members, "bin") not in seen]
         # Practice gives its answers away, so it leaves the lead's few sentinels while it can.
         if turn.trusted and turn.maps is not None and (reason == Reason.PRACTICE or not ruled):
@@ -53,7 +53,7 @@ class SortPicker(Picker):
         items, _ = draw_sort(np.arange(study.n_items), study.settings.sort_size, self.rng)
         return Question(self.construct, Kind.SORT, reason, tuple(items.tolist()))
 
-    def _ordinary(self, study: Study, newest: Floats | None) -> Question | None:
+    def _drawn(self, study: Study, newest: Floats | None) -> Question | None:
         settings, among = study.settings, np.arange(study.n_items)
         if settings.sort_sampling == "random" or study.n_items < 3:
             return self.random(study, Reason.RANDOM)

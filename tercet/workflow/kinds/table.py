@@ -8,15 +8,19 @@ import numpy as np
 from tercet.arrays import Ints
 from tercet.engine.tuning import TUNING
 from tercet.errors import InputError
-from tercet.study import MAX_ATTRIBUTES, Construct, Kind, Study, Table
+from tercet.study import MAX_ATTRIBUTES, NONE, Construct, Kind, Study, Table
 from tercet.workflow.kinds.kind import QuestionKind
 from tercet.workflow.kinds.odd_one import OddOne
-from tercet.workflow.kinds.pair import Pair
+from tercet.workflow.kinds.pair import Pair, PairPicker
+from tercet.workflow.kinds.picker import Picker
 from tercet.workflow.kinds.ranking import Ranking
 from tercet.workflow.kinds.sort import Sort
+from tercet.workflow.kinds.sort_picking import SortPicker
 from tercet.workflow.kinds.triplet import Triplet
+from tercet.workflow.setup.settings import check_method
 
 KINDS = {kind.code: kind for kind in (Triplet(), Pair(), Sort(), Ranking(), OddOne())}
+_OWN_PICKERS: dict[Kind, type[Picker]] = {Kind.MORE: PairPicker, Kind.SORT: SortPicker}
 FREE_SORTS = "what people see"  # the default name of a construct that is yet to be discovered
 
 
@@ -28,11 +32,12 @@ class Task:
     # Kinds that come in between, at most once in so many questions. Earlier ones go first.
     between: dict[Kind, int]
     named: bool = True
+    suits: str = ""  # for a lead who is choosing
 
     @property
     def kinds(self) -> list[QuestionKind]:
         """The main one first, and pairs last."""
-        return [KINDS[code] for code in (self.main, *sorted(self.between, reverse=True))]
+        return [KINDS[code] for code in (self.main, *sorted(self.between, key=Kind.MORE.__eq__))]
 
     def asks(self, kind: Kind) -> bool:
         return kind == self.main or kind in self.between
@@ -41,13 +46,48 @@ class Task:
 _SOME_PAIRS = {Kind.MORE: TUNING.pair_every}
 TASKS = {
     "triplets": Task(
-        "Choose which of two is more like a third", "triplets", Kind.TRIPLET, _SOME_PAIRS
+        "Choose which of two is more like a third",
+        "triplets",
+        Kind.TRIPLET,
+        _SOME_PAIRS,
+        suits="The published method. Best at how high rare peaks are.",
     ),
-    "sorts": Task("Sort frames into bins", "sorts", Kind.SORT, {Kind.MORE: 2}),
+    "pairs": Task(
+        "Choose which of two shows more",
+        "pairs",
+        Kind.MORE,
+        {},
+        suits="The easiest to explain and to answer.",
+    ),
+    "rankings": Task(
+        "Put a few in order, from least to most",
+        "rankings",
+        Kind.RANKING,
+        {},
+        suits="The least looking, so best with clips. Can flatten rare peaks.",
+    ),
+    "sorts": Task(
+        "Sort frames into bins",
+        "sorts",
+        Kind.SORT,
+        {Kind.MORE: 2},
+        suits="For stills that can be taken in at a glance.",
+    ),
+    "rankings+triplets": Task(
+        "Rankings, with some triplets", "rankings+triplets", Kind.RANKING, {Kind.TRIPLET: 3}
+    ),
     # The two kinds then take about equally long.
-    "mixed": Task("Both kinds in turn", "mixed", Kind.TRIPLET, _SOME_PAIRS | {Kind.SORT: 12}),
+    "mixed": Task(
+        "Triplets, with some sorts", "mixed", Kind.TRIPLET, _SOME_PAIRS | {Kind.SORT: 12}
+    ),
     "discover": Task("Sort freely, to discover what people see", "sorts", Kind.SORT, {}, False),
 }
+
+
+def picker_for(
+    kind: Kind, study: Study, construct: int, rng: np.random.Generator, person: int = NONE
+) -> Picker:
+    return _OWN_PICKERS.get(kind, Picker)(KINDS[kind], study, construct, rng, person)
 
 
 def task_name(construct: Construct) -> str:
@@ -90,4 +130,4 @@ def with_task(
     if new.dimensions not in (1, 2):
         raise InputError("An attribute has 1 dimension (a curve) or 2 (a map).")
     changes = {name: value for name, value in vars(new).items() if value != vars(old)[name]}
-    return study.with_construct_changed(index, **changes) if changes else study
+    return check_method(study.with_construct_changed(index, **changes)) if changes else study

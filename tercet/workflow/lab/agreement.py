@@ -11,9 +11,9 @@ from tercet.engine.results.method import Method
 from tercet.engine.results.panel import Estimate, stepped_up
 from tercet.engine.results.quality import Tally, krippendorff_alpha, pairwise_agreement
 from tercet.progress import Progress, no_progress, part_of
-from tercet.study import Kind, Reason, Study, select, triplet_rows
+from tercet.study import Reason, Study, select
 from tercet.workflow.label import Label
-from tercet.workflow.results.evidence import evidence_of
+from tercet.workflow.results.evidence import evidence_of, judgements_in
 
 LEAST_ANSWERS = 20  # from one person, for any figure about them
 MOST_TABLED = 12
@@ -48,8 +48,11 @@ def between_people(study: Study, label: Label) -> Between:
     answers = study.evidence(label.construct)
     # Other tools do not say why they asked, so any question of theirs may have been shared.
     shared = np.isin(answers["reason"], (Reason.SHARED, Reason.IMPORTED))
-    answers = select(answers, shared & (answers["kind"] == Kind.TRIPLET))
-    given = triplet_rows(answers), answers["annotator"].astype(np.int64)
+    # Kinds differ in what chance would give, so only the commonest counts.
+    commonest = np.bincount(answers["kind"][shared], minlength=1).argmax()
+    answers = select(answers, shared & (answers["kind"] == commonest))
+    rows, source, _ = judgements_in(study, answers)
+    given = rows, answers["annotator"][source].astype(np.int64)
     (alpha, n_shared), alike = krippendorff_alpha(*given), pairwise_agreement(*given)
     panel, data = label.fit.panel, label.fit.data
     unknown = Between(Estimate(), Estimate(), math.nan, [], [], n_shared, alpha, alike)

@@ -111,28 +111,35 @@ def _answers(study: Study, used: Table, given: Table) -> str:
     triplets = select(used, used["kind"] == Kind.TRIPLET)
     parts = []
     if len(triplets):
-        counts = ((np.sum(triplets["reason"] == why), words) for why, words in _ORIGINS.items())
-        origins = ", ".join(f"{count:,} {words}" for count, words in counts if count)
         parts.append(
             f"{counted(len(triplets), 'judgement')} of which of two items was more like a "
-            f"reference ({origins})"
+            f"reference ({_origins(triplets)})"
         )
-    if n_pairs := int(np.sum(used["kind"] == Kind.MORE)):
-        parts.append(f"{counted(n_pairs, 'judgement')} of which of two items showed more")
+    if len(pairs := select(used, used["kind"] == Kind.MORE)):
+        how = "" if len(pairs) < len(triplets) else f" ({_origins(pairs)})"
+        parts.append(f"{counted(len(pairs), 'judgement')} of which of two items showed more{how}")
     if n_sorts := int(np.sum(used["kind"] == Kind.SORT)):
         parts.append(f"{counted(n_sorts, 'sort')} of items into bins")
     if n_odd := int(np.sum(used["kind"] == Kind.ODD)):
         parts.append(f"{counted(n_odd, 'judgement')} of which of three items was the odd one out")
-    members, sizes = study.members_of(select(used, used["kind"] == Kind.RANKING))
+    members, sizes = study.members_of(rankings := select(used, used["kind"] == Kind.RANKING))
     if len(sizes):
         full = members["bin"].sum() == np.sum(sizes * (sizes - 1) // 2)
         noun = "ranking" if full else "full or partial ranking"
-        parts.append(f"{counted(len(sizes), noun)} of {_range_of(sizes)} items")
+        parts.append(
+            f"{counted(len(sizes), noun)} of {_range_of(sizes)} items ({_origins(rankings)})"
+        )
     people = counted(len(np.unique(used["annotator"])), "annotator")
     sentence = f"The label rests on {' and '.join(parts)}, from {people}."
     if unsure := int(np.sum(given["choice"] == Choice.CANT_TELL)):
         sentence += f" We left out {counted(unsure, 'answer')} of “can't tell”."
     return sentence
+
+
+def _origins(answers: Table) -> str:
+    reasons = np.where(answers["reason"] == Reason.DIRECTION, Reason.ACTIVE, answers["reason"])
+    counts = ((np.sum(reasons == why), words) for why, words in _ORIGINS.items())
+    return ", ".join(f"{count:,} {words}" for count, words in counts if count)
 
 
 def _checks(study: Study, given: Table, people: list[Person]) -> str:
@@ -160,6 +167,10 @@ def _model(study: Study, label: Label) -> str:
         if any(video.ordered for video in study.videos):
             model += " and a prior over time within each video whose strength was learnt from them"
     sentences = [f"One value per item was fitted by {model}."]
+    if Kind.RANKING in fit.data.kinds:
+        sentences.append(
+            "Rankings entered as their pairs, weighted for the noise that those share."
+        )
     if fit.panel and len(fit.panel.people) > 1:
         sentences.append(
             "Each annotator had a view of their own around a shared one, and the label is the "

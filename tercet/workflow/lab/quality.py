@@ -9,13 +9,11 @@ from tercet.arrays import Floats
 from tercet.engine.answers.uniform import question_keys
 from tercet.engine.results.measures import contrasts
 from tercet.engine.results.quality import Tally, success_curve, tally
-from tercet.study import NONE, Choice, Kind, Reason, Study, Table, select, triplet_rows
-from tercet.workflow.kinds.asked import shown_rows
-from tercet.workflow.kinds.sentinels import side_beyond_doubt
+from tercet.study import NONE, Choice, Kind, Reason, Study, Table, select
 from tercet.workflow.kinds.table import by_kind
 from tercet.workflow.label import Label
 from tercet.workflow.results.attributes import Attributes
-from tercet.workflow.results.evidence import implied_by
+from tercet.workflow.results.evidence import implied_by, judgements_in
 
 # A careful person slips now and then, so a flag needs more than a slip or two.
 LEAST_MISSED_SENTINELS = 3
@@ -82,9 +80,8 @@ def _assess(
     study: Study, label: Label, attributes: Attributes | None, annotator: int, answers: Table
 ) -> Person:
     person, times = study.annotators[annotator], answers["response_s"]
-    decided = select(
-        answers, (answers["kind"] == Kind.TRIPLET) & (answers["choice"] != Choice.CANT_TELL)
-    )
+    told = select(answers, answers["choice"] != Choice.CANT_TELL)
+    decided = select(told, np.isin(told["kind"], (Kind.TRIPLET, Kind.MORE)))
     ordinary = select(decided, ~np.isin(decided["reason"], (Reason.SENTINEL, Reason.REPEAT)))
     plain = select(answers, ~np.isin(answers["reason"], (Reason.SENTINEL, Reason.REPEAT)))
     rows, _, weights = implied_by(study, select(plain, plain["choice"] != Choice.CANT_TELL))
@@ -96,7 +93,9 @@ def _assess(
     if len(answers) >= LEAST_EASY_QUESTIONS:
         view = label.view(annotator, np.union1d(rows, implied_by(study, asked)[0]))
     maps = attributes.maps if attributes else view.values[None, :, None]
-    clear_side = side_beyond_doubt(view, shown_rows(ordinary))
+    clear_side = np.full(len(ordinary), NONE)
+    for kind, places in by_kind(ordinary):
+        clear_side[places] = kind.obvious(view, kind.shown(study, ordinary[places]))
     near, far = contrasts(view.values, rows)
     judged = np.isfinite(near + far) & (near != far)
     lapse, excluded = label.fit.lapse, bool(study.excluded(label.construct)[annotator])
@@ -109,12 +108,22 @@ def _assess(
         cant_tell=tally(answers["choice"] == Choice.CANT_TELL),
         sentinels=_sentinel_tally(study, asked, view, maps),
         easy=tally((ordinary["choice"] == clear_side)[clear_side != NONE]),
-        consistent=_consistency(decided),
-        chose_left=tally(decided["choice"][decided["sides_known"] == 1] == Choice.LEFT),
+        consistent=_consistency(study, told),
+        chose_left=_first_chosen(study, decided, told),
         violations=tally((near > far)[judged]),
         noise=lapse[annotator] if annotator < len(lapse) and not excluded else math.nan,
         success=success_curve(np.abs(far - near)[judged], (near < far)[judged]),
     )
+
+
+def _first_chosen(study: Study, decided: Table, told: Table) -> Tally:
+    """Of a ranking, whether its first item was picked before its last."""
+    members, sizes = study.members_of(
+        select(told, (told["kind"] == Kind.RANKING) & (told["sides_known"] == 1))
+    )
+    ends = np.cumsum(sizes)
+    in_turn = members["bin"][ends - sizes] > members["bin"][ends - 1]
+    return tally(np.append(decided["choice"][decided["sides_known"] == 1] == Choice.LEFT, in_turn))
 
 
 def _sentinel_tally(study: Study, asked: Table, view: Label, maps: Floats) -> Tally:
@@ -124,10 +133,10 @@ def _sentinel_tally(study: Study, asked: Table, view: Label, maps: Floats) -> Ta
     return tally(np.concatenate([np.empty(0, bool), *passed]))
 
 
-def _consistency(decided: Table) -> Tally:
+def _consistency(study: Study, answers: Table) -> Tally:
     """Whether each question that came again got the answer that it had got before."""
-    rows = triplet_rows(decided)
+    rows, source, questions = judgements_in(study, answers)
     keys = question_keys(rows)
-    order = np.argsort(keys, kind="stable")
-    again = np.diff(keys[order]) == 0
+    order = np.lexsort([source, keys, questions])
+    again = (np.diff(keys[order]) == 0) & (np.diff(questions[order]) == 0)
     return tally((np.diff(rows[order, 1]) == 0)[again])

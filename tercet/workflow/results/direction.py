@@ -38,7 +38,7 @@ def direction_of(
 
 def latest_ruling(study: Study, construct: int) -> Table:
     rulings = study.not_retracted(study.rulings)
-    rulings = rulings[(rulings["construct"] == construct) & (rulings["kind"] == Kind.MORE)]
+    rulings = rulings[(rulings["construct"] == construct) & (rulings["reason"] == Reason.DIRECTION)]
     return rulings[rulings["time"] == rulings["time"].max(initial=0)]
 
 

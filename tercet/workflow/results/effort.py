@@ -6,11 +6,12 @@ import numpy as np
 
 from tercet.engine.results.panel import Estimate
 from tercet.engine.results.planning import best_reliability, expected_answers
-from tercet.study import Construct, Settings, Study
+from tercet.study import Construct, Kind, Settings, Study, Table
 from tercet.words import counted, duration_in_words, listed, shown
 from tercet.workflow.kinds.table import KINDS, task_of
 from tercet.workflow.label import Label
 
+_PACED_BY, _FEWEST_FOR_A_PACE = 100, 10  # answers
 _HARDLY = 0.08  # agreement
 _MOST_ANNOTATORS = 100  # more would be no advice
 _FEWEST_FREE_SORTS = 40  # to tell how many attributes there are
@@ -21,6 +22,32 @@ def answers_to_expect(study: Study) -> int:
     ordered, settings = any(video.ordered for video in study.videos), study.settings
     people = max(settings.annotators, sum(not person.excluded for person in study.annotators))
     return expected_answers(study.n_items, settings.target_reliability, ordered, people)
+
+
+def pace_of(answers: Table, kind: Kind, settings: Settings) -> float | None:
+    """Seconds for one of the latest answers of this kind, as they are shown now."""
+    alike = (answers["kind"] == kind) & (answers["clip_s"] == np.float32(settings.clip_s))
+    times = answers["response_s"][alike & np.isfinite(answers["response_s"])][-_PACED_BY:]
+    return float(np.median(times)) if len(times) >= _FEWEST_FOR_A_PACE else None
+
+
+def expected_pace(study: Study, kind: Kind) -> float:
+    """As measured. For a kind that is yet to be asked, as much quicker or slower as another is."""
+    settings, answers = study.settings, study.answers[-50 * _PACED_BY :]
+    for measured in (kind, *KINDS):
+        if pace := pace_of(answers, measured, settings):
+            return pace * KINDS[kind].seconds(settings) / KINDS[measured].seconds(settings)
+    return KINDS[kind].seconds(settings)
+
+
+def effort_for(study: Study, construct: Construct) -> str:
+    """Of a whole label, at the study's own pace once it has one."""
+    return effort_in_words(
+        answers_to_expect(study),
+        study.settings,
+        expected_pace(study, task_of(construct).main),
+        construct,
+    )
 
 
 def plan_in_words(n_answers: int, settings: Settings, construct: Construct | None = None) -> str:
@@ -43,6 +70,8 @@ def stopping_advice(
 ) -> tuple[bool, str, str]:
     """Whether the label is good enough; that in a few words; and what is left to do."""
     settings, target = study.settings, study.settings.target_reliability
+    construct = study.constructs[label.construct if label else 0]
+    seconds_each = seconds_each or expected_pace(study, task_of(construct).main)
     if label and label.fit.good_enough(target):
         advice = f"The precision has reached your target of {target:g}."
         advice += f" You can stop and export. {remedy_in_words(study, label)}"
@@ -50,11 +79,10 @@ def stopping_advice(
     if label and label.has_gap:
         advice = (
             "The frames fall into groups that never share a bin, so sorts cannot tell how the "
-            "groups lie. Edit the construct on the Study page to ask both kinds."
+            "groups lie. Edit the construct on the Study page to ask triplets too."
         )
         return False, "Needs some triplets", advice
     needed = label.fit.answers_needed(target) if label else None
-    construct = study.constructs[label.construct] if label else None
     if label and needed is not None:
         effort = effort_in_words(needed, settings, seconds_each, construct, "more ")
         advice = f"A precision of {target:g} takes {effort}. {remedy_in_words(study, label)}"
@@ -76,20 +104,22 @@ def effort_in_words(
     construct: Construct | None = None,
     more: str = "",
 ) -> str:
-    """Rounded, because it is a forecast. With no pace measured, clips take their time.
+    kind = KINDS[task_of(construct := construct or Construct("")).main]
+    count = questions_for(n_answers, settings, construct)
+    seconds = count * (seconds_each or kind.seconds(settings))
+    return f"about {counted(count, more + kind.noun)} ({duration_in_words(seconds)})"
 
-    `n_answers` counts triplets. For another kind of question, as many as say as much.
-    """
-    construct = construct or Construct("")
-    kind, labels = (
-        KINDS[task_of(construct).main],
-        1 if construct.named else construct.n_attributes or 2,
-    )
-    n_answers = math.ceil(labels * n_answers / kind.worth(settings))
-    n_answers = n_answers if construct.named else max(n_answers, _FEWEST_FREE_SORTS)
-    rounded = int(float(f"{n_answers:.2g}"))
-    seconds = rounded * (seconds_each or kind.seconds(settings))
-    return f"about {counted(rounded, more + kind.noun)} ({duration_in_words(seconds)})"
+
+def questions_for(n_triplets: int, settings: Settings, construct: Construct) -> int:
+    """As many of the construct's own kind as say as much. Rounded, because it is a forecast."""
+    labels = 1 if construct.named else construct.n_attributes or 2
+    count = math.ceil(labels * n_triplets / KINDS[task_of(construct).main].worth(settings))
+    return int(float(f"{count if construct.named else max(count, _FEWEST_FREE_SORTS):.2g}"))
+
+
+def seconds_for(n_triplets: int, study: Study, construct: Construct) -> float:
+    pace = expected_pace(study, task_of(construct).main)
+    return pace * questions_for(n_triplets, study.settings, construct)
 
 
 def remedy_in_words(study: Study, label: Label) -> str:

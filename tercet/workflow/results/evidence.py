@@ -53,3 +53,13 @@ def implied_by(study: Study, answers: Table) -> tuple[Ints, Ints, Floats]:
     rows, source, weights = map(np.concatenate, zip(*parts, strict=True))
     order = np.argsort(source, kind="stable")
     return rows.take(order, axis=0), source[order], weights[order]
+
+
+def judgements_in(study: Study, answers: Table) -> tuple[Ints, Ints, Ints]:
+    """As each kind's `judgements`, and with each a key of the question that it is from."""
+    parts = [(np.empty((0, 3), np.int64), np.empty(0, np.int64), np.empty(0, np.int64))]
+    for kind, places in by_kind(answers):
+        rows, source = kind.judgements(study, own := select(answers, places))
+        parts.append((rows, places[source], kind.keys_of(study, own)[source]))
+    rows, source, questions = map(np.concatenate, zip(*parts, strict=True))
+    return rows, source, questions

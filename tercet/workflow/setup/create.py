@@ -26,7 +26,7 @@ from tercet.study import (
 )
 from tercet.study.codes import number_for
 from tercet.study.removing import readmitting
-from tercet.workflow.setup.settings import check_instructions, check_settings
+from tercet.workflow.setup.settings import check_instructions, check_method, check_settings
 from tercet.workflow.sources.bare import with_bare_items
 from tercet.workflow.sources.cache import path_from_study, video_folder
 from tercet.workflow.sources.table import SOURCES
@@ -83,7 +83,7 @@ def with_construct(study: Study, construct: Construct) -> Study:
     keys = {other.key for other in study.constructs}  # one may have been renamed from this
     while construct.key in keys or study.was_removed(Removed.CONSTRUCT, construct.key):
         construct = replace(construct, first_name=f"{construct.key} again")
-    return replace(study, constructs=(*study.constructs, construct))
+    return check_method(replace(study, constructs=(*study.constructs, construct)))
 
 
 def with_wording(study: Study, index: int, **words: str) -> Study:

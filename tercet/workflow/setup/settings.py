@@ -8,7 +8,7 @@ from typing import Any
 
 from tercet.engine.results.method import TITLES
 from tercet.errors import InputError
-from tercet.study import Settings, Study
+from tercet.study import RANKING_SIZES, Settings, Study
 from tercet.study.history import edited
 
 MAX_RATE = 60.0
@@ -46,6 +46,9 @@ OPTIONS = (
     Option("method", "Questions", "Fit the label by", choices=tuple(_METHODS.items())),
     Option("target_reliability", "Questions", "Good enough at precision", (0.5, 0.999)),
     Option("annotators", "Questions", "Annotators planned", (1, MAX_PLANNED)),
+    Option(
+        "ranking_size", "Questions", "Items in a ranking", (RANKING_SIZES[0], RANKING_SIZES[-1])
+    ),
     Option("sort_size", "Sorting", "Frames in a sort", (3, 40)),
     Option("sort_bins", "Sorting", "Bins in a sort", (2, 9)),
     Option("sort_sampling", "Sorting", "Draw a sort's frames", choices=_SORT_SAMPLINGS),
@@ -96,6 +99,16 @@ def check_settings(settings: Settings) -> Settings:
     return settings
 
 
+def check_method(study: Study) -> Study:
+    for construct in study.constructs if study.settings.method != "auto" else ():
+        if construct.questions in ("pairs", "rankings"):
+            raise InputError(
+                f"Only the automatic method fits {construct.questions}, "
+                f'which "{construct.name}" asks for.'
+            )
+    return study
+
+
 def parsed_setting(assignment: str) -> tuple[str, Any]:
     """The name and value in "name=value"."""
     name, _, value = assignment.partition("=")
@@ -112,6 +125,6 @@ def parsed_setting(assignment: str) -> tuple[str, Any]:
 
 def with_settings(study: Study, **changes: Any) -> Study:
     settings = edited(study.settings, **changes)
-    return (
-        study if settings is study.settings else replace(study, settings=check_settings(settings))
-    )
+    if settings is study.settings:
+        return study
+    return check_method(replace(study, settings=check_settings(settings)))

@@ -79,7 +79,7 @@ class LiveLabel:
         questions = []
         for kind, count, allowed in request.wanted:
             rows, random = self._learner.propose(
-                count, allowed, request.within, request.annotator, kind
+                count, allowed, request.within, request.annotator, kind, study.settings.ranking_size
             )
             questions += [
                 Question(self._construct, kind, Reason.RANDOM if by_lot else Reason.ACTIVE, row)

@@ -9,6 +9,7 @@ import numpy as np
 from tercet.errors import InputError
 from tercet.io.study.store import StudyStore
 from tercet.study import (
+    Kind,
     Question,
     Reason,
     Response,
@@ -18,10 +19,11 @@ from tercet.study import (
     joined,
     select,
 )
-from tercet.workflow.kinds.kind import Turn
-from tercet.workflow.kinds.table import KINDS, task_of
+from tercet.workflow.kinds.picker import Turn
+from tercet.workflow.kinds.table import KINDS, picker_for, task_of
 from tercet.workflow.label import Label
 from tercet.workflow.results.attributes import Attributes
+from tercet.workflow.results.effort import pace_of
 from tercet.workflow.results.labels import with_label
 from tercet.workflow.setup.create import checked_name
 from tercet.workflow.sitting.live import LiveRequest, LiveUpdate, Wanted
@@ -60,7 +62,7 @@ class Session:
         self.task = task = task_of(study.constructs[construct])
         self._practice_wanted = 0 if self.n_mine else min(practice, KINDS[task.main].most_practice)
         self._pickers = {
-            code: KINDS[code].picker(study, construct, self.rng)
+            code: picker_for(code, study, construct, self.rng, self._annotator)
             for code in (task.main, *task.between)
         }
         self._answered: list[Question] = []
@@ -85,9 +87,7 @@ class Session:
 
     def seconds_per_answer(self) -> float | None:
         """This person's recent pace."""
-        times = self._mine["response_s"][-50:]
-        times = times[np.isfinite(times)]
-        return float(np.median(times)) if len(times) >= 10 else None
+        return pace_of(self._mine, self.task.main, self.store.study.settings)
 
     def answer(self, response: Response, response_s: float = math.nan) -> None:
         """Save the answer, then move on. If saving fails, the same question is still open."""
@@ -157,13 +157,16 @@ class Session:
             return self._put_back.pop()
         if self.practice_left:
             # One of each kind that comes in between, and then the main kind.
-            kinds = [kind for kind in self.task.kinds if kind.most_practice]
+            kinds = [k for k in self.task.kinds if k.code != Kind.MORE or k.code == self.task.main]
             picker = self._pickers[kinds[max(len(kinds) - 1 - len(self._practised), 0)].code]
             known = picker.known(self._turn(self._practised), Reason.PRACTICE)
             return known or picker.random(self.store.study, Reason.PRACTICE)
         turn, between = self._turn(self._mine), self.task.between.items()
         due = [code for code, every in between if code not in self._mine["kind"][1 - every :]]
-        questions = (self._pickers[code].next(turn) for code in (*due, self.task.main))
+        questions = (
+            self._pickers[code].next(turn, code == self.task.main)
+            for code in (*due, self.task.main)
+        )
         return next(filter(None, questions), None)
 
     def _turn(self, mine: Table) -> Turn:

@@ -24,10 +24,8 @@ def brightness(picture):
 def look_and_answer(page, press):
     """Goes by the pixels on screen alone, as a person does."""
     view = page.panel.view
-    reference, a, b = map(brightness, view.pictures)
-    if view.tiles[0].isHidden():
-        assert page.panel.title.text() == "Which shows more glow?"
-        reference = 255
+    reference, a, b = [255, *map(brightness, view.shown)][-3:]
+    assert (len(view.shown) == 2) == (page.panel.title.text() == "Which shows more glow?")
     press(Key.Key_Left if abs(a - reference) < abs(b - reference) else Key.Key_Right)
 
 
@@ -103,11 +101,12 @@ def test_a_held_key_that_arrives_as_a_release_and_a_press_answers_once(annotatin
 
 
 def test_a_double_click_answers_once(annotating, qtbot):
-    reference, _, b = annotating.panel.view.tiles
-    qtbot.mouseClick(reference, Qt.MouseButton.LeftButton)
+    view = annotating.panel.view
+    reference, _, b = (place.picture.center() for place in view.places)
+    qtbot.mouseClick(view, Qt.MouseButton.LeftButton, pos=reference)
     assert annotating.panel.session.n_mine == 0
-    qtbot.mouseClick(b, Qt.MouseButton.LeftButton)
-    qtbot.mouseDClick(b, Qt.MouseButton.LeftButton)
+    qtbot.mouseClick(view, Qt.MouseButton.LeftButton, pos=b)
+    qtbot.mouseDClick(view, Qt.MouseButton.LeftButton, pos=b)
     assert read_study(annotating.document.path).answers["choice"].tolist() == [Choice.RIGHT]
 
 

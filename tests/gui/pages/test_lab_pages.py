@@ -11,8 +11,8 @@ from tercet.gui.pages.annotator_mode import AnnotatorMode
 from tercet.gui.plots.plot import Plot
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
-from tercet.study import Reason, triplet_rows
-from tercet.workflow.kinds.sentinels import lead_sentinels
+from tercet.study import Kind, Reason, triplet_rows
+from tercet.workflow.kinds.table import KINDS
 
 Key = Qt.Key
 
@@ -159,4 +159,6 @@ def test_the_lead_adds_to_a_study_and_changes_it(demo_path, open_window, pick, m
     dialog.accept()
     study = read_study(demo_path)
     assert study.settings.sentinel_share == 0.12
-    assert triplet_rows(lead_sentinels(study, 1)).tolist() == [[reference, right, left]]
+    assert triplet_rows(KINDS[Kind.TRIPLET].lead_sentinels(study, 1)).tolist() == [
+        [reference, right, left]
+    ]

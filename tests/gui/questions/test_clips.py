@@ -4,7 +4,7 @@ import threading
 import pytest
 from PySide6.QtCore import Qt
 
-from tercet.gui.questions import clips
+from tercet.gui.questions import items_view
 from tercet.io.media.playback import PLAYBACK_FILES
 from tercet.io.study.file import read_study
 from tercet.study import Settings
@@ -25,7 +25,7 @@ def clip_study(command, tmp_path):
 
 @pytest.fixture
 def annotate(open_window, qtbot, clock, monkeypatch):
-    monkeypatch.setattr(clips, "PAUSE_MS", 0)
+    monkeypatch.setattr(items_view, "PAUSE_MS", 0)
 
     def start(path):
         window = open_window(path)
@@ -39,7 +39,7 @@ def annotate(open_window, qtbot, clock, monkeypatch):
 def record(view):
     """Which clip was playing, and the time that it showed, for each frame."""
     played = []
-    for index, clip in enumerate(view.clips):
+    for index, clip in enumerate(view.pictures):
         clip.player.moved.connect(
             lambda _, index=index, clip=clip: played.append((index, shown_ms(pixels(clip.image))))
         )
@@ -61,11 +61,11 @@ def test_clips_play_in_turn_and_only_then_can_be_answered(clip_study, annotate, 
         time_ms = round(1000 * window.document.study.items["time_s"][item])
         first, end = max(time_ms - 400, 1000), min(time_ms + 400, 6400)
         assert [ms for clip, ms in played if clip == index] == list(range(first + 40, end, 40))
-        assert shown_ms(pixels(view.clips[index].image)) == time_ms
+        assert shown_ms(pixels(view.pictures[index].image)) == time_ms
     assert "no audio output" in view.status.text()
 
     played.clear()
-    with qtbot.waitSignal(view.clips[2].player.ended, timeout=20_000):
+    with qtbot.waitSignal(view.pictures[2].player.ended, timeout=20_000):
         qtbot.keyClick(panel, Qt.Key.Key_3)
     assert {index for index, _ in played} == {2}
 
@@ -77,12 +77,12 @@ def test_clips_play_in_turn_and_only_then_can_be_answered(clip_study, annotate, 
 def test_a_clip_that_was_cut_off_does_not_count_as_seen(clip_study, annotate, qtbot):
     window, panel = annotate(clip_study)
     view = panel.view
-    with qtbot.waitSignal(view.clips[2].player.ended, timeout=20_000):
+    with qtbot.waitSignal(view.pictures[2].player.ended, timeout=20_000):
         qtbot.keyClick(panel, Qt.Key.Key_3)
     assert not view.ready
 
     window.workspace.show_page("Study")
-    assert not any(clip.player.playing for clip in view.clips)
+    assert not any(clip.player.playing for clip in view.pictures)
     qtbot.waitUntil(lambda: not any(t.name.startswith("player") for t in threading.enumerate()))
     window.workspace.show_page("Annotate")
     qtbot.waitUntil(lambda: view.ready, timeout=20_000)
@@ -109,5 +109,6 @@ def test_a_pack_holds_clips_only_if_the_study_shows_them(clip_study, command, tm
 
 
 def test_replay_keys_give_way_to_answer_keys():
-    assert clips.replay_keys(Settings()) == "123"
-    assert clips.replay_keys(Settings(key_left="1", key_right="2", key_undo="q")) == "789"
+    sets = items_view.ItemsView.replay_keys
+    assert items_view.free_keys(Settings(), sets) == "123"
+    assert items_view.free_keys(Settings(key_left="1", key_right="2", key_undo="q"), sets) == "789"

@@ -12,7 +12,7 @@ from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
 from tercet.study import Kind, Reason
 from tercet.workflow.evaluation.demo import simulate_session
-from tercet.workflow.kinds.asked import shown_rows
+from tercet.workflow.kinds.kind import shown_rows
 from tercet.workflow.lab.findings import examine
 from tercet.workflow.lab.methods_text import methods_paragraph
 from tercet.workflow.setup.settings import with_settings

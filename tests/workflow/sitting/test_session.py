@@ -6,8 +6,8 @@ from tercet.engine.results.measures import correlation
 from tercet.io.study.file import read_study
 from tercet.study import Choice, Construct, Kind, Reason, Settings
 from tercet.workflow.evaluation.demo import demo_signal, simulate_session
-from tercet.workflow.kinds.asked import shown_rows
-from tercet.workflow.kinds.sentinels import with_sentinel
+from tercet.workflow.kinds.kind import shown_rows
+from tercet.workflow.kinds.sentinels import with_sentinel_row
 from tercet.workflow.results.direction import with_direction
 from tercet.workflow.results.labels import fit_label
 from tercet.workflow.results.places import with_focus
@@ -100,7 +100,9 @@ def test_a_ruling_beats_the_answers_and_holds_for_other_methods(demo_store, answ
 
 def test_the_leads_sentinel_is_asked_once_with_the_right_side(demo_store, answer_as):
     demo_store.update(
-        lambda study: with_settings(with_sentinel(study, 0, (1, 2, 31)), sentinel_share=0.5)
+        lambda study: with_settings(
+            with_sentinel_row(study, 0, Kind.TRIPLET, (1, 2, 31)), sentinel_share=0.5
+        )
     )
     for person in range(8):
         answer_as(demo_store, f"annotator {person}", 25)

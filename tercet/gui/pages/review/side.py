@@ -62,7 +62,7 @@ class SidePanel(QFrame):
         for made in (self.flip, self.keep, self.save):
             made.setEnabled(current)
         self._direction.setVisible(label is not None and not label.direction_known)
-        self.ask_more.setVisible(has_pictures(study) and document.task.asks(Kind.TRIPLET))
+        self.ask_more.setVisible(has_pictures(study) and document.task.main != Kind.SORT)
         items, left = focus_of(study, document.construct)
         self._focus.setVisible(bool(items))
         if items:

@@ -1,0 +1,293 @@
+"""A few items on neutral grey. Clips play in turn, and a key shows one item larger."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QEvent, QPoint, QRect, Qt, QTimer
+from PySide6.QtGui import (
+    QHideEvent,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+    QShortcut,
+    QShowEvent,
+)
+from PySide6.QtWidgets import QAbstractButton, QApplication
+
+from tercet.gui.document import Document
+from tercet.gui.questions.arranging import GAP, Place, Rows, arranged
+from tercet.gui.questions.clips import Clip
+from tercet.gui.questions.view import QuestionView
+from tercet.gui.widgets.parts import set_role, text
+from tercet.study import Question, Settings
+from tercet.workflow.sitting.wording import Text
+
+PAUSE_MS = 200  # between clips, for the eyes to move
+_NOTICE_MS = 1500
+_STATUS_HEIGHT = 24
+_ENLARGE_KEYS = (["Space"], "E", "L", "M", "N")
+
+
+def free_keys(settings: Settings, sets: Sequence[Sequence[str]]) -> Sequence[str]:
+    """The first set that has none of the four answer keys."""
+    taken = {settings.key_left, settings.key_right, settings.key_cant_tell, settings.key_undo}
+    return next(
+        keys for keys in sets if set(map(str.upper, taken)).isdisjoint(map(str.upper, keys))
+    )
+
+
+class ItemsView(QuestionView):
+    """Subclasses say how items are arranged and captioned, and what a click means."""
+
+    replay_keys: Sequence[str] = ("123", "QWR", "789", "IOP", "ZXC")
+
+    def __init__(self, document: Document, most: int) -> None:
+        super().__init__(document)
+        self.pictures = [Clip() for _ in range(most)]
+        self.items: Sequence[int] = ()
+        self.places: list[Place] = []
+        self.enlarged: int | None = None
+        self.pointed_at: int | None = None  # once the mouse moves: a resting one favours none
+        self.status = text(role="caption", wrap=False, centred=True)
+        self.status.setParent(self)
+        self._loaded, self.aspect = False, 16 / 9
+        self._next = QTimer(self, singleShot=True, interval=PAUSE_MS)
+        self._next.timeout.connect(self._play_next)
+        self._notice = QTimer(self, singleShot=True, interval=_NOTICE_MS)
+        self._notice.timeout.connect(self.refresh)
+        self._enlarge_key = self.shortcut(self._enlarge_next)
+        self._replays = [self.shortcut(partial(self.play, place)) for place in range(most)]
+        for picture in self.pictures:
+            picture.setParent(self)
+            picture.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+            picture.player.ended.connect(partial(self._ended, picture))
+            picture.player.playing_changed.connect(self.refresh)
+            picture.player.moved.connect(self._show_status)
+            picture.player.failed.connect(self._failed)
+        self.setMouseTracking(True)
+        self.setMinimumSize(380, 280)
+
+    def arrangements(self) -> list[Rows]:
+        raise NotImplementedError
+
+    def caption(self, place: int) -> str:
+        raise NotImplementedError
+
+    def advice(self) -> str:
+        """What to do now that all has been seen."""
+        return ""
+
+    def room(self) -> QRect:
+        return self.rect().adjusted(GAP, GAP, -GAP, -_STATUS_HEIGHT - 2)
+
+    @property
+    def shown(self) -> list[Clip]:
+        return self.pictures[: len(self.items)]
+
+    @property
+    def ready(self) -> bool:
+        """Whether the question can be answered yet."""
+        return self._loaded and all(picture.seen for picture in self.shown)
+
+    def shortcut(self, action: Callable[[], object]) -> QShortcut:
+        key = QShortcut(self)
+        key.setAutoRepeat(False)
+        key.activated.connect(action)
+        return key
+
+    def show_question(self, question: Question) -> None:
+        settings = self.document.study.settings
+        self._enlarge_key.setKey(QKeySequence(free_keys(settings, _ENLARGE_KEYS)[0]))
+        for key, name in zip(self._replays, free_keys(settings, self.replay_keys), strict=False):
+            key.setKey(QKeySequence(name if settings.clip_s else ""))
+        self.items, self.enlarged, self.pointed_at = question.items, None, None
+        self._load()
+
+    def say_not_yet(self) -> None:
+        if self._loaded:
+            self._notice.start()
+            self.refresh()
+
+    def play(self, place: int) -> None:
+        if self._loaded and place < len(self.items) and self.pictures[place].plays:
+            self.rest()
+            if self.enlarged not in (None, place):
+                self.enlarged = place
+                self.lay_out()
+            self.pictures[place].player.play()
+
+    def rest(self) -> None:
+        self._next.stop()
+        for picture in self.pictures:
+            picture.rest()
+
+    def enlarge(self, place: int | None) -> None:
+        self.enlarged = place
+        self.setFocus()
+        self.lay_out()
+        if place is not None and not self.pictures[place].player.playing:
+            self.play(place)
+
+    def place_at(self, point: QPoint) -> int | None:
+        hits = (at for at, place in enumerate(self.places) if place.picture.contains(point))
+        return next((at for at in hits if self.pictures[at].isVisible()), None)
+
+    def lay_out(self) -> None:
+        if not self._loaded:
+            return
+        count, room = len(self.items), self.room()
+        words = [
+            *map(self._caption, range(count)),
+            self.document.words(Text.PLAYING) * self.shown[0].plays,
+        ]
+        lines = (line for caption in words for line in caption.split("\n"))
+        beside = int(1.2 * max(map(self.fontMetrics().horizontalAdvance, lines))) + 2 * GAP
+        if self.enlarged is None:
+            self.places = arranged(room, self.arrangements(), self.aspect, beside)
+        else:
+            self.places = arranged(room, [[[0]]], self.aspect, beside) * count
+        for at, picture in enumerate(self.pictures):
+            picture.setVisible(at < count and self.enlarged in (None, at))
+        for picture, place in zip(self.pictures, self.places, strict=False):
+            picture.setGeometry(place.picture)
+        self.status.setGeometry(
+            GAP, self.height() - _STATUS_HEIGHT - 2, self.width() - 2 * GAP, _STATUS_HEIGHT
+        )
+        self.refresh()
+
+    def refresh(self) -> None:
+        self._show_status()
+        self.update()
+
+    def event(self, event: QEvent) -> bool:
+        # Escape closes the larger view before it does anything else, such as pause.
+        if (
+            isinstance(event, QKeyEvent)
+            and event.key() == Qt.Key.Key_Escape
+            and self.enlarged is not None
+        ):
+            if event.type() == QEvent.Type.KeyPress:
+                self.enlarge(None)
+            event.accept()
+            return True
+        return super().event(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.lay_out()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self.items and not self._loaded:
+            self._load()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Silent on another page or during a break. The clips start again afterwards."""
+        self._next.stop()
+        self._loaded = False
+        for picture in self.pictures:
+            if picture.player.copy:
+                picture.player.unload()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if (place := self.place_at(event.position().toPoint())) != self.pointed_at:
+            self.pointed_at = place
+            self.update()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.pointed_at = None
+        self.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """The right button enlarges a picture, and a click on a caption plays its clip again."""
+        point = event.position().toPoint()
+        if event.button() == Qt.MouseButton.RightButton:
+            self.enlarge(self.place_at(point) if self.enlarged is None else None)
+        for at, place in enumerate(self.places):
+            if place.caption.contains(point) and self.pictures[at].isVisible():
+                self.play(at)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """The second half of a double click is no answer."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            font = painter.font()
+            font.setBold(True)
+            painter.setFont(font)
+            for at, place in enumerate(self.places):
+                if self.pictures[at].isVisible():
+                    self._paint_place(painter, at, place)
+
+    def _paint_place(self, painter: QPainter, at: int, place: Place) -> None:
+        playing = self.pictures[at].player.playing
+        painter.setPen(QPen(Qt.GlobalColor.white, 6 if playing else 2, j=Qt.PenJoinStyle.MiterJoin))
+        if playing or (at == self.pointed_at and self.is_clickable(at)):
+            painter.drawRect(place.picture.adjusted(-2, -2, 1, 1))
+        words = (
+            f"{self.caption(at)}\n{self.document.words(Text.PLAYING)}"
+            if playing
+            else self._caption(at)
+        )
+        above = place.side == Qt.AlignmentFlag.AlignHCenter
+        words = words.replace("\n", "     ") if above else words
+        painter.drawText(place.caption, place.side | Qt.AlignmentFlag.AlignVCenter, words)
+
+    def is_clickable(self, place: int) -> bool:
+        return True
+
+    def _caption(self, place: int) -> str:
+        replay = (
+            f"\n► {self._replays[place].key().toString()}" if self.pictures[place].plays else ""
+        )
+        return self.caption(place) + replay
+
+    def _enlarge_next(self) -> None:
+        focused = QApplication.focusWidget()
+        if isinstance(focused, QAbstractButton) and self._enlarge_key.key() == Qt.Key.Key_Space:
+            focused.click()  # Space is that button's own key
+        elif self._loaded:
+            place = (self.pointed_at or 0) if self.enlarged is None else self.enlarged + 1
+            self.enlarge(place if place < len(self.items) else None)
+
+    def _load(self) -> None:
+        self.rest()
+        self._loaded = False
+        if not self.isVisible():
+            return
+        shown = zip(self.shown, self.items, strict=True)
+        self._loaded = all(picture.load(self.document, item) for picture, item in shown)
+        if not self._loaded:
+            self._failed()
+            return
+        self.aspect = max(each.image.width() / each.image.height() for each in self.shown)
+        self.lay_out()
+        self._play_next()
+
+    def _failed(self) -> None:
+        self.items, self._loaded = (), False
+        self.media_missing.emit()
+
+    def _play_next(self) -> None:
+        if unseen := [place for place, picture in enumerate(self.shown) if not picture.seen]:
+            self.play(unseen[0])
+
+    def _ended(self, picture: Clip) -> None:
+        picture.seen = True
+        picture.rest()
+        self.refresh()
+        self._next.start()
+
+    def _show_status(self) -> None:
+        too_soon = self._notice.isActive() and not self.ready
+        said = [self.advice() if self.ready else Text.NOT_YET if too_soon else Text.WATCH_ALL]
+        said += [] if too_soon else [Text.ENLARGE if self.enlarged is None else Text.ENLARGED]
+        if any(picture.player.sound_missed for picture in self.shown):
+            said.append(Text.NO_SOUND)
+        key = self._enlarge_key.key().toString()
+        self.status.setText(self.document.words("   ".join(filter(None, said)), key=key))
+        if self.status.property("role") != (role := "alert" if too_soon else "caption"):
+            set_role(self.status, role)

@@ -1,0 +1,231 @@
+"""The ranking screen: the items, and a strip that shows their order so far."""
+
+from functools import partial
+
+from PySide6.QtCore import QPoint, QRect, QSize, Qt
+from PySide6.QtGui import QColor, QKeySequence, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QApplication
+
+from tercet.gui.document import Document
+from tercet.gui.questions.arranging import CAPTION_HEIGHT, GAP, Rows, arranged, grids
+from tercet.gui.questions.items_view import ItemsView, free_keys
+from tercet.gui.questions.order import Order
+from tercet.gui.questions.sort_canvas import paint_ring
+from tercet.gui.widgets.parts import button
+from tercet.gui.widgets.picture import Picture
+from tercet.study import RANKING_SIZES, Choice, Question, Response
+from tercet.workflow.sitting.wording import Text
+
+_PICK_KEYS = ("123456", "ASDFGH", "ZXCVBN", "7890JK", "-=[];,")
+_DRAFTS_KEPT = 30
+_STRIP_SHARE = 0.17  # of the stage's height, or of its width
+_SLOT = QColor(0, 0, 0, 50)
+_CENTRED = Qt.AlignmentFlag.AlignCenter
+
+
+class RankingView(ItemsView):
+    answer_keys = ("key_cant_tell",)
+    replay_keys = ("QWRTYU", "IOP'/.", "ASDFGH", "ZXCVBN", "123456")
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document, RANKING_SIZES[-1])
+        self.order, self.slots = Order(0), list[QRect]()
+        # So that a ranking which was undone comes back as it was given, ready to be corrected.
+        self._drafts: dict[Question, Order] = {}
+        self._locked = self._strip_beside = False
+        self._picks = [self.shortcut(partial(self.pick, at)) for at in range(len(self.pictures))]
+        self._held: tuple[int, QPoint] | None = None
+        self._in_hand = Picture()
+        self._in_hand.setParent(self)
+        self._in_hand.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._in_hand.hide()
+        self.done = button(document.words(Text.DONE), self.finish, "primary")
+        self.done.setParent(self)
+        self.done.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._enter = [self.shortcut(self.finish) for _ in range(2)]
+        for key, name in zip(self._enter, (Qt.Key.Key_Return, Qt.Key.Key_Enter), strict=True):
+            key.setKey(name)
+
+    def show_question(self, question: Question) -> None:
+        self.order = self._drafts[question] = self._drafts.pop(question, Order(len(question.items)))
+        self._drafts = dict(list(self._drafts.items())[-_DRAFTS_KEPT:])
+        self._locked, self._held = False, None
+        for key, name in zip(
+            self._picks, free_keys(self.document.study.settings, _PICK_KEYS), strict=True
+        ):
+            key.setKey(QKeySequence(name))
+        super().show_question(question)
+        if self.order.complete:
+            self.rest()
+            for picture in self.shown:
+                picture.seen = True
+            self.refresh()
+
+    def arrangements(self) -> list[Rows]:
+        return grids(len(self.items))
+
+    def caption(self, place: int) -> str:
+        return self._picks[place].key().toString()
+
+    def advice(self) -> str:
+        if self.order.complete:
+            return "" if self._locked else Text.CHECK_ORDER
+        return Text.PICK_FIRST if self.order.slots[0] is None else Text.PICK_NEXT
+
+    def pick(self, place: int) -> None:
+        """A pick that settles the order gives the answer, unless a clip is still to be seen."""
+        if self._may_move(place):
+            self.order.pick(place)
+            self.refresh()
+            if self.order.complete and self.ready:
+                self.finish()
+
+    def finish(self) -> None:
+        if self.order.complete:
+            self._answer(self.order.response)
+
+    def choose(self, choice: Choice) -> None:
+        if choice == Choice.CANT_TELL:
+            self._answer(choice)
+
+    def undo_step(self) -> bool:
+        undone = not self._locked and self.order.undo()
+        self.refresh()
+        return undone
+
+    def room(self) -> QRect:
+        """The strip goes wherever it leaves the pictures larger."""
+        whole = super().room()
+        below = whole.adjusted(0, 0, 0, -round(_STRIP_SHARE * whole.height()) - GAP)
+        beside = whole.adjusted(0, 0, -round(_STRIP_SHARE * whole.width()) - GAP, 0)
+        widths = [
+            arranged(r, self.arrangements(), self.aspect, 3 * GAP)[0].picture.width()
+            for r in (below, beside)
+        ]
+        self._strip_beside = widths[1] > widths[0]
+        return beside if self._strip_beside else below
+
+    def lay_out(self) -> None:
+        if count := len(self.items):
+            whole, room = super().room(), self.room()
+            if self._strip_beside:
+                strip = QRect(QPoint(room.right() + GAP, whole.top()), whole.bottomRight())
+                strip.adjust(0, CAPTION_HEIGHT, 0, -CAPTION_HEIGHT)
+                bound = QSize(strip.width(), (strip.height() + GAP) // count - GAP)
+            else:
+                strip = QRect(QPoint(whole.left(), room.bottom() + GAP), whole.bottomRight())
+                strip.adjust(6 * GAP, 0, -6 * GAP, 0)
+                bound = QSize((strip.width() + GAP) // count - GAP, strip.height())
+            size = QSize(round(1000 * self.aspect), 1000).scaled(
+                bound, Qt.AspectRatioMode.KeepAspectRatio
+            )
+            step = (
+                QPoint(0, -size.height() - GAP)
+                if self._strip_beside
+                else QPoint(size.width() + GAP, 0)
+            )
+            self.slots = [QRect(QPoint(), size) for _ in range(count)]
+            for number, slot in enumerate(self.slots):
+                slot.moveCenter(strip.center() + step * (number - (count - 1) / 2))
+            self.done.adjustSize()
+            self.done.move(self.rect().bottomLeft() + QPoint(GAP, -self.done.height() - 4))
+        super().lay_out()
+
+    def refresh(self) -> None:
+        waiting = self.order.complete and not self._locked
+        self.done.setVisible(waiting and self.ready)
+        self.done.raise_()
+        for key in self._enter:
+            key.setEnabled(waiting)
+        for at, picture in enumerate(self.shown):
+            picture.set_faded(
+                at in self.order.slots
+                and not (self.order.complete or picture.player.playing or at == self.enlarged)
+            )
+        self.setAccessibleDescription(
+            ", ".join(self.caption(at) for at in self.order.slots if at is not None)
+        )
+        super().refresh()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        point = event.position().toPoint()
+        slot = self._slot_at(point)
+        place = self.place_at(point) if slot is None else self.order.slots[slot]
+        if event.button() == Qt.MouseButton.LeftButton and place is not None:
+            self._held = (place, point) if self._may_move(place) else None
+        else:
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point = event.position().toPoint()
+        if self._held is None:
+            super().mouseMoveEvent(event)
+        elif (
+            point - self._held[1]
+        ).manhattanLength() >= 2 * QApplication.startDragDistance() or self._in_hand.isVisible():
+            self._in_hand.set_image(self.pictures[self._held[0]].image)
+            self._in_hand.setGeometry(self.slots[0].translated(point - self.slots[0].center()))
+            self._in_hand.show()
+            self._in_hand.raise_()
+            self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        held, dragged, point = self._held, self._in_hand.isVisible(), event.position().toPoint()
+        self._held = None
+        self._in_hand.hide()
+        if held and dragged and (slot := self._slot_at(point)) is not None:
+            self.order.drop(held[0], slot)
+        elif held and (not dragged or self.place_at(point) == held[0] == self.place_at(held[1])):
+            self.pick(held[0])  # a quick hand moves a little while it clicks
+        self.refresh()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if len(self.slots) != len(self.order.slots) or not self.slots:
+            return
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            for slot, place in zip(self.slots, self.order.slots, strict=True):
+                painter.fillRect(slot, _SLOT)
+                if place is not None:
+                    self.pictures[place].paint_small(painter, slot)
+            self._paint_ends(painter)
+            if self._in_hand.isVisible():
+                target = self._slot_at(self._in_hand.geometry().center())
+            else:
+                target = None if self.order.complete else self.order.slots.index(None)
+            if target is not None:
+                paint_ring(painter, self.slots[target], dashed=True)
+
+    def _paint_ends(self, painter: QPainter) -> None:
+        font = painter.font()
+        font.setBold(True)
+        painter.setFont(font)
+        painter.setPen(QPen(Qt.GlobalColor.white))
+        for slot, words, way in ((self.slots[0], Text.LEAST, -1), (self.slots[-1], Text.MOST, 1)):
+            if self._strip_beside:
+                box = slot.translated(0, -way * (slot.height() + CAPTION_HEIGHT) // 2)
+            else:
+                box = slot.translated(way * (slot.width() + 7 * GAP) // 2, 0)
+            painter.drawText(box, _CENTRED | Qt.TextFlag.TextDontClip, self.document.words(words))
+
+    def _slot_at(self, point: QPoint) -> int | None:
+        grown = (slot.adjusted(-GAP // 2, -GAP // 2, GAP // 2, GAP // 2) for slot in self.slots)
+        return next((number for number, slot in enumerate(grown) if slot.contains(point)), None)
+
+    def _may_move(self, place: int) -> bool:
+        """A clip can be placed once it has been seen, while the next one plays."""
+        if self._locked or place >= len(self.items):
+            return False
+        if not self.pictures[place].seen:
+            self.say_not_yet()
+        return self.pictures[place].seen
+
+    def _answer(self, response: Response) -> None:
+        if not self.ready:
+            self.say_not_yet()
+        elif not self._locked:
+            self._locked = True
+            self.rest()
+            self.refresh()
+            self.answered.emit(response)
