@@ -53,7 +53,7 @@ class InMemory:
     def __init__(self, n_items: int, task: str = "triplets") -> None:
         with TemporaryDirectory() as folder:
             path, constructs = Path(folder) / "study.h5", [Construct("arousal", questions=task)]
-            with new_study(path, [], constructs, Settings(), 0, np.inf, n_items, True) as store:
+            with new_study(path, [], constructs, Settings(), n_items) as store:
                 self.study = store.study
 
     def update(self, change: Callable[[Study], Study]) -> None:

@@ -26,6 +26,7 @@ from tercet.workflow.results.attributes import Attributes, explored_construct, f
 from tercet.workflow.results.curves import curves_of
 from tercet.workflow.results.evidence import evidence_of
 from tercet.workflow.results.labels import fit_label
+from tercet.workflow.results.scale import on_scale
 from tercet.workflow.results.summary import summarise
 from tercet.workflow.sources.cache import frame_file
 
@@ -75,13 +76,12 @@ class OpenStudy:
         self,
         construct: str | None = None,
         method: str | Method | None = None,
-        scale: str = "standard",
+        scale: str | None = None,
     ) -> Label:
         """Fit the label, as an export does."""
         chosen = Method(method) if isinstance(method, str) else method
-        return fit_label(self.records, self.records.construct_index(construct), chosen).scaled(
-            scale
-        )
+        label = fit_label(self.records, self.records.construct_index(construct), chosen)
+        return on_scale(self.records, label, scale)
 
     def curves(self, construct: str | None = None) -> dict[str, Floats]:
         """Truth files and fused slider ratings that the study keeps: a value an item."""

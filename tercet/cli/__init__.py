@@ -14,7 +14,7 @@ from tercet.version import __version__
 # Under each heading: a command's name, its module in this package, and what it is for.
 _COMMANDS = {
     "Everyday": (
-        ("new", "studies", "Make a study from videos, folders of images, or bare items."),
+        ("new", "studies", "Make a study from videos, sound, images, or bare items."),
         ("open", "app", "Open the app, on a video or study if one is given."),
         ("info", "studies", "Say what a study holds."),
         ("export", "exchange", "Fit the label and write it, or write the answers."),
@@ -25,10 +25,13 @@ _COMMANDS = {
         ("add", "studies", "Add videos or constructs to a study."),
         ("set", "lab", "Change settings, or list them."),
         ("reword", "lab", "Change a construct's name, and how it is explained."),
+        ("wording", "lab", "Change or translate the texts that annotators read."),
         ("questions", "attributes", "Set what people are asked about a construct."),
         ("sentinel", "lab", "Add a question whose right answer you know."),
         ("sentinel-sort", "attributes", "Add a sort whose right answer you know."),
         ("focus", "review", "Ask more about a stretch of a video."),
+        ("skip", "review", "Never ask about a stretch, and give it no value."),
+        ("example", "review", "Give an item a value, which sets the scale of exports."),
     ),
     "Annotators": (
         ("annotators", "lab", "Show each annotator's quality, and how far people agree."),

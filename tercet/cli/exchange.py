@@ -34,7 +34,7 @@ from tercet.workflow.exchange.importing import (
     with_files,
 )
 from tercet.workflow.exchange.numbering import Numbering
-from tercet.workflow.label import SCALES
+from tercet.workflow.results.scale import SCALES
 from tercet.workflow.setup.taking_back import import_removal, latest_import
 
 
@@ -105,14 +105,13 @@ def _undo_imports(study: Path, files: tuple[Path, ...], dry_run: bool) -> None:
 @click.option(
     "--format",
     type=click.Choice(list(WRITERS), case_sensitive=False),
-    help="By default what OUT's extension means: .csv, .h5, .arff or .npy.",
+    help="By default what OUT's extension means: .csv, .h5, .eaf, .arff or .npy.",
 )
 @method_options
 @click.option(
     "--scale",
     type=click.Choice(list(SCALES)),
-    default="standard",
-    help="Mean 0 and SD 1, or from 0 to 1.",
+    help="Mean 0 and SD 1, from 0 to 1, or by your examples.  [default: examples, if any]",
 )
 @click.option("--construct", metavar="NAME", help="Only this construct.")
 @click.option(

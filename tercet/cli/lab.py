@@ -19,8 +19,8 @@ from tercet.cli.printing import echo_table
 from tercet.errors import InputError
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
-from tercet.study import Kind, Study
-from tercet.workflow.kinds.sentinels import with_sentinel_row, without_sentinels
+from tercet.study import Kind, Study, index_of
+from tercet.workflow.kinds.sentinels import candidates, with_sentinel_row, without_sentinels
 from tercet.workflow.kinds.table import KINDS, task_of
 from tercet.workflow.lab import merging
 from tercet.workflow.lab.agreement_text import TABLE_TITLE, table_rows
@@ -34,6 +34,13 @@ from tercet.workflow.results.labels import fit_label
 from tercet.workflow.setup.codes import with_codes
 from tercet.workflow.setup.create import with_wording
 from tercet.workflow.setup.settings import OPTIONS, parsed_setting, with_settings
+from tercet.workflow.sitting.phrases import (
+    ENGLISH,
+    own_words,
+    read_phrases,
+    with_phrases,
+    write_phrases,
+)
 
 
 @click.command("set")
@@ -45,7 +52,7 @@ def set_settings(study: Path, changes: tuple[str, ...]) -> None:
     if wanted:
         with StudyStore(study) as store:
             store.update(lambda old: with_settings(old, **wanted))
-            if "clip_s" in wanted:
+            if wanted.keys() & {"clip_s", "channels"}:
                 prepare_media(store)
     settings = read_study(study).settings
     for option in OPTIONS:
@@ -96,7 +103,12 @@ def annotators(study: Path, construct: str | None, codes: bool) -> None:
 @click.argument("items", nargs=-1, type=int, metavar="[ITEM]...")
 @construct_option
 @click.option("--clear", is_flag=True, help="Remove all your sentinels first.")
-def sentinel(study: Path, items: tuple[int, ...], construct: str | None, clear: bool) -> None:
+@click.option(
+    "--suggest", type=click.IntRange(1, 100), metavar="N", help="List N obvious candidates."
+)
+def sentinel(
+    study: Path, items: tuple[int, ...], construct: str | None, clear: bool, suggest: int | None
+) -> None:
     """Add a question whose right answer you know, and list them. Items count from 0.
 
     For triplets, give the reference, the nearer and the farther. For pairs and rankings, give the
@@ -113,8 +125,31 @@ def sentinel(study: Path, items: tuple[int, ...], construct: str | None, clear: 
 
         records = store.update(change)
     click.echo("reference,nearer,farther" if kind == Kind.TRIPLET else "most,...,least")
-    for row in KINDS[kind].in_order(records, KINDS[kind].lead_sentinels(records, index)):
+    if suggest:
+        with progress_bar("Fitting") as progress:
+            rows = candidates(records, fit_label(records, index, progress=progress), kind, suggest)
+    else:
+        rows = KINDS[kind].in_order(records, KINDS[kind].lead_sentinels(records, index))
+    for row in rows:
         click.echo(",".join(map(str, row)))
+
+
+@click.command()
+@study_argument
+@click.option("--save", type=PATH, metavar="CSV", help="Write every text, with a column for yours.")
+@click.option("--load", type=PATH, metavar="FILE", help="Use the texts of such a table.")
+@click.option("--clear", is_flag=True, help="Go back to Tercet's English first.")
+@replace_option
+def wording(study: Path, save: Path | None, load: Path | None, clear: bool, replace: bool) -> None:
+    """Change the texts that annotators read, or put them into another language."""
+    if load or clear:
+        words = dict.fromkeys(ENGLISH if clear else (), "") | (read_phrases(load) if load else {})
+        with StudyStore(study) as store:
+            store.update(lambda old: with_phrases(old, words))
+    words = own_words(read_study(study))
+    if save:
+        write_phrases(save, words, replace)
+    click.echo(f"{sum(map(bool, words.values()))} of {len(words)} texts are in your own words.")
 
 
 @click.command()
@@ -144,10 +179,12 @@ def direction(study: Path, construct: str | None, flip: bool | None) -> None:
 @study_argument
 @click.argument("annotator")
 @click.option("--out", type=PATH, metavar="DIR", help="A new folder. Default: beside the study.")
-def pack(study: Path, annotator: str, out: Path | None) -> None:
+@click.option("--video", multiple=True, metavar="NAME", help="Only this video. Repeat for more.")
+def pack(study: Path, annotator: str, out: Path | None, video: tuple[str, ...]) -> None:
     """Make a self-contained copy for one annotator."""
     with StudyStore(study) as store, progress_bar("Packing") as progress:
-        file = make_pack(store, annotator, out or pack_folder(study, annotator), progress)
+        videos = {index_of(store.study.videos, name, "video") for name in video}
+        file = make_pack(store, annotator, out or pack_folder(study, annotator), progress, videos)
     click.echo(f"Copy the folder {file.parent} to the other computer, and open {file.name} there.")
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import reduce
 from pathlib import Path
 
 import click
@@ -19,10 +20,24 @@ from tercet.errors import InputError
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
 from tercet.words import counted
+from tercet.workflow.label import EMPTY_ABOVE
 from tercet.workflow.results import review
+from tercet.workflow.results.evidence import evidence_of
 from tercet.workflow.results.labels import fit_label
-from tercet.workflow.results.places import stretch, video_index, with_focus, without_focus
+from tercet.workflow.results.places import (
+    item_near,
+    items_between,
+    place_in_words,
+    stretch,
+    stretch_in_words,
+    stretches_in_words,
+    video_index,
+    with_focus,
+    without_focus,
+)
+from tercet.workflow.results.ratable import unratable, with_skipped
 from tercet.workflow.results.review import FOCUS_ANSWERS
+from tercet.workflow.results.scale import with_example
 
 
 def _stretch_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -122,3 +137,58 @@ def focus(
 
 def _ends(start: float | None, end: float | None) -> tuple[float, float]:
     return start or 0.0, math.inf if end is None else end
+
+
+@click.command()
+@study_argument
+@click.option("--video", metavar="NAME", help="Which video, where the study has several.")
+@click.option("--start", type=float, metavar="S", help="From this second.")
+@click.option("--end", type=float, metavar="S", help="Until just before this second.")
+@click.option("--restore", is_flag=True, help="Rate them again, whatever annotators have said.")
+def skip(
+    study: Path, video: str | None, start: float | None, end: float | None, restore: bool
+) -> None:
+    """Never ask about a stretch, and give it no value. With no stretch, list what has none."""
+    if (video, start, end) == (None, None, None) and not restore:
+        records = read_study(study)
+        for index, construct in enumerate(records.constructs):
+            empty = unratable(records, index, evidence_of(records, index).segment_of) > EMPTY_ABOVE
+            click.echo(f"{construct.name}: {stretches_in_words(records, empty, 1000) or 'none'}")
+        return
+    with StudyStore(study) as store:
+        items = items_between(store.study, video_index(store.study, video), *_ends(start, end))
+        records = store.update(lambda old: with_skipped(old, items, not restore))
+    done = "Restored" if restore else "Skipped"
+    click.echo(f"{done} {counted(len(items), 'item')}: {stretch_in_words(records, items)}.")
+
+
+@click.command()
+@study_argument
+@construct_option
+@click.option("--video", metavar="NAME", help="Which video, where the study has several.")
+@click.option("--at", type=float, metavar="S", help="The item at this second, or with this number.")
+@click.option("--value", type=float, help="Its value on your scale.")
+@click.option("--clear", is_flag=True, help="Take this example away, or with no item all of them.")
+def example(
+    study: Path,
+    construct: str | None,
+    video: str | None,
+    at: float | None,
+    value: float | None,
+    clear: bool,
+) -> None:
+    """Give an item a value, which sets the scale of exports. Lists the examples."""
+    named = (video, at) != (None, None)
+    if (clear and value is not None) or (not clear and named != (value is not None)):
+        raise click.UsageError("Give --at with either --value or --clear.")
+    with StudyStore(study) as store:
+        records = store.study
+        index = records.construct_index(construct)
+        items = records.examples_of(index)["item"].tolist() * clear
+        if named:
+            items = [item_near(records, video_index(records, video), at)]
+        records = store.update(
+            lambda old: reduce(lambda new, item: with_example(new, index, item, value), items, old)
+        )
+    for item, given in records.examples_of(index)[["item", "value"]].tolist():
+        click.echo(f"{given:g}: {place_in_words(records, item)}")

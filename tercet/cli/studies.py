@@ -1,8 +1,8 @@
 """Commands that make a study, add to it and describe it."""
 
 import json
-import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -10,17 +10,27 @@ from typing import Any
 import click
 
 from tercet.cli.options import PATH, progress_bar, replace_option, study_argument
+from tercet.cli.part_options import part_options
 from tercet.cli.preparing import prepare_media, with_frames_ready
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
-from tercet.study import Construct, Settings
+from tercet.study import Construct, Study
 from tercet.words import counted
 from tercet.workflow.exchange.frames import write_frames
 from tercet.workflow.kinds.table import FREE_SORTS, TASKS, asked_by
 from tercet.workflow.results.effort import effort_for
 from tercet.workflow.results.summary import summarise, video_remarks
-from tercet.workflow.setup.create import abandon, new_study, with_construct, with_videos
-from tercet.workflow.sources.table import missing_videos, sources_in
+from tercet.workflow.setup.adding import with_videos
+from tercet.workflow.setup.create import abandon, new_study, with_construct
+from tercet.workflow.setup.pilot import (
+    carried_in_words,
+    constructs_of,
+    parts_of,
+    read_pilot,
+    with_pilot_answers,
+)
+from tercet.workflow.sources.part import Part
+from tercet.workflow.sources.table import missing_videos
 from tercet.workflow.sources.video import relink as find_videos
 
 Names = tuple[str, ...]
@@ -38,8 +48,7 @@ def _source_options(command: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--questions",
             type=click.Choice(list(TASKS)),
-            default="triplets",
-            help='What to ask. With "discover", people sort by whatever they see.',
+            help='What to ask. With "discover", people sort by what they see.  [default: triplets]',
         ),
         click.option("--high", multiple=True, help="What high means, once for each construct."),
         click.option("--low", multiple=True, help="What low means, once for each construct."),
@@ -50,73 +59,79 @@ def _source_options(command: Callable[..., None]) -> Callable[..., None]:
             metavar="NAME",
             help="What to label, such as arousal. Repeat it for several.",
         ),
-        click.option(
-            "--fps",
-            default=0.0,
-            show_default=False,
-            help="The frame rate of a stream that states none.",
-        ),
-        click.option("--end", type=float, metavar="S", help="Stop sampling before this second."),
-        click.option("--start", default=0.0, metavar="S", help="Take the first frame here."),
-        click.argument(
-            "videos",
-            nargs=-1,
-            type=PATH,
-            metavar="[VIDEO]...",
-            callback=lambda _, __, paths: sources_in(paths),
-        ),
+        part_options,
         study_argument,
     ):
         command = option(command)
     return command
 
 
-def _constructs(constructs: Names, low: Names, high: Names, questions: str) -> list[Construct]:
+def _constructs(
+    constructs: Names, low: Names, high: Names, questions: str | None
+) -> list[Construct]:
     if any(ends and len(ends) != len(constructs) for ends in (low, high)):
         raise click.UsageError("Give --low and --high once for each --construct.")
     blank = ("",) * len(constructs)
     named = map(Construct, constructs, low or blank, high or blank)
-    return [asked_by(construct, questions) for construct in named]
+    return [asked_by(construct, questions or "triplets") for construct in named]
 
 
 @click.command()
 @_source_options
-@click.option("--rate", default=1.0, metavar="HZ", help="Frames a second.")
-@click.option("--clips", default=0.0, metavar="S", help="Compare clips this long, not stills.")
-@click.option("--annotators", default=1, metavar="N", help="How many people the plan expects.")
+@click.option("--rate", type=float, metavar="HZ", help="Frames a second.  [default: 1]")
+@click.option("--clips", type=float, metavar="S", help="Compare clips this long, not stills.")
+@click.option("--annotators", type=int, metavar="N", help="How many people the plan expects.")
 @click.option("--items", type=int, metavar="N", help="No video: N items, for imported answers.")
 @click.option(
     "--ordered/--unordered",
     default=None,
     help="Whether the items are in time order.  [default: --items are, images are not]",
 )
+@click.option(
+    "--like",
+    type=PATH,
+    metavar="STUDY",
+    help="Take this study's settings, wording and constructs, its answers about moments that "
+    "both have, and with no SOURCE its videos.",
+)
+@click.option("--no-answers", is_flag=True, help="With --like: start with none.")
 def new(
     study: Path,
-    videos: tuple[Path, ...],
-    start: float,
-    end: float | None,
-    fps: float,
-    rate: float,
-    clips: float,
-    annotators: int,
+    parts: Callable[[Sequence[Part]], list[Part]],
     items: int | None,
     ordered: bool | None,
+    like: Path | None,
+    no_answers: bool,
     **asked: Any,
 ) -> None:
-    """Make a study from videos, folders of videos or images, or bare items."""
-    if bool(videos) == (items is not None):
+    """Make a study from videos, sound files, folders of those or of images, or bare items."""
+    pilot, sources = read_pilot(like) if like else Study(), parts(())
+    if like and not sources and items is None:
+        sources = parts(parts_of(like.resolve(), pilot))
+    if bool(sources) == (items is not None):
         raise click.UsageError("Give videos or folders of images, or else --items N.")
-    if ordered is False and not all(video.is_dir() for video in videos):
+    if ordered is False and not all(part.file.is_dir() for part in sources):
         raise click.UsageError("A video's frames are in time order, so --unordered does not apply.")
-    if (start or end is not None) and all(video.is_dir() for video in videos):
-        raise click.UsageError("--start and --end apply only to videos.")
-    default = FREE_SORTS if asked["questions"] == "discover" else DEFAULT_CONSTRUCT
-    wanted = _constructs(asked.pop("constructs") or (default,), **asked)
-    settings = Settings(rate=rate, clip_s=clips, annotators=annotators)
-    end_s = math.inf if end is None else end
-    store = new_study(study, videos, wanted, settings, start, end_s, items, ordered, fps)
+    sources = [
+        replace(part, ordered=part.ordered if ordered is None else ordered) for part in sources
+    ]
+    given = {
+        "rate": asked.pop("rate"),
+        "clip_s": asked.pop("clips"),
+        "annotators": asked.pop("annotators"),
+    }
+    settings = replace(pilot.settings, **{k: v for k, v in given.items() if v is not None})
+    task, wanted = asked["questions"], constructs_of(pilot)
+    wanted = [asked_by(each, task) if task else each for each in wanted]
+    default = () if like else (FREE_SORTS if task == "discover" else DEFAULT_CONSTRUCT,)
+    wanted += _constructs(asked.pop("constructs") or default, **asked)
+    store = new_study(study, sources, wanted, settings, items, ordered is not False, pilot.phrases)
     try:
         prepare_media(store)
+        if like and not no_answers:
+            click.echo(
+                carried_in_words(store.update(lambda new: with_pilot_answers(new, pilot)), pilot)
+            )
     except BaseException:
         abandon(store)
         raise
@@ -127,19 +142,13 @@ def new(
 
 @click.command()
 @_source_options
-def add(
-    study: Path, videos: tuple[Path, ...], start: float, end: float | None, fps: float, **asked: Any
-) -> None:
+def add(study: Path, parts: Callable[[Sequence[Part]], list[Part]], **asked: Any) -> None:
     """Add videos or constructs to a study."""
-    if not videos and not asked["constructs"]:
+    sources, wanted = parts(()), _constructs(**asked)
+    if not sources and not wanted:
         raise click.UsageError("Give a video or a --construct to add.")
-    wanted, end_s = _constructs(**asked), math.inf if end is None else end
     with StudyStore(study) as store:
-        store.update(
-            lambda old: with_videos(
-                reduce(with_construct, wanted, old), study, videos, start, end_s, fps=fps
-            )
-        )
+        store.update(lambda old: with_videos(reduce(with_construct, wanted, old), study, sources))
         prepare_media(store)
     click.echo(f"{study} has {store.study.n_items:,} items now.")
 

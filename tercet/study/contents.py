@@ -21,6 +21,7 @@ from tercet.study.records import (
     Curve,
     Import,
     Join,
+    Phrase,
     SavedLabel,
     Settings,
     Video,
@@ -30,11 +31,14 @@ from tercet.study.records import (
 from tercet.study.tables import (
     ADOPTION,
     ANSWER,
+    EXAMPLE,
     EXCLUSION,
     ITEM,
+    MARK,
     NONE,
     REMOVAL,
     RETRACTION,
+    SKIP,
     SORT_MEMBER,
     Choice,
     Reason,
@@ -63,6 +67,10 @@ class Study:
     retractions: Table = field(default_factory=lambda: np.empty(0, RETRACTION))
     # Answers that also count for another construct: a discovered attribute that was given a name.
     adoptions: Table = field(default_factory=lambda: np.empty(0, ADOPTION))
+    marks: Table = field(default_factory=lambda: np.empty(0, MARK))  # items that were not ratable
+    skips: Table = field(default_factory=lambda: np.empty(0, SKIP))  # by the lead
+    examples: Table = field(default_factory=lambda: np.empty(0, EXAMPLE))  # that set a scale
+    phrases: tuple[Phrase, ...] = ()
     labels: tuple[SavedLabel, ...] = ()
     curves: tuple[Curve, ...] = ()
     exclusions: Table = field(default_factory=lambda: np.empty(0, EXCLUSION))  # from one construct
@@ -108,6 +116,16 @@ class Study:
         )
         return excluded
 
+    @property
+    def skipped(self) -> Ints:
+        return self.skips["item"][self.skips["turn"] % 2 == 1].astype(np.int64)
+
+    def examples_of(self, construct: int) -> Table:
+        """From the lowest value to the highest."""
+        rows = self.examples
+        rows = rows[(rows["construct"] == construct) & (rows["turn"] % 2 == 1)]
+        return rows[np.argsort(rows["value"], kind="stable")]
+
     def removed(self, what: Removed) -> Ints:
         """Answers' ids, or the `number_for` of records' keys."""
         rows = self.removals
@@ -149,13 +167,18 @@ class Study:
         places = np.repeat(last - np.cumsum(sizes), sizes) + np.arange(sizes.sum())
         return select(members, order[places]), sizes
 
+    def items_in(self, answers: Table) -> tuple[Ints, Ints]:
+        """Every item that these answers showed, and which of them it was in."""
+        sets = np.flatnonzero(answers["left"] == NONE)
+        members, sizes = self.members_of(select(answers, sets))
+        sides = (answers[column] for column in ("reference", "left", "right"))
+        items = np.concatenate([members["item"], *sides], dtype=np.int64)
+        source = np.append(np.repeat(sets, sizes), np.tile(np.arange(len(answers)), 3))
+        return items[items != NONE], source[items != NONE]
+
     def times_shown(self, answers: Table) -> Ints:
         """How many of these answers each item is in."""
-        members, _ = self.members_of(select(answers, answers["left"] == NONE))
-        items = np.concatenate(
-            [members["item"], *(answers[c] for c in ("reference", "left", "right"))]
-        )
-        return np.bincount(items[items != NONE], minlength=self.n_items)
+        return np.bincount(self.items_in(answers)[0], minlength=self.n_items)
 
     def construct_index(self, name: str | None) -> int:
         """The construct of that name; with no name, the only one."""
@@ -182,13 +205,18 @@ class Study:
                 people.append(Annotator(name.strip(), code))
         return replace(self, annotators=tuple(people)), positions
 
-    def with_answers(self, answers: Table, sort_members: Table | None = None) -> Self:
+    def with_answers(
+        self, answers: Table, sort_members: Table | None = None, marks: Table | None = None
+    ) -> Self:
         if len(self.answers) + len(answers) > MAX_ANSWERS:
             raise InputError(f"A study holds at most {MAX_ANSWERS:,} answers.")
         members = self.sort_members
         if sort_members is not None:
             members = joined(members, sort_members)
-        return replace(self, answers=joined(self.answers, answers), sort_members=members)
+        marks = self.marks if marks is None or not len(marks) else joined(self.marks, marks)
+        return replace(
+            self, answers=joined(self.answers, answers), sort_members=members, marks=marks
+        )
 
     def with_retraction(self, ids: ArrayLike) -> Self:
         """Undo one answer or ruling, or several."""

@@ -40,7 +40,9 @@ def mended(record: Record, **changes: Any) -> Record:
 
 def stand_in(record: Record, **changes: Any) -> Record:
     """With values that yield to whatever another copy has."""
-    return _with_counts(record, edit_counts(record) | dict.fromkeys(changes, -1), changes)
+    return _with_counts(
+        record, edit_counts(record) | dict.fromkeys(map(_counted_as, changes), -1), changes
+    )
 
 
 def merged(versions: Sequence[Record]) -> Record:

@@ -23,12 +23,15 @@ UNNAMED = "unnamed"  # the annotator of imported answers that name nobody
 class Settings:
     rate: float = 1.0
     clip_s: float = 0.0  # 0 shows stills
+    channels: str = "both"  # or "picture" or "sound" alone
+    scope: str = "study"  # or "video": each is compared with itself only, and has its own scale
     sampling: str = "active"
     method: str = "auto"
     target_reliability: float = 0.95  # the precision that is good enough, and the reliability
     annotators: int = 1  # how many the plan reckons with
     seed: int = 0
     instructions: str = ""
+    examples: str = "hidden"  # or "shown" with the instructions
     practice: int = 3
     block: int = 100
     quota: int = 0  # 0, here and below: no limit
@@ -51,16 +54,19 @@ class Settings:
 
 @dataclass(frozen=True)
 class Video:
-    """A source of items: a video file, a folder of images, or bare numbered or named items."""
+    """A source of items: a video or sound file, a folder of images, or bare items."""
 
     name: str
-    source: str = "video"  # or "images" or "items"
+    source: str = "video"  # or another of workflow/sources/table.py
     path: str = ""  # from the study's folder, with forward slashes
     fingerprint: str = ""
     start_s: float = 0.0
     end_s: float = math.inf
     duration_s: float = math.nan
     fps: float = 0.0  # as the user gave it, for a stream that states none
+    crop: str = ""  # X,Y,WIDTH,HEIGHT in the picture's pixels
+    segments: str = ""  # a hash of the ranges that are its items, if it is not sampled evenly
+    pending: str = ""  # those ranges as JSON, until they are items
     ordered: bool = True  # its items are in time order
     complete: bool = False  # sampling has reached its end
     notes: str = ""  # damage met while sampling, a line each
@@ -72,6 +78,7 @@ class Video:
         """The same in every copy of the study, and safe as a folder name."""
         identity = f"{self.fingerprint or self.name} {self.start_s:.3f} {self.end_s:.3f}"
         identity += f" {self.fps:g}" if self.fps else ""
+        identity += f" {self.crop} {self.segments}" if self.crop or self.segments else ""
         return uuid.uuid5(uuid.NAMESPACE_OID, identity).hex[:12]
 
 
@@ -116,6 +123,15 @@ class Annotator:
     @property
     def key(self) -> str:
         return self.code
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """The lead's words for one of the texts that annotators read. Empty for Tercet's own."""
+
+    key: str
+    text: str = ""
+    edits: str = ""
 
 
 @dataclass(frozen=True, order=True)
@@ -170,6 +186,14 @@ class Question:
 
 
 Response = Choice | tuple[int, ...]  # for a sort or ranking, each item's bin or place
+
+
+@dataclass(frozen=True)
+class Unratable:
+    """In place of a response: the items at these places cannot be rated."""
+
+    places: tuple[int, ...]
+    bins: tuple[int, ...] = ()  # of a sort, which goes on without them
 
 
 def name_key(name: str) -> str:

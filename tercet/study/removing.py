@@ -73,6 +73,16 @@ def settled(study: Study) -> Study:
     return _without_traces(rest) if len(rest.answers) < len(study.answers) else rest
 
 
+def only_videos(study: Study, stays: Sequence[bool]) -> Study:
+    """A copy that holds less. Nothing counts as removed, so a merge takes nothing away."""
+    moves = Renumbering(study, frame := _with_videos(study, stays))
+    constructs = (
+        new if new.focus_until == old.focus_until else stand_in(new, focus_until=0)
+        for old, new in zip(frame.constructs, map(moves.construct, frame.constructs), strict=True)
+    )
+    return replace(moves.contents(np.empty(0, np.int64)), constructs=tuple(constructs))
+
+
 def items_shown(study: Study) -> Mask:
     """Which items are in an answer or a ruling."""
     shown = np.zeros(study.n_items + 1, bool)

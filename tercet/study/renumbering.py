@@ -19,8 +19,16 @@ _ITEM_COLUMNS = ("item", "reference", "left", "right")
 class Renumbering:
     """From a copy's numbers to those of a frame, which has the final items and records."""
 
-    def __init__(self, copy: Study, frame: Study, codes: Sequence[str] | None = None) -> None:
-        """`codes` says who each of the copy's annotators is in the frame, if someone else."""
+    def __init__(
+        self,
+        copy: Study,
+        frame: Study,
+        codes: Sequence[str] | None = None,
+        places: Ints | None = None,
+    ) -> None:
+        """`codes` says who each of the copy's annotators is in the frame, if someone else, and
+        `places` which item each of its items is, or NONE, if the videos are sampled differently.
+        """
         self._copy, self._frame = copy, frame
         starts = {video.key: frame.items_of(at).start for at, video in enumerate(frame.videos)}
         sizes = np.bincount(copy.items["video"], minlength=len(copy.videos))
@@ -28,6 +36,7 @@ class Renumbering:
             starts[video.key] + np.arange(size) if video.key in starts else np.full(size, _GONE)
             for video, size in zip(copy.videos, sizes, strict=True)
         ]
+        items = items if places is None else [np.where(places == NONE, _GONE, places)]
         # Each lookup ends in NONE, which is where NONE (-1) looks itself up.
         self._lookups = dict.fromkeys(_ITEM_COLUMNS, np.concatenate([*items, [NONE]]))
         self._lookups["construct"] = _places([c.key for c in copy.constructs], frame.constructs)
@@ -56,6 +65,7 @@ class Renumbering:
             "sort_members": members,
             "retractions": copy.retractions,
             "adoptions": self._rows(copy.adoptions),
+            "marks": self._rows(copy.marks),
         }
         if len(answers) + len(rulings) < len(copy.answers) + len(copy.rulings):
             ids = np.append(answers["id"], rulings["id"])
@@ -68,6 +78,8 @@ class Renumbering:
             answers=answers,
             rulings=rulings,
             exclusions=self._rows(copy.exclusions),
+            skips=self._rows(copy.skips),
+            examples=self._rows(copy.examples),
             labels=self._series(copy.labels, "values", "lower", "upper"),
             curves=self._series(copy.curves, "values"),
             **parts,

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 NONE = -1  # in an integer column: no item, no annotator, no expected answer
 Table = NDArray[np.void]
+CHANNELS = ("both", "picture", "sound")  # of a clip, in the order of their codes
 
 
 class Kind(IntEnum):
@@ -76,6 +77,7 @@ ANSWER = np.dtype(
         ("choice", "i1"),
         ("expected", "i1"),
         ("sides_known", "i1"),
+        ("channels", "i1"),
     ]
 )
 SORT_MEMBER = np.dtype(
@@ -83,7 +85,10 @@ SORT_MEMBER = np.dtype(
 )
 RETRACTION = np.dtype([("answer", "<i8"), ("time", "<f8")])
 ADOPTION = np.dtype([("answer", "<i8"), ("construct", "<i4")])
-# In these two, a row holds while its turn is odd. A merge keeps the higher turn.
+MARK = np.dtype([("answer", "<i8"), ("item", "<i4")])
+# In these, a row holds while its turn is odd. A merge keeps the higher turn.
+SKIP = np.dtype([("item", "<i4"), ("turn", "<i4")])
+EXAMPLE = np.dtype([("construct", "<i4"), ("item", "<i4"), ("value", "<f8"), ("turn", "<i4")])
 EXCLUSION = np.dtype([("annotator", "<i4"), ("construct", "<i4"), ("turn", "<i4")])
 REMOVAL = np.dtype([("what", "i1"), ("key", "<i8"), ("turn", "<i4"), ("erased", "i1")])
 

@@ -48,6 +48,7 @@ def union(ours: Study, theirs: Study) -> Study:
         ),
         curves=tuple(map(merged, curves)),
         labels=tuple(max(v, key=lambda x: (x.n_answers, x.values.tobytes())) for v in labels),
+        phrases=tuple(map(merged, _versions(copy.phrases for copy in copies))),
         imports=tuple(sorted(map(min, imports))),
         **_tables(a, b),
     )
@@ -77,6 +78,9 @@ def _tables(a: Study, b: Study) -> dict[str, Any]:
         **{name: select(r, np.argsort(r["time"], kind="stable")) for name, r in timed.items()},
         "sort_members": once("sort_members", "answer", "position"),
         "adoptions": once("adoptions", "answer", "construct"),
+        "marks": once("marks", "answer", "item"),
+        "skips": once("skips", "item", rank=lambda r: [-r["turn"]]),
+        "examples": once("examples", "construct", "item", rank=lambda r: [-r["turn"], -r["value"]]),
         "exclusions": once("exclusions", "annotator", "construct", rank=lambda r: [-r["turn"]]),
     }
 
@@ -136,6 +140,8 @@ def _one_settings(versions: Sequence[Settings]) -> Settings:
         clashing.append(_KEYS)
     if settings.sort_bins >= settings.sort_size:
         clashing.append(("sort_size", "sort_bins"))
+    if settings.channels == "sound" and not settings.clip_s:
+        clashing.append(("channels", "clip_s"))
     for names in clashing:
         _, values = max(
             (sum(edit_counts(v).get(name, 0) for name in names), [getattr(v, n) for n in names])
@@ -197,7 +203,8 @@ def _union_of_items(ours: Study, theirs: Study) -> Study:
         tables.append(items)
         names += own_names
         found = {
-            name: vars(versions[fullest])[name] for name in ("complete", "duration_s", "notes")
+            name: vars(versions[fullest])[name]
+            for name in ("complete", "duration_s", "notes", "pending")
         }
         videos.append(replace(video, path=versions[0].path, **found))
     return replace(

@@ -1,18 +1,22 @@
 """A construct's label, as pages, questions and exports all take it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tercet.arrays import Floats, Ints
+from tercet.arrays import Floats, Ints, Mask
 from tercet.engine.results.fit import Fit
-from tercet.errors import InputError
 
 # From this precision on, a label can tell which questions are easy.
 _TRUSTED = 0.85
-SCALES = {"standard": "Mean 0, SD 1", "unit": "From 0 to 1"}
+# Of the chance that an item cannot be rated: from when it is looked into, has no value, and is no
+# longer asked about.
+DOUBTED_ABOVE, EMPTY_ABOVE, BARRED_ABOVE = 0.1, 0.5, 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +30,9 @@ class Label:
     direction_known: bool
     fit: Fit  # the same way up, on the engine's scale
     n_answers: NDArray[np.int64]  # how many answers each item is in
+    unratable_chance: Floats
     has_gap: bool = False  # sorts alone cannot tell how its two parts lie to each other
-    factor: float = 1.0  # the values are the fit's, less the origin, times the factor
+    factor: float | Floats = 1.0  # the values are the fit's, less the origin, times the factor
     origin: float | Floats = 0.0
 
     @property
@@ -46,6 +51,10 @@ class Label:
     def agreement(self) -> float:
         return self.fit.agreement
 
+    @cached_property
+    def unratable(self) -> Mask:
+        return self.unratable_chance > EMPTY_ABOVE
+
     @property
     def trusted(self) -> bool:
         return self.precision >= _TRUSTED
@@ -62,33 +71,45 @@ class Label:
             return self
         values, lower, upper = (np.array(panel.view(annotator, items)) - self.origin) * self.factor
         n_answers = data.subset(np.flatnonzero(data.annotators == annotator)).n_answers
+        values[self.unratable] = lower[self.unratable] = upper[self.unratable] = np.nan
         return replace(self, values=values, lower=lower, upper=upper, n_answers=n_answers)
+
+    @property
+    def runs(self) -> list[slice]:
+        """The items of each scale: all of them, or each video's."""
+        return [slice(*ends) for ends in pairwise(self.fit.data.pool.edges.tolist())]
 
     def scaled(self, scale: str = "standard") -> Self:
         """To mean 0 and SD 1 ("standard"), or to run from 0 to 1 ("unit")."""
-        if scale not in SCALES:
-            raise InputError(f"The scale must be {' or '.join(SCALES)}, not {scale}.")
-        known = self.values[np.isfinite(self.values).all(axis=tuple(range(1, self.values.ndim)))]
-        if not known.size or not np.ptp(known):
-            return self._mapped(np.nan, 0.0)
-        # The axes of a map share one unit, or its distances would change.
-        if scale == "standard":
-            return self._mapped(1 / np.sqrt(known.var(axis=0).mean()), known.mean(axis=0))
-        return self._mapped(1 / np.ptp(known, axis=0).max(), known.min(axis=0))
+        ways = [_factor_and_origin(self.values[run], scale) for run in self.runs]
+        return self.mapped(*ways[0]) if len(ways) == 1 else self.mapped_by_run(ways)
+
+    def mapped_by_run(self, factors_and_origins: Sequence[tuple[float, Any]]) -> Self:
+        return self.mapped(*np.array(factors_and_origins)[self.fit.data.pool.scale_of].T)
 
     def between(self, low: float, high: float) -> Self:
-        return self.scaled("unit")._mapped(high - low, -low / (high - low))
+        return self.scaled("unit").mapped(high - low, -low / (high - low))
 
     def flipped(self) -> Self:
         turned = replace(self, fit=self.fit.flipped(), origin=-self.origin)
         return replace(turned, values=-self.values, lower=-self.upper, upper=-self.lower)
 
-    def _mapped(self, factor: float, origin: float | Floats) -> Self:
+    def mapped(self, factor: float | Floats, origin: float | Floats) -> Self:
         values, lower, upper = (
             (part - origin) * factor for part in (self.values, self.lower, self.upper)
         )
         origin, factor = self.origin + origin / self.factor, self.factor * factor
         return replace(self, values=values, lower=lower, upper=upper, factor=factor, origin=origin)
+
+
+def _factor_and_origin(values: Floats, scale: str) -> tuple[float, Any]:
+    known = values[np.isfinite(values).all(axis=tuple(range(1, values.ndim)))]
+    if not known.size or not np.ptp(known):
+        return np.nan, 0.0
+    # The axes of a map share one unit, or its distances would change.
+    if scale == "standard":
+        return 1 / np.sqrt(known.var(axis=0).mean()), known.mean(axis=0)
+    return 1 / np.ptp(known, axis=0).max(), known.min(axis=0)
 
 
 def extremes(values: Floats, count: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:

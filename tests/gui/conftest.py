@@ -80,6 +80,9 @@ class SoundCard:
     def setBufferSize(self, size):
         self.size = size
 
+    def setVolume(self, volume):
+        self.volume = volume
+
     def start(self):
         return self
 

@@ -19,11 +19,15 @@ from tercet.study import SORT_MEMBER, Construct, Curve, Kind, Study, blank_answe
 from tercet.study.union import union
 from tercet.workflow.results.direction import latest_ruling, with_direction
 from tercet.workflow.results.places import with_focus
+from tercet.workflow.results.ratable import with_skipped
+from tercet.workflow.results.scale import with_example
+from tercet.workflow.setup.adding import with_videos
 from tercet.workflow.setup.codes import for_outside, with_codes
-from tercet.workflow.setup.create import with_construct, with_videos, with_wording
+from tercet.workflow.setup.create import with_construct, with_wording
 from tercet.workflow.setup.people import with_exclusion, with_name
 from tercet.workflow.setup.settings import with_settings
 from tercet.workflow.setup.taking_back import annotator_removal, construct_removal, video_removal
+from tercet.workflow.sitting.phrases import with_phrases
 from tercet.workflow.sources.items import with_samples
 
 NAMES = ["one", "One", "two", "three"]
@@ -31,6 +35,7 @@ STEPS = [
     *["answer"] * 5,
     *["sort", "undo", "setting", "setting", "reword", "reword", "focus", "direction", "curve"],
     *["exclude", "exclude_from", "exclude_from", "rename", "join", "add_video", "add_construct"],
+    *["skip", "example", "phrase"],
     *["remove_video", "delete_construct", "delete_annotator"],
 ]
 
@@ -70,6 +75,7 @@ def fields_of(study):
         found[each.key, "direction"] = set(latest_ruling(study, index)["id"].tolist())
     for curve in study.curves:
         found[study.constructs[curve.construct].key, "curve"] = np.fmax.reduce(curve.values)
+    found |= {("phrase", each.key): each.text for each in study.phrases}
     for person in study.annotators:
         found |= {(person.code, name): vars(person)[name] for name in ("name", "excluded")}
     for person, construct, turn in study.exclusions.tolist():
@@ -172,6 +178,16 @@ class Lab(RuleBasedStateMachine):
         file = self.folder / f"{self.some(range(4)) if number is None else number}.mp4"
         study = with_videos(study, self.folder / "s.h5", [file])
         return with_samples(study, len(study.videos) - 1, np.arange(6.0), complete=True)
+
+    def skip(self, study):
+        return with_skipped(study, [self.some(study.items)], self.rng.random() < 0.6)
+
+    def example(self, study):
+        value = self.rng.choice([None, 1.0, 2.0])
+        return with_example(study, self.some(study.constructs), self.some(study.items), value)
+
+    def phrase(self, study):
+        return with_phrases(study, {"undo": self.rng.choice(["", "Zurück", "Annuler"]).item()})
 
     def add_construct(self, study):
         return with_construct(study, Construct(self.rng.choice(list("abcd")).item()))

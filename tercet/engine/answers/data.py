@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from tercet.arrays import Floats, Ints, Mask
+from tercet.engine.answers.pool import Pool
 from tercet.engine.answers.rankings import pairs_in
 from tercet.engine.answers.term import WIDEST, Term
 from tercet.engine.answers.terms import TERMS, kind_named, kinds_of
@@ -35,6 +36,7 @@ class Answers:
     segments: tuple[int, ...]  # lengths of the runs of items in time order; () for no order
     named: bool = False  # whether anyone said who answered
     unit: float = 1.0  # the weight of one answer as the caller counts them
+    limits: Pool | None = None
 
     @classmethod
     def checked(
@@ -98,6 +100,10 @@ class Answers:
     def n_annotators(self) -> int:
         """One more than the highest annotator code."""
         return int(self.annotators.max(initial=-1)) + 1
+
+    @cached_property
+    def pool(self) -> Pool:
+        return self.limits or Pool.of_all(self.n_items)
 
     @cached_property
     def n_answers(self) -> Ints:

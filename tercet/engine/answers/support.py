@@ -1,5 +1,7 @@
 """Which items the answers put on one scale."""
 
+from itertools import pairwise
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -10,7 +12,7 @@ from tercet.engine.numerics.helpers import helper
 
 
 def supported_items(data: Answers, through_time: bool) -> Mask:
-    """The largest group of items that a chain of answers, or of neighbours in time, links.
+    """For each scale, the largest group of items that answers, or neighbours in time, link.
 
     Any other group has a direction and an offset of its own, so it cannot share the label.
     """
@@ -18,8 +20,12 @@ def supported_items(data: Answers, through_time: bool) -> Mask:
         return np.zeros(data.n_items, np.bool_)
     unit_of = data.segment_of if through_time else np.arange(data.n_items)
     group_of = _groups(data.rows.view(np.uint64), unit_of)
-    sizes = np.bincount(group_of[group_of >= 0])
-    return group_of == sizes.argmax()
+    group_of[data.pool.barred] = -1
+    supported = np.zeros(data.n_items, np.bool_)
+    for first, stop in pairwise(data.pool.edges):
+        groups = group_of[first:stop]
+        supported[first:stop] = groups == np.bincount(groups[groups >= 0], minlength=1).argmax()
+    return supported
 
 
 @helper

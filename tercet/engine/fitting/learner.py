@@ -170,7 +170,7 @@ class Learner:
         if questions.data is not self._data:
             questions.set_answered(self._data, person)
         chooser = self._chooser_for(person) if self._active and len(self._data) else None
-        return questions.propose(self._data.n_items, count, chooser, allowed, within)
+        return questions.propose(self._data.pool, count, chooser, allowed, within)
 
     def _code(self, annotator: Hashable) -> int:
         if not isinstance(annotator, Hashable):
@@ -207,6 +207,7 @@ class Learner:
         if (
             posterior is None
             or posterior.problem.data.n_items != data.n_items
+            or not np.array_equal(posterior.problem.data.pool.barred, data.pool.barred)
             or unseen > _STALE_SHARE * len(data)
         ):
             posterior = self._update(_ANSWER_WORK * unseen)

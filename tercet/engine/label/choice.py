@@ -17,6 +17,7 @@ from tercet.engine.tuning import TUNING
 from tercet.study import Kind
 
 _NEIGHBOURS = TUNING.neighbours
+_SCALES_APART = 100  # so that sorting by value keeps the items of each scale together
 _ids = itertools.count(1)
 
 
@@ -28,10 +29,13 @@ class Chooser:
         self._draws, label = posterior.seen_by(person, rng)
         self._noise = (posterior.slope, posterior.growth, float(np.median(posterior.lapses)))
         self._mean, self._variance, covariance = _moments(self._draws, label)
+        self._pool = pool = posterior.problem.data.pool
+        self._mean += _SCALES_APART * pool.scale_of
         self._by_value = np.argsort(self._mean)
         self._shared = _shared_variance(self._draws, posterior.problem.data.segment_of)
         # The variance that the whole label would lose if this person's value became known.
-        self._at_stake = covariance**2 / self._variance * (1 + self._shared.sum(axis=1)) + 1e-9
+        self._at_stake = covariance**2 / self._variance * (1 + self._shared.sum(axis=1))
+        self._at_stake = self._at_stake * ~pool.barred + 1e-9
 
     def candidates(
         self, kind: Kind, width: int, count: int, references: range, rng: np.random.Generator
@@ -39,8 +43,10 @@ class Chooser:
         """Questions about uncertain items, many of them built to be close calls."""
         odds = self._at_stake.cumsum()
         low = odds[references.start - 1] if references.start else 0.0
-        rows = np.searchsorted(odds, rng.uniform(0, odds[-1], (count, width)))
-        rows[:, 0] = np.searchsorted(odds, rng.uniform(low, odds[references.stop - 1], count))
+        shares = rng.random((count, width))
+        firsts = np.searchsorted(odds, rng.uniform(low, odds[references.stop - 1], count))
+        rows = self._in_run_of(firsts, odds, shares)
+        rows[:, 0] = firsts
         if kind == Kind.RANKING:
             rows[:, 1:] = self._near_in_value(rows[:, 0], width - 1, rng)
         else:
@@ -50,18 +56,29 @@ class Chooser:
             places += rng.integers(-n_items // 30 - 1, n_items // 30 + 2, len(built))
             built[:, -1] = self._by_value[np.clip(places, 0, n_items - 1)]
         distinct = np.all([one != other for one, other in combinations(rows.T, 2)], axis=0)
-        return rows[distinct & (rows[:, 0] >= references.start)]
+        return rows[distinct & (rows[:, 0] >= references.start) & self._pool.holds(rows)]
 
     def _near_in_value(self, items: Ints, count: int, rng: np.random.Generator) -> Ints:
         """For each item, others that are uncertain, and more or less its equals."""
         odds = self._at_stake[self._by_value].cumsum()
-        odds /= odds[-1]
         places = np.searchsorted(self._mean[self._by_value], self._mean[items])
+        below, total = self._run_of(items, odds)
         least, most = np.log(TUNING.ranking_reach)
         reach = np.exp(rng.uniform(least, most, (len(items), 1)))
-        wanted = odds[places, None] + reach * rng.standard_normal((len(items), count))
+        wanted = (odds[places, None] - below) / total + reach * rng.standard_normal(
+            (len(items), count)
+        )
         mirrored = 1 - np.abs(1 - np.abs(wanted) % 2)
-        return self._by_value[np.searchsorted(odds, mirrored)]
+        return self._by_value[self._in_run_of(items, odds, mirrored)]
+
+    def _run_of(self, items: Ints, odds: Floats) -> tuple[Floats, Floats]:
+        """The summed odds before each item's run, and in it."""
+        ends, runs = np.append(0, odds)[self._pool.edges], self._pool.scale_of[items, None]
+        return ends[runs], ends[runs + 1] - ends[runs]
+
+    def _in_run_of(self, items: Ints, odds: Floats, shares: Floats) -> Ints:
+        below, total = self._run_of(items, odds)
+        return np.searchsorted(odds, below + total * shares).clip(max=len(odds) - 1)
 
     def gains(self, kind: Kind, rows: Ints) -> Floats:
         """For each question, the share of each of its items' variance that an answer removes."""

@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -33,7 +34,12 @@ class Posterior:
         self._chain = np.repeat(np.arange(len(checked)), [len(each.draws) for each in checked])
         self._all = np.array([draw.values for draw in kept])
         self._weights = (problem.supported / problem.supported.sum()).astype(np.float32)
-        self._all -= self._across(self._all)[:, None]
+        pool: Any = problem.data.pool
+        self._all -= (
+            pool.means(self._all, self._weights)
+            if pool.is_split
+            else self._across(self._all)[:, None]
+        )
         signs = alike(self._all, self._weights)
         self._all *= signs[:, None]
         count = int(np.sum(self._chain < len(members)))
@@ -123,13 +129,18 @@ class Posterior:
         A chain flatters a mean that includes it, so each is set against the others only.
         """
         draws, covariances = self.draws, np.empty(len(self.draws))
+        pool, weights = self.problem.data.pool, self._weights
+        if pool.is_split:  # each scale is stretched to the same spread
+            spreads = pool.means((draws * draws).mean(axis=0), weights.astype(np.float64)) + 1e-9
+            weights = (weights * (weights @ spreads) / spreads).astype(np.float32)
+            variances = variances + np.einsum("si,i->s", draws * draws, weights - self._weights)
         chains = range(self._chain[-1] + 1)
         sums = np.array([self._all[self._chain == chain].sum(axis=0) for chain in chains])
         for chain in chains:
             others = (sums.sum(axis=0) - sums[chain]) / f32(np.sum(self._chain != chain))
             own = self._chain[: len(draws)] == chain
-            covariances[own] = np.einsum("si,i->s", draws[own], others * self._weights)
-        spread = np.sqrt(variances * (self.mean**2 @ self._weights) + 1e-12)
+            covariances[own] = np.einsum("si,i->s", draws[own], others * weights)
+        spread = np.sqrt(variances * (self.mean**2 @ weights) + 1e-12)
         return np.clip(covariances / spread, -1, 1)
 
 

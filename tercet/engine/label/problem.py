@@ -88,6 +88,8 @@ class Problem:
 
     def standardised(self, values: Floats) -> Floats:
         """With mean 0 and standard deviation 1 over the supported items."""
+        if self.data.pool.is_split:
+            values = values - self.data.pool.means(values, self._shares)
         return _standardised(values, self._shares)
 
 

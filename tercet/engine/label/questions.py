@@ -9,6 +9,7 @@ import numpy as np
 
 from tercet.arrays import Floats, Ints, Mask
 from tercet.engine.answers.data import Answers
+from tercet.engine.answers.pool import Pool
 from tercet.engine.answers.rankings import pairs_of
 from tercet.engine.answers.terms import TERMS
 from tercet.engine.answers.uniform import (
@@ -62,7 +63,7 @@ class Questions:
 
     def propose(
         self,
-        n_items: int,
+        pool: Pool,
         count: int,
         chooser: Chooser | None,
         allowed: Allowed | None,
@@ -76,9 +77,9 @@ class Questions:
             new &= np.array([key not in self._pending for key in keys.tolist()], np.bool_)
             return new & allowed(rows) if allowed and len(rows) else new
 
-        references = reference_range(n_items, within)
+        references = reference_range(n_items := len(pool.barred), within)
         draw = draw_sets if self._ranked else draw_uniform
-        drawn = draw(n_items, 2 * count + 16, self._rng, askable, within, self._width)
+        drawn = pool.draw(draw, 2 * count + 16, self._rng, askable, within, self._width)
         spare = deque(drawn.tolist())
         if chooser is not None and chooser.id != self._chooser_id:
             self._chooser_id = chooser.id

@@ -140,9 +140,13 @@ class Fit:
 
     def good_enough(self, target: float = DEFAULT_TARGET) -> bool:
         """Whether every item has a value, and the precision has reached the target."""
-        return bool(
-            self.precision >= target and not self.shapeless and np.isfinite(self.values).all()
-        )
+        return bool(self.precision >= target and not self.shapeless and self._labelled == 1)
+
+    @property
+    def _labelled(self) -> float:
+        """The share that has a value, of the items that can have one."""
+        values = self.values[~self.data.pool.barred]
+        return float(np.isfinite(values).sum() / max(values.size, 1))
 
     def answers_needed(self, target: float = DEFAULT_TARGET) -> int | None:
         """About how many more answers from these people it takes; None while too soon to tell."""
@@ -150,9 +154,8 @@ class Fit:
             return 0
         if self.shapeless or not self.panel:
             return None
-        labelled = float(np.isfinite(self.values).mean())
         return more_answers(
-            float(self.data.weights.sum()) / self.data.unit, self.precision, target, labelled
+            float(self.data.weights.sum()) / self.data.unit, self.precision, target, self._labelled
         )
 
     def annotators_needed(self, target: float = DEFAULT_TARGET) -> int | None:

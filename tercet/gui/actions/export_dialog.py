@@ -18,9 +18,9 @@ from tercet.progress import Cancelled
 from tercet.words import counted
 from tercet.workflow.exchange.export_options import MAX_RATE, ExportOptions
 from tercet.workflow.exchange.exporting import Exported, check_options, export, planned_files
-from tercet.workflow.label import SCALES
+from tercet.workflow.results.scale import SCALES
 from tercet.workflow.setup.people import excluded_names
-from tercet.workflow.sources.table import is_all_film
+from tercet.workflow.sources.table import is_all_film, source_of
 
 _LIKE = "Match your own CARMA ratings…"
 _TIMES = {"samples": "At each sample", "rate": "At a fixed rate", "frames": "At each video frame"}
@@ -35,19 +35,23 @@ class ExportDialog(FormDialog):
 
     def __init__(self, document: Document, method: Method | None = None) -> None:
         self._document, study = document, document.study
-        self._in_time = all(video.ordered for video in study.videos)
+        self._in_time = all(video.ordered and not video.segments for video in study.videos)
+        recorded = all(source_of(video).plays for video in study.videos)
         self.format = choices(
             [
                 (name, kind.title)
                 for name, kind in WRITERS.items()
-                if self._in_time or not kind.one_series
+                if (recorded if kind.in_ranges else self._in_time or not kind.one_series)
             ]
         )
         self._named = study.constructs[document.construct].named
         usual = preference("export", "csv") if self._named else "sorts"
         self.format.setCurrentIndex(max(self.format.findData(usual), 0))
         self.construct = choices([(None, "All"), *((c.name, c.name) for c in study.constructs)])
-        self.scale = choices(list(SCALES.items()))
+        scales: list[tuple[str | None, str]] = [(None, SCALES["examples"])] * any(
+            study.examples["turn"] % 2
+        )
+        self.scale = choices(scales + [way for way in SCALES.items() if way[0] != "examples"])
         has_frames = is_all_film(study)
         self.times = choices([way for way in _TIMES.items() if has_frames or way[0] != "frames"])
         self.rate = QDoubleSpinBox(minimum=0.01, maximum=MAX_RATE, value=AVEC_RATE, suffix=" Hz")
@@ -126,11 +130,13 @@ class ExportDialog(FormDialog):
         self._fields.setRowVisible(self.construct, len(study.constructs) > 1 and not kind.is_key)
         own_scale = kind.holds_labels and not (kind.in_bins and self._like)
         self._fields.setRowVisible(self.scale, own_scale)
-        self._fields.setRowVisible(self._when, own_scale and self._in_time)
+        self._fields.setRowVisible(self._when, own_scale and self._in_time and not kind.in_ranges)
         self._fields.setRowVisible(self.like, kind.in_bins)
         self.rate.setVisible(self.times.currentData() == "rate")
         self.method.setVisible(kind.holds_labels and not kind.by_person)
-        self.derivative.setVisible(kind.holds_labels and self._in_time and not kind.in_bins)
+        self.derivative.setVisible(
+            kind.holds_labels and self._in_time and not (kind.in_bins or kind.in_ranges)
+        )
         several = len(study.videos) > 1
         self.per_video.setVisible(kind.holds_labels and several and not kind.one_series)
         self.codes.setVisible(kind.names_people)

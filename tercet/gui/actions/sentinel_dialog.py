@@ -1,5 +1,6 @@
 """The lead answers a few plain questions, which then check everyone else's attention."""
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog
@@ -11,7 +12,7 @@ from tercet.gui.document import Document
 from tercet.gui.questions.panel import view_class
 from tercet.gui.widgets.dialogs import show_error
 from tercet.gui.widgets.parts import button, column, row, text
-from tercet.study import Choice, Kind, Question, Reason, Response
+from tercet.study import Choice, Kind, Question, Response, Unratable
 from tercet.workflow.kinds.picker import Picker
 from tercet.workflow.kinds.sentinels import with_sentinel
 from tercet.workflow.kinds.table import picker_for
@@ -21,7 +22,7 @@ from tercet.workflow.sources.table import has_pictures
 def edit_sentinels(document: Document) -> None:
     kind, study = document.task.main, document.study
     picker = picker_for(kind, study, document.construct, document.rng)
-    question = picker.random(study, Reason.SENTINEL)
+    question = picker.plainest(study, None if kind == Kind.SORT else document.label)
     if question is None or not has_pictures(study):
         show_error(document.window, InputError("The study has no pictures left to ask about."))
     else:
@@ -36,6 +37,7 @@ class SentinelDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(820, 640)
         self._document, self._picker, self.question = document, picker, first
+        self._label = document.label  # each save starts a new fit
         settings = document.study.settings
         self.view = view_class(first.kind)(document)
         self.view.answered.connect(self._rule)
@@ -49,6 +51,8 @@ class SentinelDialog(QDialog):
         skip, done = button("Skip: not obvious", self._next), button("Done", self.accept, "primary")
         done.setDefault(True)
         advice = "Answer only where nobody who is looking could disagree. Ten to twenty are plenty."
+        if document.label and np.isfinite(document.label.values).any():
+            advice = f"The label so far finds these obvious. {advice}"
         if first.kind == Kind.RANKING:
             advice += " Only the upper half against the lower is tested."
         heading = column(
@@ -60,14 +64,16 @@ class SentinelDialog(QDialog):
         self.setLayout(column(heading, self.view, actions, margin=16, grow=self.view))
         self.view.show_question(self.question)
 
-    def _rule(self, response: Response) -> None:
-        if response is Choice.CANT_TELL or self._document.apply(
-            lambda study: with_sentinel(study, self.question, response)
+    def _rule(self, response: Response | Unratable) -> None:
+        if (
+            isinstance(response, Unratable)
+            or response is Choice.CANT_TELL
+            or self._document.apply(lambda study: with_sentinel(study, self.question, response))
         ):
             self._next()
 
     def _next(self) -> None:
-        if question := self._picker.random(self._document.study, Reason.SENTINEL):
+        if question := self._picker.plainest(self._document.study, self._label):
             self.question = question
             self.view.show_question(self.question)
         else:

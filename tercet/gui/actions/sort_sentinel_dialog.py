@@ -40,7 +40,7 @@ class SortSentinelDialog(QDialog):
     def _rule(self) -> None:
         state, question = self.view.board.state, self.view.question
         assert question is not None
-        bins = [[question.items[place] for place in state.pile(n)] for n in range(state.n_bins)]
+        bins = [[question.items[place] for place in state.pile(n)] for n in range(state.n_bins - 1)]
         if self._document.apply(lambda study: with_sort_sentinel(study, self._construct, bins)):
             self._next()
 

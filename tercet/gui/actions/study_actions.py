@@ -1,10 +1,13 @@
 """What a lead does to a whole study, from the Study page or the menu."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QPlainTextEdit
 
+from tercet.errors import InputError
 from tercet.gui.document import Document
 from tercet.gui.plots.report_plots import report_plots
 from tercet.gui.widgets.construct_form import ConstructForm
@@ -23,6 +26,7 @@ from tercet.gui.widgets.dialogs import (
 )
 from tercet.gui.widgets.kind_plans import KindPlans
 from tercet.gui.widgets.parts import form, text
+from tercet.gui.widgets.parts_editor import Media, PartsEditor
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.progress import Cancelled, Progress
 from tercet.study import Study
@@ -33,14 +37,10 @@ from tercet.workflow.lab.merging import WouldLoseError, merge
 from tercet.workflow.lab.packs import make_pack, pack_folder
 from tercet.workflow.lab.report import check_report_name, write_report
 from tercet.workflow.results.effort import answers_to_expect, seconds_for
+from tercet.workflow.setup.adding import with_videos
 from tercet.workflow.setup.codes import with_codes
-from tercet.workflow.setup.create import (
-    checked_name,
-    unused_path,
-    with_construct,
-    with_videos,
-    with_wording,
-)
+from tercet.workflow.setup.create import checked_name, unused_path, with_construct, with_wording
+from tercet.workflow.sources.part import Part, media_of
 from tercet.workflow.sources.preparing import prepare
 
 
@@ -56,20 +56,26 @@ def add_videos(document: Document) -> None:
         document.reload()
         document.prepare()
 
-    def add(fps: float = 0.0) -> None:
+    def add(parts: list[Part]) -> None:
         run_with_progress(
             window,
-            "Looking at the videos",
-            lambda done: store.update(
-                lambda study: with_videos(study, store.path, videos, progress=done, fps=fps)
-            ),
+            "Adding the videos",
+            lambda done: store.update(lambda study: with_videos(study, store.path, parts, done)),
             added,
-            lambda error: settle(window, error, lambda _, answer: add(answer)),
+            lambda error: settle(
+                window, error, lambda _, fps: add([replace(p, fps=fps) for p in parts])
+            ),
         )
+
+    def ask(media: Media) -> None:
+        editor = PartsEditor(list(map(Part, videos)), media)
+        dialog = FormDialog(window, "Add videos", "Add", lambda: add(editor.parts), editor)
+        dialog.resize(600, 600)
+        dialog.open()
 
     store, window = document.store, document.window
     if not is_sampling(document) and (videos := choose_files(window, "Add videos", VIDEO_FILES)):
-        add()
+        run_with_progress(window, "Looking at the videos", partial(media_of, videos), ask)
 
 
 def add_construct(document: Document) -> None:
@@ -119,17 +125,32 @@ def pack(document: Document) -> None:
 
     def start() -> None:
         person = checked_name(name.text(), "annotator")
+        chosen = [
+            at
+            for at in range(videos.count())
+            if videos.item(at).checkState() == Qt.CheckState.Checked
+        ]
+        if not chosen:
+            raise InputError("Tick at least one video.")
         parent = choose_folder(window, "Where should the pack go?")
         if parent is None:
             raise Cancelled
         folder = pack_folder(store.path, person, parent)
         run_with_progress(
-            window, "Making the pack", lambda done: make_pack(store, person, folder, done), packed
+            window,
+            "Making the pack",
+            lambda done: make_pack(store, person, folder, done, chosen),
+            packed,
         )
 
     if not is_sampling(document):
         about = "A folder with all that one person needs to answer on another computer."
-        fields = form(("Annotator's name", name))
+        videos = QListWidget()
+        videos.addItems([video.name for video in document.study.videos])
+        for at in range(videos.count()):
+            videos.item(at).setCheckState(Qt.CheckState.Checked)
+        fields = form(("Annotator's name", name), ("Videos", videos))
+        fields.setRowVisible(videos, videos.count() > 1)
         FormDialog(
             window, "Make a pack", "Choose a place…", start, text(about, "muted"), fields
         ).open()

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
 
 from tercet.gui.actions.media_notice import MediaNotice
 from tercet.gui.document import Document
+from tercet.gui.questions.interlude import InterludeCard
 from tercet.gui.questions.panel import QuestionPanel
-from tercet.gui.questions.sort_example import sorting_example
 from tercet.gui.widgets.name_form import NameForm
 from tercet.gui.widgets.parts import (
     PAGE_MARGIN,
@@ -17,42 +18,12 @@ from tercet.gui.widgets.parts import (
     column,
     form,
     frame,
+    literal,
     progress_bar,
     row,
-    text,
 )
-from tercet.study import Kind
-from tercet.workflow.sitting.sitting import Interlude, Sitting
-from tercet.workflow.sitting.wording import Text, Wording
-
-
-class InterludeCard(QWidget):
-    """Instructions, a break or the closing page. Enter goes on; the answer keys do nothing."""
-
-    def __init__(self, words: Wording, take: Callable[[Text], object]) -> None:
-        super().__init__()
-        self.title, self.body = text(role="title"), text()
-        self._steps: tuple[Text, ...] = ()
-        self.buttons = [
-            button("", lambda: take(self._steps[0]), "primary"),
-            button("", lambda: take(self._steps[1])),
-        ]
-        for each in self.buttons:
-            each.setAutoDefault(True)
-        self.example = sorting_example(words)
-        parts = (self.title, self.body, self.example, row(*self.buttons, None))
-        content = column(*parts, spacing=18, margin=32)
-        self.setLayout(column(centred(frame(content, "card"), 680)))
-
-    def say(self, interlude: Interlude, words: Wording) -> None:
-        self.title.setText(interlude.title)
-        self.body.setText(interlude.body)
-        self.example.setVisible(Kind.SORT in interlude.explains)
-        self._steps = interlude.steps
-        self.buttons[1].setVisible(len(self._steps) > 1)
-        for each, step in zip(self.buttons, self._steps, strict=False):
-            each.setText(words(step))
-        self.buttons[0].setFocus()
+from tercet.workflow.sitting.sitting import Sitting
+from tercet.workflow.texts import Text
 
 
 class AnnotatorMode(QWidget):
@@ -66,14 +37,20 @@ class AnnotatorMode(QWidget):
         self._construct_field = frame(form((words(Text.ABOUT), self.constructs)))
         self._construct_field.layout().setContentsMargins(0, 0, 0, 0)  # type: ignore[union-attr]
         self.name_form = NameForm(words, self._sit_down, self._construct_field)
-        self.leave_button = button(words(Text.LEAVE), self._leave, "link")
+        self.leave_button = button(literal(words(Text.LEAVE)), self._leave, "link")
         self.leave_button.setAutoDefault(True)
         self._welcome = centred(
             frame(column(self.name_form, row(None, self.leave_button, None))), 480
         )
-        self.interlude, self.panel = InterludeCard(words, self._take), QuestionPanel(document)
-        self._bar = progress_bar("Progress")
-        top = row(self._bar, button(words(Text.PAUSE), self._escape, "link"), grow=self._bar)
+        if words.right_to_left:  # but not the questions, where A is the left key's
+            self._welcome.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
+        self.interlude, self.panel = InterludeCard(document, self._take), QuestionPanel(document)
+        self._bar = progress_bar(words(Text.PROGRESS))
+        top = row(
+            self._bar,
+            button(literal(words.with_key(Text.PAUSE, "Esc")), self._escape, "link"),
+            grow=self._bar,
+        )
         self._asking = frame(
             column(top, self.panel, spacing=0, margin=PAGE_MARGIN, grow=self.panel)
         )
@@ -129,7 +106,7 @@ class AnnotatorMode(QWidget):
             self._greet()
         elif sitting.interlude:
             self._stack.setCurrentWidget(self.interlude)
-            self.interlude.say(sitting.interlude, self.document.words)
+            self.interlude.say(sitting.interlude)
         else:
             self._stack.setCurrentWidget(self._asking)
 

@@ -1,169 +1,238 @@
-"""Setting up a study: the construct, and defaults for all the rest."""
+"""Setting up a study: the construct, which parts of the videos, and defaults for all the rest."""
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSpinBox, QWidget
 
 from tercet.engine.results.planning import expected_answers
 from tercet.errors import UnsettledError
 from tercet.gui.widgets.construct_form import ConstructForm
-from tercet.gui.widgets.dialogs import STUDY_FILES, choose_target, error_in_words, settle
+from tercet.gui.widgets.dialogs import (
+    STUDY_FILES,
+    choose_file,
+    choose_target,
+    error_in_words,
+    settle,
+    tell,
+)
 from tercet.gui.widgets.items_form import ItemsForm
-from tercet.gui.widgets.jobs import Job
 from tercet.gui.widgets.kind_plans import KindPlans
-from tercet.gui.widgets.parts import button, card, centred, column, form, frame, row, text
+from tercet.gui.widgets.parts import (
+    button,
+    card,
+    centred,
+    column,
+    form,
+    frame,
+    literal,
+    row,
+    shortened,
+    text,
+)
+from tercet.gui.widgets.parts_editor import PartsEditor
+from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.study.store import StudyStore
-from tercet.study import Settings, Study
+from tercet.progress import Cancelled, Progress
+from tercet.study import Construct, Settings, Study
 from tercet.words import counted, duration_in_words, listed
 from tercet.workflow.results.effort import plan_in_words, seconds_for
-from tercet.workflow.setup.create import new_study, unused_path
-from tercet.workflow.setup.settings import MAX_PLANNED, MAX_RATE
-
-_HOW_MANY = "How many people will annotate?"
+from tercet.workflow.setup.adding import usual_clip
+from tercet.workflow.setup.create import abandon, new_study, unused_path
+from tercet.workflow.setup.pilot import (
+    carried_in_words,
+    constructs_of,
+    read_pilot,
+    with_pilot_answers,
+)
+from tercet.workflow.setup.settings import MAX_CLIP_S, MAX_PLANNED, MAX_RATE
+from tercet.workflow.sources.part import Part
+from tercet.workflow.sources.preparing import prepare
 
 
 class NewStudyPage(QWidget):
-    """`durations` are those of `videos`, in seconds, with NaN for unknown.
-
-    With `items`, `videos` are folders of images, or files of answers about bare items.
-    """
+    """`paths` are recordings with a PartsEditor; with an ItemsForm, folders of images or files of
+    answers about bare items."""
 
     def __init__(
         self,
-        videos: Sequence[Path],
-        durations: Sequence[float],
+        paths: Sequence[Path],
+        material: PartsEditor | ItemsForm,
         created: Callable[[StudyStore], object],
         go_back: Callable[[], object],
-        items: ItemsForm | None = None,
     ) -> None:
         super().__init__()
-        self._videos, self._durations, self._created = videos, durations, created
-        self.items, self.construct_form = items, ConstructForm()
+        self._paths, self._created, self.material = paths, created, material
+        self._pilot, self.construct_form = Study(), ConstructForm()
         self.plans = KindPlans(self.construct_form.task)
-        self.rate = self._number(MAX_RATE, " frames a second", value=1)
-        self.rate.setMinimum(0.01)
-        self.start = self._number(1e6, " s")
-        self.end = self._number(1e6, " s", zero="The end of the video")
-        self.clips = self._number(20, " s", zero="No clips: still frames")
+        self.rate = QDoubleSpinBox(minimum=0.01, maximum=MAX_RATE, suffix=" a second", value=1)
+        self.clips = QDoubleSpinBox(maximum=MAX_CLIP_S, suffix=" s")
+        self.clips.setSpecialValueText("Still frames")
         self.annotators = QSpinBox(minimum=1, maximum=MAX_PLANNED)
-        self.annotators.setAccessibleName(_HOW_MANY)
-        self.annotators.valueChanged.connect(self._estimate)
-        self.file = QLineEdit(str(unused_path(videos[0].absolute().with_suffix(""), ".h5")))
+        self.file = QLineEdit(str(unused_path(paths[0].absolute().with_suffix(""), ".h5")))
         self.file.setAccessibleName("Save the study as")
-        place = frame(row(self.file, button("Choose…", self._choose_file), grow=self.file))
-        fields = form(
-            ("Sample", self.rate),
-            ("From", self.start),
-            ("Until", self.end),
-            ("Clip length", self.clips),
-        )
-        fields.setContentsMargins(0, 0, 0, 0)
-        self._more = frame(fields)
-        self._more.hide()
-        self.more_button = button("Sampling and clips…", self._show_more, "link")
+        self.like = button("Like another study…", self._choose_pilot, "link")
+        self.carry = QCheckBox("Carry over its answers about the moments that both have")
+        self.carry.setChecked(True)
+        self.carry.hide()
         self.estimate, self.problem = text(), text(role="bad")
         self.problem.hide()
         self.create_button = button("Create the study", self._create, "primary")
-        for field in self.findChildren(QLineEdit) + self.construct_form.findChildren(QLineEdit):
-            field.returnPressed.connect(self.create_button.click)
-        self.file.returnPressed.connect(self.create_button.click)
         self.create_button.setAutoDefault(True)
-
-        source = videos[0].name if len(videos) == 1 else counted(len(videos), "video")
-        if items:
-            source = listed([path.name for path in videos], 3)
-            items.count.valueChanged.connect(self._estimate)
-            items.ordered.toggled.connect(self._estimate)
-        elif math.isfinite(total := sum(durations)):
-            source += f", {duration_in_words(total)}"
-        content = column(
-            column(text("New study", "title"), text(source, "muted"), spacing=0),
-            card(
-                text("What should be labelled?", "strong"),
-                self.construct_form,
-                row(text(_HOW_MANY, "strong", wrap=False), self.annotators, None),
-                text("Save the study as", "strong"),
-                place,
-                items or row(self.more_button, None),
-                self._more,
-            ),
-            frame(column(self.estimate, self.plans, margin=12), "notice"),
-            self.problem,
-            row(None, button("Back", go_back), self.create_button),
-            spacing=12,
-        )
-        self.setLayout(column(centred(frame(content), 680)))
+        self._lay_out(go_back)
+        for field in (self.file, *self.construct_form.findChildren(QLineEdit)):
+            field.returnPressed.connect(self.create_button.click)
+        self._usual_clip = 0.0
+        for number in (self.rate, self.clips, self.annotators):
+            number.valueChanged.connect(self._estimate)
+        material.changed.connect(self._estimate)
         self.construct_form.task.currentIndexChanged.connect(self._estimate)
         self._estimate()
+
+    def _lay_out(self, go_back: Callable[[], object]) -> None:
+        material, paths = self.material, self._paths
+        place = frame(row(self.file, button("Choose…", self._choose_file), grow=self.file))
+        fields = form(("Annotators", self.annotators), ("Save it as", place))
+        title = row(text("What should be labelled?", "strong", wrap=False), None, self.like)
+        parts: list[Any] = [title, self.construct_form, self.carry, fields]
+        source = listed([path.name for path in paths], 3)
+        halves = row(spacing=12)
+        if isinstance(material, PartsEditor):
+            sampling = row(
+                form(("Items", self.rate)), form(("Clip length", self.clips)), spacing=24
+            )
+            recordings = card(material, sampling, grow=material)
+            total = sum(media.duration_s for media in material.media.values())
+            source = paths[0].name if len(paths) == 1 else counted(len(paths), "file")
+            source += f", {duration_in_words(total)}" if math.isfinite(total) else ""
+        else:
+            parts.append(material)
+        plan = frame(column(self.estimate, self.plans, margin=12), "notice")
+        halves.addLayout(column(card(*parts), plan, spacing=12, grow=plan), 6)
+        if isinstance(material, PartsEditor):
+            halves.addWidget(recordings, 5)
+        heading = row(
+            text("New study", "title", wrap=False),
+            text(shortened(source, 90), "muted", wrap=False),
+            None,
+            spacing=16,
+        )
+        actions = row(self.problem, None, button("Back", go_back), self.create_button)
+        actions.setStretch(0, 100)
+        content = frame(column(heading, halves, actions, spacing=12))
+        self.setLayout(column(centred(content, 1240 if halves.count() > 1 else 680)))
 
     def showEvent(self, event: QShowEvent) -> None:
         self.construct_form.setFocus(Qt.FocusReason.OtherFocusReason)
 
     def show_problem(self, error: Exception) -> None:
-        self.setEnabled(True)
         if isinstance(error, UnsettledError):
             settle(self, error, lambda _, fps: self._create(fps))
             return
-        self.problem.setText(error_in_words(error))
+        self.problem.setText(error_in_words(error) if not isinstance(error, Cancelled) else "")
         self.problem.show()
 
-    def _number(self, most: float, unit: str, value: float = 0, zero: str = "") -> QDoubleSpinBox:
-        field = QDoubleSpinBox(maximum=most, suffix=unit, value=value)
-        field.setSpecialValueText(zero)
-        field.valueChanged.connect(self._estimate)
-        return field
+    def take_after(self, pilot: Study) -> None:
+        """Its first construct can be changed here, and any others come along as they are."""
+        self._pilot, settings = pilot, pilot.settings
+        self.construct_form.show_construct(pilot.constructs[0])
+        self.rate.setValue(settings.rate)
+        self.clips.setValue(settings.clip_s)
+        self.annotators.setValue(settings.annotators)
+        others = f", with its {len(pilot.constructs)} constructs" * (len(pilot.constructs) > 1)
+        self.like.setText(literal(f"Like “{shortened(pilot.name, 20)}”{others}"))
+        self.carry.setVisible(len(pilot.answers) > 0)
+        self._estimate()
 
-    def _show_more(self) -> None:
-        self._more.show()
-        self.rate.setFocus()
-        self.more_button.hide()
+    def _choose_pilot(self) -> None:
+        if path := choose_file(self, "Take the settings, wording and constructs of", STUDY_FILES):
+            run_with_progress(
+                self, "Reading", lambda _: read_pilot(path), self.take_after, self.show_problem
+            )
 
     def _choose_file(self) -> None:
         if path := choose_target(self, "Save the study as", Path(self.file.text()), STUDY_FILES):
             self.file.setText(str(path))
 
     def _settings(self) -> Settings:
-        people = self.annotators.value()
-        return Settings(rate=self.rate.value(), clip_s=self.clips.value(), annotators=people)
+        rate, like = self.rate.value(), self._pilot.settings
+        rate = like.rate if rate == round(like.rate, 2) else rate  # the field rounds 1/3
+        return replace(
+            like, rate=rate, clip_s=self.clips.value(), annotators=self.annotators.value()
+        )
 
-    def _say_plan(self, count: int, noun: str, ordered: bool = True) -> None:
-        settings = self._settings()
-        answers = expected_answers(count, ordered=ordered, people=settings.annotators)
-        plan = plan_in_words(answers, settings, self.construct_form.construct())
-        self.estimate.setText(f"{counted(count, noun)}. {plan}")
-        self.plans.show_times(partial(seconds_for, answers, Study(settings=settings)))
+    def _constructs(self) -> list[Construct]:
+        typed, like = self.construct_form.construct(), constructs_of(self._pilot)
+        if not like:
+            return [typed]
+        fields = {name: vars(typed)[name] for name in ("name", "low", "high", "questions", "named")}
+        return [replace(like[0], **fields, first_name=like[0].key), *like[1:]]
 
     def _estimate(self) -> None:
-        if self.items:
-            self._say_plan(self.items.count.value(), "item", self.items.ordered.isChecked())
+        material = self.material
+        if isinstance(material, ItemsForm):
+            self._say_plan(material.count.value(), "item", material.ordered.isChecked())
             return
-        start, end = self.start.value(), self.end.value() or math.inf
-        lengths = [min(duration, end) - start for duration in self._durations]
-        if not math.isfinite(sum(lengths)):
+        parts, earlier = material.parts, self._usual_clip
+        self._usual_clip, segmented = (
+            usual_clip(parts, material.media),
+            all(p.segments for p in parts),
+        )
+        if self._usual_clip != earlier and self.clips.value() == earlier:
+            self.clips.setValue(self._usual_clip)
+        for field in (self.rate, self.clips):
+            field.setEnabled(not segmented)
+        count = sum(p.n_items(material.media[p.file].duration_s, self.rate.value()) for p in parts)
+        if math.isnan(count):
             self.estimate.setText("The video does not state its length. The effort is shown next.")
-            return
-        n_items = sum(math.ceil(max(length, 0) * self.rate.value()) for length in lengths)
-        self._say_plan(n_items, "frame")
+        else:
+            noun = "segment" if segmented else "clip" if self.clips.value() else "frame"
+            self._say_plan(int(count), noun, not material.whole.isChecked())
+
+    def _say_plan(self, count: int, noun: str, ordered: bool) -> None:
+        settings = self._settings()
+        answers = expected_answers(count, settings.target_reliability, ordered, settings.annotators)
+        paced = replace(self._pilot, settings=settings)
+        plan = plan_in_words(answers, paced, self.construct_form.construct())
+        self.estimate.setText(f"{counted(count, noun)}. {plan}")
+        self.plans.show_times(partial(seconds_for, answers, paced))
 
     def _create(self, fps: float = 0.0) -> None:
-        path = self._videos[0].parent / Path(self.file.text().strip()).expanduser()
-        bare = self.items if self.items and self.items.bare else None
-        arguments = (
-            path if path.suffix or path.is_dir() else path.with_suffix(".h5"),
-            [] if bare else self._videos,
-            [self.construct_form.construct()],
-            self._settings(),
-            self.start.value(),
-            self.end.value() or math.inf,
-            bare.count.value() if bare else None,
-            self.items.ordered.isChecked() if self.items else None,
-            fps,
-        )
-        self.setEnabled(False)
+        path = self._paths[0].parent / Path(self.file.text().strip()).expanduser()
+        path = path if path.suffix or path.is_dir() else path.with_suffix(".h5")
+        material, pilot, n_items, ordered = self.material, self._pilot, None, True
+        if isinstance(material, PartsEditor):
+            parts = [replace(part, fps=part.fps or fps) for part in material.parts]
+        else:
+            n_items, ordered = (
+                material.count.value() if material.bare else None,
+                material.ordered.isChecked(),
+            )
+            parts = [Part(folder, ordered=ordered) for folder in self._paths if not material.bare]
+        design = (self._constructs(), self._settings(), n_items, ordered, pilot.phrases)
+        carry = bool(pilot.constructs) and self.carry.isChecked()
+
+        def create(progress: Progress) -> StudyStore:
+            store = new_study(path, parts, *design)
+            try:
+                if carry:
+                    prepare(store, progress)
+                    store.update(lambda study: with_pilot_answers(study, pilot))
+            except BaseException:
+                abandon(store)
+                raise
+            return store
+
+        def done(store: StudyStore) -> None:
+            self._created(store)
+            if carry and len(pilot.answers):
+                tell(self.window(), carried_in_words(store.study, pilot))
+
         self.problem.hide()
-        Job(self, lambda _: new_study(*arguments), self._created, self.show_problem)
+        run_with_progress(self, "Making the study", create, done, self.show_problem)

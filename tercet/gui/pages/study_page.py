@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 from tercet.gui.actions import study_actions, taking_back
 from tercet.gui.actions.media_notice import find_videos
 from tercet.gui.actions.settings_dialog import edit_settings
+from tercet.gui.actions.wording_dialog import edit_wording
 from tercet.gui.document import Document
 from tercet.gui.widgets.parts import PAGE_MARGIN, Table, button, card, column, row, text, tooltip
 from tercet.workflow.results.effort import answers_to_expect, effort_for
@@ -61,7 +62,7 @@ class StudyPage(QWidget):
             self._task(
                 "Set up",
                 "Stills or clips, instructions, breaks, quotas, quality checks and keys.",
-                {"Settings…": edit_settings},
+                {"Settings…": edit_settings, "Wording…": edit_wording},
             ),
             self._task(
                 "Use several computers",

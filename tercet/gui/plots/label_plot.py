@@ -17,6 +17,7 @@ from tercet.gui.widgets.parts import shortened
 from tercet.gui.widgets.theme import Colours
 from tercet.study import Study
 from tercet.workflow.label import Label
+from tercet.workflow.results.places import stretches_in
 
 _LEAST_REACH_SD = 2.5
 _MIRRORED_TICKS = [[(value, str(-value)) for value in range(-20, 21, 2)]]
@@ -35,6 +36,10 @@ class LabelPlot(Plot):
         self._overlays: dict[str, Floats] = {}
         self._views: dict[str, Label] = {}  # the overlays that have a band
         self._bands: list[QGraphicsPathItem] = []
+        self.unrated = np.zeros(0, bool)
+        self._unrated_bands = QGraphicsPathItem()
+        self._unrated_bands.setPen(pg.mkPen(None))
+        self.addItem(self._unrated_bands)
         self._curve = pg.PlotDataItem(connect="finite")
         self._curve.curve.setSegmentedLineMode("on")
         self._curve.setZValue(1)
@@ -83,6 +88,7 @@ class LabelPlot(Plot):
             self.timeline = self.plotItem.getAxis("bottom").timeline = Timeline(study)
             if not zoomed:
                 self.plotItem.setXRange(*self.timeline.span, padding=0.01)
+        self._mark_unrated(self.timeline, study, label)
         self._name_ends(study, label)
         self._make_room(at_once=first)
         self.redraw()
@@ -112,6 +118,7 @@ class LabelPlot(Plot):
             self._others[-1].curve.setSegmentedLineMode("on")
         if timeline is None:
             return
+        self._unrated_bands.setBrush(pg.mkBrush(f"{self.colours.faint}30"))
         series, bands = self.colours.series, iter(self._bands)
         for index, (name, values) in enumerate(self._overlays.items()):
             colour = series[(self._first_colour + index) % len(series)]
@@ -128,6 +135,15 @@ class LabelPlot(Plot):
             others = dict(zip(self._overlays, self._others, strict=True))
             curves = {"Label": self._curve, **others} if label else others
             self._name_above(curves if len(curves) > 1 else {})
+
+    def _mark_unrated(self, timeline: Timeline, study: Study, label: Label | None) -> None:
+        self.unrated, path = np.zeros(study.n_items, bool), QPainterPath()
+        self.unrated[np.flatnonzero(label.unratable) if label else study.skipped] = True
+        half = 0.5 / study.settings.rate if timeline.timed else 0.5
+        for each in stretches_in(study, self.unrated)[:_MOST_POINTS]:
+            first, last = timeline.x[[each[0], each[-1]]]
+            path.addRect(first - half, -100, last - first + 2 * half, 200)
+        self._unrated_bands.setPath(path)
 
     def _name_above(self, curves: dict[str, pg.PlotDataItem]) -> None:
         """A label fills its whole plot, so the legend gets rows of its own."""

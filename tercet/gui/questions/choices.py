@@ -11,7 +11,7 @@ from tercet.gui.document import Document
 from tercet.gui.questions.arranging import Rows
 from tercet.gui.questions.items_view import ItemsView
 from tercet.study import Choice
-from tercet.workflow.sitting.wording import Text
+from tercet.workflow.texts import Sentences, Text
 
 
 class ClickGuard:
@@ -37,20 +37,19 @@ class ChoicesView(ItemsView):
         return [[[0], [1, 2]], [[1, 0, 2]]] if len(self.items) == 3 else [[[0, 1]]]
 
     def caption(self, place: int) -> str:
-        return self.document.words((Text.REFERENCE, Text.A, Text.B)[place - len(self.items)])
+        return self._words((Text.REFERENCE, Text.A, Text.B)[place - len(self.items)])
 
-    def advice(self) -> str:
-        return Text.ANSWER_NOW if any(picture.plays for picture in self.shown) else ""
+    def advice(self) -> Sentences:
+        return (Text.ANSWER_NOW,) * any(picture.plays for picture in self.shown)
 
     def is_clickable(self, place: int) -> bool:
         return place >= len(self.items) - 2
 
     def choose(self, choice: Choice) -> None:
-        if not self.ready:
+        if self.ready:
+            self.give(choice)
+        else:
             self.say_not_yet()
-            return
-        self.rest()  # a practice question stays on screen
-        self.answered.emit(choice)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         place = self.place_at(event.position().toPoint())

@@ -4,11 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 
 from tercet.gui.document import Document
+from tercet.gui.widgets.item_images import as_asked
 from tercet.gui.widgets.picture import Picture
 from tercet.gui.widgets.player import Player
-from tercet.workflow.sources.cache import frame_file
 from tercet.workflow.sources.table import source_of
-from tercet.workflow.sources.video import copy_of
+from tercet.workflow.sources.video import as_played
 
 _BAR_HEIGHT = 4
 
@@ -28,19 +28,25 @@ class Clip(Picture):
         """Returns whether all that it needs is on disk."""
         path, study = document.path, document.study
         video = int(study.items["video"][item])
-        self._still = self._frame = QImage(str(frame_file(path, study, item)))
+        self._still = self._frame = as_asked(path, study, item)
         seconds = (
             source_of(study.videos[video]).played(study, item) if study.settings.clip_s else None
         )
         self.seen = seconds is None
         self.plays = not self.seen
-        copy = None if self.seen else copy_of(path, study, video)
+        copy = None if self.seen else as_played(path, study, video)
         if copy and seconds:
             self.player.cue(copy, *seconds)
         elif self.player.copy:
             self.player.unload()
         self._choose_image()
         return not self._still.isNull() and (self.seen or copy is not None)
+
+    @property
+    def came_across(self) -> bool:
+        """Of a clip that has played. Sound alone tells nothing if it could not be heard."""
+        copy = self.player.copy
+        return bool(copy and (copy.has_picture or not self.player.sound_missed))
 
     def rest(self) -> None:
         """Stop, with the first frames decoded again so that a replay starts at once."""

@@ -22,28 +22,18 @@ from tercet.gui.document import Document
 from tercet.gui.questions.arranging import GAP, Place, Rows, arranged
 from tercet.gui.questions.clips import Clip
 from tercet.gui.questions.view import QuestionView
-from tercet.gui.widgets.parts import set_role, text
-from tercet.study import Question, Settings
-from tercet.workflow.sitting.wording import Text
+from tercet.gui.widgets.parts import button, literal, set_role, text
+from tercet.study import Question, Response, Unratable
+from tercet.workflow.sitting.keys import keys_for
+from tercet.workflow.texts import Sentences, Text
 
 PAUSE_MS = 200  # between clips, for the eyes to move
 _NOTICE_MS = 1500
 _STATUS_HEIGHT = 24
-_ENLARGE_KEYS = (["Space"], "E", "L", "M", "N")
-
-
-def free_keys(settings: Settings, sets: Sequence[Sequence[str]]) -> Sequence[str]:
-    """The first set that has none of the four answer keys."""
-    taken = {settings.key_left, settings.key_right, settings.key_cant_tell, settings.key_undo}
-    return next(
-        keys for keys in sets if set(map(str.upper, taken)).isdisjoint(map(str.upper, keys))
-    )
 
 
 class ItemsView(QuestionView):
     """Subclasses say how items are arranged and captioned, and what a click means."""
-
-    replay_keys: Sequence[str] = ("123", "QWR", "789", "IOP", "ZXC")
 
     def __init__(self, document: Document, most: int) -> None:
         super().__init__(document)
@@ -54,15 +44,20 @@ class ItemsView(QuestionView):
         self.pointed_at: int | None = None  # once the mouse moves: a resting one favours none
         self.status = text(role="caption", wrap=False, centred=True)
         self.status.setParent(self)
-        self._loaded, self.aspect = False, 16 / 9
+        self._loaded = self._locked = False
+        self.aspect, self._words = 16 / 9, document.words
         self._next = QTimer(self, singleShot=True, interval=PAUSE_MS)
         self._next.timeout.connect(self._play_next)
         self._notice = QTimer(self, singleShot=True, interval=_NOTICE_MS)
         self._notice.timeout.connect(self.refresh)
         self._enlarge_key = self.shortcut(self._enlarge_next)
         self._replays = [self.shortcut(partial(self.play, place)) for place in range(most)]
-        for picture in self.pictures:
+        self.marks = [button("", partial(self.mark, place), "mark") for place in range(most)]
+        self._mark_keys = [self.shortcut(partial(self.mark, place)) for place in range(most)]
+        for picture, mark in zip(self.pictures, self.marks, strict=True):
             picture.setParent(self)
+            mark.setParent(self)
+            mark.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             picture.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
             picture.player.ended.connect(partial(self._ended, picture))
             picture.player.playing_changed.connect(self.refresh)
@@ -77,9 +72,9 @@ class ItemsView(QuestionView):
     def caption(self, place: int) -> str:
         raise NotImplementedError
 
-    def advice(self) -> str:
+    def advice(self) -> Sentences:
         """What to do now that all has been seen."""
-        return ""
+        return ()
 
     def room(self) -> QRect:
         return self.rect().adjusted(GAP, GAP, -GAP, -_STATUS_HEIGHT - 2)
@@ -101,11 +96,30 @@ class ItemsView(QuestionView):
 
     def show_question(self, question: Question) -> None:
         settings = self.document.study.settings
-        self._enlarge_key.setKey(QKeySequence(free_keys(settings, _ENLARGE_KEYS)[0]))
-        for key, name in zip(self._replays, free_keys(settings, self.replay_keys), strict=False):
+        keys, words = keys_for(settings, question.kind), self.document.words
+        self._words, self._locked = words, False
+        self._enlarge_key.setKey(QKeySequence(keys.enlarge))
+        for key, name in zip(self._replays, keys.replay, strict=False):
             key.setKey(QKeySequence(name if settings.clip_s else ""))
+        for key, mark, name in zip(self._mark_keys, self.marks, keys.mark, strict=False):
+            key.setKey(QKeySequence(name))
+            mark.setText(literal(words.with_key(Text.NOT_RATABLE, name)))
         self.items, self.enlarged, self.pointed_at = question.items, None, None
         self._load()
+
+    def mark(self, place: int) -> None:
+        """The other clips need not be seen for this."""
+        if self._loaded and not self._locked and place < len(self.items):
+            if self.pictures[place].seen or self.pictures[place].player.playing:
+                self.give(Unratable((place,)))
+            else:
+                self.say_not_yet()
+
+    def give(self, response: Response | Unratable) -> None:
+        self._locked = True
+        self.rest()  # a practice question stays on screen
+        self.refresh()
+        self.answered.emit(response)
 
     def say_not_yet(self) -> None:
         if self._loaded:
@@ -142,7 +156,7 @@ class ItemsView(QuestionView):
         count, room = len(self.items), self.room()
         words = [
             *map(self._caption, range(count)),
-            self.document.words(Text.PLAYING) * self.shown[0].plays,
+            self._words(Text.PLAYING) * self.shown[0].plays,
         ]
         lines = (line for caption in words for line in caption.split("\n"))
         beside = int(1.2 * max(map(self.fontMetrics().horizontalAdvance, lines))) + 2 * GAP
@@ -152,8 +166,11 @@ class ItemsView(QuestionView):
             self.places = arranged(room, [[[0]]], self.aspect, beside) * count
         for at, picture in enumerate(self.pictures):
             picture.setVisible(at < count and self.enlarged in (None, at))
-        for picture, place in zip(self.pictures, self.places, strict=False):
+            self.marks[at].setHidden(picture.isHidden())
+        for picture, mark, place in zip(self.pictures, self.marks, self.places, strict=False):
             picture.setGeometry(place.picture)
+            mark.adjustSize()
+            mark.move(place.picture.topRight() + QPoint(-mark.width() - 3, 4))
         self.status.setGeometry(
             GAP, self.height() - _STATUS_HEIGHT - 2, self.width() - 2 * GAP, _STATUS_HEIGHT
         )
@@ -227,11 +244,7 @@ class ItemsView(QuestionView):
         painter.setPen(QPen(Qt.GlobalColor.white, 6 if playing else 2, j=Qt.PenJoinStyle.MiterJoin))
         if playing or (at == self.pointed_at and self.is_clickable(at)):
             painter.drawRect(place.picture.adjusted(-2, -2, 1, 1))
-        words = (
-            f"{self.caption(at)}\n{self.document.words(Text.PLAYING)}"
-            if playing
-            else self._caption(at)
-        )
+        words = f"{self.caption(at)}\n{self._words(Text.PLAYING)}" if playing else self._caption(at)
         above = place.side == Qt.AlignmentFlag.AlignHCenter
         words = words.replace("\n", "     ") if above else words
         painter.drawText(place.caption, place.side | Qt.AlignmentFlag.AlignVCenter, words)
@@ -276,18 +289,22 @@ class ItemsView(QuestionView):
             self.play(unseen[0])
 
     def _ended(self, picture: Clip) -> None:
-        picture.seen = True
+        picture.seen = picture.came_across
         picture.rest()
         self.refresh()
-        self._next.start()
+        if picture.seen:
+            self._next.start()
 
     def _show_status(self) -> None:
         too_soon = self._notice.isActive() and not self.ready
-        said = [self.advice() if self.ready else Text.NOT_YET if too_soon else Text.WATCH_ALL]
-        said += [] if too_soon else [Text.ENLARGE if self.enlarged is None else Text.ENLARGED]
+        said = [*self.advice()] if self.ready else [Text.NOT_YET if too_soon else Text.WATCH_ALL]
+        if not too_soon and all(
+            p.player.copy is None or p.player.copy.has_picture for p in self.shown
+        ):
+            said.append(Text.ENLARGE if self.enlarged is None else Text.ENLARGED)
         if any(picture.player.sound_missed for picture in self.shown):
             said.append(Text.NO_SOUND)
-        key = self._enlarge_key.key().toString()
-        self.status.setText(self.document.words("   ".join(filter(None, said)), key=key))
+        key = self._words.key(self._enlarge_key.key().toString())
+        self.status.setText(self._words(*said, between="   ", key=key))
         if self.status.property("role") != (role := "alert" if too_soon else "caption"):
             set_role(self.status, role)

@@ -17,9 +17,11 @@ from tercet.gui.questions.sorting import SortView
 from tercet.gui.questions.view import QuestionView
 from tercet.gui.widgets.dialogs import show_error
 from tercet.gui.widgets.parts import Message, button, column, frame, literal, row, text
-from tercet.study import Choice, Kind, Question, Reason, Response
+from tercet.gui.widgets.speaker import Volume
+from tercet.study import Choice, Kind, Question, Reason, Response, Unratable
 from tercet.workflow.sitting.session import Session
-from tercet.workflow.sitting.wording import Text, key_in_words
+from tercet.workflow.sources.table import sound_sample
+from tercet.workflow.texts import Text
 
 # Every other kind of question is a choice between A and B.
 _OWN_VIEWS: dict[Kind, type[QuestionView]] = {Kind.SORT: SortView, Kind.RANKING: RankingView}
@@ -35,9 +37,10 @@ class QuestionPanel(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document, words = document, document.words
+        self.volume = Volume(words(Text.VOLUME))
         self.session: Session | None = None
         self.view: QuestionView | None = None
-        self.unsaved: tuple[Response, float] | None = None
+        self.unsaved: tuple[Response | Unratable, float] | None = None
         self._views: dict[type[QuestionView], QuestionView] = {}
         self._shown_at = 0.0
         self._lacks_media = False
@@ -47,27 +50,30 @@ class QuestionPanel(QWidget):
         self._stage = QStackedWidget()
         self._stage.addWidget(self._message)
         self._buttons: dict[str, QPushButton] = {}
+        self._names: dict[str, Text] = {}
         self._keys: dict[str, QShortcut] = {}
         self._guard = ClickGuard()
-        self._add_action("key_left", words(Text.A), lambda: self._choose(Choice.LEFT))
-        self._add_action(
-            "key_cant_tell", words(Text.CANT_TELL), lambda: self._choose(Choice.CANT_TELL)
-        )
-        self._add_action("key_right", words(Text.B), lambda: self._choose(Choice.RIGHT))
-        self._add_action("key_undo", words(Text.UNDO), self.undo)
+        self._add_action("key_left", Text.A, lambda: self._choose(Choice.LEFT))
+        self._add_action("key_cant_tell", Text.CANT_TELL, lambda: self._choose(Choice.CANT_TELL))
+        self._add_action("key_right", Text.B, lambda: self._choose(Choice.RIGHT))
+        self._add_action("key_undo", Text.UNDO, self.undo)
         self.status = text(role="muted")
         *choices, undo = self._buttons.values()
-        self._controls = frame(row(row(self.status, None), *choices, row(None, undo)))
+        self._controls = frame(
+            row(row(self.status, self.volume, None, spacing=16), *choices, row(None, undo))
+        )
         for side in (0, 4):
             self._controls.layout().setStretch(side, 1)  # type: ignore[union-attr]
 
         self._problem_text = text()
-        self.retry = button(words(Text.TRY_AGAIN), self._save, "primary")
-        elsewhere = button(words(Text.ELSEWHERE), lambda: save_elsewhere(document, self._save))
+        self.retry = button(literal(words(Text.TRY_AGAIN)), self._save, "primary")
+        elsewhere = button(
+            literal(words(Text.ELSEWHERE)), lambda: save_elsewhere(document, self._save)
+        )
         parts = row(self._problem_text, self.retry, elsewhere, margin=8, grow=self._problem_text)
         self.problem = frame(parts, "problem")
         self.feedback_text = text(role="strong")
-        self.go_on = button(words(Text.CONTINUE), self._show_question, "primary")
+        self.go_on = button(literal(words(Text.CONTINUE)), self._show_question, "primary")
         self.go_on.setAutoDefault(True)
         parts = row(self.feedback_text, self.go_on, margin=8, grow=self.feedback_text)
         self._feedback = frame(parts, "notice")
@@ -77,18 +83,20 @@ class QuestionPanel(QWidget):
         self.setLayout(column(heading, self._stage, *below, grow=self._stage))
         self._show_below(self._controls)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setAccessibleName("Question")
         document.prepared.connect(self._media_prepared)
 
     def set_session(self, session: Session | None) -> None:
         self.session, self.unsaved = session, None
+        study, words = self.document.study, self.document.words
+        self.volume.setVisible(sound_sample(self.document.path, study) is not None)
         for name, shortcut in self._keys.items():
-            key, action = getattr(self.document.study.settings, name), self._buttons[name]
+            key, action = getattr(study.settings, name), self._buttons[name]
             shortcut.setKey(QKeySequence(key))
-            action.setText(literal(f"{action.accessibleName()}   {key_in_words(key)}"))
+            action.setText(literal(words.with_key(self._names[name], key)))
+            action.setAccessibleName(words(self._names[name]))
         self._show_question()
 
-    def submit(self, response: Response, timed: bool = True) -> None:
+    def submit(self, response: Response | Unratable, timed: bool = True) -> None:
         if self._accepts_input():
             self.unsaved = response, time.monotonic() - self._shown_at if timed else math.nan
             self._save()
@@ -117,9 +125,9 @@ class QuestionPanel(QWidget):
         self._shown_at = time.monotonic()
         self.setFocus()
 
-    def _add_action(self, setting: str, name: str, action: Callable[[], None]) -> None:
-        made = self._buttons[setting] = button(name, lambda: self._guard.once(action))
-        made.setAccessibleName(name)
+    def _add_action(self, setting: str, name: Text, action: Callable[[], None]) -> None:
+        made = self._buttons[setting] = button("", lambda: self._guard.once(action))
+        self._names[setting] = name
         made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         shortcut = self._keys[setting] = QShortcut(self)
         shortcut.setAutoRepeat(False)  # a held key answers once
@@ -174,6 +182,7 @@ class QuestionPanel(QWidget):
         view = self.view = self._view_for(question)
         title, hint = self.document.words.heading(question, session.practice_left)
         self.title.setText(title)
+        self.setAccessibleName(title)
         self.hint.setText(hint)
         self.hint.setVisible(bool(hint))
         for name in ("key_left", "key_cant_tell", "key_right"):
@@ -201,7 +210,7 @@ class QuestionPanel(QWidget):
         self.view = None
         self.title.clear()
         self.hint.hide()
-        self._message.say(*self.document.words(message, cause=cause).split("\n", 1))
+        self._message.say(*self.document.words(message, cause=cause).partition("\n")[::2])
         self._stage.setCurrentWidget(self._message)
 
     def _rebuild_media(self) -> None:

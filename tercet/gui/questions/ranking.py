@@ -8,15 +8,15 @@ from PySide6.QtWidgets import QApplication
 
 from tercet.gui.document import Document
 from tercet.gui.questions.arranging import CAPTION_HEIGHT, GAP, Rows, arranged, grids
-from tercet.gui.questions.items_view import ItemsView, free_keys
+from tercet.gui.questions.items_view import ItemsView
 from tercet.gui.questions.order import Order
 from tercet.gui.questions.sort_canvas import paint_ring
-from tercet.gui.widgets.parts import button
+from tercet.gui.widgets.parts import button, literal
 from tercet.gui.widgets.picture import Picture
 from tercet.study import RANKING_SIZES, Choice, Question, Response
-from tercet.workflow.sitting.wording import Text
+from tercet.workflow.sitting.keys import keys_for
+from tercet.workflow.texts import Sentences, Text
 
-_PICK_KEYS = ("123456", "ASDFGH", "ZXCVBN", "7890JK", "-=[];,")
 _DRAFTS_KEPT = 30
 _STRIP_SHARE = 0.17  # of the stage's height, or of its width
 _SLOT = QColor(0, 0, 0, 50)
@@ -25,21 +25,20 @@ _CENTRED = Qt.AlignmentFlag.AlignCenter
 
 class RankingView(ItemsView):
     answer_keys = ("key_cant_tell",)
-    replay_keys = ("QWRTYU", "IOP'/.", "ASDFGH", "ZXCVBN", "123456")
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, RANKING_SIZES[-1])
         self.order, self.slots = Order(0), list[QRect]()
         # So that a ranking which was undone comes back as it was given, ready to be corrected.
         self._drafts: dict[Question, Order] = {}
-        self._locked = self._strip_beside = False
+        self._strip_beside = False
         self._picks = [self.shortcut(partial(self.pick, at)) for at in range(len(self.pictures))]
         self._held: tuple[int, QPoint] | None = None
         self._in_hand = Picture()
         self._in_hand.setParent(self)
         self._in_hand.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._in_hand.hide()
-        self.done = button(document.words(Text.DONE), self.finish, "primary")
+        self.done = button("", self.finish, "primary")
         self.done.setParent(self)
         self.done.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._enter = [self.shortcut(self.finish) for _ in range(2)]
@@ -49,11 +48,10 @@ class RankingView(ItemsView):
     def show_question(self, question: Question) -> None:
         self.order = self._drafts[question] = self._drafts.pop(question, Order(len(question.items)))
         self._drafts = dict(list(self._drafts.items())[-_DRAFTS_KEPT:])
-        self._locked, self._held = False, None
-        for key, name in zip(
-            self._picks, free_keys(self.document.study.settings, _PICK_KEYS), strict=True
-        ):
+        self._held, picks = None, keys_for(self.document.study.settings, question.kind).pick
+        for key, name in zip(self._picks, picks, strict=True):
             key.setKey(QKeySequence(name))
+        self.done.setText(literal(self.document.words.with_key(Text.DONE, "Enter")))
         super().show_question(question)
         if self.order.complete:
             self.rest()
@@ -67,10 +65,10 @@ class RankingView(ItemsView):
     def caption(self, place: int) -> str:
         return self._picks[place].key().toString()
 
-    def advice(self) -> str:
+    def advice(self) -> Sentences:
         if self.order.complete:
-            return "" if self._locked else Text.CHECK_ORDER
-        return Text.PICK_FIRST if self.order.slots[0] is None else Text.PICK_NEXT
+            return () if self._locked else (Text.CHECK_ORDER,)
+        return (Text.PICK_FIRST if self.order.slots[0] is None else Text.PICK_NEXT,)
 
     def pick(self, place: int) -> None:
         """A pick that settles the order gives the answer, unless a clip is still to be seen."""
@@ -207,7 +205,7 @@ class RankingView(ItemsView):
                 box = slot.translated(0, -way * (slot.height() + CAPTION_HEIGHT) // 2)
             else:
                 box = slot.translated(way * (slot.width() + 7 * GAP) // 2, 0)
-            painter.drawText(box, _CENTRED | Qt.TextFlag.TextDontClip, self.document.words(words))
+            painter.drawText(box, _CENTRED | Qt.TextFlag.TextDontClip, self._words(words))
 
     def _slot_at(self, point: QPoint) -> int | None:
         grown = (slot.adjusted(-GAP // 2, -GAP // 2, GAP // 2, GAP // 2) for slot in self.slots)
@@ -225,7 +223,4 @@ class RankingView(ItemsView):
         if not self.ready:
             self.say_not_yet()
         elif not self._locked:
-            self._locked = True
-            self.rest()
-            self.refresh()
-            self.answered.emit(response)
+            self.give(response)

@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QApplication
 from tercet.gui.questions.sort_canvas import SortCanvas, paint_ring
 from tercet.gui.questions.sort_layout import SortLayout
 from tercet.gui.questions.sort_state import UNSORTED
+from tercet.workflow.sitting.wording import Wording
+from tercet.workflow.texts import Text
 
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 
@@ -28,15 +30,15 @@ class SortBoard(SortCanvas):
     enlarge_toggled = Signal()
     finished = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, words: Wording) -> None:
         super().__init__()
-        self.locked = False
+        self.words, self.locked = words, False
         self._pressed_at: QPoint | None = None
         self._held: int | None = None  # the picture under the press, or None for a frame drawn
         self._dragged_to: QPoint | None = None
         self._selected_before: set[int] = set()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setAccessibleName("Pictures and bins")
+        self.setAccessibleName(words(Text.SORT_HINT))
         self.setMinimumSize(380, 240)
 
     def move_chosen(self, number: int) -> None:
@@ -52,8 +54,10 @@ class SortBoard(SortCanvas):
     def announce(self) -> None:
         state = self.state
         number = state.bins[state.current]
-        where = "not sorted" if number == UNSORTED else f"in bin {number + 1}"
-        self.setAccessibleDescription(f"Picture {state.current + 1} of {state.count}, {where}")
+        where = Text.UNSORTED if number == UNSORTED else Text.IN_BIN
+        self.setAccessibleDescription(
+            self.words(where, number=state.current + 1, count=state.count, bin=number + 1)
+        )
         self.update()
         self.changed.emit()
 
@@ -80,7 +84,9 @@ class SortBoard(SortCanvas):
             self.announce()
         elif event.isAutoRepeat():
             return  # a held number key would pour every picture into one bin
-        elif Key.Key_0 <= key <= Key.Key_0 + state.n_bins:
+        elif self.mark_key and QKeySequence(key) == QKeySequence(self.mark_key):
+            self.move_chosen(state.n_bins - 1)
+        elif Key.Key_0 <= key <= Key.Key_0 + state.n_bins - bool(self.mark_key):
             self.move_chosen(key - Key.Key_1)
         elif key == Key.Key_Space:
             self.enlarge_toggled.emit()

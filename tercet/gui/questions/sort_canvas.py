@@ -20,6 +20,7 @@ class SortCanvas(QWidget):
         super().__init__()
         self.state = SortState(1, 1)
         self.images: Sequence[QImage] = ()
+        self.mark_key = ""  # with one, the last bin is for what cannot be rated
         self._scaled: dict[int, QImage] = {}
 
     def show_sort(self, state: SortState, images: Sequence[QImage]) -> None:
@@ -51,7 +52,9 @@ class SortCanvas(QWidget):
             painter.setPen(_WHITE)
             for number, box in enumerate(places.bins):
                 margin = QRect(box.left(), box.top(), NUMBER_WIDTH, box.height())
-                painter.drawText(margin, Qt.AlignmentFlag.AlignCenter, str(number + 1))
+                for_marks = self.mark_key and number == len(places.bins) - 1
+                name = f"⊘\n{self.mark_key}" if for_marks else str(number + 1)
+                painter.drawText(margin, Qt.AlignmentFlag.AlignCenter, name)
             self.paint_tiles(painter, places)
 
     def paint_tiles(self, painter: QPainter, places: SortLayout) -> None:

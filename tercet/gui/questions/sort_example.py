@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QFrame
 from tercet.gui.questions.sort_canvas import SortCanvas
 from tercet.gui.questions.sort_state import SortState
 from tercet.gui.widgets.parts import column, frame, text
-from tercet.workflow.sitting.wording import Text, Wording
+from tercet.workflow.sitting.wording import Wording
+from tercet.workflow.texts import Text
 
 # Each picture's shape (0 disc, 1 square, 2 triangle), which is also its bin, and its half-width.
 _EXAMPLE = ((0, 36), (2, 24), (1, 30), (0, 20), (2, 38), (1, 18), (2, 28), (0, 28), (1, 36))

@@ -10,11 +10,12 @@ from tercet.gui.questions.sort_board import SortBoard
 from tercet.gui.questions.sort_example import sorting_example
 from tercet.gui.questions.sort_state import SortState
 from tercet.gui.questions.view import QuestionView
-from tercet.gui.widgets.parts import button, column, row, text
-from tercet.gui.widgets.picture import small_image
-from tercet.study import Choice, Kind, Question
-from tercet.workflow.sitting.wording import Text, Wording
-from tercet.workflow.sources.cache import frame_file
+from tercet.gui.widgets.item_images import as_asked
+from tercet.gui.widgets.parts import button, column, literal, row, text
+from tercet.study import Choice, Kind, Question, Unratable
+from tercet.workflow.sitting.keys import keys_for
+from tercet.workflow.sitting.wording import Wording
+from tercet.workflow.texts import Text
 
 _DRAFTS_KEPT = 30
 _TILE_PIXELS = 480
@@ -59,11 +60,11 @@ class SortView(QuestionView):
         self.question: Question | None = None
         # So that a sort which was undone comes back as it was given, ready to be corrected.
         self._drafts: dict[Question, SortState] = {}
-        self.board = SortBoard()
-        self.larger = LargerView(self.board, words := document.words)
+        self.board = SortBoard(words := document.words)
+        self.larger = LargerView(self.board, words)
         self.status = text(role="caption", wrap=False)
-        self.done = button(words(Text.DONE), self.finish, "primary")
-        self.done.setAccessibleName("Done")
+        self.done = button(literal(words.with_key(Text.DONE, "Enter")), self.finish, "primary")
+        self.done.setAccessibleName(words(Text.DONE))
         self.help = button(words(Text.HOW_TO_SORT), self._explain, "replay")
         for each in (self.done, self.help):
             each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -80,10 +81,12 @@ class SortView(QuestionView):
         self.question = question
         self.larger.hide()
         images = [
-            small_image(frame_file(path, study, item), _TILE_PIXELS) for item in question.items
+            as_asked(path, study, item, _TILE_PIXELS, str(place + 1))
+            for place, item in enumerate(question.items)
         ]
         self.board.locked = any(image.isNull() for image in images)
-        fresh = SortState(len(images), study.settings.sort_bins)
+        fresh = SortState(len(images), study.settings.sort_bins + 1)
+        self.board.mark_key = keys_for(study.settings, Kind.SORT).mark[0]
         state = self._drafts[question] = self._drafts.pop(question, fresh)
         self._drafts = dict(list(self._drafts.items())[-_DRAFTS_KEPT:])
         self.board.show_sort(state, [] if self.board.locked else images)
@@ -102,7 +105,9 @@ class SortView(QuestionView):
             self.board.locked = True
             self.larger.hide()
             self.board.announce()
-            self.answered.emit(self.board.state.bins)
+            state = self.board.state
+            marked = tuple(state.pile(state.n_bins - 1))
+            self.answered.emit(Unratable(marked, state.bins) if marked else state.bins)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:

@@ -8,7 +8,7 @@ from tercet.study import Choice, Question
 
 
 class QuestionView(QFrame):
-    answered = Signal(object)  # a Response; also emitted for "can't tell"
+    answered = Signal(object)  # a Response, or Unratable
     media_missing = Signal()
 
     # The settings whose keys and buttons go to `choose`. A sort needs the arrow keys for itself.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -28,17 +29,18 @@ from tercet.gui.widgets.dialogs import (
 )
 from tercet.gui.widgets.items_form import ItemsForm
 from tercet.gui.widgets.jobs import Job, running_jobs
+from tercet.gui.widgets.parts_editor import PartsEditor
 from tercet.gui.widgets.preferences import preference, remember_study, set_preference
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.study.backups import newest_sound_backup
 from tercet.io.study.file import DamagedStudyError
 from tercet.io.study.store import StudyStore
-from tercet.progress import Progress
 from tercet.study import MIN_ITEMS
 from tercet.workflow.evaluation.demo import create_demo, new_demo_folder
 from tercet.workflow.evaluation.sort_demo import create_sort_demo
 from tercet.workflow.setup.create import abandon
 from tercet.workflow.setup.restoring import describe_backup, restore_newest
+from tercet.workflow.sources.part import Part, media_of
 from tercet.workflow.sources.table import has_pictures
 
 _FRAME = QSize(16, 48)  # room for the title bar and borders
@@ -98,32 +100,25 @@ class Frame(QMainWindow):
             self.open_study(path)
 
     def open_videos(self, videos: Sequence[Path]) -> None:
-        def measure(progress: Progress) -> list[float]:
-            from tercet.io.media.video import probe
-
-            durations: list[float] = []
-            for video in videos:
-                progress(len(durations) / len(videos))
-                durations.append(probe(video).duration_s)
-            return durations
-
         run_with_progress(
-            self, "Looking at the video", measure, lambda found: self.set_up_study(videos, found)
+            self,
+            "Looking at the video",
+            partial(media_of, videos),
+            lambda media: self.set_up_study(videos, PartsEditor(list(map(Part, videos)), media)),
         )
 
     def set_up_study(
         self,
         sources: Sequence[Path],
-        durations: Sequence[float],
-        items: ItemsForm | None = None,
+        material: PartsEditor | ItemsForm,
         created: Callable[[StudyStore], object] | None = None,
-    ) -> None:
-        if self.close_study():
-            page = NewStudyPage(
-                sources, durations, created or self._open_new, self.close_study, items
-            )
-            self.new_study_page = page
-            self.show_page(page)
+    ) -> NewStudyPage | None:
+        if not self.close_study():
+            return None
+        page = NewStudyPage(sources, material, created or self._open_new, self.close_study)
+        self.new_study_page = page
+        self.show_page(page)
+        return page
 
     def open_study(self, path: Path) -> None:
         if self.document and self.document.path == path.resolve():
@@ -253,6 +248,8 @@ class Frame(QMainWindow):
 
         document = self._show_study(store)
         document.prepared.connect(check)
+        if all(video.complete for video in store.study.videos):
+            check(None)
 
     def _close_document(self) -> None:
         document, workspace = self.document, self.workspace

@@ -15,6 +15,7 @@ from tercet.gui.actions import (
     settings_dialog,
     study_actions,
     taking_back,
+    wording_dialog,
 )
 from tercet.gui.document import Document
 from tercet.gui.questions import rescue
@@ -42,10 +43,15 @@ class Menus:
         bar = window.menuBar()
 
         menu = bar.addMenu("&File")
-        self._add(menu, "&New study from video…", window.choose_videos, Key.New)
+        self._add(menu, "&New study from video or sound…", window.choose_videos, Key.New)
         self._add(menu, "New study from ima&ges…", lambda: other_sources.open_images(window))
         self._add(
             menu, "New study from &answers…", lambda: other_sources.study_from_answers(window)
+        )
+        self._on_study(
+            menu,
+            "New study like t&his one…",
+            lambda open_one: other_sources.study_like(window, open_one.path),
         )
         self._add(menu, "&Open study…", window.choose_study, Key.Open)
         self._recent = menu.addMenu("Open &recent")
@@ -75,6 +81,7 @@ class Menus:
             menu, "&Annotator mode", lambda _: window.start_annotator_mode(), "Ctrl+Shift+A"
         )
         self._on_study(menu, "&Settings…", settings_dialog.edit_settings, "Ctrl+,")
+        self._on_study(menu, "&Wording…", wording_dialog.edit_wording)
         self._on_study(menu, "Set se&ntinels…", sentinel_dialog.edit_sentinels)
         menu.addSeparator()
         self._on_study(menu, "A&dd videos…", study_actions.add_videos)

@@ -1,4 +1,4 @@
-"""Starting a study with no video: from a folder of images, or from other tools' answers."""
+"""Starting a study from a folder of images, from other tools' answers, or like another."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,11 +8,17 @@ from tercet.gui.actions.import_dialog import ANSWER_FILES, ImportDialog, import_
 from tercet.gui.shell.frame import Frame
 from tercet.gui.widgets.dialogs import choose_files, choose_folder
 from tercet.gui.widgets.items_form import ItemsForm
+from tercet.gui.widgets.parts_editor import Media, PartsEditor
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.answer_files import AnswerFile
 from tercet.io.study.store import StudyStore
+from tercet.progress import Progress
+from tercet.study import Study
 from tercet.workflow.exchange.import_preview import items_needed
+from tercet.workflow.setup.create import unused_path
+from tercet.workflow.setup.pilot import parts_of, read_pilot
 from tercet.workflow.sources.images import checked_images
+from tercet.workflow.sources.part import Part, media_of
 from tercet.workflow.sources.table import sources_in
 
 
@@ -26,10 +32,29 @@ def open_images(window: Frame, folders: Sequence[Path] = ()) -> None:
             window,
             "Looking at the images",
             lambda _: sum(len(checked_images(folder)) for folder in folders),
-            lambda count: window.set_up_study(
-                folders, [], ItemsForm(count, bare=False, ordered=False)
-            ),
+            lambda count: window.set_up_study(folders, ItemsForm(count, bare=False, ordered=False)),
         )
+
+
+def study_like(window: Frame, path: Path) -> None:
+    """With that study's videos. For others, drop them on the window and choose it there."""
+
+    def read(progress: Progress) -> tuple[Study, list[Part], Media]:
+        parts = parts_of(path, pilot := read_pilot(path))
+        return pilot, parts, media_of([part.file for part in parts], progress)
+
+    def set_up(pilot: Study, parts: list[Part], media: Media) -> None:
+        recorded = [part for part in parts if part.file in media]
+        material = (
+            PartsEditor(recorded, media)
+            if recorded
+            else ItemsForm(pilot.n_items, False, parts[0].ordered)
+        )
+        if page := window.set_up_study([part.file for part in recorded or parts], material):
+            page.take_after(pilot)
+            page.file.setText(str(unused_path(path.with_suffix(""), path.suffix)))
+
+    run_with_progress(window, "Looking at the videos", read, lambda found: set_up(*found))
 
 
 def open_answers(window: Frame, paths: Sequence[Path]) -> None:
@@ -55,7 +80,7 @@ def study_from_answers(window: Frame, paths: Sequence[Path] = ()) -> None:
             if window.document:
                 ImportDialog(window.document, files).open()
 
-        window.set_up_study(paths, [], ItemsForm(count, bare=True, ordered=numbered), created)
+        window.set_up_study(paths, ItemsForm(count, bare=True, ordered=numbered), created)
 
     if paths := paths or choose_files(window, "Open answers from another tool", ANSWER_FILES):
         read_asking(window, paths, count_items)

@@ -32,7 +32,13 @@ PAGES = (
     Page("Annotate", AnnotatePage),
     Page("Review", ReviewPage, lambda document: document.task.named),
     Page("Explore", ExplorePage, lambda document: not document.task.named),
-    Page("Methods", MethodsPage, lambda document: document.task.asks(Kind.TRIPLET)),
+    Page(
+        "Methods",
+        MethodsPage,
+        lambda document: (
+            document.task.asks(Kind.TRIPLET) and document.study.settings.scope == "study"
+        ),
+    ),
     Page("Annotators", AnnotatorsPage),
     Page("Study", StudyPage),
 )

@@ -19,12 +19,12 @@ from PySide6.QtWidgets import (
 from tercet.errors import InputError, TercetError, UnsettledError
 from tercet.gui.widgets.parts import Part, choices, column, text
 from tercet.gui.widgets.preferences import preference, set_preference
-from tercet.io.media.streams import VIDEO_SUFFIXES
+from tercet.io.media.streams import MEDIA_SUFFIXES
 from tercet.progress import Cancelled
 from tercet.workflow.log import log_path, log_unexpected
 
 STUDY_FILES = "Tercet studies (*.h5 *.hdf5)"
-VIDEO_FILES = f"Videos ({' '.join(f'*{s} *{s.upper()}' for s in sorted(VIDEO_SUFFIXES))})"
+VIDEO_FILES = f"Videos and sound ({' '.join(f'*{s} *{s.upper()}' for s in sorted(MEDIA_SUFFIXES))})"
 
 
 def _box(parent: QWidget | None, icon: QMessageBox.Icon, message: str) -> QMessageBox:

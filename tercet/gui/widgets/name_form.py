@@ -6,10 +6,11 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit
 
 from tercet.errors import TercetError
-from tercet.gui.widgets.parts import Part, button, column, row, text
+from tercet.gui.widgets.parts import Part, button, column, literal, row, text
 from tercet.study import Study
 from tercet.workflow.evaluation.demo import SIMULATED_NAME
-from tercet.workflow.sitting.wording import Text, Wording
+from tercet.workflow.sitting.wording import Wording
+from tercet.workflow.texts import Text
 
 
 class NameForm(QFrame):
@@ -23,12 +24,12 @@ class NameForm(QFrame):
         self.names = QComboBox(insertPolicy=QComboBox.InsertPolicy.NoInsert)
         self.names.setLineEdit(self.name)
         self.names.setCompleter(None)  # type: ignore[arg-type]  # "Ann" must not become "Anna"
-        self.names.setAccessibleName("Your name")
+        self.names.setAccessibleName(words(Text.YOUR_NAME))
         self._typed = False
         self.name.textEdited.connect(self._note_typing)
         self.names.activated.connect(self._note_typing)
         self.name.returnPressed.connect(self._submit)
-        self.start_button = button(words(Text.START), self._submit, "primary")
+        self.start_button = button(literal(words(Text.START)), self._submit, "primary")
         self.start_button.setAutoDefault(True)
         self.note, self.problem = text(role="muted"), text(role="bad")
         self.problem.hide()

@@ -1,7 +1,9 @@
 """A cached frame, as large as fits."""
 
 from pathlib import Path
+from typing import Any
 
+from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRect, QSize, Qt
 from PySide6.QtGui import QImage, QImageReader, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
@@ -13,6 +15,13 @@ def small_image(path: Path, pixels: int) -> QImage:
     size, bound = reader.size(), QSize(pixels, pixels)
     reader.setScaledSize(size.scaled(bound, Qt.AspectRatioMode.KeepAspectRatio).boundedTo(size))
     return reader.read()
+
+
+def as_image(pixels: NDArray[Any]) -> QImage:
+    """From OpenCV's blue, green and red: a copy, and quick to draw."""
+    height, width, _ = pixels.shape
+    image = QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_BGR888)
+    return image.convertToFormat(QImage.Format.Format_RGB32)
 
 
 class Picture(QWidget):

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QImage
 
 from tercet.errors import TercetError
+from tercet.gui.widgets.picture import as_image
 from tercet.gui.widgets.speaker import Speaker
 from tercet.io.media.playback import PlaybackCopy
 from tercet.io.media.playback_reader import FrameReader
@@ -153,7 +154,8 @@ class Player(QObject):
             image, self._current = job.result(), max(frame, self._current)
         self._decode_ahead()
         if image is not None:
-            self.frame_shown.emit(image)
+            if copy.has_picture:
+                self.frame_shown.emit(image)
             if self._started_at is not None:
                 self.moved.emit(copy.time_of(self._current))
 
@@ -181,7 +183,4 @@ class Player(QObject):
 
 
 def _decode(reader: FrameReader, copy: PlaybackCopy, frame: int) -> QImage:
-    pixels = reader.read(copy, frame)
-    height, width, _ = pixels.shape
-    image = QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_BGR888)
-    return image.convertToFormat(QImage.Format.Format_RGB32)  # a copy, and quick to draw
+    return as_image(reader.read(copy, frame)) if copy.has_picture else QImage()

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
-from PySide6.QtWidgets import QApplication, QDialog, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QWidget
 
 from tercet.gui.widgets.application import application
 from tercet.gui.widgets.dialogs import show_error
@@ -18,7 +18,7 @@ _QUICK_MS = 300
 _TO_APPEAR_S = 0.5
 _INPUT = {
     *(QEvent.Type.KeyPress, QEvent.Type.Shortcut, QEvent.Type.Wheel, QEvent.Type.Drop),
-    *(QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick, QEvent.Type.Close),
+    *(QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick),
 }
 
 
@@ -70,10 +70,10 @@ class _InputBlocker(QObject):
         application().removeEventFilter(self)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        # What the program itself sends, such as closing the dialog that began the job, goes on.
-        blocked = event.type() in _INPUT and (
-            event.spontaneous() or event.type() == QEvent.Type.Shortcut
-        )
+        by_user = event.spontaneous() or event.type() == QEvent.Type.Shortcut
+        # The dialog that began the job must be able to close, and Qt passes that off as the user's.
+        closing = event.type() == QEvent.Type.Close and isinstance(watched, QMainWindow)
+        blocked = by_user and (closing or event.type() in _INPUT)
         if blocked:
             event.ignore()
         return blocked

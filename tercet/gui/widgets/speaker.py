@@ -1,9 +1,14 @@
 """The sound of a playback copy, through the default audio device if there is one."""
 
+from functools import cache
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QIODevice, QLoggingCategory
+from PySide6.QtCore import QIODevice, QLoggingCategory, Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QSlider, QWidget
 
+from tercet.gui.widgets.parts import row, text
+from tercet.gui.widgets.preferences import preference, set_preference
 from tercet.io.media.playback import PlaybackCopy
 from tercet.io.media.playback_reader import SoundReader
 
@@ -31,6 +36,34 @@ def open_sink(rate: int, channels: int) -> "QAudioSink | None":
     return QAudioSink(device, form)
 
 
+class Volume(QWidget):
+    """One level for all that plays on this computer."""
+
+    def __init__(self, name: str = "Volume") -> None:
+        super().__init__()
+        self.slider = QSlider(
+            orientation=Qt.Orientation.Horizontal, minimum=10, maximum=100, singleStep=5
+        )
+        self.slider.setAccessibleName(name)
+        self.slider.setFixedWidth(110)
+        self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.slider.setValue(round(100 * self.level()))
+        self.slider.valueChanged.connect(self._set)
+        self.setLayout(row(text(name, "muted", wrap=False), self.slider))
+
+    @staticmethod
+    @cache
+    def level() -> float:
+        return int(preference("volume", "100")) / 100
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.slider.setValue(round(100 * self.level()))
+
+    def _set(self, value: int) -> None:
+        set_preference("volume", str(value))
+        self.level.cache_clear()
+
+
 class Speaker:
     """Plays one range. `feed` must be called often until `stop`."""
 
@@ -53,6 +86,7 @@ class Speaker:
         if self._sink.state().name == "StoppedState":  # the device was unplugged
             self._device = None
             return None
+        self._sink.setVolume(Volume.level() ** 2)  # so that the slider's middle sounds half as loud
         if data := self._sound.read(self._sink.bytesFree()):
             self._device.write(data)
         return self._sink.processedUSecs() / 1e6

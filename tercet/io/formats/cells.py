@@ -73,6 +73,11 @@ def _not_text(path: Path) -> InputError:
     return InputError(f"{path.name} is not text in one encoding. Save it as CSV UTF-8 or xlsx.")
 
 
+def encoding_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return _decoded(path, file).encoding
+
+
 def _decoded(path: Path, file: BinaryIO) -> io.TextIOWrapper:
     import chardet
 

@@ -56,6 +56,7 @@ class ExportFormat:
     kinds: tuple[Kind, ...] = ()  # of the answers that it holds; with none, it holds labels
     every_answer: bool = False  # and not only those that a label rests on
     one_series: bool = False  # a file holds one video's label for one construct, over time
+    in_ranges: bool = False  # it holds each item's start and end
     in_bins: bool = False  # a value stands for a stretch of time, and is timed by its end
     rate: float | None = None  # at which the format is usually written
     names_people: bool = False

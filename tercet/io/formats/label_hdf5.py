@@ -32,6 +32,8 @@ _MEANINGS = {
     "n_answers": "How many answers hold the nearest sampled item.",
     "derivative": "The label's change per second.",
     "item": "The item's name.",
+    "start_s": "Where the item's range starts.",
+    "end_s": "Where it ends.",
     "fits": "A row a construct. Where direction_known is 0, the label may be upside down.",
     "study": "The study's tables. Rows refer to each other by position, counted from 0.",
     "study/answers": (

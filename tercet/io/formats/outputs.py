@@ -12,7 +12,7 @@ from platformdirs import user_state_path
 
 from tercet.errors import InputError
 from tercet.io.atomic import replacing
-from tercet.io.media.streams import VIDEO_SUFFIXES
+from tercet.io.media.streams import MEDIA_SUFFIXES
 from tercet.io.study.file import hdf5_format, is_study
 
 _HEAD_BYTES = 4096
@@ -33,8 +33,10 @@ class Output:
             raise InputError(
                 f"{path} is a study, and Tercet never overwrites one. Use another name."
             )
-        if {path.suffix.lower(), path.resolve().suffix.lower()} & VIDEO_SUFFIXES:
-            raise InputError(f"{path} is the name of a video, and Tercet never overwrites one.")
+        if {path.suffix.lower(), path.resolve().suffix.lower()} & MEDIA_SUFFIXES:
+            raise InputError(
+                f"{path} is the name of a video or sound file, and Tercet never overwrites one."
+            )
         if path.is_dir():
             raise InputError(f"{path} is a folder. Give the name of a file.")
         if not path.parent.is_dir():

@@ -2,7 +2,7 @@
 
 from typing import BinaryIO
 
-from tercet.io.formats import answer_log, arff, carma, cblearn, elan, label_hdf5, plain
+from tercet.io.formats import answer_log, arff, carma, cblearn, elan, elan_tier, label_hdf5, plain
 from tercet.io.formats.csv_out import write_table
 from tercet.io.formats.exports import TABLE, Content, ExportFormat
 from tercet.io.formats.outputs import Output, table
@@ -22,7 +22,7 @@ def _write_key(file: BinaryIO, content: Content) -> None:
     write_table(file, columns, content.progress)
 
 
-_LABEL_COLUMNS = r"label(,(label_\d+|lower|upper|n_answers|derivative|item))*"
+_LABEL_COLUMNS = r"label(,(label_\d+|lower|upper|n_answers|derivative|item|start_s|end_s))*"
 WRITERS = {
     "csv": ExportFormat(
         "Label table (CSV)",
@@ -51,6 +51,9 @@ WRITERS = {
         elan.write,
         Output("ELAN time series", "#time,label,lower,upper(,derivative)?\n"),
         one_series=True,
+    ),
+    "eaf": ExportFormat(
+        "ELAN tier", (".eaf",), elan_tier.write, elan_tier.OUTPUT, one_series=True, in_ranges=True
     ),
     "carma": ExportFormat(
         "CARMA ratings",

@@ -18,6 +18,7 @@ from av.container import InputContainer
 
 UNTAGGED, BT601 = 2, 6  # FFmpeg's numbers for colour spaces
 SOUND_RATE = 48_000
+WAVEFORM_STEP = SOUND_RATE // 50
 IN_STEP = SOUND_RATE // 50  # time stamps are rounded, so smaller slips are left alone
 PLAYLISTS = {"applehttp", "concat", "dash", "hls", "imf", "rtp", "rtsp", "sdp"}
 BARE_STREAMS = {"h264", "hevc", "vvc", "m4v", "mjpeg", "obu", "av1", "vc1"}  # with no container
@@ -41,7 +42,7 @@ def describe(path: str) -> dict[str, Any]:
         cover = av.stream.Disposition.attached_pic
         videos = [s for s in container.streams.video if not s.disposition & cover]
         if not videos:
-            return {"problem": "sound only" if container.streams.audio else "unreadable"}
+            return describe_sound(container)
         video = videos[0]
         first_two = list(islice(decode_past_damage(container, video), 2))
         if len(first_two) < 2:
@@ -66,6 +67,17 @@ def describe(path: str) -> dict[str, Any]:
             "clock_may_jump": kind in ("mpeg", "mpegts"),
             "has_sound": any(s.codec_context for s in container.streams.audio),
         }
+
+
+def describe_sound(container: InputContainer) -> dict[str, Any]:
+    if not (tracks := [track for track in container.streams.audio if track.codec_context]):
+        return {"problem": "unreadable"}
+    if (first := next(decode_past_damage(container, tracks[0]), None)) is None:
+        return {"problem": "no sound"}
+    origin_s = first.time or 0.0
+    start_s = float((tracks[0].start_time or 0) * (tracks[0].time_base or 0))
+    sound = {"origin_s": origin_s, "duration_s": end_of(container, tracks[0], start_s) - origin_s}
+    return {"problem": "sound only", "sound": sound}
 
 
 def end_of(container: InputContainer, video: Any, start_s: float) -> float:
@@ -108,31 +120,49 @@ def write_picture(target: str, width: int, height: int, fps: float) -> dict[str,
 
 
 def write_sound(
-    path: str, target: str, seconds: float, shifts_s: list[float], join_s: list[float]
+    path: str,
+    target: str,
+    seconds: float,
+    shifts_s: list[float],
+    join_s: list[float],
+    waveform: str = "",
 ) -> dict[str, Any]:
     """Write `seconds` of the sound as Ogg Opus, with silence wherever the video has none.
+
+    Sound alone ends where its file does, and gets a `waveform`: a byte for each step's peak.
 
     A time stamp plus `shifts_s[n]` is a time in the copy, after n joins between recordings. A
     step of the clock outside the range `join_s` is such a join.
     """
     import numpy as np
 
-    total = round(seconds * SOUND_RATE)
-    with open_local(path) as source, av.open(f"file:{target}", "w", format="ogg") as container:
+    total, loudest = round(seconds * SOUND_RATE), 0
+    with (
+        open_local(path) as source,
+        av.open(f"file:{target}", "w", format="ogg") as container,
+        open(waveform or os.devnull, "wb", buffering=1024) as peaks,  # noqa: PTH123
+    ):
         track = next(s for s in source.streams.audio if s.codec_context)
         channels, layout = (1, "mono") if track.channels == 1 else (2, "stereo")
-        stream = container.add_stream("libopus", SOUND_RATE, layout=layout)
+        stream = container.add_stream(
+            "libopus", SOUND_RATE, {"compression_level": "3"}, layout=layout
+        )
         stream.bit_rate = 48_000 * channels
-        written = 0
+        written, unmeasured = 0, np.empty(0, np.int16)
 
         def write(samples: Any) -> None:
-            nonlocal written
+            nonlocal written, unmeasured, loudest
             samples = samples[: total - written]
             if len(samples):
                 frame = av.AudioFrame.from_ndarray(samples.reshape(1, -1), "s16", layout)
                 frame.rate, frame.pts = SOUND_RATE, written
                 container.mux(stream.encode(frame))
                 written += len(samples)
+                unmeasured, step = np.append(unmeasured, samples), WAVEFORM_STEP * channels
+                steps, unmeasured = np.split(unmeasured, [len(unmeasured) // step * step])
+                heights = np.abs(steps.reshape(-1, step), dtype=np.int32).max(axis=1)
+                loudest = int(heights.max(initial=loudest))
+                peaks.write(np.sqrt(heights * (255**2 / 2**15)).astype(np.uint8).tobytes())
 
         def silence_until(position: int) -> None:
             while written < min(position, total):
@@ -147,9 +177,9 @@ def write_sound(
             write(samples)
             if written == total:
                 break
-        silence_until(total)
-        container.mux(stream.encode())
-    return {}
+        silence_until(0 if waveform else total)
+        container.mux(stream.encode() if written else [])
+    return {"seconds": written / SOUND_RATE, "loudest": loudest}
 
 
 def timed_sound(

@@ -12,16 +12,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
+from tercet.io.media.crop import Box
 from tercet.io.media.opencv import cv2
-from tercet.io.media.picture import Image, as_shown, is_untagged_hd
-from tercet.io.media.streams import PROBLEMS, read_streams, refusal
+from tercet.io.media.picture import Image, as_shown, fitted, is_untagged_hd
+from tercet.io.media.streams import MAX_DURATION_S, PROBLEMS, read_streams, refusal
 from tercet.progress import Progress
 
 SAME_TIME_S = 1e-4
 # Larger steps of the clock, back and forward, are joins between recordings.
 JOIN_BACK_S, JOIN_FORWARD_S = 0.5, 10.0
 LEAP_S = 0.5
-MAX_DURATION_S = 100 * 3600
 # The end of the file looks like damage that never stops. Each further try takes microseconds.
 MIN_TRIES, MAX_TRIES = 500, 50_000
 
@@ -37,10 +37,11 @@ def open_capture(path: Path) -> cv2.VideoCapture:
 class Decoder:
     """Steps through the frames of a video. Times count from its first frame."""
 
-    def __init__(self, path: Path, fps: float = 0.0) -> None:
+    def __init__(self, path: Path, fps: float = 0.0, crop: Box | None = None) -> None:
         """`fps` is for a stream that does not state its own."""
-        self.path, self.given_fps = path, fps
+        self.path, self.given_fps, self.crop = path, fps, crop
         self.streams = replace(read_streams(path), fps=fps) if fps else read_streams(path)
+        self.size = fitted(*(crop[2:] if crop else self.streams.display_size))
         self.index = -1
         self.time_s = 0.0
         self.step_s = 1 / self.streams.fps  # from the previous frame to this one
@@ -76,6 +77,10 @@ class Decoder:
         if damaged or (continued and self.step_s > 1.5 / self.streams.fps):
             self._damage.append((self._damage.pop()[0] if continued else previous_s, self.time_s))
         return True
+
+    def leap(self, time_s: float) -> bool:
+        """Seek roughly, and lose track of the time."""
+        return self._capture.set(cv2.CAP_PROP_POS_MSEC, 1000 * time_s) and self._capture.grab()
 
     def _tries(self) -> int:
         promised = (self.streams.duration_s - self.time_s) * self.streams.fps
@@ -157,6 +162,16 @@ class Decoder:
         return tuple(notes)
 
 
+def glimpse(path: Path, time_s: float) -> Image:
+    """A frame from about that time, quickly, for a preview."""
+    with Decoder(path) as decoder:
+        decoder.advance()
+        frame = decoder.retrieve()
+        if decoder.leap(time_s):
+            frame = decoder.retrieve()
+        return as_shown(*frame, decoder.streams, decoder.size)
+
+
 def sample(
     decoder: Decoder,
     start_s: float,
@@ -193,7 +208,7 @@ def sample(
                         progress(decoder.share_done(end_s))
                     frame = straggler.retrieve()
                 if picture is None:
-                    picture = as_shown(*frame, decoder.streams, size)
+                    picture = as_shown(*frame, decoder.streams, size, decoder.crop)
                 yield time_s, picture
                 k += 1
                 progress(decoder.share_done(end_s))

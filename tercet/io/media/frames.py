@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from tercet.errors import InputError
 from tercet.io.atomic import explaining_write_errors, replacing
+from tercet.io.media.crop import Box
 from tercet.io.media.streams import refusal
 from tercet.progress import Progress, no_progress
 
@@ -44,13 +45,13 @@ def extract_frames(
     progress: Progress = no_progress,
     on_frames: Callable[[NDArray[np.float64]], None] | None = None,
     fps: float = 0.0,
+    crop: Box | None = None,
 ) -> Extraction:
     """Write the frame on screen at each `start_s + k / rate` before `end_s`, as file k.
 
     `on_frames` is told now and then the source times of the frames that are on disk so far.
     """
     from tercet.io.media.decoder import Decoder, sample
-    from tercet.io.media.picture import fitted
 
     if not (0 < rate < math.inf and 0 <= start_s < end_s):
         raise InputError("The rate must be above 0, and the start from 0 and before the end.")
@@ -58,16 +59,15 @@ def extract_frames(
     times = array("d")
     writes: deque[Future[None]] = deque()
     announced = time.monotonic()
-    with Decoder(video, fps) as decoder, ThreadPoolExecutor(1) as writer:
+    with Decoder(video, fps, crop) as decoder, ThreadPoolExecutor(1) as writer:
         promised_s = decoder.streams.duration_s
         if MAX_SAMPLES < (min(end_s, promised_s) - start_s) * rate < math.inf:
             raise too_many
-        size = fitted(*decoder.streams.display_size)
-        with closing(sample(decoder, start_s, end_s, rate, size, progress)) as samples:
+        with closing(sample(decoder, start_s, end_s, rate, decoder.size, progress)) as samples:
             for time_s, picture in samples:
                 if len(times) == MAX_SAMPLES:
                     raise too_many
-                writes.append(writer.submit(_write, picture, frame_path(folder, len(times))))
+                writes.append(writer.submit(write_frame, picture, frame_path(folder, len(times))))
                 times.append(round(time_s, 6))
                 while writes and (writes[0].done() or len(writes) > WRITES_IN_FLIGHT):
                     writes.popleft().result()
@@ -84,14 +84,14 @@ def extract_frames(
     return Extraction(np.array(times), round(duration_s, 6), decoder.warnings(start_s))
 
 
-def cache_image(source: Path, target: Path, white: Callable[[], int]) -> None:
+def cache_image(source: Path, target: Path, white: Callable[[], int] = lambda: 65_535) -> None:
     """Keep an image file as a frame: upright, and in a frame's size and format."""
     from tercet.io.media.picture import read_image
 
-    _write(read_image(source, white), target)
+    write_frame(read_image(source, white), target)
 
 
-def _write(picture: NDArray[Any], path: Path) -> None:
+def write_frame(picture: NDArray[Any], path: Path) -> None:
     from tercet.io.media.picture import jpeg
 
     with explaining_write_errors(path):

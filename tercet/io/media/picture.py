@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tercet.io.media.crop import Box
 from tercet.io.media.opencv import cv2
 from tercet.io.media.streams import Streams, check_readable, refusal
 
@@ -43,12 +44,24 @@ def is_untagged_hd(streams: Streams) -> bool:
     return streams.untagged_yuv and (streams.width >= 1280 or streams.height > 576)
 
 
-def as_shown(image: Image, luma: Image | None, streams: Streams, size: tuple[int, int]) -> Image:
+def as_shown(
+    image: Image,
+    luma: Image | None,
+    streams: Streams,
+    size: tuple[int, int],
+    crop: Box | None = None,
+) -> Image:
     """An upright frame from OpenCV at `size`, without combing and in its true colours."""
 
     def shaped(plane: Image) -> Image:
         if streams.interlaced:
             plane = plane[:, ::2] if streams.on_its_side else plane[::2]
+        if crop:
+            across, down = np.divide(plane.shape[1::-1], streams.display_size)
+            left, top = round(crop.x * across), round(crop.y * down)
+            plane = plane[
+                top : top + round(crop.height * down), left : left + round(crop.width * across)
+            ]
         return _resized(plane, size)
 
     image = shaped(image)

@@ -8,19 +8,34 @@ import math
 import os
 from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from subprocess import Popen
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from tercet.io.atomic import explaining_write_errors, remove_partials, replacing
-from tercet.io.media.streams import child_result, refusal, start_child
+from tercet.io.media.crop import Box
+from tercet.io.media.streams import (
+    MAX_DURATION_S,
+    Sound,
+    child_result,
+    read_media,
+    refusal,
+    start_child,
+)
 from tercet.progress import Progress, no_progress, part_of
 
 if TYPE_CHECKING:
     from tercet.io.media.decoder import Decoder
 
-PLAYBACK_FILES = PICTURE, SOUND, INDEX = "playback.mp4", "playback.ogg", "playback.json"
+PICTURE, SOUND, WAVEFORM, INDEX = "playback.mp4", "playback.ogg", "waveform.bin", "playback.json"
+PLAYBACK_FILES = PICTURE, SOUND, WAVEFORM, INDEX
+WAVEFORM_RATE = 50  # as av_child.py writes it
+_SOUND_FPS = 200.0  # sound alone has no frames, so it is cut and timed this finely
+_SILENT = 4  # of 32,768
 FILM_RATES = (24000 / 1001, 24.0, 25.0, 30000 / 1001, 30.0)
 ROUNDING = 1e-3  # of a frame
 
@@ -32,6 +47,7 @@ class PlaybackCopy:
     fps: float
     n_frames: int
     has_sound: bool
+    has_picture: bool = True
 
     @property
     def end_s(self) -> float:
@@ -40,9 +56,14 @@ class PlaybackCopy:
     @property
     def files(self) -> list[Path]:
         """The index comes last: a copy that has it is whole."""
-        return [
-            self.folder / name for name in (PICTURE, *([SOUND] if self.has_sound else []), INDEX)
-        ]
+        names = [PICTURE] * self.has_picture + [SOUND] * self.has_sound + [INDEX]
+        return [self.folder / name for name in names]
+
+    def waveform(self, first: int, count: int) -> NDArray[np.uint8]:
+        """Of sound alone: the root of each step's peak, from 0 to 255."""
+        with suppress(OSError, ValueError):
+            return np.fromfile(self.folder / WAVEFORM, np.uint8, max(count, 0), offset=first)
+        return np.empty(0, np.uint8)
 
     def time_of(self, frame: int) -> float:
         return self.start_s + frame / self.fps
@@ -56,13 +77,20 @@ class PlaybackCopy:
         return self.frame_at(time_s - 2 * ROUNDING / self.fps)
 
 
-def find_copy(folder: Path) -> PlaybackCopy | None:
+def find_copy(folder: Path, channels: str = "both") -> PlaybackCopy | None:
     """The copy in this folder, unless it is missing, cut short or still being made."""
     try:
         facts = json.loads((folder / INDEX).read_bytes())
         sizes = facts.pop("bytes")
         copy = PlaybackCopy(folder, **facts)
-        return copy if [file.stat().st_size for file in copy.files[:-1]] == sizes else None
+        sizes = dict(zip(copy.files, sizes, strict=False))
+        copy = replace(
+            copy,
+            has_sound=copy.has_sound and channels != "picture",
+            has_picture=copy.has_picture and channels != "sound",
+        )
+        whole = all(file.stat().st_size == sizes[file] for file in copy.files[:-1])
+        return copy if whole and (copy.has_sound or copy.has_picture) else None
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         return None
 
@@ -74,28 +102,60 @@ def make_copy(
     end_s: float = math.inf,
     progress: Progress = no_progress,
     given_fps: float = 0.0,
+    crop: Box | None = None,
 ) -> PlaybackCopy:
-    """Copy the part of a video from `start_s` to `end_s` into `folder`."""
-    from tercet.io.media.decoder import Decoder
-
+    """Copy the part of a video or sound file from `start_s` to `end_s` into `folder`."""
     with explaining_write_errors(folder):
         folder.mkdir(parents=True, exist_ok=True)
         (folder / INDEX).unlink(missing_ok=True)
         for name in (PICTURE, SOUND):
             remove_partials(folder / name)
-    with Decoder(video, given_fps) as decoder:
-        fps = _steady_rate(decoder.streams.fps)
-        start_s = math.floor(max(0.0, start_s) * fps + ROUNDING) / fps
-        n_frames = _write_picture(decoder, folder, start_s, end_s, fps, part_of(progress, 0, 0.95))
-    copy = PlaybackCopy(folder, start_s, fps, n_frames, decoder.streams.has_sound)
-    if copy.has_sound:
-        _write_sound(decoder, copy, lambda: progress(0.95))
+    if isinstance(sound := read_media(video), Sound):
+        copy = _copy_of_sound(video, sound, folder, (start_s, end_s), progress)
+    else:
+        from tercet.io.media.decoder import Decoder
+
+        with Decoder(video, given_fps, crop) as decoder:
+            fps, filming = _steady_rate(decoder.streams.fps), part_of(progress, 0, 0.95)
+            start_s = math.floor(max(0.0, start_s) * fps + ROUNDING) / fps
+            n_frames = _write_picture(decoder, folder, start_s, end_s, fps, filming)
+        copy = PlaybackCopy(folder, start_s, fps, n_frames, decoder.streams.has_sound)
+        if copy.has_sound:
+            first_s = decoder.offsets_s[0] + decoder.streams.origin_s + start_s
+            shifts_s = [offset_s - first_s for offset_s in decoder.offsets_s]
+            timing = {"seconds": n_frames / fps, "shifts_s": shifts_s, "join_s": decoder.join_s}
+            _write_sound(video, folder, lambda: progress(0.95), **timing)
     with explaining_write_errors(folder), replacing(folder / INDEX) as file:
         facts = {name: value for name, value in vars(copy).items() if name != "folder"}
         sizes = [part.stat().st_size for part in copy.files[:-1]]
         file.write(json.dumps(facts | {"bytes": sizes}).encode())
     progress(1.0)
     return copy
+
+
+def _copy_of_sound(
+    file: Path, sound: Sound, folder: Path, part: tuple[float, float], progress: Progress
+) -> PlaybackCopy:
+    (start_s, end_s), waveform = part, folder / WAVEFORM
+    expected_s = max(min(end_s, sound.duration_s) - start_s, 1)
+    if MAX_DURATION_S < expected_s < math.inf:
+        raise refusal(file, f"it runs for more than {MAX_DURATION_S // 3600} hours")
+    with explaining_write_errors(waveform):
+        waveform.write_bytes(b"")
+    found = _write_sound(
+        file,
+        folder,
+        lambda: progress(min(waveform.stat().st_size / WAVEFORM_RATE / expected_s, 1)),
+        seconds=min(end_s - start_s, MAX_DURATION_S),
+        shifts_s=[-sound.origin_s - start_s],
+        join_s=(-1, 1),
+        waveform=str(waveform),
+    )
+    if not (n_frames := int(found["seconds"] * _SOUND_FPS + ROUNDING)):
+        raise refusal(file, f"it has nothing to play after {start_s:g} s")
+    if found["loudest"] <= _SILENT:
+        raise refusal(file, "it is silent" + " in that part" * (part != (0, math.inf)))
+    return PlaybackCopy(folder, start_s, _SOUND_FPS, n_frames, has_sound=True, has_picture=False)
 
 
 def _steady_rate(fps: float) -> float:
@@ -110,9 +170,8 @@ def _write_picture(
 ) -> int:
     from tercet.io.media.decoder import sample
     from tercet.io.media.opencv import cv2
-    from tercet.io.media.picture import fitted
 
-    width, height = (side + side % 2 for side in fitted(*decoder.streams.display_size))
+    width, height = (side + side % 2 for side in decoder.size)
     # Sampling in the middle of each frame's turn is safe against rounded time stamps.
     samples = sample(decoder, start_s + 0.5 / fps, end_s, fps, (width, height), progress)
     n_frames = 0
@@ -128,31 +187,30 @@ def _write_picture(
             for _, picture in samples:
                 child.stdin.write(cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420).data)
                 n_frames += 1
-        _finish(child, decoder.path, lambda: progress(1.0))
+        finished(child, decoder.path, lambda: progress(1.0))
         if not n_frames:
             raise refusal(decoder.path, f"it has nothing to play after {start_s:g} s")
     return n_frames
 
 
-def _write_sound(decoder: "Decoder", copy: PlaybackCopy, while_waiting: Callable[[], None]) -> None:
-    first_s = decoder.offsets_s[0] + decoder.streams.origin_s + copy.start_s
+def _write_sound(
+    source: Path, folder: Path, while_waiting: Callable[[], None], **timing: object
+) -> dict[str, Any]:
     with (
-        replacing(copy.folder / SOUND) as file,
+        replacing(folder / SOUND) as file,
         start_child(
-            "write_sound",
-            path=str(decoder.path.absolute()),
-            target=file.name,
-            seconds=copy.n_frames / copy.fps,
-            shifts_s=[offset_s - first_s for offset_s in decoder.offsets_s],
-            join_s=decoder.join_s,
+            "write_sound", path=str(source.absolute()), target=file.name, **timing
         ) as child,
     ):
-        _finish(child, decoder.path, while_waiting)
+        return finished(child, source, while_waiting)
 
 
-def _finish(child: Popen[bytes], video: Path, while_waiting: Callable[[], None]) -> None:
+def finished(
+    child: Popen[bytes], source: Path, while_waiting: Callable[[], None]
+) -> dict[str, Any]:
     result = child_result(child, while_waiting)
     if result.get("errno"):
         raise OSError(result["errno"], os.strerror(result["errno"]))
-    if result:
-        raise refusal(video, "no copy for playback could be made of it")
+    if "problem" in result:
+        raise refusal(source, "no copy for playback could be made of it")
+    return result

@@ -17,11 +17,18 @@ VIDEO_SUFFIXES = frozenset(
     ".3gp .avi .flv .h264 .h265 .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .webm .wmv".split()  # noqa: E501, SIM905
 )
 
+SOUND_SUFFIXES = frozenset(
+    {".aac", ".aif", ".aiff", ".flac", ".m4a", ".mp3", ".ogg", ".opus", ".wav"}
+)
+MEDIA_SUFFIXES = VIDEO_SUFFIXES | SOUND_SUFFIXES
+MAX_DURATION_S = 100 * 3600
+
 PROBLEMS = {
+    "no sound": "it is a sound file with no sound in it",
     "playlist": "it is a playlist; choose the video file itself",
     "sound only": "it holds sound but no video",
     "still": "it is a single still image, not a video",
-    "unreadable": "it is not a video, or it is damaged or was not written to the end",
+    "unreadable": "it is not a video or sound file, or it is damaged or was not written to the end",
 }
 
 
@@ -49,6 +56,14 @@ class Streams:
         return (self.height, width) if self.on_its_side else (width, self.height)
 
 
+@dataclass(frozen=True)
+class Sound:
+    """Of a file with no picture."""
+
+    origin_s: float
+    duration_s: float
+
+
 def refusal(path: Path, cause: str) -> InputError:
     return InputError(f"Cannot use {path.name or path}: {cause}.")
 
@@ -68,15 +83,23 @@ def check_readable(path: Path) -> None:
 
 
 def read_streams(path: Path) -> Streams:
+    if isinstance(found := read_media(path), Sound):
+        raise refusal(path, PROBLEMS["sound only"])
+    return found
+
+
+def read_media(path: Path) -> Streams | Sound:
     check_readable(path)
     status = path.stat()
     return _describe(path.absolute(), (status.st_size, status.st_mtime_ns))
 
 
-@lru_cache(maxsize=256)
-def _describe(path: Path, version: tuple[int, int]) -> Streams:
+@lru_cache(maxsize=8192)
+def _describe(path: Path, version: tuple[int, int]) -> Streams | Sound:
     with start_child("describe", path=str(path)) as child:
         facts = child_result(child)
+    if "sound" in facts:
+        return Sound(**facts["sound"])
     if "problem" in facts:
         raise refusal(path, PROBLEMS[facts["problem"]])
     return Streams(**facts)

@@ -29,11 +29,14 @@ from tercet.io.study.upgrades import FORMAT_VERSION, upgraded
 from tercet.study import (
     ADOPTION,
     ANSWER,
+    EXAMPLE,
     EXCLUSION,
     ITEM,
+    MARK,
     NONE,
     REMOVAL,
     RETRACTION,
+    SKIP,
     SORT_MEMBER,
     WITH_MEMBERS,
     WITH_REFERENCE,
@@ -44,6 +47,7 @@ from tercet.study import (
     Import,
     Join,
     Kind,
+    Phrase,
     Reason,
     SavedLabel,
     Settings,
@@ -68,6 +72,7 @@ _RECORDS = {
     "curves": Curve,
     "imports": Import,
     "joins": Join,
+    "phrases": Phrase,
 }
 _TABLES = {
     "items": ITEM,
@@ -78,6 +83,9 @@ _TABLES = {
     "adoptions": ADOPTION,
     "exclusions": EXCLUSION,
     "removals": REMOVAL,
+    "marks": MARK,
+    "skips": SKIP,
+    "examples": EXAMPLE,
 }
 _FIELDS = {*_TEXTS, *_RECORDS, *_TABLES, "settings", "item_names"} - {"labels"}
 # What h5py raises for a damaged file depends on where the damage lies.
@@ -294,9 +302,14 @@ def _references_hold(study: Study) -> bool:
     limits: list[tuple[Any, Any, int]] = [
         (study.items["video"], 0, len(study.videos)),
         (answers["annotator"], 0, len(study.annotators)),
-        (study.sort_members["item"], 0, n_items),
-        (study.adoptions["construct"], 0, len(study.constructs)),
-        (study.exclusions["construct"], 0, len(study.constructs)),
+        *(
+            (t["item"], 0, n_items)
+            for t in (study.sort_members, study.marks, study.skips, study.examples)
+        ),
+        *(
+            (t["construct"], 0, len(study.constructs))
+            for t in (study.adoptions, study.exclusions, study.examples)
+        ),
         (study.exclusions["annotator"], 0, len(study.annotators)),
     ]
     for rows in (answers, study.rulings):

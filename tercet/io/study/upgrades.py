@@ -7,7 +7,7 @@ from collections.abc import Callable
 import numpy as np
 
 from tercet.io.study.tables import Columns, decoded, text_array
-from tercet.study import EXCLUSION, REMOVAL, Reason, name_key
+from tercet.study import EXAMPLE, EXCLUSION, MARK, REMOVAL, SKIP, Reason, name_key
 from tercet.study.codes import code_for, code_from
 
 Tables = dict[str, Columns]
@@ -22,7 +22,7 @@ def _to_version_2(tables: Tables, study_id: str) -> Tables:
         known = rows["time"] > settings.get("changed_at", [np.inf])[0]
         known &= (rows["reason"] != Reason.IMPORTED) & (rows["sides_known"] == 1)
         rows["clip_s"] = np.where(known, settings.get("clip_s", [0])[0], np.nan)
-        rows["batch"] = np.zeros(len(known))
+        rows["batch"] = rows["channels"] = np.zeros(len(known))
     tables["items"]["content"] = np.zeros(len(tables["items"]["video"]))
 
     people = tables["annotators"]
@@ -51,9 +51,10 @@ def _to_version_2(tables: Tables, study_id: str) -> Tables:
         tables[name]["edits"] = text_array(
             [json.dumps(c, sort_keys=True) if c else "" for c in counts]
         )
-    for name, layout in {"exclusions": EXCLUSION, "removals": REMOVAL}.items():
+    new = {"exclusions": EXCLUSION, "removals": REMOVAL, "marks": MARK, "skips": SKIP}
+    for name, layout in (new | {"examples": EXAMPLE}).items():
         tables[name] = {column: np.empty(0) for column in layout.names or ()}
-    return tables | {"imports": {}, "joins": {}}
+    return tables | {"imports": {}, "joins": {}, "phrases": {}}
 
 
 # For each version, what turns its tables into those of the next. A new field of a record needs no

@@ -18,7 +18,7 @@ class ExportOptions:
     format: str | None = None  # by default, what the file's extension means
     method: Method | None = None  # by default, the study's
     construct: str | None = None  # by default, all that have answers
-    scale: str = "standard"
+    scale: str | None = None  # by default, that of the construct's examples, or else "standard"
     # Values a second, "samples" or "frames". By default the samples, or the format's usual rate.
     rate: float | str | None = None
     derivative: bool = False
@@ -42,7 +42,7 @@ class ExportOptions:
             for candidate in WRITERS.values():
                 if suffix in candidate.suffixes or out.is_dir():
                     return candidate
-            raise InputError(f"{out.name} must end in .csv, .h5, .arff or .npy.")
+            raise InputError(f"{out.name} must end in .csv, .h5, .eaf, .arff or .npy.")
         wanted = WRITERS[self.format]
         if suffix and suffix not in wanted.suffixes:
             raise InputError(f"{out.name} must end in {wanted.suffixes[0]} for {self.format}.")

@@ -19,16 +19,17 @@ from tercet.progress import Progress, no_progress, part_of, step_of
 from tercet.study import Study, select
 from tercet.words import counted
 from tercet.workflow.exchange import resampling
+from tercet.workflow.exchange.export_notes import elan_range, label_notes
 from tercet.workflow.exchange.export_options import ExportOptions
 from tercet.workflow.exchange.frame_names import frame_names
 from tercet.workflow.kinds.odd_one import as_triplets
-from tercet.workflow.label import SCALES, Label
-from tercet.workflow.results.effort import figure_in_words, remedy_in_words
+from tercet.workflow.label import Label
 from tercet.workflow.results.labels import NO_SINGLE_LABEL, fit_label
+from tercet.workflow.results.scale import on_scale, scale_in_words
 from tercet.workflow.results.trace_files import matching_video
 from tercet.workflow.setup.codes import for_outside, with_codes
 from tercet.workflow.setup.people import excluded_names
-from tercet.workflow.sources.table import is_all_film
+from tercet.workflow.sources.table import is_all_film, source_of
 from tercet.workflow.sources.video import video_file
 
 MAX_ROWS = 5_000_000
@@ -87,17 +88,20 @@ def export_labels(
         fitting = step_of(part_of(progress, fit_start, 0.8), step, len(constructs))
         label = fit_label(study, construct, Method() if form.by_person else options.method, fitting)
         labels[construct] = (
-            label.between(axis.low, axis.high) if axis else label.scaled(options.scale)
+            label.between(axis.low, axis.high) if axis else on_scale(study, label, options.scale)
         )
         if form is WRITERS["elan"]:
-            notes.append(_elan_range(labels[construct]))
-        notes += _label_notes(study, labels[construct])
+            notes.append(elan_range(labels[construct]))
+        notes += label_notes(study, labels[construct])
         curves[construct] = (
             _views(study, labels[construct]) if form.by_person else {"": labels[construct]}
         )
 
     def series(video: int, label: Label, person: str) -> Series:
-        sampled, period = resampling.at_samples(study, video, label), 1 / study.settings.rate
+        sampled, period = (
+            resampling.at_samples(study, video, label, form.in_ranges),
+            1 / study.settings.rate,
+        )
         if form.by_person:
             names = np.full(len(sampled.times), person, object)
             sampled = replace(sampled, columns={"annotator": names} | sampled.columns)
@@ -118,7 +122,18 @@ def export_labels(
         times = resampling.regular_times(*resampling.covered(sampled, period), rate)
         return resampling.resampled(sampled, times, period)
 
-    remarks = {"scale": SCALES[options.scale], "rate": str(rate), "notes": "\n".join(notes)}
+    scales = {study.constructs[at].name: scale_in_words(study, at, options.scale) for at in labels}
+    if options.scale is None:
+        notes += [
+            f'The scale of "{name}": {words}.'
+            for name, words in scales.items()
+            if "example" in words
+        ]
+    remarks = {
+        "scale": "; ".join(dict.fromkeys(scales.values())),
+        "rate": str(rate),
+        "notes": "\n".join(notes),
+    }
     remarks["excluded"], shared = "\n".join(excluded_names(study, *constructs)), for_outside(study)
     fits = [_facts(study, label) for label in labels.values()]
     for step, (path, (videos, held)) in enumerate(files.items()):
@@ -143,7 +158,7 @@ def export_labels(
                     settings=axis.settings if axis else {},
                 ),
             )
-    return Exported(tuple(files), tuple(notes), tuple(labels.values()))
+    return Exported(tuple(files), tuple(dict.fromkeys(notes)), tuple(labels.values()))
 
 
 def _export_answers(
@@ -253,14 +268,26 @@ def check_options(study: Study, out: Path, options: ExportOptions) -> None:
         if n_labels * study.n_items > MAX_ROWS:
             raise InputError(f"{n_labels:,} views make more than {MAX_ROWS:,} rows.")
     over_time = form.one_series or rate != "samples" or options.derivative
-    if over_time and not all(video.ordered for video in study.videos):
+    at_items = form.in_ranges and rate == "samples" and not options.derivative
+    if form.in_ranges and not (at_items and all(source_of(v).plays for v in study.videos)):
+        raise InputError(
+            "An ELAN tier has a value for each item of a recording: no rate or derivative."
+        )
+    if over_time and not at_items and any(video.segments for video in study.videos):
+        raise InputError(
+            "The study's items are segments, so the label has no rate or derivative. "
+            "Export it as CSV, as HDF5, or as an ELAN tier (--format eaf)."
+        )
+    if over_time and not at_items and not all(video.ordered for video in study.videos):
         raise InputError(
             "The study has items in no time order, so the label has no rate or derivative. "
             "Export it at the samples, as CSV or HDF5."
         )
     if over_time and options.method and options.method.dimensions > 1:
         raise InputError("A map of several dimensions is exported at the samples, as CSV or HDF5.")
-    if options.like and (not form.in_bins or options.rate or options.scale != "standard"):
+    if options.like and (
+        not form.in_bins or options.rate or options.scale not in (None, "standard")
+    ):
         raise InputError("--like is for --format carma, and sets the rate and the scale.")
     if form.in_bins and (options.derivative or rate == "frames"):
         raise InputError("A CARMA file has one value in even bins: no derivative or video frames.")
@@ -286,37 +313,6 @@ def _frame_times(study: Study, study_path: Path | None, progress: Progress) -> d
         video: frame_times(file, step_of(progress, video, len(files)), study.videos[video].fps)
         for video, file in enumerate(files)
     }
-
-
-def _label_notes(study: Study, label: Label) -> list[str]:
-    name, notes = study.constructs[label.construct].name, []
-    if not label.direction_known and label.values.ndim == 1:
-        notes.append(
-            f'The direction of "{name}" is unknown, so its label may be upside down. '
-            "Set it on the Review page, or with the direction command."
-        )
-    target = study.settings.target_reliability
-    if label.fit.panel and not label.precision >= target:
-        notes.append(f'"{name}" has not reached a precision of {target:g}: it needs more answers.')
-    if label.reliability < target and (remedy := remedy_in_words(study, label)):
-        notes.append(
-            f'"{name}" has a reliability of {figure_in_words(label.reliability)}. {remedy}'
-        )
-    if n_empty := int(np.isnan(label.values.reshape(study.n_items, -1)[:, 0]).sum()):
-        notes.append(
-            f'"{name}" is empty for {n_empty:,} of {study.n_items:,} items: '
-            "the answers do not place them."
-        )
-    return notes
-
-
-def _elan_range(label: Label) -> str:
-    values = np.concatenate([label.values, label.lower, label.upper, [0]])
-    low, high = np.floor(np.nanmin(values)), np.ceil(np.nanmax(values))
-    return (
-        "ELAN gives a new track the range 0 to 100, in which the label looks flat. Under Configure "
-        f'Tracks, set its range from {low:g} to {high:g}, and leave "Continuous Rate" off.'
-    )
 
 
 def _facts(study: Study, label: Label) -> FitFacts:

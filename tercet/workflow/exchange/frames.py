@@ -12,7 +12,7 @@ from tercet.progress import Progress, no_progress
 from tercet.study import Study
 from tercet.workflow.exchange.frame_names import frame_names
 from tercet.workflow.sources.cache import frame_file
-from tercet.workflow.sources.table import has_pictures
+from tercet.workflow.sources.table import has_frames
 
 FRAME_LIST = "frames.csv"
 _LIST = table("list of frames", "file,video,time_s,source_time_s")
@@ -35,7 +35,7 @@ def write_frames(
     replace: bool = False,
 ) -> None:
     """Copy every cached frame into `folder`. The list comes last, so it vouches for them."""
-    if not has_pictures(study):
+    if not has_frames(study):
         raise InputError(f"{study_path} has items with no pictures, so there are no frames.")
     check_frames_folder(folder, replace)
     files = frame_files(study)

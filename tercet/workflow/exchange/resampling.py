@@ -15,7 +15,7 @@ from tercet.workflow.label import Label
 _SAME_TIME_S = 1e-6
 
 
-def at_samples(study: Study, video: int, label: Label) -> Series:
+def at_samples(study: Study, video: int, label: Label, ranges: bool = False) -> Series:
     items = np.array(study.items_of(video))
     axes = [
         part[items].reshape(len(items), -1).T for part in (label.values, label.lower, label.upper)
@@ -28,6 +28,8 @@ def at_samples(study: Study, video: int, label: Label) -> Series:
     if study.item_names or not all(source.ordered for source in study.videos):
         names = study.item_names or ("",) * study.n_items
         columns["item"] = np.array([names[item] or str(item) for item in items], object)
+    if ranges or any(source.segments for source in study.videos):
+        columns |= {name: study.items[name][items] for name in ("start_s", "end_s")}
     source, construct = study.videos[video], study.constructs[label.construct]
     times = study.items["time_s"][items] if source.ordered else np.full(len(items), np.nan)
     return Series(source, construct, label.direction_known, times, columns)

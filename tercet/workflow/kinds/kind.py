@@ -1,11 +1,12 @@
-"""What every kind of question offers. Its texts are templates for `sitting.wording`."""
+"""What every kind of question offers."""
 
 from dataclasses import replace
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from tercet.arrays import Floats, Ints, Mask
+from tercet.engine.answers.pool import Pool
 from tercet.engine.answers.uniform import Allowed, draw_uniform, question_keys
 from tercet.errors import InputError
 from tercet.study import (
@@ -23,9 +24,8 @@ from tercet.study import (
     triplet_rows,
 )
 from tercet.workflow.label import Label
+from tercet.workflow.texts import Sentences, Text
 
-ENDS = ("Low: {low}", "High: {high}")
-FIRST_IMPRESSION = "That is all there is to it: go by your first impression."
 CLEAR_MARGIN_SD = 0.75
 NO_REFERENCE = 2**21 - 1  # in a row of `judgements`
 
@@ -34,22 +34,22 @@ class QuestionKind:
     """As it stands, a question that is answered by choosing A or B."""
 
     code: ClassVar[Kind]
+    reason: ClassVar[Text]  # why the right answer is right, in practice
     noun: ClassVar[str] = "answer"
     length: ClassVar[int] = 1  # towards a break, in quick answers
     most_practice: ClassVar[int] = 50
     # Whether a question that anyone has had is not asked again, where there are so many.
     once_for_all: ClassVar[bool] = False
 
-    def heading(self, construct: Construct, settings: Settings) -> tuple[str, str]:
-        """The question, and a hint under it."""
+    def heading(self, construct: Construct) -> tuple[Text, Sentences]:
+        """The question, and hints under it."""
         raise NotImplementedError
 
-    def instructions(self, construct: Construct, settings: Settings) -> tuple[str, ...]:
+    def instructions(self, construct: Construct) -> tuple[Sentences, ...]:
         return ()
 
-    def feedback(self, question: Question, response: Response) -> str:
-        """After a practice answer."""
-        raise NotImplementedError
+    def passes(self, response: Any, expected: Any) -> bool:
+        return bool(response == expected)
 
     def width(self, settings: Settings) -> int:
         """How many items a question shows."""
@@ -64,10 +64,16 @@ class QuestionKind:
         return 1.0
 
     def draw(
-        self, study: Study, count: int, rng: np.random.Generator, allowed: Allowed | None = None
+        self,
+        study: Study,
+        pool: Pool,
+        count: int,
+        rng: np.random.Generator,
+        allowed: Allowed | None = None,
+        within: range | None = None,
     ) -> Ints:
         """Different random questions, or fewer if they run out."""
-        return draw_uniform(study.n_items, count, rng, allowed, width=self.width(study.settings))
+        return pool.draw(draw_uniform, count, rng, allowed, within, self.width(study.settings))
 
     def keys(self, rows: Ints) -> Ints:
         """A number for each question, however its items are laid out."""
@@ -110,6 +116,9 @@ class QuestionKind:
     def leads(self, values: Floats) -> Floats:
         """For the values of each row's items: by how much A is the right answer."""
         raise NotImplementedError
+
+    def clearness(self, values: Floats) -> Floats:
+        return np.abs(self.leads(values))
 
     def obvious(self, label: Label | None, rows: Ints, margin_sd: float = CLEAR_MARGIN_SD) -> Ints:
         """The side that is right by a wide margin, wherever in their bands a row's items lie.
@@ -167,19 +176,9 @@ def shown_rows(answers: Table) -> Ints:
     return np.column_stack([answers["reference"], answers["left"], answers["right"]]).astype(int)
 
 
-def ends_hint(construct: Construct) -> str:
-    meanings = (construct.low, construct.high)
-    return "     ".join(end for end, meaning in zip(ENDS, meanings, strict=True) if meaning)
+def ends_hint(construct: Construct) -> Sentences:
+    return (Text.LOW,) * bool(construct.low) + (Text.HIGH,) * bool(construct.high)
 
 
-def choice_feedback(question: Question, response: Response, right_one: str) -> str:
-    said: dict[object, str] = {Choice.LEFT: "A", Choice.RIGHT: "B"}
-    if question.expected is None:
-        what = f"You chose {said[response]}" if response in said else "You could not tell"
-        return f"{what}. {FIRST_IMPRESSION}"
-    opening = "Correct" if response == question.expected else "Look again"
-    return f"{opening}: here {said[question.expected]} {right_one}."
-
-
-def ends_clause(construct: Construct) -> str:
-    return ", from {low} to {high}" if construct.low and construct.high else ""
+def ends_sentence(construct: Construct) -> Sentences:
+    return (Text.ENDS,) * bool(construct.low and construct.high)

@@ -9,7 +9,6 @@ from tercet.study import (
     Kind,
     Question,
     Reason,
-    Response,
     Settings,
     Study,
     Table,
@@ -18,13 +17,12 @@ from tercet.study import (
 from tercet.workflow.kinds.kind import (
     CLEAR_MARGIN_SD,
     QuestionKind,
-    choice_feedback,
-    ends_clause,
     ends_hint,
+    ends_sentence,
 )
 from tercet.workflow.kinds.picker import Picker, Turn
-from tercet.workflow.kinds.triplet import HOW_TO_CHOOSE
 from tercet.workflow.label import Label, extremes
+from tercet.workflow.texts import Sentences, Text
 
 _WARM_UP = 8  # answers before the label has ends worth asking about
 _MOST_ABOUT_ENDS = 12  # from one person; after that, they cannot tell or disagree with the rest
@@ -36,14 +34,16 @@ class PairPicker(Picker):
             return super().ordinary(turn, main)
         if turn.total < _WARM_UP:
             return None
-        return self._from_the_ends(turn) or self.take_prepared()
+        return self._from_the_ends(turn) or self.take_prepared(turn.study)
 
     def _from_the_ends(self, turn: Turn) -> Question | None:
         """These settle the direction soonest."""
         label, n_asked = turn.label, np.sum(turn.mine["reason"] == Reason.DIRECTION)
         if label is None or label.direction_known:
             return None
-        ends = extremes(label.values, max(3, int(np.isfinite(label.values).sum()) // 8))
+        among = self.pool(turn.study).some_run(self.rng)
+        values = label.values[among[among < len(label.values)]]
+        ends = [among[end] for end in extremes(values, max(3, int(np.isfinite(values).sum()) // 8))]
         if not len(ends[0]) or n_asked >= _MOST_ABOUT_ENDS + len(turn.mine) / 40:
             return None
         pair = self.rng.permutation([self.rng.choice(end) for end in ends])
@@ -51,26 +51,15 @@ class PairPicker(Picker):
 
 
 class Pair(QuestionKind):
-    code = Kind.MORE
+    code, reason = Kind.MORE, Text.MORE
 
-    def heading(self, construct: Construct, settings: Settings) -> tuple[str, str]:
-        return "Which shows more {construct}?", ends_hint(construct)
+    def heading(self, construct: Construct) -> tuple[Text, Sentences]:
+        return Text.PAIR, ends_hint(construct)
 
-    def instructions(self, construct: Construct, settings: Settings) -> tuple[str, ...]:
+    def instructions(self, construct: Construct) -> tuple[Sentences, ...]:
         if construct.questions != "pairs":
-            return (
-                "Now and then you will see only A and B. "
-                "Then choose the one with more {construct}.",
-            )
-        return (
-            "You will see two {things}, A and B. Choose the one that shows more {construct}"
-            + ends_clause(construct)
-            + ". Ignore everything else.",
-            HOW_TO_CHOOSE,
-        )
-
-    def feedback(self, question: Question, response: Response) -> str:
-        return choice_feedback(question, response, "shows more {construct}")
+            return ((Text.SOME_PAIRS,),)
+        return (Text.PAIR_TASK, *ends_sentence(construct)), (Text.HOW_TO_CHOOSE,)
 
     def width(self, settings: Settings) -> int:
         return 2

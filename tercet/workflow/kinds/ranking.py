@@ -1,6 +1,6 @@
 """Put these in order. A member's bin is its place, from 0 for the most."""
 
-from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -11,41 +11,31 @@ from tercet.errors import InputError
 from tercet.study import Choice, Construct, Kind, Question, Response, Settings, Study, Table
 from tercet.workflow.kinds.kind import (
     CLEAR_MARGIN_SD,
-    FIRST_IMPRESSION,
     NO_REFERENCE,
-    ends_clause,
     ends_hint,
+    ends_sentence,
 )
 from tercet.workflow.kinds.set_kind import SetKind
 from tercet.workflow.kinds.sort_rows import each_sort
 from tercet.workflow.label import Label
+from tercet.workflow.texts import Sentences, Text
 
 _SECONDS_PER_ITEM = 1.5
 
 
 class Ranking(SetKind):
-    code, noun, length = Kind.RANKING, "ranking", 2
+    code, reason, noun, length = Kind.RANKING, Text.RANKED_LAST, "ranking", 2
 
-    def heading(self, construct: Construct, settings: Settings) -> tuple[str, str]:
-        return "Put these in order, from least {construct} to most", ends_hint(construct)
+    def heading(self, construct: Construct) -> tuple[Text, Sentences]:
+        return Text.RANKING, ends_hint(construct)
 
-    def instructions(self, construct: Construct, settings: Settings) -> tuple[str, ...]:
-        return (
-            "You will put {ranking_size} {things} at a time in order of {construct}"
-            + ends_clause(construct)
-            + ". Ignore everything else.",
-            "Click the one that shows least, or press its key, and then the next. The last takes "
-            "care of itself. Drag one to correct the order, press {key_cant_tell} if you can't "
-            "tell at all, and {key_undo} to undo. Many are close calls: go by your first "
-            "impression.",
-        )
+    def instructions(self, construct: Construct) -> tuple[Sentences, ...]:
+        return (Text.RANKING_TASK, *ends_sentence(construct)), (Text.HOW_TO_RANK,)
 
-    def feedback(self, question: Question, response: Response) -> str:
-        if not isinstance(question.expected, tuple):
-            return FIRST_IMPRESSION
-        if isinstance(response, tuple) and passes(response, question.expected):
-            return "Right: those that plainly show more {construct} came last."
-        return "Look again: start with the one that shows least {construct}, and end with the most."
+    def passes(self, response: Any, expected: Any) -> bool:
+        """Whether the upper half came above the lower. The order within each is no test of care."""
+        given, half = np.asarray(response)[np.argsort(expected)], len(response) // 2
+        return bool(given[:half].max() < given[-half:].min())
 
     def width(self, settings: Settings) -> int:
         return settings.ranking_size
@@ -58,9 +48,7 @@ class Ranking(SetKind):
 
     def store(self, row: Table, question: Question, response: Response) -> Table:
         count = len(question.items)
-        if response is Choice.CANT_TELL:
-            row["choice"], response = Choice.CANT_TELL, (0,) * count
-        elif not isinstance(response, tuple) or sorted(response) != list(range(count)):
+        if response is not Choice.CANT_TELL and sorted(np.ravel(response)) != list(range(count)):
             raise InputError(f"A ranking gives each of its {count} items a place of its own.")
         return super().store(row, question, response)
 
@@ -91,14 +79,8 @@ class Ranking(SetKind):
         asked = each_sort(study, answers)
         right_orders = (each["item"][np.argsort(each["expected"])][None] for each in asked)
         borne_out = [view.trusted and _halves_lie_apart(view, row, 0)[0] for row in right_orders]
-        passed = np.array([passes(each["bin"], each["expected"]) for each in asked], bool)
+        passed = np.array([self.passes(each["bin"], each["expected"]) for each in asked], bool)
         return passed[self.still_count(study, answers, np.array(borne_out, bool))]
-
-
-def passes(places: Sequence[int] | Ints, expected: Sequence[int] | Ints) -> bool:
-    """Whether the upper half came above the lower. The order within each is no test of care."""
-    given, half = np.asarray(places)[np.argsort(expected)], len(places) // 2
-    return bool(given[:half].max() < given[-half:].min())
 
 
 def _halves_lie_apart(label: Label, rows: Ints, margin_sd: float) -> Mask:

@@ -17,7 +17,8 @@ from tercet.study import (
     blank_answers,
     joined,
 )
-from tercet.workflow.kinds.table import KINDS
+from tercet.workflow.kinds.table import KINDS, picker_for
+from tercet.workflow.label import Label
 
 
 def with_sentinel(study: Study, question: Question, response: Response) -> Study:
@@ -44,6 +45,20 @@ def with_sentinel_row(study: Study, construct: int, kind: Kind, items: Sequence[
         raise InputError(f"A sentinel is {count} different items from 0 to {study.n_items - 1:,}.")
     question = Question(construct, kind, Reason.SENTINEL, tuple(items))
     return with_sentinel(study, question, KINDS[kind].said_in_order(len(items)))
+
+
+def candidates(study: Study, label: Label, kind: Kind, count: int) -> list[list[int]]:
+    """Questions that the label finds obvious, in the order of a plain file."""
+    if not np.isfinite(label.values).any():
+        raise InputError("There is no label yet to find obvious questions by.")
+    if kind != Kind.TRIPLET and not label.direction_known:
+        raise InputError("It is not known yet which end is high. Set the direction first.")
+    picker, rows = picker_for(kind, study, label.construct, np.random.default_rng()), []
+    for question in filter(None, (picker.plainest(study, label) for _ in range(count))):
+        values = label.values[list(question.items)]
+        order = np.abs(values - values[0]) if kind == Kind.TRIPLET else -values
+        rows.append([question.items[place] for place in np.argsort(order, kind="stable")])
+    return rows
 
 
 def without_sentinels(study: Study, construct: int) -> Study:

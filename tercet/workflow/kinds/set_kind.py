@@ -4,18 +4,25 @@ from dataclasses import replace
 
 import numpy as np
 
-from tercet.arrays import Ints
+from tercet.arrays import Floats, Ints
+from tercet.engine.answers.pool import Pool
 from tercet.engine.answers.uniform import Allowed, draw_sets, set_keys
-from tercet.study import Question, Response, Study, Table
+from tercet.study import Choice, Question, Response, Study, Table
 from tercet.workflow.kinds.kind import QuestionKind
 from tercet.workflow.kinds.sort_rows import each_sort, new_members
 
 
 class SetKind(QuestionKind):
     def draw(
-        self, study: Study, count: int, rng: np.random.Generator, allowed: Allowed | None = None
+        self,
+        study: Study,
+        pool: Pool,
+        count: int,
+        rng: np.random.Generator,
+        allowed: Allowed | None = None,
+        within: range | None = None,
     ) -> Ints:
-        return draw_sets(study.n_items, count, rng, allowed, width=self._size(study))
+        return pool.draw(draw_sets, count, rng, allowed, within, self._size(study))
 
     def keys(self, rows: Ints) -> Ints:
         return set_keys(rows)
@@ -35,7 +42,14 @@ class SetKind(QuestionKind):
         return replace(question, items=tuple(question.items[k] for k in order), expected=expected)
 
     def store(self, row: Table, question: Question, response: Response) -> Table:
+        if response is Choice.CANT_TELL:
+            row["choice"], response = Choice.CANT_TELL, (0,) * len(question.items)
         return new_members(int(row["id"][0]), question, np.ravel(response).tolist())
+
+    def clearness(self, values: Floats) -> Floats:
+        """The gap between the upper half and the lower."""
+        ordered, half = np.sort(values, axis=1), values.shape[1] // 2
+        return np.where(np.isnan(ordered[:, -1]), np.nan, ordered[:, -half] - ordered[:, half - 1])
 
     def said_in_order(self, count: int) -> Response:
         return tuple(range(count))

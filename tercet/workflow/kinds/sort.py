@@ -1,52 +1,39 @@
 """Sort these into bins."""
 
+from typing import Any
+
 import numpy as np
 
 from tercet.arrays import Floats, Ints, Mask
 from tercet.engine.tuning import TUNING
-from tercet.study import Construct, Kind, Question, Response, Settings, Study, Table
-from tercet.workflow.kinds.kind import FIRST_IMPRESSION, NO_REFERENCE
+from tercet.study import Construct, Kind, Settings, Study, Table
+from tercet.workflow.kinds.kind import NO_REFERENCE, ends_hint
 from tercet.workflow.kinds.set_kind import SetKind
 from tercet.workflow.kinds.sort_rows import as_groups
 from tercet.workflow.kinds.sort_sentinels import passes, sorts_passed
 from tercet.workflow.label import Label
+from tercet.workflow.texts import Sentences, Text
 
 _SECONDS_PER_ITEM = 1.5
 
 
 class Sort(SetKind):
-    code, noun = Kind.SORT, "sort"
+    code, reason, noun = Kind.SORT, Text.SORTED_APART, "sort"
     length = 7  # so that the usual break comes after 15 sorts
     most_practice = 1  # one shows how it is done
 
-    def heading(self, construct: Construct, settings: Settings) -> tuple[str, str]:
-        hint = "Drag each to a bin, or press 1 to {sort_bins}."
-        hint += " Space plays it." if settings.clip_s else " Space shows it larger."
-        if not construct.named:
-            return "Sort these by one way in which they differ", hint
-        ends = "From {low} to {high}. " if construct.low and construct.high else ""
-        return "Put together those that are alike in {construct}", ends + hint
-
-    def instructions(self, construct: Construct, settings: Settings) -> tuple[str, ...]:
-        rule = (
-            "Put together those that are alike in {construct}, and ignore everything else."
-            if construct.named
-            else "Each time, pick one way in which they differ, and sort by that alone."
-        )
-        larger = "plays it, larger" if settings.clip_s else "shows it larger"
-        return (
-            "You will sort {sort_size} {things} at a time into up to {sort_bins} bins. "
-            f"{rule} The order of the bins does not matter, and some may stay empty.",
-            "Drag a picture to a bin, or press the bin's number; 0 takes it back. Arrows move, and "
-            f"Shift selects several. Space or a double click {larger}. Enter finishes.",
+    def heading(self, construct: Construct) -> tuple[Text, Sentences]:
+        return Text.SORT if construct.named else Text.FREE_SORT, (
+            *ends_hint(construct),
+            Text.SORT_HINT,
         )
 
-    def feedback(self, question: Question, response: Response) -> str:
-        if question.expected is None:
-            return FIRST_IMPRESSION
-        if passes(np.asarray(response), np.asarray(question.expected)):
-            return "Right: you kept apart those that plainly differ."
-        return "Look again: some that plainly differ share a bin."
+    def instructions(self, construct: Construct) -> tuple[Sentences, ...]:
+        rule = Text.SORT_RULE if construct.named else Text.FREE_SORT_RULE
+        return (Text.SORT_TASK, rule, Text.ANY_BINS), (Text.SORT_CONTROLS,)
+
+    def passes(self, response: Any, expected: Any) -> bool:
+        return passes(response, expected)
 
     def width(self, settings: Settings) -> int:
         return settings.sort_size

@@ -4,11 +4,12 @@ import numpy as np
 
 from tercet.arrays import Floats, Ints
 from tercet.engine.attributes.drawing import draw_sort, phase_start
-from tercet.study import NONE, Kind, Question, Reason, Study
+from tercet.study import MIN_ITEMS, NONE, Kind, Question, Reason, Study
 from tercet.workflow.kinds.picker import Picker, Turn
 from tercet.workflow.kinds.sort_rows import each_sort, sort_answers, times_sorted
 from tercet.workflow.kinds.sort_sentinels import known_items, opposite_groups
 
+_TRIES = 50
 _BLOCK = 15  # each run of this many sorts holds its share of sentinels, at random places
 
 
@@ -17,7 +18,8 @@ class SortPicker(Picker):
     _phase = 0
 
     def ordinary(self, turn: Turn, main: bool) -> Question | None:
-        if stretch := turn.study.constructs[self.construct].focus(turn.total):
+        focus = np.array(turn.study.constructs[self.construct].focus(turn.total) or (), int)
+        if len(stretch := focus[~self.pool(turn.study).barred[focus]]):
             return self._about(turn.study, stretch)
         return self._drawn(turn.study, turn.maps)
 
@@ -34,28 +36,41 @@ class SortPicker(Picker):
         asked = sort_answers(mine[mine["reason"] == reason])
         seen = {known_items(members, "expected") for members in each_sort(study, asked)}
         ruled = each_sort(study, self.kind.lead_sentinels(study, self.construct))
-        ruled = [members for members in ruled if known_items(members, "bin") not in seen]
+        pool = self.pool(study)
+        ruled = [
+            members
+            for members in ruled
+            if known_items(members, "bin") not in seen and pool.holds(members["item"][None])[0]
+        ]
         # Practice gives its answers away, so it leaves the lead's few sentinels while it can.
         if turn.trusted and turn.maps is not None and (reason == Reason.PRACTICE or not ruled):
-            size = min(study.settings.sort_size, study.n_items)
+            among = pool.some_run(self.rng)
+            among = among[among < turn.maps.shape[1]]
+            size = min(study.settings.sort_size, len(among))
             count = min(max(size // 4, 3), size // 2)
-            ends = opposite_groups(turn.maps, count, self.rng) if count > 1 else None
+            ends = opposite_groups(turn.maps[:, among], count, self.rng) if count > 1 else None
             if ends is not None:
-                return self._planted(study, reason, ends.ravel(), np.repeat([0, 1], count))
+                return self._planted(study, reason, among[ends.ravel()], np.repeat([0, 1], count))
         if not ruled:
             return None
         members = ruled[self.rng.integers(len(ruled))]
         return self._planted(study, reason, members["item"], members["bin"])
 
     def random(self, study: Study, reason: Reason) -> Question | None:
-        if study.n_items < 3:
+        if len(among := self._some_run(study)) < MIN_ITEMS:
             return None
-        items, _ = draw_sort(np.arange(study.n_items), study.settings.sort_size, self.rng)
+        items, _ = draw_sort(among, study.settings.sort_size, self.rng)
         return Question(self.construct, Kind.SORT, reason, tuple(items.tolist()))
 
+    def _some_run(self, study: Study) -> Ints:
+        """With enough items for a sort, if a few tries find one."""
+        pool = self.pool(study)
+        runs = (pool.some_run(self.rng) for _ in range(_TRIES))
+        return next((run for run in runs if len(run) >= MIN_ITEMS), np.empty(0, np.int64))
+
     def _drawn(self, study: Study, newest: Floats | None) -> Question | None:
-        settings, among = study.settings, np.arange(study.n_items)
-        if settings.sort_sampling == "random" or study.n_items < 3:
+        settings, among = study.settings, self._some_run(study)
+        if settings.sort_sampling == "random" or len(among) < MIN_ITEMS:
             return self.random(study, Reason.RANDOM)
         shown = times_sorted(study, self.construct)
         phase = phase_start(shown.sum() // settings.sort_size, study.n_items, settings.sort_size)
@@ -69,10 +84,10 @@ class SortPicker(Picker):
         reason = Reason.ACTIVE if local else Reason.RANDOM
         return Question(self.construct, Kind.SORT, reason, tuple(items.tolist()))
 
-    def _about(self, study: Study, stretch: range) -> Question:
+    def _about(self, study: Study, stretch: Ints) -> Question:
         """Half from a stretch of items, and half from anywhere, to set it on the same scale."""
         size = (study.settings.sort_size + 1) // 2
-        inside, _ = draw_sort(np.asarray(stretch), size, self.rng)
+        inside, _ = draw_sort(stretch, size, self.rng)
         items = self.rng.permutation(self._filled_up(study, inside))
         return Question(self.construct, Kind.SORT, Reason.ACTIVE, tuple(items.tolist()))
 
@@ -84,5 +99,5 @@ class SortPicker(Picker):
         return Question(self.construct, Kind.SORT, reason, items_shown, right)
 
     def _filled_up(self, study: Study, items: Ints) -> Ints:
-        others = self.rng.permutation(np.delete(np.arange(study.n_items), items))
+        others = self.rng.permutation(np.setdiff1d(self.pool(study).beside(items[0]), items))
         return np.concatenate([items, others[: max(study.settings.sort_size - len(items), 0)]])

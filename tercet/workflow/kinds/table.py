@@ -17,7 +17,7 @@ from tercet.workflow.kinds.ranking import Ranking
 from tercet.workflow.kinds.sort import Sort
 from tercet.workflow.kinds.sort_picking import SortPicker
 from tercet.workflow.kinds.triplet import Triplet
-from tercet.workflow.setup.settings import check_method
+from tercet.workflow.setup.settings import check_design
 
 KINDS = {kind.code: kind for kind in (Triplet(), Pair(), Sort(), Ranking(), OddOne())}
 _OWN_PICKERS: dict[Kind, type[Picker]] = {Kind.MORE: PairPicker, Kind.SORT: SortPicker}
@@ -130,4 +130,4 @@ def with_task(
     if new.dimensions not in (1, 2):
         raise InputError("An attribute has 1 dimension (a curve) or 2 (a map).")
     changes = {name: value for name, value in vars(new).items() if value != vars(old)[name]}
-    return check_method(study.with_construct_changed(index, **changes)) if changes else study
+    return check_design(study.with_construct_changed(index, **changes)) if changes else study

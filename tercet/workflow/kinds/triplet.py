@@ -3,32 +3,19 @@
 import numpy as np
 
 from tercet.arrays import Floats, Ints
-from tercet.study import Construct, Kind, Question, Response, Settings, Study, Table, triplet_rows
-from tercet.workflow.kinds.kind import QuestionKind, choice_feedback, ends_clause, ends_hint
-
-HOW_TO_CHOOSE = (
-    "Press {key_left} for A, {key_right} for B, {key_cant_tell} if you can't tell, and "
-    "{key_undo} to undo. Many are close calls: go by your first impression."
-)
+from tercet.study import Construct, Kind, Study, Table, triplet_rows
+from tercet.workflow.kinds.kind import QuestionKind, ends_hint, ends_sentence
+from tercet.workflow.texts import Sentences, Text
 
 
 class Triplet(QuestionKind):
-    code, once_for_all = Kind.TRIPLET, True
+    code, reason, once_for_all = Kind.TRIPLET, Text.NEARER, True
 
-    def heading(self, construct: Construct, settings: Settings) -> tuple[str, str]:
-        return "In {construct}, is the reference more like A or B?", ends_hint(construct)
+    def heading(self, construct: Construct) -> tuple[Text, Sentences]:
+        return Text.TRIPLET, ends_hint(construct)
 
-    def instructions(self, construct: Construct, settings: Settings) -> tuple[str, ...]:
-        return (
-            "You will see a reference {thing} and two others, A and B. Choose the one that is "
-            "more like the reference in {construct}"
-            + ends_clause(construct)
-            + ". Ignore everything else.",
-            HOW_TO_CHOOSE,
-        )
-
-    def feedback(self, question: Question, response: Response) -> str:
-        return choice_feedback(question, response, "is more like the reference")
+    def instructions(self, construct: Construct) -> tuple[Sentences, ...]:
+        return (Text.TRIPLET_TASK, *ends_sentence(construct)), (Text.HOW_TO_CHOOSE,)
 
     def evidence(self, study: Study, answers: Table) -> tuple[Ints, Ints, Floats]:
         return triplet_rows(answers), np.arange(len(answers)), np.ones(len(answers))

@@ -95,6 +95,13 @@ def _removals(before: Study, after: Study) -> Iterator[str]:
 def _edits(before: Study, after: Study) -> Iterator[str]:
     for option in OPTIONS:
         yield from _change(option.title, *(vars(s.settings)[option.name] for s in (before, after)))
+    if before.phrases != after.phrases:
+        yield "The wording has changed."
+    if (
+        len(before.skipped) != len(after.skipped)
+        or before.skips["turn"].sum() < after.skips["turn"].sum()
+    ):
+        yield f"Skipped items: {len(before.skipped):,} are now {len(after.skipped):,}."
     for i, j in _in_both(before.videos, after.videos):
         yield from _change("A video's name", before.videos[i].name, after.videos[j].name)
     people = _in_both(before.annotators, after.annotators)
@@ -127,6 +134,7 @@ def _construct_edits(before: Study, i: int, after: Study, j: int) -> Iterator[st
             "stretch to ask more about": edit_counts(construct).get("focus"),
             "direction": set(ruling["time"]),
             "sentinels": set(sentinels["id"]),
+            "examples": study.examples_of(index)[["value", "turn"]].tolist(),
             "curves": {(each.name, each.edits) for each in study.curves if each.construct == index},
         }
 

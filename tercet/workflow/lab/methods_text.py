@@ -11,12 +11,13 @@ from tercet.version import __version__
 from tercet.words import counted
 from tercet.workflow.lab.agreement_text import LEAST_SHARED, alpha_in_words
 from tercet.workflow.lab.findings import Findings
+from tercet.workflow.lab.material_text import material_in_words, scale_sentence
 from tercet.workflow.lab.quality import Person
 from tercet.workflow.label import Label
 from tercet.workflow.results.attributes import Attributes
 from tercet.workflow.results.direction import latest_ruling
 from tercet.workflow.results.effort import estimate_in_words
-from tercet.workflow.sources.table import is_all_film
+from tercet.workflow.setup.pilot import pilot_batches
 
 _ORIGINS = {
     Reason.ACTIVE: "chosen adaptively",
@@ -38,11 +39,12 @@ def methods_paragraph(study: Study, found: Findings) -> str:
     used = study.evidence(label.construct)
     source = "set" if len(latest_ruling(study, label.construct)) else "answers"
     sentences = (
-        _material(study, label.construct, used),
+        material_in_words(study, label, used),
         _answers(study, used, given),
         _checks(study, given, people),
         _model(study, label),
         _agreement(found),
+        scale_sentence(study, label),
         _DIRECTIONS[source if label.direction_known else "unknown"],
     )
     return " ".join(filter(None, sentences))
@@ -63,36 +65,6 @@ def discovery_paragraph(study: Study, found: Attributes, people: list[Person]) -
         f"together with the one that each answer followed. Their number was chosen {chosen}.",
     )
     return " ".join(sentences)
-
-
-def _material(study: Study, index: int, used: Table) -> str:
-    construct, settings = study.constructs[index], study.settings
-    ends = (
-        f" (from {construct.low} to {construct.high})" if construct.low and construct.high else ""
-    )
-    opening = (
-        f"We labelled {construct.name}{ends} with Tercet {__version__}, which builds on the "
-        "triplet method of Mundnich, Booth, Girault and Narayanan (2019)."
-    )
-    if not is_all_film(study):
-        return f"{opening} The material was {counted(study.n_items, 'item')}."
-    sampled = (
-        f"{opening} We sampled {counted(len(study.videos), 'video')} at {settings.rate:g} Hz, "
-        f"which gave {study.n_items:,}"
-    )
-    lengths, counts = np.unique(used["clip_s"], return_counts=True)
-    if len(lengths) == 1 and not np.isnan(lengths[0]):
-        return f"{sampled} {_shown(lengths[0])}."
-    ways = [
-        f"{'in a way that was not recorded' if np.isnan(length) else f'as {_shown(length)}'} "
-        f"for {counted(count, 'answer')}"
-        for length, count in zip(lengths, counts.tolist(), strict=True)
-    ]
-    return f"{sampled} items" + (f", shown {' and '.join(ways)}." if len(ways) > 1 else ".")
-
-
-def _shown(clip_s: float) -> str:
-    return f"clips of {clip_s:g} s" if clip_s else "still frames"
 
 
 def _sort_sizes(study: Study, answers: Table) -> str:
@@ -131,6 +103,8 @@ def _answers(study: Study, used: Table, given: Table) -> str:
         )
     people = counted(len(np.unique(used["annotator"])), "annotator")
     sentence = f"The label rests on {' and '.join(parts)}, from {people}."
+    if carried := int(np.isin(used["batch"], pilot_batches(study)).sum()):
+        sentence += f" Of these answers, {carried:,} were given in a pilot study."
     if unsure := int(np.sum(given["choice"] == Choice.CANT_TELL)):
         sentence += f" We left out {counted(unsure, 'answer')} of “can't tell”."
     return sentence

@@ -3,6 +3,7 @@
 import re
 import shutil
 from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 
 from tercet.errors import InputError
@@ -10,7 +11,8 @@ from tercet.io.atomic import explaining_write_errors
 from tercet.io.study.file import SUFFIX, write_study
 from tercet.io.study.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of
-from tercet.study import NONE, Study
+from tercet.study import MIN_ITEMS, NONE, Study
+from tercet.study.removing import only_videos
 from tercet.workflow.kinds.asked import N_SHARES
 from tercet.workflow.setup.codes import for_outside, with_codes
 from tercet.workflow.setup.create import checked_name, unused_path
@@ -26,9 +28,16 @@ def pack_folder(study_path: Path, annotator: str, parent: Path | None = None) ->
 
 
 def make_pack(
-    store: StudyStore, annotator: str, folder: Path, progress: Progress = no_progress
+    store: StudyStore,
+    annotator: str,
+    folder: Path,
+    progress: Progress = no_progress,
+    videos: Collection[int] = (),
 ) -> Path:
-    """Write the pack as a new folder, whole or not at all. Returns its study file."""
+    """Write the pack as a new folder, whole or not at all. Returns its study file.
+
+    It holds only `videos`, if any are given.
+    """
     name = checked_name(annotator, "annotator")
     if store.study.packed_for:
         raise InputError(f"{store.path.name} is itself a pack. Make packs from the main study.")
@@ -37,15 +46,26 @@ def make_pack(
     if folder.exists():
         raise InputError(f"{folder} already exists, and may hold answers. Choose another folder.")
     prepare(store, part_of(progress, 0, 0.3))
+
+    def held(study: Study) -> Study:
+        return (
+            only_videos(study, [at in videos for at in range(len(study.videos))])
+            if videos
+            else study
+        )
+
+    if held(store.study).n_items < MIN_ITEMS:
+        raise InputError(f"A pack needs at least {MIN_ITEMS} items. Choose more videos.")
     draft = folder.with_name(f".{folder.name}.partial")
     file_name = f"{folder.name}{SUFFIX}"
     try:
         with explaining_write_errors(folder):
             shutil.rmtree(draft, ignore_errors=True)
             draft.mkdir(parents=True)
-            clips = store.study.settings.clip_s > 0  # a pack of stills takes no film or sound along
-            copy_media(store.path, draft / file_name, store.study, part_of(progress, 0.3, 1), clips)
-            study = store.update(lambda study: _with_share(study, name))
+            copy_media(
+                store.path, draft / file_name, held(store.study), part_of(progress, 0.3, 1), True
+            )
+            study = held(store.update(lambda study: _with_share(study, name)))
             # The answers so far go along, to choose good questions.
             write_study(draft / file_name, for_outside(with_codes(study, name)))
             draft.rename(folder)

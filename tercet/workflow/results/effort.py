@@ -21,7 +21,9 @@ def answers_to_expect(study: Study) -> int:
     """For each construct, from its first answer to the target precision."""
     ordered, settings = any(video.ordered for video in study.videos), study.settings
     people = max(settings.annotators, sum(not person.excluded for person in study.annotators))
-    return expected_answers(study.n_items, settings.target_reliability, ordered, people)
+    return expected_answers(
+        study.n_items - len(study.skipped), settings.target_reliability, ordered, people
+    )
 
 
 def pace_of(answers: Table, kind: Kind, settings: Settings) -> float | None:
@@ -50,9 +52,10 @@ def effort_for(study: Study, construct: Construct) -> str:
     )
 
 
-def plan_in_words(n_answers: int, settings: Settings, construct: Construct | None = None) -> str:
+def plan_in_words(n_answers: int, study: Study, construct: Construct) -> str:
     """What a label will take, and what it will be worth."""
-    effort, people = effort_in_words(n_answers, settings, construct=construct), settings.annotators
+    settings, pace = study.settings, expected_pace(study, task_of(construct).main)
+    effort, people = effort_in_words(n_answers, settings, pace, construct), settings.annotators
     if people == 1:
         return (
             f"A precise label takes {effort}. It will be one person's view: "

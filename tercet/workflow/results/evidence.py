@@ -8,7 +8,10 @@ from tercet.arrays import Floats, Ints
 from tercet.engine.answers.data import Answers
 from tercet.engine.answers.term import WIDEST
 from tercet.study import UNNAMED, Reason, Study, Table, select
+from tercet.workflow.kinds.pool import pool_of
 from tercet.workflow.kinds.table import by_kind
+from tercet.workflow.label import BARRED_ABOVE
+from tercet.workflow.results.ratable import unratable
 
 
 def segments_of(study: Study) -> tuple[int, ...]:
@@ -26,7 +29,12 @@ def evidence_of(study: Study, construct: int) -> Answers:
     """The one path from a study to the engine. Annotator codes index `study.annotators`."""
     evidence = study.evidence(construct)
     # Free sorts follow different attributes, which no one label describes.
-    return as_answers(study, evidence if study.constructs[construct].named else evidence[:0])
+    data = as_answers(study, evidence if study.constructs[construct].named else evidence[:0])
+    barred = unratable(study, construct, data.segment_of) > BARRED_ABOVE
+    pool = replace(pool_of(study), barred=barred)
+    if not (barred.any() or pool.is_split):
+        return data
+    return replace(data.subset(pool.holds(data.rows)), limits=pool)
 
 
 def as_answers(study: Study, evidence: Table) -> Answers:

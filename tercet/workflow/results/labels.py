@@ -11,10 +11,12 @@ from tercet.errors import InputError
 from tercet.progress import Progress, no_progress
 from tercet.study import Kind, SavedLabel, Study
 from tercet.workflow.kinds.sort_rows import as_groups, sort_answers
-from tercet.workflow.label import Label
+from tercet.workflow.label import EMPTY_ABOVE, Label
 from tercet.workflow.results.direction import direction_of, latest_ruling
 from tercet.workflow.results.evidence import evidence_of
+from tercet.workflow.results.ratable import unratable
 from tercet.workflow.setup.people import with_exclusion
+from tercet.workflow.setup.settings import check_scope
 
 NO_SINGLE_LABEL = (
     'People sort "{}" by whatever they see, so it has no single label. '
@@ -31,6 +33,7 @@ def fit_label(
     if not study.constructs[construct].named:
         raise InputError(NO_SINGLE_LABEL.format(study.constructs[construct].name))
     method = method or Method(study.settings.method)
+    check_scope(study, method.name)
     fit = fit_answers(evidence_of(study, construct), method, study.settings.seed, progress)
     return oriented(study, construct, fit, saved_values(study, construct))
 
@@ -83,7 +86,12 @@ def _label_of(study: Study, construct: int, fit: Fit) -> Label:
 
         sorts = as_groups(study, sort_answers(study.evidence(construct)))
         fit, has_gap = with_doubt(fit, sorts, int(np.sum(kinds != Kind.SORT)))
-    return Label(construct, fit.values, fit.lower, fit.upper, False, fit, n_answers, has_gap)
+    chances = unratable(study, construct, fit.data.segment_of)
+    empty = chances > EMPTY_ABOVE
+    values, lower, upper = (
+        np.where(empty, np.nan, part.T).T for part in (fit.values, fit.lower, fit.upper)
+    )
+    return Label(construct, values, lower, upper, False, fit, n_answers, chances, has_gap)
 
 
 def _centred(values: Floats) -> Floats:

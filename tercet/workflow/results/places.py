@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from tercet.arrays import Floats
+from tercet.arrays import Floats, Mask
 from tercet.errors import InputError
 from tercet.study import Study, index_of
-from tercet.words import clock
+from tercet.words import clock, listed
 
 
 def place_in_words(
@@ -20,6 +20,25 @@ def place_in_words(
     time_s = study.items["time_s"][item] if time_s is None else time_s
     where = f" in {source.name[-40:]}" if with_video and len(study.videos) > 1 else ""
     return clock(time_s, tenths=True) + where
+
+
+def stretch_in_words(study: Study, items: range) -> str:
+    first = f"{place_in_words(study, items[0], with_video=False)} to " * (len(items) > 1)
+    return first + place_in_words(study, items[-1])
+
+
+def stretches_in(study: Study, chosen: Mask) -> list[range]:
+    """The runs of chosen items. None goes on into the next video."""
+    items = np.flatnonzero(chosen)
+    breaks = (np.diff(items) > 1) | (np.diff(study.items["video"][items]) > 0)
+    runs = np.split(items, np.flatnonzero(breaks) + 1)
+    return [range(run[0], run[-1] + 1) for run in runs if len(run)]
+
+
+def stretches_in_words(study: Study, chosen: Mask, most: int = 8) -> str:
+    return listed(
+        [stretch_in_words(study, each) for each in stretches_in(study, chosen)[: most + 1]], most
+    )
 
 
 def places(study: Study, video: int) -> Floats:
@@ -37,6 +56,38 @@ def stretch(study: Study, video: int, start: float = 0.0, end: float = math.inf)
     if not found:
         raise InputError(f"{study.videos[video].name} has no frame from {start:g} to {end:g}.")
     return found
+
+
+def items_between(study: Study, video: int, start: float, end: float) -> range:
+    """As `stretch`, but without an item that lies at the end."""
+    if not start < end:
+        raise InputError(f"The start ({start:g}) must come before the end ({end:g}).")
+    return stretch(study, video, start, end - 2e-6)
+
+
+def item_at(study: Study, video: int, place: float) -> int:
+    """The nearest. Of segments that hold the place, the one that started last."""
+    run = study.items_of(video)
+    rows = study.items[run.start : run.stop]
+    if not study.videos[video].segments or not study.videos[video].ordered:
+        return run[int(np.abs(places(study, video) - place).argmin())]
+    outside = np.maximum(rows["start_s"] - place, place - rows["end_s"] + 1e-6).clip(min=0)
+    return run[int(np.lexsort([np.abs(rows["start_s"] - place), outside])[0])]
+
+
+def item_near(study: Study, video: int, place: float | None) -> int:
+    """As a user names one. A video of one item needs no place."""
+    run, source = study.items_of(video), study.videos[video]
+    if place is None and len(run) == 1:
+        return run[0]
+    if place is not None and run:
+        item = item_at(study, video, place)
+        start_s, end_s = study.items[item][["start_s", "end_s"]].item()
+        if (start_s <= place <= end_s) if source.ordered else place == item:
+            return item
+    raise InputError(
+        f"{source.name} has no item at {'that place' if place is None else f'{place:g}'}."
+    )
 
 
 def video_index(study: Study, name: str | None) -> int:

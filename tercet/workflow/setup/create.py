@@ -1,9 +1,7 @@
 """Starting a study, and adding videos and constructs to it."""
 
 import itertools
-import math
 import shutil
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -13,50 +11,43 @@ from tercet.errors import InputError
 from tercet.io.study.file import SUFFIX, SUFFIXES
 from tercet.io.study.folders import media_folder
 from tercet.io.study.store import StudyStore
-from tercet.progress import Progress, no_progress
 from tercet.study import (
-    MAX_ITEMS,
     MAX_NAME_LENGTH,
     Construct,
+    Phrase,
     Removed,
     Settings,
     Study,
-    Video,
     name_key,
 )
-from tercet.study.codes import number_for
-from tercet.study.removing import readmitting
-from tercet.workflow.setup.settings import check_instructions, check_method, check_settings
+from tercet.workflow.setup.adding import next_moment, with_videos
+from tercet.workflow.setup.settings import check_design, check_instructions, check_settings
 from tercet.workflow.sources.bare import with_bare_items
-from tercet.workflow.sources.cache import path_from_study, video_folder
-from tercet.workflow.sources.table import SOURCES
-
-MAX_FPS = 5_000
+from tercet.workflow.sources.cache import video_folder
+from tercet.workflow.sources.part import Part
 
 
 def new_study(
     path: Path,
-    videos: Sequence[Path],
+    sources: Sequence[Path | Part],
     constructs: Sequence[Construct],
     settings: Settings,
-    start_s: float = 0.0,
-    end_s: float = math.inf,
     n_items: int | None = None,
-    ordered: bool | None = None,
-    fps: float = 0.0,
+    ordered: bool = True,
+    phrases: Sequence[Phrase] = (),
 ) -> StudyStore:
-    """Create the study file. Videos and folders give no items until `sampling.prepare` has run.
+    """Create the study file, of sources or of `n_items` bare items that may be `ordered` in time.
 
-    By default `n_items` bare items are in time order, and a folder's images are not.
+    Sources give no items until `prepare` has run.
     """
     path = study_file_name(path)
-    study = Study(name=path.stem, settings=check_settings(settings))
+    study = Study(name=path.stem, settings=settings, phrases=tuple(phrases))
+    if n_items is None:
+        study = with_videos(study, path, sources)
+    check_settings(study.settings)
     for construct in constructs:
         study = with_construct(study, construct)
-    if n_items is not None:
-        return StudyStore(path, with_bare_items(study, n_items, ordered is not False))
-    study = with_videos(study, path, videos, start_s, end_s, images_ordered=bool(ordered), fps=fps)
-    return StudyStore(path, study)
+    return StudyStore(path, study if n_items is None else with_bare_items(study, n_items, ordered))
 
 
 def study_file_name(path: Path) -> Path:
@@ -79,11 +70,11 @@ def abandon(store: StudyStore) -> None:
 
 def with_construct(study: Study, construct: Construct) -> Study:
     construct = replace(construct, name=_free_construct_name(study.constructs, construct.name))
-    construct = replace(construct, added_at=_next_moment(study.constructs))
+    construct = replace(construct, added_at=next_moment(study.constructs))
     keys = {other.key for other in study.constructs}  # one may have been renamed from this
     while construct.key in keys or study.was_removed(Removed.CONSTRUCT, construct.key):
         construct = replace(construct, first_name=f"{construct.key} again")
-    return check_method(replace(study, constructs=(*study.constructs, construct)))
+    return check_design(replace(study, constructs=(*study.constructs, construct)))
 
 
 def with_wording(study: Study, index: int, **words: str) -> Study:
@@ -95,63 +86,11 @@ def with_wording(study: Study, index: int, **words: str) -> Study:
     return study.with_construct_changed(index, **words, **renamed)
 
 
-def _next_moment(records: Sequence[Video | Construct]) -> float:
-    """Merges order records by this, so a clock that was put back must not change their order."""
-    return max([time.time(), *(record.added_at + 0.001 for record in records)])
-
-
 def _free_construct_name(others: Sequence[Construct], name: str) -> str:
     name = checked_name(name, "construct")
     if name_key(name) in {name_key(other.name) for other in others}:
         raise InputError(f'The study already has a construct called "{name}".')
     return name
-
-
-def with_videos(
-    study: Study,
-    study_path: Path,
-    files: Sequence[Path],
-    start_s: float = 0.0,
-    end_s: float = math.inf,
-    progress: Progress = no_progress,
-    images_ordered: bool = False,
-    fps: float = 0.0,
-) -> Study:
-    """Add videos, or folders of images, that are yet to be sampled."""
-
-    if not 0 <= start_s < end_s:
-        raise InputError(f"The start ({start_s:g} s) must be 0 or more, and before the end.")
-    if not 0 <= fps <= MAX_FPS:
-        raise InputError(f"The frame rate must be above 0, and at most {MAX_FPS:,}.")
-    videos, expected_items = list(study.videos), float(study.n_items)
-    for step, file in enumerate(files):
-        progress(step / len(files))
-        source = next(source for source in SOURCES.values() if source.takes(file))
-        place = path_from_study(study_path, file)
-        draft = Video("", source.name, place, "", start_s, end_s, fps=fps, ordered=images_ordered)
-        video = source.identified(file, draft)
-        video = replace(video, name=unused_name(video.name, videos), added_at=_next_moment(videos))
-        if twin := next((other for other in videos if other.key == video.key), None):
-            raise InputError(
-                f'{file} is already in the study, as "{twin.name}". Nothing was added.'
-            )
-        videos.append(video)
-        if not math.isnan(video.duration_s):
-            expected_items += max(min(video.duration_s, end_s) - start_s, 0) * study.settings.rate
-    if expected_items > MAX_ITEMS:
-        raise InputError(
-            f"That makes about {expected_items:,.0f} frames, and a study holds at most "
-            f"{MAX_ITEMS:,}. Lower the rate, or set a start and an end."
-        )
-    study = readmitting(study, Removed.VIDEO, [number_for(video.key) for video in videos])
-    return replace(study, videos=tuple(videos))
-
-
-def unused_name(name: str, videos: Sequence[Video]) -> str:
-    """Cameras give every card's first file the same name."""
-    taken = {name_key(video.name) for video in videos}
-    candidates = [name, *(f"{name} ({copy})" for copy in range(2, len(taken) + 2))]
-    return next(candidate for candidate in candidates if name_key(candidate) not in taken)
 
 
 def unused_path(stem: Path, suffix: str) -> Path:

@@ -8,10 +8,12 @@ from typing import Any
 
 from tercet.engine.results.method import TITLES
 from tercet.errors import InputError
-from tercet.study import RANKING_SIZES, Settings, Study
+from tercet.study import CHANNELS, RANKING_SIZES, Settings, Study
 from tercet.study.history import edited
+from tercet.workflow.sources.table import source_of
 
 MAX_RATE = 60.0
+MAX_CLIP_S = 20
 MAX_PLANNED = 10_000
 MAX_INSTRUCTIONS_LENGTH = 20_000
 # Enter, Tab and Escape move between pages, so they cannot answer.
@@ -37,11 +39,20 @@ class Option:
 
 
 _SAMPLINGS = (("active", "Most informative first"), ("uniform", "At random, as published"))
+_CHANNELS = ("Picture and sound", "Picture alone", "Sound alone")
+_SCOPES = (("study", "Across all videos"), ("video", "Within each video only"))
+_EXAMPLES = (("hidden", "Not shown"), ("shown", "Shown with the instructions"))
 _METHODS = TITLES | {"ste": "STE, as published"}
 _SORT_SAMPLINGS = (("local", "From one neighbourhood"), ("random", "At random"))
 
 OPTIONS = (
-    Option("clip_s", "Questions", "Clip length", (0, 20), "s", zero="No clips: still frames"),
+    Option(
+        "clip_s", "Questions", "Clip length", (0, MAX_CLIP_S), "s", zero="No clips: still frames"
+    ),
+    Option(
+        "channels", "Questions", "Clips have", choices=tuple(zip(CHANNELS, _CHANNELS, strict=True))
+    ),
+    Option("scope", "Questions", "Compare", choices=_SCOPES),
     Option("sampling", "Questions", "Choose questions", choices=_SAMPLINGS),
     Option("method", "Questions", "Fit the label by", choices=tuple(_METHODS.items())),
     Option("target_reliability", "Questions", "Good enough at precision", (0.5, 0.999)),
@@ -54,6 +65,7 @@ OPTIONS = (
     Option("sort_sampling", "Sorting", "Draw a sort's frames", choices=_SORT_SAMPLINGS),
     Option("sort_sentinel_share", "Sorting", "Sentinel sorts", (0, 0.5), "%", zero="None"),
     Option("instructions", "Annotator mode", "Instructions"),
+    Option("examples", "Annotator mode", "Examples of the scale", choices=_EXAMPLES),
     Option("practice", "Annotator mode", "Practice questions", (0, 50), zero="None"),
     Option("block", "Annotator mode", "A break every", (0, 10_000), "answers", zero="No breaks"),
     Option("quota", "Annotator mode", "Answers per person", (0, 1_000_000), zero="No quota"),
@@ -86,6 +98,8 @@ def check_settings(settings: Settings) -> Settings:
         if option.choices and value not in dict(option.choices):
             known = " or ".join(dict(option.choices))
             raise InputError(f'"{option.title}" must be {known}, not {value}.')
+    if settings.channels == "sound" and not settings.clip_s:
+        raise InputError("Sound alone needs clips: give a clip length.")
     if settings.sort_bins >= settings.sort_size:
         raise InputError("A sort needs more frames than bins.")
     keys = [getattr(settings, option.name).lower() for option in OPTIONS if option.group == "Keys"]
@@ -99,7 +113,26 @@ def check_settings(settings: Settings) -> Settings:
     return settings
 
 
-def check_method(study: Study) -> Study:
+def check_scope(study: Study, method: str) -> None:
+    if study.settings.scope == "video" and method != "auto":
+        raise InputError("Only the automatic method can give each video a scale of its own.")
+
+
+def check_design(study: Study) -> Study:
+    """That the settings suit the constructs and the sources."""
+    settings = study.settings
+    check_scope(study, settings.method)
+    for video, source in zip(study.videos, map(source_of, study.videos), strict=True):
+        if (
+            source.plays
+            and not source.shows
+            and (settings.channels == "picture" or not settings.clip_s)
+        ):
+            raise InputError(f'"{video.name}" is sound alone, so the study needs clips with sound.')
+        if source.has_pictures and not source.plays and settings.channels == "sound":
+            raise InputError(f'"{video.name}" has only pictures, so they cannot be hidden.')
+        if settings.scope == "video" and video.segments and not video.ordered:
+            raise InputError(f'"{video.name}" is one item, so nothing can be compared within it.')
     for construct in study.constructs if study.settings.method != "auto" else ():
         if construct.questions in ("pairs", "rankings"):
             raise InputError(
@@ -127,4 +160,4 @@ def with_settings(study: Study, **changes: Any) -> Study:
     settings = edited(study.settings, **changes)
     if settings is study.settings:
         return study
-    return check_method(replace(study, settings=check_settings(settings)))
+    return check_design(replace(study, settings=check_settings(settings)))

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from tercet.arrays import Ints
 from tercet.errors import InputError
 from tercet.io.study.store import StudyStore
 from tercet.study import (
@@ -15,7 +16,7 @@ from tercet.study import (
     Response,
     Study,
     Table,
-    blank_answers,
+    Unratable,
     joined,
     select,
 )
@@ -25,9 +26,10 @@ from tercet.workflow.label import Label
 from tercet.workflow.results.attributes import Attributes
 from tercet.workflow.results.effort import pace_of
 from tercet.workflow.results.labels import with_label
+from tercet.workflow.results.ratable import marked_by, unratable
 from tercet.workflow.setup.create import checked_name
 from tercet.workflow.sitting.live import LiveRequest, LiveUpdate, Wanted
-from tercet.workflow.sources.table import source_of
+from tercet.workflow.sitting.recording import as_rows
 
 PREPARED_AHEAD = 2  # more would go stale before they are asked
 
@@ -65,6 +67,7 @@ class Session:
             code: picker_for(code, study, construct, self.rng, self._annotator)
             for code in (task.main, *task.between)
         }
+        self._unratable = np.flatnonzero(unratable(study, construct))
         self._answered: list[Question] = []
         self._put_back: list[Question] = []
         self.question = self._next()
@@ -89,28 +92,18 @@ class Session:
         """This person's recent pace."""
         return pace_of(self._mine, self.task.main, self.store.study.settings)
 
-    def answer(self, response: Response, response_s: float = math.nan) -> None:
+    def answer(self, response: Response | Unratable, response_s: float = math.nan) -> None:
         """Save the answer, then move on. If saving fails, the same question is still open."""
         question = self.question
         if question is None:
             raise InputError("There is no question to answer.")
-        row = blank_answers(1)
-        row["construct"], row["kind"], row["reason"] = (
-            self.construct,
-            question.kind,
-            question.reason,
-        )
-        row["time"], row["response_s"], row["sides_known"] = time.time(), response_s, True
-        study = self.store.study
-        plays = (
-            source_of(study.videos[v]).plays for v in study.items["video"][list(question.items)]
-        )
-        row["clip_s"] = study.settings.clip_s * any(plays)
-        members = KINDS[question.kind].store(row, question, response)
+        given = as_rows(self.store.study, question, response)
+        row = given.answers
+        row["time"], row["response_s"] = time.time(), response_s
 
         def record(study: Study) -> Study:
             study, (row["annotator"],) = study.with_annotators([self.name])
-            return self._with_label(study.with_answers(row, members))
+            return self._with_label(study.with_answers(*given))
 
         self.store.update(record)
         if question.reason == Reason.PRACTICE:
@@ -141,6 +134,7 @@ class Session:
 
     def accept(self, update: LiveUpdate) -> None:
         self.label, self._attributes = update.label, update.attributes
+        self._unratable = np.flatnonzero(update.label.fit.data.pool.barred)
         for question in update.questions:
             self._pickers[question.kind].prepared.append(question)
 
@@ -153,8 +147,12 @@ class Session:
         return study if self.label is None else with_label(study, self.label)
 
     def _next(self) -> Question | None:
-        if self._put_back:
-            return self._put_back.pop()
+        barred = self._barred()
+        for picker in self._pickers.values():
+            picker.barred = barred
+        while self._put_back:
+            if not np.isin((question := self._put_back.pop()).items, barred).any():
+                return question
         if self.practice_left:
             # One of each kind that comes in between, and then the main kind.
             kinds = [k for k in self.task.kinds if k.code != Kind.MORE or k.code == self.task.main]
@@ -168,6 +166,12 @@ class Session:
             for code in (*due, self.task.main)
         )
         return next(filter(None, questions), None)
+
+    def _barred(self) -> Ints:
+        study = self.store.study
+        if not len(study.marks):
+            return self._unratable
+        return np.append(self._unratable, marked_by(study, joined(self._mine, self._practised)))
 
     def _turn(self, mine: Table) -> Turn:
         turn = Turn(self.store.study, mine, self.n_total, self.label)

@@ -8,11 +8,14 @@ import numpy as np
 
 from tercet.errors import InputError
 from tercet.io.study.store import StudyStore
-from tercet.study import Kind, name_key
-from tercet.words import counted
+from tercet.study import MAX_NAME_LENGTH, Kind, Study, name_key
 from tercet.workflow.kinds.table import KINDS
 from tercet.workflow.sitting.session import Session
-from tercet.workflow.sitting.wording import Text, Wording
+from tercet.workflow.sitting.wording import Wording
+from tercet.workflow.sources.table import sound_sample
+from tercet.workflow.texts import Text
+
+MOST_EXAMPLES = 5
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,18 @@ class Interlude:
     body: str
     steps: tuple[Text, ...]  # the ways on, for `Sitting.take`; the usual one first
     explains: tuple[Kind, ...] = ()
+    examples: tuple[tuple[int, float], ...] = ()  # items, with their values
+    sample: int | None = None  # an item to play, for setting the volume
+
+
+def examples_shown(study: Study, construct: int) -> tuple[tuple[int, float], ...]:
+    """One for each of a few values, from the lowest to the highest."""
+    examples = study.examples_of(construct)
+    firsts = np.unique(examples["value"], return_index=True)[1]
+    if study.settings.examples != "shown" or not len(firsts):
+        return ()
+    few = np.unique(np.linspace(0, len(firsts) - 1, MOST_EXAMPLES).round().astype(int))
+    return tuple(examples[firsts[few]][["item", "value"]].tolist())
 
 
 class Sitting:
@@ -43,6 +58,9 @@ class Sitting:
         study = store.study
         if study.packed_for and name_key(name) != name_key(study.packed_for):
             raise InputError(Wording(study, first)(Text.NOT_YOURS, name=study.packed_for))
+        if not 0 < len(name.strip()) <= MAX_NAME_LENGTH:
+            raise InputError(Wording(study, first)(Text.NEEDS_NAME))
+        self._sample = sound_sample(store.path, study)
         self._store, self._name, self._first = store, name, first
         self._rng, self._clock = rng, clock
         self.interlude: Interlude | None = None
@@ -57,13 +75,19 @@ class Sitting:
         count, settings = self.session.n_mine, self._store.study.settings
         if settings.quota:
             return count / settings.quota, self._say(Text.OF_QUOTA, count=count)
-        return self._since_rest / settings.block if settings.block else 0, counted(count, "answer")
+        return self._since_rest / settings.block if settings.block else 0, self._say(
+            Text.SO_FAR, count=count
+        )
 
     def take(self, step: Text) -> None:
         self.interlude, self.over = None, step == Text.FINISH
         if step == Text.NEXT_SET:
             self._given_earlier, self._unrested_earlier = self._given, self._since_rest
             self._start(self._other_constructs()[0])
+        elif step == Text.BEGIN and self._sample is not None:
+            sample, self._sample = self._sample, None
+            words = self._say(Text.SOUND_CHECK), self._say(Text.SET_VOLUME)
+            self.interlude = Interlude(*words, (Text.HEARD, Text.STOP), sample=sample)
         elif step == Text.STOP:
             self._close()
         elif not self.over:
@@ -76,8 +100,10 @@ class Sitting:
             self._rested_at, self._unrested_earlier = self.session.n_mine, 0
             self.pause(Text.BREAK, Text.REST)
 
-    def pause(self, title: Text = Text.PAUSED, body: Text = Text.SAVED) -> None:
-        self.interlude = Interlude(self._say(title), self._say(body), (Text.GO_ON, Text.STOP))
+    def pause(self, title: Text = Text.PAUSED, *advice: Text) -> None:
+        self.interlude = Interlude(
+            self._say(title), self._say(Text.SAVED, *advice), (Text.GO_ON, Text.STOP)
+        )
 
     @property
     def _since_rest(self) -> int:
@@ -105,12 +131,17 @@ class Sitting:
         kinds = tuple(kind.code for kind in session.task.kinds)
         body = [own.instructions.strip() for own in (study.settings, study.constructs[construct])]
         body += [paragraph for kind in kinds for paragraph in self._say.instructions(kind)]
-        if left := session.practice_left:
-            body.append(
-                self._say(Text.PRACTICE_FIRST, questions=counted(left, "practice question"))
-            )
+        body.append(
+            self._say(Text.HOW_TO_MARK, *(Text.PRACTICE_FIRST,) * bool(session.practice_left))
+        )
         title = self._say(Text.WELCOME_BACK if session.n_mine else Text.WELCOME, name=session.name)
-        self.interlude = Interlude(title, "\n\n".join(filter(None, body)), (Text.BEGIN,), kinds)
+        self.interlude = Interlude(
+            title,
+            "\n\n".join(filter(None, body)),
+            (Text.BEGIN,),
+            kinds,
+            examples_shown(study, construct),
+        )
 
     def _reason_to_stop(self) -> Text | None:
         settings = self._store.study.settings
@@ -123,8 +154,7 @@ class Sitting:
         if self._other_constructs() and not self._time_is_up:
             # Whoever has finished one set is led on to the next.
             steps.insert(0 if reason == Text.ALL_DONE else 1, Text.NEXT_SET)
-        given = counted(self._given, "answer")
-        body = self._say(Text.GIVEN, reason=self._say(reason), answers=given)
+        body = self._say(reason, Text.GIVEN, count=self._given)
         self.interlude = Interlude(self._say(Text.THANKS), body, tuple(steps))
 
     def _other_constructs(self) -> list[int]:

@@ -7,10 +7,10 @@ from pathlib import Path
 from tercet.errors import InputError
 from tercet.io.atomic import copy_file, explaining_write_errors
 from tercet.io.media.frames import frame_path
-from tercet.io.media.playback import PLAYBACK_FILES
+from tercet.io.media.playback import INDEX, PLAYBACK_FILES, SOUND, WAVEFORM
 from tercet.io.study.folders import media_folder
 from tercet.progress import Progress, no_progress
-from tercet.study import Study
+from tercet.study import Settings, Study
 
 
 def video_folder(study_path: Path, study: Study, video: int) -> Path:
@@ -61,12 +61,15 @@ def copy_media(
     new_path: Path,
     study: Study,
     progress: Progress = no_progress,
-    playback: bool = True,
+    only_asked: bool = False,
 ) -> None:
-    """Give `study`, at `new_path`, the cached files of its own videos that the other place has."""
+    """Give `study`, at `new_path`, the cached files of its own videos that the other place has.
+
+    With `only_asked`, nothing goes along that annotators are not shown or played.
+    """
     folders = (video_folder(old_path, study, video) for video in range(len(study.videos)))
     files = [file for folder in folders for file in folder.glob("[!.]*") if file.is_file()]
-    files = [file for file in files if playback or file.name not in PLAYBACK_FILES]
+    files = [file for file in files if not only_asked or _is_asked(file.name, study.settings)]
     for count, file in enumerate(files):
         progress(count / len(files))
         copy = media_folder(new_path) / file.parent.name / file.name
@@ -74,3 +77,9 @@ def copy_media(
             with explaining_write_errors(copy):
                 copy.parent.mkdir(parents=True, exist_ok=True)
             copy_file(file, copy)
+
+
+def _is_asked(name: str, settings: Settings) -> bool:
+    if name == WAVEFORM or (name in PLAYBACK_FILES and not settings.clip_s):
+        return False
+    return name == INDEX or settings.channels in ("both", "sound" if name == SOUND else "picture")

@@ -22,12 +22,14 @@ IMAGE_SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".
 
 class Images(Source):
     name = "images"
-    has_pictures = True
+    has_pictures = shows = True
 
-    def takes(self, file: Path) -> bool:
+    def takes(self, file: Path, segmented: bool) -> bool:
         return file.is_dir()
 
     def identified(self, file: Path, draft: Video) -> Video:
+        if draft.crop or draft.segments:
+            raise InputError(f"{file} is a folder of images, which can have no box or segments.")
         listing = _listing(checked_images(file))
         return Video(file.resolve().name, self.name, draft.path, listing, ordered=draft.ordered)
 

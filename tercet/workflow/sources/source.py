@@ -20,10 +20,11 @@ class Source:
     """As it stands, a source with nothing to prepare, show or play."""
 
     name: ClassVar[str]
-    has_pictures: ClassVar[bool] = False  # without them, items are whatever imported files name
-    plays: ClassVar[bool] = False  # it has film: clips, and frames between its items
+    has_pictures: ClassVar[bool] = False  # or sound; else items are whatever imported files name
+    shows: ClassVar[bool] = False  # each item has a frame
+    plays: ClassVar[bool] = False  # it has clips, and something between its items
 
-    def takes(self, file: Path) -> bool:
+    def takes(self, file: Path, segmented: bool) -> bool:
         """Whether a file or folder that the user gave is a source of this kind."""
         return False
 

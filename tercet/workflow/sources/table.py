@@ -3,14 +3,28 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from tercet.io.media.streams import VIDEO_SUFFIXES
+import numpy as np
+
+from tercet.io.media.streams import MEDIA_SUFFIXES
 from tercet.study import MIN_ITEMS, Study, Video
 from tercet.workflow.sources.bare import BareItems
 from tercet.workflow.sources.images import IMAGE_SUFFIXES, Images, files_in
+from tercet.workflow.sources.segments import SoundSegments, VideoSegments
+from tercet.workflow.sources.sound import SoundFile
 from tercet.workflow.sources.source import Source
-from tercet.workflow.sources.video import VideoFile
+from tercet.workflow.sources.video import VideoFile, as_played
 
-SOURCES = {source.name: source for source in (VideoFile(), Images(), BareItems())}
+SOURCES = {
+    source.name: source
+    for source in (
+        VideoFile(),
+        SoundFile(),
+        VideoSegments(),
+        SoundSegments(),
+        Images(),
+        BareItems(),
+    )
+}
 
 
 def source_of(video: Video) -> Source:
@@ -23,7 +37,20 @@ def has_pictures(study: Study) -> bool:
 
 
 def is_all_film(study: Study) -> bool:
-    return all(source_of(video).plays for video in study.videos)
+    return all(video.source == VideoFile.name for video in study.videos)
+
+
+def has_frames(study: Study) -> bool:
+    return all(source_of(video).shows for video in study.videos)
+
+
+def sound_sample(study_path: Path, study: Study) -> int | None:
+    """An item to check the sound by, if annotators will hear any."""
+    for video in range(len(study.videos) if study.settings.clip_s else 0):
+        copy, run = as_played(study_path, study, video), study.items_of(video)
+        if copy and copy.has_sound and len(items := np.setdiff1d(run, study.skipped)):
+            return int(items[len(items) // 2])
+    return None
 
 
 def missing_videos(study_path: Path, study: Study) -> list[Video]:
@@ -31,9 +58,9 @@ def missing_videos(study_path: Path, study: Study) -> list[Video]:
 
 
 def sources_in(paths: Sequence[Path]) -> list[Path]:
-    """A folder stands for its videos, unless it has the images for a study."""
+    """A folder stands for its videos and sound files, unless it has the images for a study."""
     found: list[Path] = []
     for path in paths:
         videos = path.is_dir() and len(files_in(path, IMAGE_SUFFIXES)) < MIN_ITEMS
-        found += (videos and files_in(path, VIDEO_SUFFIXES)) or [path]
+        found += (videos and files_in(path, MEDIA_SUFFIXES)) or [path]
     return found

@@ -7,16 +7,19 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from tercet.arrays import Floats
 from tercet.errors import InputError, UnsettledError
+from tercet.io.media.crop import Box
 from tercet.io.media.frames import extract_frames
 from tercet.io.media.playback import PlaybackCopy, find_copy, make_copy
-from tercet.io.media.streams import VIDEO_SUFFIXES, read_streams
-from tercet.io.media.video import fingerprint, probe
+from tercet.io.media.streams import MEDIA_SUFFIXES, Sound, read_media, read_streams
+from tercet.io.media.video import fingerprint
 from tercet.io.study.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import Study, Video
+from tercet.study.codes import digest
 from tercet.workflow.sources.cache import has_all_frames, path_from_study, video_folder
 from tercet.workflow.sources.items import with_samples
 from tercet.workflow.sources.source import Source, timed_identities
@@ -29,28 +32,34 @@ _making = threading.Lock()
 
 class VideoFile(Source):
     name = "video"
-    has_pictures = plays = True
+    has_pictures = shows = plays = True
 
-    def takes(self, file: Path) -> bool:
-        return not file.is_dir()
+    def takes(self, file: Path, segmented: bool) -> bool:
+        return not (file.is_dir() or segmented or isinstance(read_media(file), Sound))
 
     def identified(self, file: Path, draft: Video) -> Video:
-        length, content = probe(file).duration_s, fingerprint(file)
-        if read_streams(file).states_rate:
+        media = read_media(file)
+        if box := Box.parsed(draft.crop):
+            box.check(file, *read_streams(file).display_size)
+        if isinstance(media, Sound) or media.states_rate:
             draft = replace(draft, fps=0.0)
         elif not draft.fps:
             question = (
                 f"{file.name} does not state its frame rate. How many frames has it a second?"
             )
             raise UnsettledError(question, "--fps")
-        return replace(draft, name=file.stem, ordered=True, duration_s=length, fingerprint=content)
+        found: Any = {"duration_s": media.duration_s, "fingerprint": fingerprint(file)}
+        return replace(draft, name=draft.name or file.stem, ordered=True, **found)
 
     def identities(self, study: Study, index: int) -> list[str]:
-        return timed_identities(study.videos[index].fingerprint[:8], study, index)
+        return timed_identities(content_of(study.videos[index]), study, index)
 
     def is_ready(self, study_path: Path, study: Study, index: int) -> bool:
-        lacks_clips = study.settings.clip_s and copy_of(study_path, study, index) is None
-        return has_all_frames(study_path, study, index) and not lacks_clips
+        if study.settings.clip_s and as_played(study_path, study, index) is None:
+            return False
+        if not self.shows or (study.packed_for and study.settings.channels == "sound"):
+            return study.videos[index].complete
+        return has_all_frames(study_path, study, index)
 
     def is_missing(self, study_path: Path, video: Video) -> bool:
         places = (video.path, Path(video.path).name)
@@ -67,14 +76,16 @@ class VideoFile(Source):
                 saved_at = time.monotonic()
 
         # Clips come first, so that every item that joins the study can be played.
-        if study.settings.clip_s and copy_of(path, study, index) is None:
-            ensure_copy(path, study, index, part_of(progress, 0, _CLIPS_SHARE))
+        if study.settings.clip_s and as_played(path, study, index) is None:
+            ensure_played(path, study, index, part_of(progress, 0, _CLIPS_SHARE))
             if has_all_frames(path, study, index):
                 return ()
             progress = part_of(progress, _CLIPS_SHARE, 1)
         file, folder = video_file(path, video), video_folder(path, study, index)
         part = (study.settings.rate, video.start_s, video.end_s)
-        result = extract_frames(file, folder, *part, progress, add_frames, video.fps)
+        result = extract_frames(
+            file, folder, *part, progress, add_frames, video.fps, Box.parsed(video.crop)
+        )
         if not video.complete:
             found = {"duration_s": result.duration_s, "notes": "\n".join(result.warnings)}
             store.update(
@@ -87,8 +98,27 @@ class VideoFile(Source):
         return time_s - half_s, time_s + half_s
 
 
+def content_of(video: Video) -> str:
+    """The same wherever a file is used with the same box, in whatever part and at whatever rate."""
+    return (digest(f"{video.fingerprint} {video.crop}") if video.crop else video.fingerprint)[:8]
+
+
 def copy_of(study_path: Path, study: Study, video: int) -> PlaybackCopy | None:
     return find_copy(video_folder(study_path, study, video))
+
+
+def as_played(study_path: Path, study: Study, video: int) -> PlaybackCopy | None:
+    """The copy as annotators get it, which may be muted or without its picture."""
+    return find_copy(video_folder(study_path, study, video), study.settings.channels)
+
+
+def ensure_played(study_path: Path, study: Study, video: int, progress: Progress) -> PlaybackCopy:
+    copy = ensure_copy(study_path, study, video, progress)
+    if study.settings.channels == "sound" and not copy.has_sound:
+        raise InputError(
+            f'"{study.videos[video].name}" has no sound, and the study is set to play sound alone.'
+        )
+    return copy
 
 
 def ensure_copy(
@@ -106,6 +136,7 @@ def ensure_copy(
             source.end_s,
             progress,
             source.fps,
+            Box.parsed(source.crop),
         )
     finally:
         _making.release()
@@ -154,7 +185,7 @@ def relink(
 def _videos_in(places: Sequence[Path]) -> Iterator[Path]:
     for place in places:
         if place.is_dir():
-            files = (file for file in place.rglob("*") if file.suffix.lower() in VIDEO_SUFFIXES)
+            files = (file for file in place.rglob("*") if file.suffix.lower() in MEDIA_SUFFIXES)
             yield from filter(Path.is_file, files)
         elif place.is_file():
             yield place

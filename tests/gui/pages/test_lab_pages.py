@@ -46,7 +46,7 @@ def test_a_whole_sitting_by_keyboard_with_other_keys(annotator_mode, demo_path, 
     press(Key.Key_F, Key.Key_Return, Key.Key_Left, Key.Key_F, Key.Key_J, Key.Key_F)
     assert mode.interlude.title.text() == "Time for a break"
     press(Key.Key_F, Key.Key_Return, Key.Key_J, Key.Key_Escape, Key.Key_Tab, Key.Key_Return)
-    assert "You gave 4 answers" in mode.interlude.body.text()
+    assert "all saved: 4." in mode.interlude.body.text()
 
     press(Key.Key_Return, "annotator 1", Key.Key_Return)
     assert mode.interlude.title.text() == "Welcome back, annotator 1"
@@ -92,6 +92,7 @@ def test_a_pack_goes_out_opens_blind_and_comes_back(
     dialog.findChild(QLineEdit).setText("annotator 2")
     dialog.action.click()
     assert "demo-annotator-2" in read_message()
+    assert QApplication.activeModalWidget() is None
     pack = tmp_path / "demo-annotator-2" / "demo-annotator-2.h5"
 
     away = open_window(pack)
@@ -132,6 +133,8 @@ def test_the_lead_adds_to_a_study_and_changes_it(demo_path, open_window, pick, m
     document, page = window.document, window.workspace.show_page("Study")
     pick(make_video("second.mp4", np.linspace(0, 1, 6)))
     study_actions.add_videos(document)
+    settle()
+    QApplication.activeModalWidget().action.click()
     settle()
     assert [page.videos.item(row, 1).text() for row in range(2)] == ["60", "6"]
 

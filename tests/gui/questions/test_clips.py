@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt
 from tercet.gui.questions import items_view
 from tercet.io.media.playback import PLAYBACK_FILES
 from tercet.io.study.file import read_study
-from tercet.study import Settings
+from tercet.study import Kind, Settings
+from tercet.workflow.sitting.keys import keys_for
 from tercet.workflow.sources.video import copy_of
 from tests.io.media.timecode import AWKWARD, pixels, shown_ms
 
@@ -109,6 +110,13 @@ def test_a_pack_holds_clips_only_if_the_study_shows_them(clip_study, command, tm
 
 
 def test_replay_keys_give_way_to_answer_keys():
-    sets = items_view.ItemsView.replay_keys
-    assert items_view.free_keys(Settings(), sets) == "123"
-    assert items_view.free_keys(Settings(key_left="1", key_right="2", key_undo="q"), sets) == "789"
+    assert keys_for(Settings(), Kind.TRIPLET).replay == [*"123"]
+    for own in ("12qz", "1az ", "xs7e"):
+        names = [key.replace(" ", "Space").upper() for key in own]
+        settings = Settings(
+            **dict(zip(["key_left", "key_right", "key_undo", "key_cant_tell"], names, strict=True))
+        )
+        for kind in (Kind.TRIPLET, Kind.RANKING):
+            enlarge, *rows = keys_for(settings, kind)
+            used = [*names, enlarge.upper(), *(key for row in rows for key in row)]
+            assert len(set(used)) == len(used) == (23 if kind == Kind.RANKING else 11)

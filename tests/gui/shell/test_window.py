@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import numpy as np
@@ -162,7 +163,9 @@ def test_every_menu_entry_can_be_chosen_and_cancelled(
     window, chosen = open_window(demo_path), []
     pick()
     for entry in window.findChildren(QAction):
-        if entry.text().endswith("…") and "Simulate" not in entry.text().replace("&", ""):
+        if entry.text().endswith("…") and not re.search(
+            "Simulate|like this", entry.text().replace("&", "")
+        ):
             entry.trigger()
             settle()
             while dialog := QApplication.activeModalWidget():

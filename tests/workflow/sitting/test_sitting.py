@@ -15,7 +15,8 @@ from tercet.workflow.setup.create import with_construct, with_wording
 from tercet.workflow.setup.settings import with_settings
 from tercet.workflow.sitting.session import Session
 from tercet.workflow.sitting.sitting import Sitting
-from tercet.workflow.sitting.wording import Text, Wording
+from tercet.workflow.sitting.wording import Wording
+from tercet.workflow.texts import Text
 
 
 @pytest.fixture
@@ -54,7 +55,7 @@ def test_instructions_practice_a_break_the_quota_and_the_next_construct(demo_sto
     sitting = sit(practice=2, block=3, quota=5, instructions="Look {closely}.", key_left="f")
     assert sitting.interlude.body.startswith("Look {closely}.")
     assert "Press F for A, → for B" in sitting.interlude.body
-    assert sitting.interlude.body.endswith("First you get 2 practice questions.")
+    assert sitting.interlude.body.endswith("First you get some practice.")
     assert course(sitting) == (
         "Welcome, one p p q q q Time for a break q q Thank you "
         "Welcome, one p p q Time for a break q q q Time for a break q Thank you"
@@ -62,7 +63,7 @@ def test_instructions_practice_a_break_the_quota_and_the_next_construct(demo_sto
     assert np.bincount(demo_store.study.real_answers["construct"]).tolist() == [5, 5]
     again = sit("ONE").interlude
     assert again.steps == (Text.FINISH,)
-    assert again.body.startswith("You have answered all your questions on this. You gave 0")
+    assert again.body.startswith("You have answered all your questions on this. Answers")
 
 
 def test_the_time_limit_ends_a_sitting_and_the_next_one_goes_on(sit):
@@ -76,10 +77,10 @@ def test_a_pause_can_end_the_sitting(sit):
     sitting = sit(practice=0, block=4)
     sitting.take(Text.BEGIN)
     sitting.session.answer(Choice.RIGHT)
-    assert sitting.progress == (0.25, "1 answer")
+    assert sitting.progress == (0.25, "Answers: 1")
     sitting.pause()
     sitting.take(Text.STOP)
-    assert sitting.interlude.body.endswith("You gave 1 answer in this sitting, all saved.")
+    assert sitting.interlude.body.endswith("all saved: 1.")
 
 
 def test_a_sort_is_practised_once_and_counts_for_several_answers(demo_store, sit):
@@ -111,4 +112,4 @@ def test_the_count_and_the_time_limit_run_on_through_the_constructs(demo_store, 
     sitting = sit(practice=0, quota=3, time_limit_min=1)
     assert course(sitting, 15, sit.clock) == "Welcome, one q q q Thank you Welcome, one q Thank you"
     sitting.take(Text.STOP)
-    assert sitting.interlude.body.endswith("is up. You gave 4 answers in this sitting, all saved.")
+    assert sitting.interlude.body.endswith("is up. Answers in this sitting, all saved: 4.")

@@ -3,10 +3,10 @@
 from PySide6.QtWidgets import QWidget
 
 from tercet.gui.document import Document
+from tercet.gui.widgets.item_images import for_the_lead
 from tercet.gui.widgets.parts import column, row, shortened, text, tooltip
-from tercet.gui.widgets.picture import Picture, small_image
+from tercet.gui.widgets.picture import Picture
 from tercet.workflow.results.places import place_in_words
-from tercet.workflow.sources.cache import frame_file
 from tercet.workflow.sources.table import has_pictures
 
 _HEIGHT = 58
@@ -36,5 +36,5 @@ class End(QWidget):
         for index, picture in enumerate(self._pictures):
             picture.setVisible(pictured and index < len(items))
             if pictured and index < len(items) and earlier[index : index + 1] != [items[index]]:
-                picture.set_image(small_image(frame_file(path, study, items[index]), 256))
+                picture.set_image(for_the_lead(path, study, items[index], 256))
                 picture.setToolTip(tooltip(names[index]))

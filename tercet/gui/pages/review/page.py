@@ -11,6 +11,7 @@ from tercet.gui.pages.review.screen import Screen
 from tercet.gui.pages.review.side import SidePanel
 from tercet.gui.pages.review.thumbnails import HoverCard, Strip, value_in_words
 from tercet.gui.widgets.parts import PAGE_MARGIN, Message, button, column, frame, row, text
+from tercet.gui.widgets.speaker import Volume
 from tercet.workflow.label import Label
 from tercet.workflow.results.places import focus_of, place_in_words, places
 from tercet.workflow.results.review import by_title
@@ -30,6 +31,7 @@ class ReviewPage(QWidget):
         self.position, self.value = text(role="strong", wrap=False), text(role="muted", wrap=False)
         for line in (self.position, self.value):  # a long name must not widen the window
             line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.volume = Volume()
         readout = column(self.position, self.value, spacing=0)
         self.videos = QComboBox(minimumContentsLength=14)
         self.videos.setSizeAdjustPolicy(
@@ -41,7 +43,7 @@ class ReviewPage(QWidget):
             ("+", "Zoom in", lambda: self.plot.zoom(ZOOM_STEP)),
             ("Fit", "Zoom to fit", self._fit_view),
         )
-        controls = row(self.play_button, readout, self.videos, grow=readout)
+        controls = row(self.play_button, readout, self.volume, self.videos, grow=readout)
         for sign, name, action in zooms:
             made = button(sign, action)
             made.setAccessibleName(name)
@@ -168,6 +170,7 @@ class ReviewPage(QWidget):
         self.position.setText(place_in_words(self.document.study, stage.item, stage.place))
         self.value.setText(value_in_words(self.plot.label, stage.item) or "No label")
         self.play_button.setVisible(stage.can_play)
+        self.volume.setVisible(bool(stage.player.copy and stage.player.copy.has_sound))
 
     def _show_playing(self) -> None:
         self.play_button.setText("Pause" if self.stage.playing else "Play")

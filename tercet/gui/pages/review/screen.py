@@ -3,13 +3,13 @@
 import time
 from functools import partial
 
-import numpy as np
-from PySide6.QtCore import QTimer, Signal
-from PySide6.QtGui import QHideEvent
+from PySide6.QtCore import QSize, QTimer, Signal
+from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame
 
 from tercet.gui.document import Document
 from tercet.gui.widgets.dialogs import error_in_words
+from tercet.gui.widgets.item_images import waveform
 from tercet.gui.widgets.jobs import Job
 from tercet.gui.widgets.parts import column, frame, text
 from tercet.gui.widgets.picture import Picture
@@ -17,12 +17,13 @@ from tercet.gui.widgets.player import Player
 from tercet.gui.widgets.progress import JobProgress
 from tercet.io.media.playback import PlaybackCopy
 from tercet.progress import Cancelled
-from tercet.workflow.results.places import places
+from tercet.workflow.results.places import item_at, places
 from tercet.workflow.sources.cache import frame_file
 from tercet.workflow.sources.table import source_of
 from tercet.workflow.sources.video import MissingVideoError, copy_of, ensure_copy
 
 _SLIDES_MS = 40
+_WAVEFORM_S, _SMALLEST_STEP_S = 20, 0.03
 
 
 class Screen(QFrame):
@@ -62,20 +63,22 @@ class Screen(QFrame):
     @property
     def can_play(self) -> bool:
         source = self.document.study.videos[self.video]
-        return source.ordered and source_of(source).has_pictures
+        return source_of(source).plays or (source.ordered and source_of(source).has_pictures)
 
     def go_to(self, video: int, place: float) -> None:
         was_playing, same_video = self.playing, video == self.video
         self.video = video
         self._move(place)
+        timed = self.document.study.videos[video].ordered  # or else the place is an item's number
         if same_video and self.player.copy:
-            self.player.seek(self.place)
+            self.player.seek(self.place * timed)
             return
         self._slide_item = None
         if copy := self._copy():
             self._slides.stop()
             self.player.cue(copy)
-            self.player.seek(self.place)
+            self.player.seek(self.place * timed)
+            self._show_waveform()
             self._say("")
         else:
             self.player.unload()
@@ -120,13 +123,26 @@ class Screen(QFrame):
             self.pause()
 
     def _move(self, place: float) -> None:
-        study = self.document.study
-        nearest = int(np.abs(places(study, self.video) - place).argmin())
-        self.place, self.item = place, study.items_of(self.video)[nearest]
+        self.place, self.item = place, item_at(self.document.study, self.video, place)
+        self._show_waveform()
         self.moved.emit()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_waveform()
+
+    def _show_waveform(self) -> None:
+        if (copy := self.player.copy) and not copy.has_picture:
+            seconds = self.place - _WAVEFORM_S / 2, self.place + _WAVEFORM_S / 2
+            self.picture.set_image(
+                waveform(copy, seconds, self.picture.size().expandedTo(QSize(2, 2)), True)
+            )
+
     def _played_to(self, time_s: float) -> None:
-        self._move(time_s)
+        # Sound alone moves on far more often than a screen can show.
+        if abs(time_s - self.place) > _SMALLEST_STEP_S or (
+            self.player.copy and self.player.copy.has_picture
+        ):
+            self._move(time_s)
         self._say("This computer has no audio output." if self.player.sound_missed else "")
 
     def _next_slide(self) -> None:

@@ -7,15 +7,22 @@ from tercet.errors import TercetError
 from tercet.gui.document import Document
 from tercet.gui.pages.label_card import set_direction
 from tercet.gui.pages.review.compare import ComparePanel
-from tercet.gui.pages.review.focus import FocusDialog, stretch_in_words
+from tercet.gui.pages.review.examples import ExamplesDialog
 from tercet.gui.pages.review.plot import ReviewPlot
+from tercet.gui.pages.review.stretch import StretchDialog
 from tercet.gui.plots.figures import FIGURE_FILES, label_figure, save_figure
 from tercet.gui.widgets.dialogs import choose_target, show_error
 from tercet.gui.widgets.parts import button, column, frame, row, text
 from tercet.study import Kind
 from tercet.words import counted
 from tercet.workflow.label import Label
-from tercet.workflow.results.places import focus_of, places, without_focus
+from tercet.workflow.results.places import (
+    focus_of,
+    places,
+    stretch_in_words,
+    stretches_in,
+    without_focus,
+)
 from tercet.workflow.results.review import by_title, coded
 from tercet.workflow.sources.table import has_pictures
 
@@ -39,6 +46,8 @@ class SidePanel(QFrame):
         self.flip = button("Flip the direction", lambda: set_direction(document, -1))
         self.ask_more = button("Ask more about a stretch…", self._ask_about_view)
         self.ask_more.setToolTip("Or hold Shift and drag over the plot")
+        self.skip = button("Skip or restore a stretch…", self._skip_or_restore)
+        self.example = button("Give this moment a value…", self._give_value)
         self.focus_words = text()
         self.stop_focus = button("Stop", self._stop_focus, "link")
         self._focus = frame(
@@ -46,10 +55,19 @@ class SidePanel(QFrame):
             "notice",
         )
         self.save = button("Save the plot…", self._save)
-        parts = self._direction, self.flip, self._focus, self.ask_more, self.save, self.codes
+        parts = (
+            self._direction,
+            self.flip,
+            self._focus,
+            self.ask_more,
+            self.skip,
+            self.example,
+            self.save,
+            self.codes,
+        )
         self.setLayout(
             column(
-                self.compare, *parts, text(_HINT, "muted"), spacing=8, margin=12, grow=self.compare
+                self.compare, *parts, text(_HINT, "muted"), spacing=6, margin=12, grow=self.compare
             )
         )
         self._label: Label | None = None
@@ -73,27 +91,39 @@ class SidePanel(QFrame):
     def _offer_codes(self) -> None:
         self.codes.setVisible(any(each.view for each in self.compare.comparisons))
 
-    def _ask_about_view(self) -> None:
+    def _ask_about_view(self, deed: str = "Ask more") -> None:
         """The part in view if the plot is zoomed in, or else the frames around the cursor."""
         if timeline := self.plot.timeline:
             cursor = timeline.item_at(self.plot.cursor_line.value())
             run, view = timeline.runs[timeline.study.items["video"][cursor]], self.plot.in_view()
             if run[0] in view and run[-1] in view:
                 view = range(cursor - _AROUND_CURSOR, cursor + _AROUND_CURSOR + 1)
-            self._ask_about(max(view.start, run.start), view.stop - 1)
+            self._ask_about(max(view.start, run.start), view.stop - 1, deed)
 
-    def _ask_about(self, anchor: int, other: int) -> None:
+    def _ask_about(self, anchor: int, other: int, deed: str = "Ask more") -> None:
         """A stretch lies within one video: that of `anchor`."""
         study = self.document.study
-        if self.ask_more.isHidden():
-            self._shade_focus()
-            return
+        deed = "Skip" if deed == "Ask more" and self.ask_more.isHidden() else deed
         video = int(study.items["video"][anchor])
         run = study.items_of(video)
         ends = np.clip(sorted((anchor, other)), run[0], run[-1]) - run[0]
-        dialog = FocusDialog(self.document, video, *places(study, video)[ends])
+        start, end = places(study, video)[ends]
+        dialog = StretchDialog(self.document, video, start, end, deed)
         dialog.finished.connect(self._shade_focus)
         dialog.open()
+
+    def _skip_or_restore(self) -> None:
+        if timeline := self.plot.timeline:
+            cursor = timeline.item_at(self.plot.cursor_line.value())
+            stretches = stretches_in(timeline.study, self.plot.unrated)
+            if here := next((each for each in stretches if cursor in each), None):
+                self._ask_about(here[0], here[-1], "Restore")
+            else:
+                self._ask_about_view("Skip")
+
+    def _give_value(self) -> None:
+        if timeline := self.plot.timeline:
+            ExamplesDialog(self.document, timeline.item_at(self.plot.cursor_line.value())).open()
 
     def _shade_focus(self) -> None:
         self.plot.shade(focus_of(self.document.study, self.document.construct)[0])

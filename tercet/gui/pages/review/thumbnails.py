@@ -6,13 +6,13 @@ from PySide6.QtGui import QIcon, QImage, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton, QWidget
 
 from tercet.gui.document import Document
+from tercet.gui.widgets.item_images import for_the_lead
 from tercet.gui.widgets.parts import column, row, shortened, text, tooltip
-from tercet.gui.widgets.picture import Picture, small_image
+from tercet.gui.widgets.picture import Picture
 from tercet.words import shown
 from tercet.workflow.label import Label
 from tercet.workflow.results.places import place_in_words
 from tercet.workflow.results.review import lowest_to_highest
-from tercet.workflow.sources.cache import frame_file
 
 STRIP_LENGTH = 9
 _THUMBNAIL = QSize(192, 108)
@@ -26,13 +26,13 @@ def value_in_words(label: Label | None, item: int) -> str:
         for part in (label.values, label.lower, label.upper)
     )
     if np.isnan(label.values[item]):
-        return "No value yet"
+        return "Not rated" if label.unratable[item] else "No value yet"
     return f"Label {value}" + ("" if np.isnan(label.lower[item]) else f" ({lower} to {upper})")
 
 
 def thumbnail(document: Document, item: int) -> QImage:
     """Decoded at a small size, which is quicker, yet sharp on a high-density screen."""
-    return small_image(frame_file(document.path, document.study, item), 2 * _THUMBNAIL.width())
+    return for_the_lead(document.path, document.study, item, 2 * _THUMBNAIL.width())
 
 
 class HoverCard(QFrame):

@@ -1,0 +1,94 @@
+"""Instructions, the sound check, a break or the closing page."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent, QMouseEvent
+from PySide6.QtWidgets import QWidget
+
+from tercet.gui.document import Document
+from tercet.gui.questions.clips import Clip
+from tercet.gui.questions.sort_example import sorting_example
+from tercet.gui.widgets.parts import button, centred, column, frame, literal, row, text
+from tercet.gui.widgets.speaker import Volume
+from tercet.study import Kind
+from tercet.workflow.sitting.sitting import MOST_EXAMPLES, Interlude
+from tercet.workflow.texts import Text
+
+
+class _Example(QWidget):
+    """A click plays it."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.clip, self.value = Clip(), text(role="strong", centred=True)
+        self.clip.setFixedHeight(120)
+        self.setLayout(column(self.clip, self.value, spacing=2))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.clip.player.play()
+
+
+class InterludeCard(QWidget):
+    def __init__(self, document: Document, take: Callable[[Text], object]) -> None:
+        super().__init__()
+        self._document, words = document, document.words
+        self.title, self.body = text(role="title"), text()
+        self._steps: tuple[Text, ...] = ()
+        self.buttons = [
+            button("", lambda at=at: take(self._steps[at]), "" if at else "primary")  # type: ignore[misc]
+            for at in range(3)
+        ]
+        self.example = sorting_example(words)
+        self.examples = [_Example() for _ in range(MOST_EXAMPLES)]
+        self._examples = frame(column(text(words(Text.EXAMPLES), "muted"), row(*self.examples)))
+        self.sample, self.no_sound = Clip(), text(words(Text.NO_SOUND), "bad")
+        self.sample.setParent(self)
+        self.sample.hide()
+        self.sample.player.moved.connect(
+            lambda _: self.no_sound.setVisible(self.sample.player.sound_missed)
+        )
+        self.play_button = button(literal(words(Text.PLAY_SAMPLE)), self.sample.player.play)
+        controls = row(self.play_button, Volume(words(Text.VOLUME)), None, spacing=24)
+        self._sound_check = frame(column(controls, self.no_sound))
+        for each in (*self.buttons, self.play_button):
+            each.setAutoDefault(True)
+        extras = self.example, self._examples, self._sound_check
+        content = column(
+            self.title, self.body, *extras, row(*self.buttons, None), spacing=18, margin=32
+        )
+        self.setLayout(column(centred(frame(content, "card"), 880)))
+        if words.right_to_left:
+            self.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
+
+    def say(self, interlude: Interlude) -> None:
+        document, self._steps = self._document, interlude.steps
+        self._hush()
+        self.title.setText(interlude.title)
+        self.body.setText(interlude.body)
+        self.example.setVisible(Kind.SORT in interlude.explains)
+        self._examples.setVisible(bool(interlude.examples))
+        for parts, count in (
+            (self.buttons, len(self._steps)),
+            (self.examples, len(interlude.examples)),
+        ):
+            for at, part in enumerate(parts):
+                part.setVisible(at < count)
+        for each, step in zip(self.buttons, self._steps, strict=False):
+            each.setText(literal(document.words(step)))
+        for example, (item, value) in zip(self.examples, interlude.examples, strict=False):
+            example.clip.load(document, item)
+            example.value.setText(f"{'►  ' * example.clip.plays}{value:g}")
+        self._sound_check.setVisible(interlude.sample is not None)
+        self.no_sound.hide()
+        if interlude.sample is not None and self.sample.load(document, interlude.sample):
+            self.sample.player.play()
+        self.buttons[0].setFocus()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._hush()
+
+    def _hush(self) -> None:
+        for clip in (self.sample, *(example.clip for example in self.examples)):
+            if clip.player.copy:
+                clip.player.unload()

@@ -1,0 +1,198 @@
+"""For each video or sound file that is to join a study: which part, which box, which items."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QImage, QRegularExpressionValidator
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLineEdit, QSlider, QWidget
+
+from tercet.gui.widgets.box_picker import BoxPicker
+from tercet.gui.widgets.dialogs import choose_file, settle
+from tercet.gui.widgets.jobs import Job
+from tercet.gui.widgets.parts import button, column, form, frame, row, text
+from tercet.gui.widgets.picture import as_image
+from tercet.gui.widgets.progress import run_with_progress
+from tercet.io.formats.segments import SEGMENT_SUFFIXES, read_segments
+from tercet.io.media.crop import Box
+from tercet.io.media.streams import Sound, Streams
+from tercet.study import MAX_NAME_LENGTH
+from tercet.words import counted
+from tercet.workflow.sources.part import WHOLE, Part
+
+Media = Mapping[Path, Streams | Sound]
+_SEGMENT_FILES = f"Segments ({' '.join(f'*{suffix}' for suffix in SEGMENT_SUFFIXES)})"
+
+
+class PartsEditor(QWidget):
+    changed = Signal()
+
+    def __init__(self, parts: Sequence[Part], media: Media) -> None:
+        super().__init__()
+        self._parts, self.media = [replace(p, name=p.name or p.file.stem) for p in parts], media
+        self._looking: Job | None = None
+        self._previewed: tuple[Path, float] | None = None
+        self.which = QComboBox(minimumContentsLength=10)
+        self.which.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.which.setAccessibleName("Video")
+        self.which.addItems([part.name for part in self._parts])
+        self.again = button("Add it again", self._add_again)
+        self.again.setToolTip("With another box, for a second person; or another part")
+        self.remove = button("Remove", self._remove)
+        self.preview, self._no_picture = BoxPicker(), text("Sound alone", "caption", centred=True)
+        stage = frame(column(self.preview, self._no_picture, margin=6, grow=self.preview), "stage")
+        stage.setMinimumHeight(260)
+        self.moment = QSlider(
+            orientation=Qt.Orientation.Horizontal, maximum=1000, value=100, singleStep=10
+        )
+        self.moment.setAccessibleName("Moment of the preview")
+        self.name = QLineEdit(maxLength=MAX_NAME_LENGTH)
+        self.box = QLineEdit(
+            placeholderText="Drag on the picture to crop it", clearButtonEnabled=True
+        )
+        self.box.setValidator(QRegularExpressionValidator(r"(\d{1,5}(, ?\d{1,5}){3})?"))
+        self.box.setToolTip("X, Y, width and height, in pixels")
+        self.start, self.end = (QDoubleSpinBox(maximum=1e6, suffix=" s") for _ in range(2))
+        self.start.setAccessibleName("From")
+        self.end.setAccessibleName("Until")
+        self.end.setSpecialValueText("The end")
+        self.for_all = button("For all", self._same_part_for_all, "link")
+        self.items, self.segments = text(), button("", self._toggle_segments, "link")
+        self.whole = QCheckBox("Each file is one item")
+        self.whole.setChecked(all(part.segments == WHOLE for part in parts))
+        times = row(self.start, text("until", wrap=False), self.end, self.for_all, None)
+        self._fields = form(
+            ("Name", self.name),
+            ("Box", self.box),
+            ("From", frame(times)),
+            ("Use", frame(row(self.items, self.segments, grow=self.items))),
+        )
+        top = row(self.which, self.again, self.remove, grow=self.which)
+        self.setLayout(
+            column(top, stage, self.moment, self._fields, self.whole, spacing=8, grow=stage)
+        )
+        self._show()
+        self.which.currentIndexChanged.connect(self._show)
+        self.moment.valueChanged.connect(self._look)
+        self.preview.drawn.connect(lambda: self.box.setText(str(self.preview.box)))
+        self.box.textChanged.connect(self._box_typed)
+        self.name.textEdited.connect(lambda name: self._change(name=name))
+        self.start.valueChanged.connect(lambda value: self._change(start_s=value))
+        self.end.valueChanged.connect(lambda value: self._change(end_s=value or math.inf))
+        self.whole.toggled.connect(lambda _: self._change())
+
+    @property
+    def parts(self) -> list[Part]:
+        whole = self.whole.isChecked()
+        return [
+            replace(part, segments=WHOLE * whole) if whole or part.segments == WHOLE else part
+            for part in self._parts
+        ]
+
+    def _change(self, **changes: Any) -> None:
+        at = self.which.currentIndex()
+        self._parts[at] = replace(self._parts[at], **changes)
+        self.which.setItemText(at, self._parts[at].name)
+        self._show_items()
+        self.changed.emit()
+
+    def _show(self) -> None:
+        part, several = self._parts[self.which.currentIndex()], len(self._parts) > 1
+        media = self.media[part.file]
+        self.name.setText(part.name)
+        self.box.setText(str(part.crop or ""))
+        self.start.setValue(part.start_s)
+        self.end.setValue(part.end_s if part.end_s < math.inf else 0)
+        self.preview.box = part.crop
+        for each in (self.preview, self.moment):
+            each.setVisible(isinstance(media, Streams))
+        self._fields.setRowVisible(self.box, isinstance(media, Streams))
+        self._no_picture.setVisible(isinstance(media, Sound))
+        for widget in (self.remove, self.for_all, self.whole):
+            widget.setVisible(several)
+        self._show_items()
+        self._look()
+
+    def _show_items(self) -> None:
+        segments = self.parts[self.which.currentIndex()].segments
+        self.items.setText(
+            counted(len(segments), "segment") if segments else "Evenly spaced moments"
+        )
+        self.segments.setText("Space them evenly" if segments else "Segments from a file…")
+        self.segments.setEnabled(not self.whole.isChecked())
+
+    def _look(self) -> None:
+        """One frame is read at a time. Then the newest wish is seen to."""
+        file = self._parts[self.which.currentIndex()].file
+        media = self.media[file]
+        wanted = (
+            file,
+            self.moment.value() / 1001 * (media.duration_s if media.duration_s > 0 else 0),
+        )
+        if (
+            isinstance(media, Sound)
+            or wanted == self._previewed
+            or (self._looking and self._looking.running)
+        ):
+            return
+
+        def read(_: object) -> QImage:
+            from tercet.io.media.decoder import glimpse
+
+            return as_image(glimpse(*wanted))
+
+        def show(image: object) -> None:
+            self._previewed, self.preview.full_size = wanted, QSize(*media.display_size)
+            self.preview.set_image(image if isinstance(image, QImage) else QImage())
+            self._look()
+
+        self._looking = Job(self, read, show, show)  # sampling says what is wrong with a file
+
+    def _box_typed(self, words: str) -> None:
+        if self.box.hasAcceptableInput():
+            self.preview.box = Box.parsed(words)
+            self.preview.update()
+            self._change(crop=self.preview.box)
+
+    def _add_again(self) -> None:
+        at = self.which.currentIndex()
+        part = self._parts[at]
+        count = sum(other.file == part.file for other in self._parts)
+        self._parts.insert(at + 1, replace(part, crop=None, name=f"{part.file.stem} ({count + 1})"))
+        self.which.insertItem(at + 1, self._parts[at + 1].name)
+        self.which.setCurrentIndex(at + 1)
+        self.changed.emit()
+
+    def _remove(self) -> None:
+        del self._parts[at := self.which.currentIndex()]
+        with QSignalBlocker(self.which):
+            self.which.removeItem(at)
+        self._show()
+        self.changed.emit()
+
+    def _same_part_for_all(self) -> None:
+        part = self._parts[self.which.currentIndex()]
+        self._parts = [
+            replace(each, start_s=part.start_s, end_s=part.end_s) for each in self._parts
+        ]
+        self.changed.emit()
+
+    def _toggle_segments(self) -> None:
+        if self.parts[self.which.currentIndex()].segments:
+            self._change(segments=())
+        elif file := choose_file(self, "Choose the segments", _SEGMENT_FILES):
+            self._read_segments(file)
+
+    def _read_segments(self, file: Path, tier: str | None = None) -> None:
+        run_with_progress(
+            self,
+            f"Reading {file.name}",
+            lambda _: read_segments(file, tier),
+            lambda segments: self._change(segments=segments),
+            lambda error: settle(self, error, lambda _, tier: self._read_segments(file, tier)),
+        )

@@ -1,0 +1,119 @@
+"""A study like another: its design, and the answers about the moments that both have."""
+
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from tercet.arrays import Ints
+from tercet.errors import InputError
+from tercet.io.media.crop import Box
+from tercet.io.study.file import SUFFIX, read_study
+from tercet.study import NONE, Construct, Import, Study, Table, joined
+from tercet.study.codes import number_for
+from tercet.study.renumbering import Renumbering
+from tercet.workflow.sources.part import WHOLE, Part
+from tercet.workflow.sources.segments import segments_of
+from tercet.workflow.sources.table import source_of
+from tercet.workflow.sources.video import content_of, video_file
+
+_CARRIED = ("answers", "rulings", "sort_members", "retractions", "adoptions", "marks")
+
+
+def read_pilot(path: Path) -> Study:
+    """With no history of edits, since the new study has none."""
+    pilot = read_study(path)
+    if pilot.packed_for:
+        raise InputError(f"{path.name} is a pack. Choose the study that it was made from.")
+    return replace(pilot, settings=replace(pilot.settings, edits=""))
+
+
+def constructs_of(pilot: Study) -> list[Construct]:
+    unfocused = {"focus_first": NONE, "focus_last": NONE, "focus_until": 0}
+    return [replace(each, edits="", **unfocused) for each in pilot.constructs]  # type: ignore[arg-type]
+
+
+def parts_of(path: Path, pilot: Study) -> list[Part]:
+    parts = []
+    for index, video in enumerate(pilot.videos):
+        if not source_of(video).has_pictures:
+            raise InputError(f"{path.name} has no videos of its own. Give the new study some.")
+        file = video_file(path, video) if source_of(video).plays else path.parent / video.path
+        segments = tuple(segments_of(pilot, index)) if video.ordered else WHOLE
+        where = (
+            video.start_s,
+            video.end_s,
+            Box.parsed(video.crop),
+            segments if video.segments else (),
+        )
+        parts.append(Part(file, *where, video.name, video.fps, video.ordered))
+    return parts
+
+
+def with_pilot_answers(study: Study, pilot: Study) -> Study:
+    """For a study with no answers yet. They count as an import, which can be undone."""
+    places = _places(study, pilot)
+    frame, people = study.with_annotators(person.name for person in pilot.annotators)
+    for place, person in zip(people, pilot.annotators, strict=True):
+        frame = frame.with_annotator_changed(place, excluded=person.excluded)
+    codes = [frame.annotators[place].code for place in people]
+    moved = Renumbering(pilot, frame, codes, places).contents(np.empty(0, np.int64))
+    study = replace(study, examples=moved.examples, skips=_skips(study, pilot, moved))
+    if not len(moved.answers):
+        return replace(
+            study,
+            rulings=moved.rulings,
+            sort_members=moved.sort_members,
+            retractions=moved.retractions,
+        )
+    batch = moved.answers["batch"][:] = number_for(pilot.family) % (2**31 - 1) + 1
+    return replace(
+        study,
+        annotators=frame.annotators,
+        exclusions=moved.exclusions,
+        imports=(Import(time.time(), pilot.name + SUFFIX, batch),),
+        **{name: getattr(moved, name) for name in _CARRIED},
+    )
+
+
+def carried_in_words(study: Study, pilot: Study) -> str:
+    kept, given = len(study.real_answers), len(pilot.real_answers)
+    rest = " The others show a moment that this study does not have." * (kept < given)
+    return f'Carried over {kept:,} of the {given:,} answers of "{pilot.name}".{rest}'
+
+
+def pilot_batches(study: Study) -> list[int]:
+    return [each.batch for each in study.imports if each.name.endswith(SUFFIX)]
+
+
+def _places(study: Study, pilot: Study) -> Ints:
+    ours, theirs = (
+        [
+            name
+            for at, video in enumerate(each.videos)
+            for name in source_of(video).identities(each, at)
+        ]
+        for each in (study, pilot)
+    )
+    known = {name: item for item, name in enumerate(ours) if name}
+    return np.array([known.get(name, NONE) for name in theirs], np.int64)
+
+
+def _skips(study: Study, pilot: Study, moved: Study) -> Table:
+    """At a higher rate, the new moments between two skipped ones are skipped too."""
+    between = np.zeros(study.n_items, bool)
+    later = np.intersect1d(pilot.skipped, pilot.skipped + 1)
+    for old in np.unique(pilot.items["video"][later]):
+        ends = later[
+            (pilot.items["video"][later] == old) & (pilot.items["video"][later - 1] == old)
+        ]
+        edges = pilot.items["time_s"][np.column_stack([ends - 1, ends]).ravel()]
+        for index, video in enumerate(study.videos):
+            if content_of(video) == content_of(pilot.videos[old]) and source_of(video).plays:
+                run = study.items_of(index)
+                between[run] |= np.searchsorted(edges, study.items["time_s"][run]) % 2 == 1
+    between[moved.skips["item"]] = False
+    rows = np.ones(between.sum(), moved.skips.dtype)
+    rows["item"] = np.flatnonzero(between)
+    return np.sort(joined(moved.skips, rows), order="item")
