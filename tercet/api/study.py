@@ -15,7 +15,8 @@ from tercet.io.formats.roles import Roles, numbered, parsed_roles
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
 from tercet.study import Table
-from tercet.workflow.exchange.crowd import Batch, write_batch
+from tercet.workflow.browser.course import check_round, plan_round
+from tercet.workflow.browser.writing import check_target, write_pack
 from tercet.workflow.exchange.export_options import ExportOptions
 from tercet.workflow.exchange.exporting import Exported, export
 from tercet.workflow.exchange.importing import FileReport, ImportOptions, import_answers
@@ -29,6 +30,8 @@ from tercet.workflow.results.labels import fit_label
 from tercet.workflow.results.scale import on_scale
 from tercet.workflow.results.summary import summarise
 from tercet.workflow.sources.cache import frame_file
+from tercet.workflow.sources.preparing import prepare
+from tercet.workflow.sources.table import source_of
 
 
 class OpenStudy:
@@ -103,6 +106,8 @@ class OpenStudy:
 
         if not 0 <= item < self.n_items:
             raise InputError(f"There is no item {item}: the study has {self.n_items}, from 0.")
+        if not source_of(self.records.videos[self.records.items["video"][item]]).shows:
+            raise InputError(f"Item {item} has no picture.")
         return read_image(frame_file(self.path, self.records, item))[..., ::-1].copy()
 
     def import_answers(
@@ -138,15 +143,31 @@ class OpenStudy:
         )
         return export(self.records, Path(out), chosen, study_path=self.path)
 
-    def crowd_batch(
+    def browser_pack(
         self,
         folder: str | PathLike[str],
-        questions: int,
-        url: str = "",
+        people: int,
+        questions: int = 200,
+        *,
         construct: str | None = None,
-    ) -> Batch:
-        """As `tercet crowd`."""
-        return write_batch(self.path, self.records, Path(folder), questions, url, construct)
+        jatos: bool = False,
+        completion_url: str = "",
+    ) -> Path:
+        """As `tercet crowd`. Returns the page or the archive. It changes the study's file."""
+        check_target(Path(folder), jatos, completion_url)
+        with StudyStore(self.path) as store:
+            prepare(store)
+            design = (
+                self.path,
+                store.study,
+                store.study.construct_index(construct),
+                people,
+                questions,
+            )
+            check_round(*design)
+            written = write_pack(store, plan_round(*design), Path(folder), jatos, completion_url)
+        self.records = store.study
+        return written.file
 
     def info(self) -> dict[str, Any]:
         """What `tercet info --json` prints."""

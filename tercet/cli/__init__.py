@@ -1,5 +1,6 @@
 """The `tercet` command. A command's module is loaded only to run it, so `--help` is quick."""
 
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -39,7 +40,7 @@ _COMMANDS = {
         ("pack", "lab", "Make a self-contained copy for one annotator."),
         ("merge", "lab", "Add the answers of packs or copies of the study."),
         ("import", "exchange", "Add answers from a table or another tool."),
-        ("crowd", "exchange", "Write the next questions as a Mechanical Turk batch."),
+        ("crowd", "exchange", "Write a round of questions that people answer in a browser."),
     ),
     "Results": (
         ("plot", "review", "Draw the label and its band."),
@@ -109,6 +110,10 @@ def tercet(ctx: click.Context) -> None:
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command. A failure is one line on stderr and a non-zero exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        # Windows gives redirected output a code page that lacks most of the world's letters.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         tercet.main(arguments, prog_name="tercet", standalone_mode=False)
     except click.ClickException as error:

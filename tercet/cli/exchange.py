@@ -1,5 +1,6 @@
-"""Commands that bring answers in and send labels, answers and crowd batches out."""
+"""Commands that bring answers in and send labels, answers and browser packs out."""
 
+import sys
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from tercet.cli.options import (
     replace_option,
     study_argument,
 )
-from tercet.cli.preparing import with_frames_ready
+from tercet.cli.preparing import prepare_media
 from tercet.cli.printing import echo_notes
 from tercet.io.formats.roles import ROLES, parsed_roles
 from tercet.io.formats.writers import WRITERS
@@ -23,14 +24,15 @@ from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
 from tercet.study import Study
 from tercet.words import counted
-from tercet.workflow.exchange.crowd import write_batch
+from tercet.workflow.browser.course import check_round, plan_round
+from tercet.workflow.browser.writing import check_target, contents_in_words, write_pack
 from tercet.workflow.exchange.export_options import RATE_WORDS, ExportOptions
 from tercet.workflow.exchange.exporting import export
 from tercet.workflow.exchange.importing import (
     REPEATS,
     ImportOptions,
     import_answers,
-    read_files,
+    read_any,
     with_files,
 )
 from tercet.workflow.exchange.numbering import Numbering
@@ -66,7 +68,7 @@ from tercet.workflow.setup.taking_back import import_removal, latest_import
 def import_files(
     study: Path, files: tuple[Path, ...], dry_run: bool, undo: bool, **given: Any
 ) -> None:
-    """Add triplets, pairs, rankings or sorts, from any table."""
+    """Add triplets, pairs, rankings or sorts, from any table or a browser pack."""
     if undo:
         _undo_imports(study, files, dry_run)
         return
@@ -75,7 +77,7 @@ def import_files(
     options = ImportOptions(numbering=numbering, **given)
     with progress_bar("Importing") as progress:
         if dry_run:
-            read = read_files(files, progress, options.columns)
+            read = read_any(files, progress, options.columns)
             _, reports = with_files(read_study(study), read, options)
         else:
             with StudyStore(study) as store:
@@ -140,13 +142,35 @@ def export_files(study: Path, out: Path, rate: str | None, **given: Any) -> None
 @click.command()
 @study_argument
 @click.argument("folder", metavar="DIR", type=PATH)
-@click.option("--questions", "-n", default=500, metavar="N", help="How many questions.")
-@click.option("--url", default="", help="The https address that the pictures will have.")
+@click.option("--people", type=int, required=True, metavar="N", help="How many will answer.")
+@click.option("--questions", "-n", default=200, metavar="M", help="How many each of them gets.")
+@click.option("--jatos", is_flag=True, help="Write a JATOS archive, for use with Prolific.")
+@click.option(
+    "--completion-url", default="", metavar="URL", help="Where JATOS sends people at the end."
+)
 @construct_option
-def crowd(study: Path, folder: Path, questions: int, url: str, construct: str | None) -> None:
-    """Write the next questions as a Mechanical Turk batch."""
-    records = with_frames_ready(study)
-    with progress_bar("Writing the batch") as progress:
-        batch = write_batch(study.resolve(), records, folder, questions, url, construct, progress)
-    click.echo("\n".join(batch.lines()))
-    echo_notes(batch.notes)
+@click.option("--yes", is_flag=True, help="Do not ask before the media are written.")
+def crowd(
+    study: Path,
+    folder: Path,
+    people: int,
+    questions: int,
+    jatos: bool,
+    completion_url: str,
+    construct: str | None,
+    yes: bool,
+) -> None:
+    """Write a round of questions that people answer in a browser."""
+    check_target(folder, jatos, completion_url)
+    with StudyStore(study) as store:
+        prepare_media(store)
+        design = store.path, store.study, store.study.construct_index(construct), people, questions
+        check_round(*design)
+        with progress_bar("Choosing the questions") as progress:
+            plan = plan_round(*design, progress)
+        click.echo(contents_in_words(store.path, plan) + "\n")
+        if sys.stdin.isatty() and not yes:
+            click.confirm("Go ahead?", abort=True)
+        with progress_bar("Writing the pack") as progress:
+            written = write_pack(store, plan, folder, jatos, completion_url, progress)
+    click.echo("\n".join(written.steps))

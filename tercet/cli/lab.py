@@ -28,6 +28,7 @@ from tercet.workflow.lab.findings import examine, examine_all
 from tercet.workflow.lab.packs import make_pack, pack_folder
 from tercet.workflow.lab.quality_table import HEADINGS, person_row
 from tercet.workflow.lab.report import check_report_name, write_report
+from tercet.workflow.lab.rounds import visits_by_person, write_pay_list
 from tercet.workflow.label import extremes
 from tercet.workflow.results.direction import with_direction
 from tercet.workflow.results.labels import fit_label
@@ -80,7 +81,16 @@ def reword(study: Path, construct: str | None, **words: str | None) -> None:
 @study_argument
 @construct_option
 @codes_option
-def annotators(study: Path, construct: str | None, codes: bool) -> None:
+@click.option(
+    "--pay",
+    type=PATH,
+    metavar="CSV",
+    help="Write who finished a browser pack, and who failed the checks.",
+)
+@replace_option
+def annotators(
+    study: Path, construct: str | None, codes: bool, pay: Path | None, replace: bool
+) -> None:
     """Show each annotator's quality, and how far people agree."""
     records = with_codes(read_study(study)) if codes else read_study(study)
     with progress_bar("Fitting") as progress:
@@ -88,10 +98,18 @@ def annotators(study: Path, construct: str | None, codes: bool) -> None:
             findings = [examine(records, records.construct_index(construct), progress)]
         else:
             findings = examine_all(records, progress)
+    if pay:
+        write_pay_list(pay, records, findings, replace)
+        click.echo(f"Wrote {pay}.")
+        return
+    visits = visits_by_person(records)
     for found in findings:
         pass_mark = records.settings.sentinel_pass
         click.echo(f"{records.constructs[found.label.construct].name}:")
-        echo_table(HEADINGS, (person_row(each, pass_mark) for each in found.people), words=True)
+        people = (
+            person_row(each, pass_mark, visits.get(each.annotator, ())) for each in found.people
+        )
+        echo_table(HEADINGS, people, words=True)
         click.echo("\n".join(["", *found.lines(records), ""]))
         if rows := table_rows(found.between):
             click.echo(f"{TABLE_TITLE}:")

@@ -149,10 +149,11 @@ def skip(
     study: Path, video: str | None, start: float | None, end: float | None, restore: bool
 ) -> None:
     """Never ask about a stretch, and give it no value. With no stretch, list what has none."""
-    if (video, start, end) == (None, None, None) and not restore:
+    if (start, end) == (None, None) and not restore:
         records = read_study(study)
         for index, construct in enumerate(records.constructs):
             empty = unratable(records, index, evidence_of(records, index).segment_of) > EMPTY_ABOVE
+            empty &= video is None or records.items["video"] == video_index(records, video)
             click.echo(f"{construct.name}: {stretches_in_words(records, empty, 1000) or 'none'}")
         return
     with StudyStore(study) as store:

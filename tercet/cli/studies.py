@@ -18,6 +18,7 @@ from tercet.study import Construct, Study
 from tercet.words import counted
 from tercet.workflow.exchange.frames import write_frames
 from tercet.workflow.kinds.table import FREE_SORTS, TASKS, asked_by
+from tercet.workflow.lab.rounds import round_rows
 from tercet.workflow.results.effort import effort_for
 from tercet.workflow.results.summary import summarise, video_remarks
 from tercet.workflow.setup.adding import with_videos
@@ -206,5 +207,7 @@ def info(study: Path, as_json: bool) -> None:
         click.echo(f"Construct {construct['name']}: {answers}; {remark}")
     for imported in facts["imports"]:
         click.echo(f"Imported {imported['file']}: {counted(imported['n_answers'], 'answer')}")
+    for name, made, who, back in round_rows(records):
+        click.echo(f"Pack {name}, of {made}, for {who}: {back[0].lower()}{back[1:]}")
     if excluded:
         click.echo(f"Excluded: {', '.join(excluded)}")

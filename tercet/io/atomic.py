@@ -3,12 +3,18 @@
 import errno
 import os
 import shutil
-from collections.abc import Iterator
+import sys
+import time
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from tercet.errors import TercetError
+
+_Result = TypeVar("_Result")
+# Windows refuses to replace a file while a reader, an indexer or a virus scanner has it open.
+PATIENCE_S = 3.0 if sys.platform == "win32" else 0.0
 
 
 class WriteError(TercetError):
@@ -32,6 +38,30 @@ def explaining_write_errors(path: Path) -> Iterator[None]:
         raise WriteError(f"Cannot write {path}: {cause}.") from error
 
 
+def patiently(action: Callable[..., _Result], *arguments: object) -> _Result:
+    """Try again briefly while another program holds the file."""
+    give_up_at = time.monotonic() + PATIENCE_S
+    while True:
+        try:
+            return action(*arguments)
+        except PermissionError:
+            if time.monotonic() >= give_up_at:
+                raise
+            time.sleep(0.001)  # a busy reader leaves only short gaps
+
+
+def flush_to_disk(file: BinaryIO) -> None:
+    file.flush()
+    if sys.platform == "darwin":
+        import fcntl
+
+        # There, fsync leaves the data in the drive's own cache. Network drives refuse this call.
+        with suppress(OSError):
+            fcntl.fcntl(file, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(file.fileno())
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file to write, which becomes `path` once all of it is safely on disk."""
@@ -41,20 +71,35 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         with explaining_write_errors(path):
             with partial.open("wb") as file:
                 yield file
-                file.flush()
-                os.fsync(file.fileno())
+                flush_to_disk(file)
             # A lab's shared file stays shared. Some file systems have no modes to copy.
             with suppress(OSError):
                 shutil.copymode(target, partial)
-            partial.replace(target)
+            patiently(partial.replace, target)
         _sync_folder(target.parent)
     finally:
         with suppress(OSError):
             partial.unlink()
 
 
+@contextmanager
+def new_folder(folder: Path) -> Iterator[Path]:
+    """A folder to fill, which becomes `folder` once it is whole."""
+    draft = folder.with_name(f".{os.getpid()}.partial")
+    try:
+        with explaining_write_errors(folder):
+            shutil.rmtree(draft, ignore_errors=True)
+            draft.mkdir(parents=True)
+            yield draft
+            if folder.is_dir():
+                patiently(folder.rmdir)
+            patiently(draft.rename, folder)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
 def copy_file(source: Path, target: Path) -> None:
-    with replacing(target) as output, source.open("rb") as original:
+    with replacing(target) as output, patiently(source.open, "rb") as original:
         shutil.copyfileobj(original, output)
 
 

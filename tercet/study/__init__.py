@@ -26,10 +26,12 @@ from tercet.study.records import (
     Phrase,
     Question,
     Response,
+    Round,
     SavedLabel,
     Settings,
     Unratable,
     Video,
+    Visit,
     index_of,
     name_key,
 )

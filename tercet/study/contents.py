@@ -22,9 +22,11 @@ from tercet.study.records import (
     Import,
     Join,
     Phrase,
+    Round,
     SavedLabel,
     Settings,
     Video,
+    Visit,
     index_of,
     name_key,
 )
@@ -75,6 +77,8 @@ class Study:
     curves: tuple[Curve, ...] = ()
     exclusions: Table = field(default_factory=lambda: np.empty(0, EXCLUSION))  # from one construct
     imports: tuple[Import, ...] = ()
+    rounds: tuple[Round, ...] = ()
+    visits: tuple[Visit, ...] = ()
     # What was taken out or joined, so that no older copy brings it back.
     removals: Table = field(default_factory=lambda: np.empty(0, REMOVAL))
     joins: tuple[Join, ...] = ()
@@ -142,9 +146,23 @@ class Study:
             self.about(rows, construct)
             & ~self.excluded(construct)[rows["annotator"]]
             & (rows["choice"] != Choice.CANT_TELL)
+            & self.in_scope(rows)
             # These were picked for agreeing with the label, or say the same thing again.
             & ~np.isin(rows["reason"], (Reason.PRACTICE, Reason.SENTINEL, Reason.REPEAT)),
         )
+
+    def in_scope(self, answers: Table) -> Mask:
+        """Not for a choice that holds a skipped item, or that mixes videos which are kept apart.
+
+        A sort or ranking still says something of its other items.
+        """
+        if not len(self.skips) and self.settings.scope == "study":
+            return np.ones(len(answers), bool)
+        scales = self.items["video"] * (self.settings.scope == "video")
+        scales[self.skipped] = NONE
+        left, right = scales[answers["left"]], scales[answers["right"]]
+        reference = np.where(answers["reference"] == NONE, left, scales[answers["reference"]])
+        return (answers["left"] == NONE) | ((left != NONE) & (left == right) & (left == reference))
 
     @property
     def real_answers(self) -> Table:

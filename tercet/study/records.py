@@ -31,6 +31,8 @@ class Settings:
     annotators: int = 1  # how many the plan reckons with
     seed: int = 0
     instructions: str = ""
+    consent: str = ""
+    send_to: str = ""  # whom annotators of a pack send their answers to
     examples: str = "hidden"  # or "shown" with the instructions
     practice: int = 3
     block: int = 100
@@ -150,6 +152,34 @@ class Import:
     name: str
     batch: int  # as its answers have it
     took_order: bool = False  # it named bare items, which were in time order until then
+
+
+@dataclass(frozen=True, order=True)
+class Round:
+    """A pack that was handed out."""
+
+    added_at: float
+    key: str
+    way: str  # "desktop", "browser" or "jatos"
+    name: str  # of its folder
+    people: int = 1
+    questions: int = 0  # for each of them, in a browser
+    code: str = ""  # of a desktop pack's annotator
+    n_before: int = 0  # the answers that this person had given by then
+
+
+@dataclass(frozen=True, order=True)
+class Visit:
+    """What has come back of one person's way through a browser pack. The greatest is the latest."""
+
+    key: str
+    finished: bool
+    n_events: int
+    round: str
+    share: int
+    code: str
+    n_answers: int
+    minutes: float
 
 
 @dataclass(frozen=True, eq=False)

@@ -45,7 +45,7 @@ def latest_removals(rows: Table) -> Table:
 
 def settled(study: Study) -> Study:
     """With the study's removals and joins carried out."""
-    joined_into = _joined_into(study.joins)
+    joined_into = who_was_joined(study.joins)
     codes = [joined_into.get(person.code, person.code) for person in study.annotators]
     people = {
         # Only a copy that has never met the person whom someone was joined into needs this.
@@ -118,7 +118,7 @@ def _with_videos(study: Study, stays: Sequence[bool]) -> Study:
     return replace(study, videos=videos, items=items, item_names=names if any(names) else ())
 
 
-def _joined_into(joins: Sequence[Join]) -> dict[str, str]:
+def who_was_joined(joins: Sequence[Join]) -> dict[str, str]:
     """Who each joined code is now, even where two copies joined people the other way round."""
     groups: dict[str, set[str]] = {}
     for join in joins:

@@ -49,6 +49,8 @@ def union(ours: Study, theirs: Study) -> Study:
         curves=tuple(map(merged, curves)),
         labels=tuple(max(v, key=lambda x: (x.n_answers, x.values.tobytes())) for v in labels),
         phrases=tuple(map(merged, _versions(copy.phrases for copy in copies))),
+        rounds=tuple(sorted(map(min, _versions(copy.rounds for copy in copies)))),
+        visits=tuple(map(max, _versions(copy.visits for copy in copies))),
         imports=tuple(sorted(map(min, imports))),
         **_tables(a, b),
     )

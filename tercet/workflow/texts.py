@@ -72,8 +72,12 @@ class Text(Enum):
     WHATEVER = "Whatever is next"
     LEAVE = "Leave annotator mode"
     NOT_YOURS = "This pack is for {name}. Ask the study's lead for your own."
+    CONSENT = "Before you start"
+    AGREE = "I agree"
+    DECLINE = "I do not agree"
     WELCOME = "Welcome, {name}"
     WELCOME_BACK = "Welcome back, {name}"
+    NEXT_CONSTRUCT = "Now about {construct}"
     PRACTICE_FIRST = "First you get some practice."
     BEGIN = "Begin"
     SOUND_CHECK = "Sound check"
@@ -91,6 +95,10 @@ class Text(Enum):
     RANKED_LAST = "Those that plainly show more {construct} come last."
     SORTED_APART = "Those that plainly differ belong in different bins."
     CONTINUE = "Continue"
+    PRACTICE_OVER = "That was the practice"
+    FROM_NOW_ON = "From now on your answers count, and you get no feedback."
+    NEW_KIND = "Another kind of question"
+    INSTRUCTIONS = "Instructions"
 
     PROGRESS = "Progress"
     SO_FAR = "Answers: {count}"
@@ -109,6 +117,22 @@ class Text(Enum):
     GIVEN = "Answers in this sitting, all saved: {count}."
     NEXT_SET = "Go on to the next set"
     FINISH = "Finish"
+    HOW_TO_OPEN = (
+        "Keep this folder whole. Open {file} in Tercet, and answer. It saves your answers."
+    )
+    SEND_BACK = "When you are done, please send the file {file} to {send_to}."
+    THE_LEAD = "whoever asked you to take part"
+
+    # Only in a browser.
+    YOUR_NUMBER = "The number that you were given, from 1 to {people}"
+    DECLINED = "Nothing was recorded. You can close this page."
+    KEPT_HERE = "Your answers are kept in this browser, but have not reached anyone yet."
+    SAVE_FILE = "Save my answers as a file"
+    NOT_KEPT = "This browser cannot keep your answers. Pause and save them before you close it."
+    SENDING = "Your answers are being sent. Keep this page open."
+    LOADING = "Loading…"
+    NOT_LOADED = "Something could not be loaded. Check your connection: this page keeps trying."
+    TAP_TO_PLAY = "Press ► to play the clip."
 
     WATCH_ALL = "Let all the clips play, then answer."
     NOT_YET = "Not yet: let all the clips play first."

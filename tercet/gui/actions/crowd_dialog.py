@@ -1,49 +1,99 @@
-"""Writing the next questions as a Mechanical Turk batch."""
+"""Making a browser pack, and the list of who is to be paid for one."""
 
+from functools import partial
 from itertools import count
+from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit, QSpinBox
 
 from tercet.gui.actions.study_actions import is_sampling
 from tercet.gui.document import Document
-from tercet.gui.widgets.dialogs import FormDialog, choose_folder, tell
-from tercet.gui.widgets.parts import form, text
+from tercet.gui.widgets.dialogs import FormDialog, choose_folder, choose_target, confirm, tell
+from tercet.gui.widgets.parts import choices, form, text
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.progress import Cancelled
-from tercet.workflow.exchange.crowd import MAX_QUESTIONS, Batch, check_batch, write_batch
+from tercet.workflow.browser.course import MAX_PEOPLE, MAX_QUESTIONS, Plan, check_round, plan_round
+from tercet.workflow.browser.writing import Written, check_target, contents_in_words, write_pack
+from tercet.workflow.lab.findings import examine_all
+from tercet.workflow.lab.rounds import write_pay_list
+from tercet.workflow.setup.settings import with_settings
+
+_WAYS = ((False, "As a file that each person sends you"), (True, "Through JATOS, as with Prolific"))
 
 
-def write_crowd_batch(document: Document) -> None:
-    window, path = document.window, document.path
-    construct = document.study.constructs[document.construct].name
-    questions = QSpinBox(minimum=1, maximum=MAX_QUESTIONS, value=500, singleStep=100)
-    url = QLineEdit(placeholderText="https://…  (you can also fill it in later)")
+def make_browser_pack(document: Document) -> None:
+    if not is_sampling(document):
+        CrowdDialog(document).open()
 
-    def written(batch: Batch) -> None:
-        tell(window, "\n\n".join(["\n".join(batch.lines()), *batch.notes]))
 
-    def start() -> None:
-        study, n_questions, address = document.study, questions.value(), url.text()
-        check_batch(path, study, document.construct, n_questions, address)
-        parent = choose_folder(window, "Where should the batch go?")
-        if parent is None:
+class CrowdDialog(FormDialog):
+    def __init__(self, document: Document) -> None:
+        self._document, study = document, document.study
+        self.people = QSpinBox(minimum=1, maximum=MAX_PEOPLE, value=10)
+        self.questions = QSpinBox(minimum=1, maximum=MAX_QUESTIONS, value=200, singleStep=50)
+        self.way, self.send_to = choices(_WAYS), QLineEdit(study.settings.send_to)
+        self.send_to.setPlaceholderText("Your name or e-mail address")
+        self.completion = QLineEdit(placeholderText="https://…  (you can also set it in JATOS)")
+        self._fields = form(
+            ("People", self.people),
+            ("Questions for each", self.questions),
+            ("Answers come back", self.way),
+            ("Send it to", self.send_to),
+            ("Completion address", self.completion),
+        )
+        about = (
+            f"A round of questions about {study.constructs[document.construct].name}, with nothing "
+            "to install. Import one round before you make the next, so that it can ask where the "
+            "label is least sure. A consent text goes in the study's settings."
+        )
+        parts = text(about, "muted"), self._fields
+        super().__init__(
+            document.window, "Make a browser pack", "Choose a place…", self._start, *parts
+        )
+        self.setMinimumWidth(560)
+        self.way.currentIndexChanged.connect(self._show_what_applies)
+        self._show_what_applies()
+
+    def _show_what_applies(self) -> None:
+        self._fields.setRowVisible(self.completion, self.way.currentData())
+        self._fields.setRowVisible(self.send_to, not self.way.currentData())
+
+    def _start(self) -> None:
+        document, window, on_jatos = self._document, self._document.window, self.way.currentData()
+        size, address = (
+            (self.people.value(), self.questions.value()),
+            self.completion.text().strip() * on_jatos,
+        )
+        check_round(document.path, document.study, document.construct, *size)
+        if (parent := choose_folder(window, "Where should the pack go?")) is None:
             raise Cancelled
-        folders = (parent / f"{path.stem}-batch-{number}" for number in count(1))
-        folder = next(folder for folder in folders if not folder.exists())
+        folders = (parent / f"{document.path.stem}-round-{number}" for number in count(1))
+        check_target(
+            folder := next(each for each in folders if not each.exists()), on_jatos, address
+        )
+        document.store.update(lambda study: with_settings(study, send_to=self.send_to.text()))
+
+        def written(result: Written) -> None:
+            document.reload()
+            tell(window, "\n\n".join(result.steps))
+
+        def planned(plan: Plan) -> None:
+            if confirm(window, contents_in_words(document.path, plan), "Write the pack"):
+                work = partial(write_pack, document.store, plan, folder, on_jatos, address)
+                run_with_progress(window, "Writing the pack", work, written)
+
+        work = partial(plan_round, document.path, document.study, document.construct, *size)
+        run_with_progress(window, "Choosing the questions", work, planned, engine=True)
+
+
+def save_pay_list(document: Document) -> None:
+    study, window = document.study, document.window
+    suggestion: Path = document.path.with_name(f"{document.path.stem}-participants.csv")
+    if path := choose_target(window, "Save the list", suggestion, "Table (*.csv)"):
         run_with_progress(
             window,
-            "Writing the batch",
-            lambda done: write_batch(path, study, folder, n_questions, address, construct, done),
-            written,
+            "Checking everyone's answers",
+            lambda done: write_pay_list(path, study, examine_all(study, done), replace=True),
+            lambda _: tell(window, f"{path.name} says who finished, and who failed the checks."),
             engine=True,
         )
-
-    about = (
-        f"A folder with the next questions about {construct}, their pictures and a page for "
-        "Mechanical Turk. Import each batch's results before you write the next, so that it can "
-        "ask where the label is least sure."
-    )
-    if not is_sampling(document):
-        fields = form(("Questions", questions), ("Pictures' web address", url))
-        title = "Write a Mechanical Turk batch"
-        FormDialog(window, title, "Choose a place…", start, text(about, "muted"), fields).open()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox, QLineEdit, QPlainTextEdit
@@ -15,8 +16,10 @@ from tercet.gui.widgets.jobs import Job
 from tercet.gui.widgets.parts import Table, button, form, row, text
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.answer_files import AnswerFile
+from tercet.io.formats.returned import is_returned
 from tercet.study import UNNAMED, Study
 from tercet.words import counted
+from tercet.workflow.exchange import importing
 from tercet.workflow.exchange.answer_identity import AlikeRowsError
 from tercet.workflow.exchange.import_preview import Preview, preview
 from tercet.workflow.exchange.importing import (
@@ -27,7 +30,7 @@ from tercet.workflow.exchange.importing import (
 )
 from tercet.workflow.exchange.numbering import Numbering, UnclearItemsError
 
-ANSWER_FILES = "Answers (*.csv *.tsv *.txt *.xlsx *.xls *.ods *.json)"
+ANSWER_FILES = "Answers (*.csv *.tsv *.txt *.xlsx *.xls *.ods *.json *.jrzip *.zip)"
 _WAYS = {
     "Work it out": Numbering(),
     "Numbers, counted from 0": Numbering(count_from=0),
@@ -35,6 +38,7 @@ _WAYS = {
     "Names": Numbering(by_name=True),
     "Seconds in the video": Numbering(times=True),
 }
+_MOST_LINES = 16
 _LISTED = "Pictures listed in a frames.csv…"
 _REPEATS = {
     "auto": "Ask, unless the file settles it",
@@ -48,7 +52,33 @@ def import_answers(document: Document, paths: Sequence[Path] = ()) -> None:
     if is_sampling(document):
         return
     if paths := paths or choose_files(window, "Import answers", ANSWER_FILES):
-        read_asking(window, paths, lambda files: ImportDialog(document, files).open())
+        returned = [path for path in paths if is_returned(path)]
+        tables = [path for path in paths if path not in returned]
+
+        def go_on(reports: Sequence[FileReport] = ()) -> None:
+            if reports:
+                document.reload()
+                lines = [line for report in reports for line in report.lines()]
+                added = counted(sum(report.n_added for report in reports), "answer")
+                details = (
+                    lines
+                    if len(lines) < _MOST_LINES
+                    else [each for each in lines if "Left out" in each][:_MOST_LINES]
+                )
+                tell(
+                    window,
+                    "\n".join(
+                        [f"Imported {added}. The Annotators page shows who finished.", "", *details]
+                    ),
+                )
+            if tables:
+                read_asking(window, tables, lambda files: ImportDialog(document, files).open())
+
+        if returned:  # there is nothing to ask about these
+            work = partial(importing.import_answers, document.store, returned, ImportOptions())
+            run_with_progress(window, "Importing the answers", work, go_on)
+        else:
+            go_on()
 
 
 class ImportDialog(FormDialog):

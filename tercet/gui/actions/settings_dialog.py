@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 
 from tercet.gui.document import Document
 from tercet.gui.widgets.dialogs import FormDialog
-from tercet.gui.widgets.parts import choices, form, frame
+from tercet.gui.widgets.parts import choices, form, frame, name_minimum
 from tercet.workflow.setup.settings import OPTIONS, Option, with_settings
 
 Field = tuple[QWidget, Callable[[], Any]]  # and how to read it
@@ -53,9 +53,7 @@ def _field(option: Option, value: Any) -> Field:
         key.setMaximumSequenceLength(1)
         return key, lambda: key.keySequence().toString()
     editor = QPlainTextEdit(value, tabChangesFocus=True)
-    editor.setPlaceholderText(
-        "Shown before practice, for every construct. Each construct can add its own."
-    )
+    editor.setPlaceholderText(option.hint)
     return editor, editor.toPlainText
 
 
@@ -67,6 +65,6 @@ def _number(option: Option, limits: tuple[float, float], value: float) -> Field:
     box.setRange(limits[0] * factor, limits[1] * factor)
     box.setSingleStep(0.01 if fine else 1)
     box.setSuffix(f" {option.unit}".rstrip())
-    box.setSpecialValueText(option.zero)
+    name_minimum(box, option.zero)
     box.setValue(value * factor)
     return box, lambda: type(value)(box.value() / factor)

@@ -61,6 +61,11 @@ class AnnotatorMode(QWidget):
         escape = QShortcut(QKeySequence("Escape"), self)
         escape.setAutoRepeat(False)
         escape.activated.connect(self._escape)
+        if document.study.packed_for:  # there is no name to type
+            self.name_form.name.setReadOnly(True)
+            begin = QShortcut(QKeySequence(document.study.settings.key_left), self._welcome)
+            begin.activated.connect(self.name_form.start_button.click)
+            self.name_form.setFocusProxy(self.name_form.start_button)
         self.panel.moved_on.connect(self._moved_on)
         self._greet()
 

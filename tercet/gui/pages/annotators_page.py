@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QPushButton, QScrollArea, QStackedWidget, QTabWidget, QWidget
 
 from tercet.gui.actions import taking_back
+from tercet.gui.actions.crowd_dialog import save_pay_list
 from tercet.gui.actions.sentinel_dialog import edit_sentinels
 from tercet.gui.document import Document
 from tercet.gui.plots.success_plot import SuccessPlot
@@ -31,6 +32,7 @@ from tercet.workflow.lab.agreement_text import TABLE_TITLE, table_rows
 from tercet.workflow.lab.findings import Findings, first_findings, with_halves
 from tercet.workflow.lab.quality import Person
 from tercet.workflow.lab.quality_table import COLUMNS, HEADINGS, person_row
+from tercet.workflow.lab.rounds import visits_by_person
 
 
 class AnnotatorsPage(QWidget):
@@ -56,9 +58,16 @@ class AnnotatorsPage(QWidget):
         self.pairs = Table(TABLE_TITLE, [])
         self.pairs.setToolTip(tooltip(f"{TABLE_TITLE}."))
         self.pairs.setSelectionMode(Table.SelectionMode.NoSelection)
+        self.pay = button("Who to pay…", lambda: save_pay_list(document))
         sentinels = [button("Set sentinels…", lambda: edit_sentinels(document)) for _ in "12"]
         heading = row(
-            self.summary, sentinels[0], self.rename, self.delete, self.exclude, grow=self.summary
+            self.summary,
+            self.pay,
+            sentinels[0],
+            self.rename,
+            self.delete,
+            self.exclude,
+            grow=self.summary,
         )
         advice = (
             "Tercet already gives a guesser's answers little weight. Excluding someone removes "
@@ -152,7 +161,14 @@ class AnnotatorsPage(QWidget):
             )
             self.table.setColumnHidden(index, unused)
         self.table.clearSelection()
-        self.table.fill([person_row(person, pass_mark) for person in self.people])
+        visits = visits_by_person(self.document.study)
+        self.pay.setVisible(bool(visits))
+        self.table.fill(
+            [
+                person_row(person, pass_mark, visits.get(person.annotator, ()))
+                for person in self.people
+            ]
+        )
         flagged = [person for person in people if person.concerns(pass_mark)]
         for index, person in enumerate(self.people):
             if person in flagged and (status := self.table.item(index, len(COLUMNS))):

@@ -32,6 +32,7 @@ from tercet.gui.widgets.parts import (
     form,
     frame,
     literal,
+    name_minimum,
     row,
     shortened,
     text,
@@ -73,7 +74,7 @@ class NewStudyPage(QWidget):
         self.plans = KindPlans(self.construct_form.task)
         self.rate = QDoubleSpinBox(minimum=0.01, maximum=MAX_RATE, suffix=" a second", value=1)
         self.clips = QDoubleSpinBox(maximum=MAX_CLIP_S, suffix=" s")
-        self.clips.setSpecialValueText("Still frames")
+        name_minimum(self.clips, "Still frames")
         self.annotators = QSpinBox(minimum=1, maximum=MAX_PLANNED)
         self.file = QLineEdit(str(unused_path(paths[0].absolute().with_suffix(""), ".h5")))
         self.file.setAccessibleName("Save the study as")

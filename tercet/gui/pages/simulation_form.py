@@ -14,7 +14,7 @@ from tercet.engine.results.method import MAX_RESTARTS
 from tercet.engine.results.planning import DEFAULT_TARGET
 from tercet.engine.tuning import TUNING
 from tercet.gui.widgets.dialogs import choose_file
-from tercet.gui.widgets.parts import choices, column, form, frame, row, tooltip
+from tercet.gui.widgets.parts import choices, column, form, frame, name_minimum, row, tooltip
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.trace import TRACE_FILES
 from tercet.study import MAX_ITEMS
@@ -87,7 +87,7 @@ class SimulationForm(QWidget):
         self.answers.setToolTip(tooltip("Numbers of answers, or percentages of all triplets."))
         self.repeats = QSpinBox(minimum=1, maximum=plans.MAX_REPEATS, value=Plan.repeats)
         self.restarts = QSpinBox(minimum=0, maximum=MAX_RESTARTS)
-        self.restarts.setSpecialValueText("As needed")
+        name_minimum(self.restarts, "As needed")
         self.methods = {method: QCheckBox(method_title(method)) for method in COMPARED_METHODS}
         boxes = QGridLayout()
         boxes.setContentsMargins(0, 0, 0, 0)

@@ -6,11 +6,13 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from tercet.gui.actions import study_actions, taking_back
+from tercet.gui.actions.crowd_dialog import make_browser_pack
 from tercet.gui.actions.media_notice import find_videos
 from tercet.gui.actions.settings_dialog import edit_settings
 from tercet.gui.actions.wording_dialog import edit_wording
 from tercet.gui.document import Document
 from tercet.gui.widgets.parts import PAGE_MARGIN, Table, button, card, column, row, text, tooltip
+from tercet.workflow.lab.rounds import ROUND_HEADINGS, round_rows
 from tercet.workflow.results.effort import answers_to_expect, effort_for
 from tercet.workflow.results.summary import summarise, video_remarks
 
@@ -66,8 +68,12 @@ class StudyPage(QWidget):
             ),
             self._task(
                 "Use several computers",
-                "Give each annotator a pack. Merge the packs when they come back, in any order.",
-                {"Make a pack…": study_actions.pack, "Merge…": study_actions.merge_copies},
+                "A pack for someone who has Tercet, or a round for people with only a browser.",
+                {
+                    "Pack…": study_actions.pack,
+                    "Browser pack…": make_browser_pack,
+                    "Merge…": study_actions.merge_copies,
+                },
             ),
             self._task(
                 "Publish",
@@ -79,7 +85,11 @@ class StudyPage(QWidget):
         for cards in (lists, tasks):
             for index in range(cards.count()):
                 cards.setStretch(index, 1)
-        self.setLayout(column(lists, tasks, spacing=PAGE_MARGIN, margin=PAGE_MARGIN, grow=lists))
+        self.rounds = Table("Packs", ROUND_HEADINGS)
+        self._rounds = card(self.rounds)
+        self._rounds.setMaximumHeight(170)
+        parts = lists, self._rounds, tasks
+        self.setLayout(column(*parts, spacing=PAGE_MARGIN, margin=PAGE_MARGIN, grow=lists))
         document.changed.connect(self._refresh)
         document.prepared.connect(self._refresh)
 
@@ -127,6 +137,8 @@ class StudyPage(QWidget):
                 for each, told in zip(study.constructs, facts["constructs"], strict=True)
             ]
         )
+        self.rounds.fill(round_rows(study)[::-1])
+        self._rounds.setVisible(bool(study.rounds))
         self.delete.setEnabled(len(study.constructs) > 1)
         current = study.constructs[self.document.construct]
         effort = effort_for(study, current)

@@ -1,9 +1,11 @@
 """Instructions, the sound check, a break or the closing page."""
 
+import time
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QHideEvent, QMouseEvent
+from PySide6.QtGui import QHideEvent, QKeySequence, QMouseEvent, QShortcut
 from PySide6.QtWidgets import QWidget
 
 from tercet.gui.document import Document
@@ -12,7 +14,7 @@ from tercet.gui.questions.sort_example import sorting_example
 from tercet.gui.widgets.parts import button, centred, column, frame, literal, row, text
 from tercet.gui.widgets.speaker import Volume
 from tercet.study import Kind
-from tercet.workflow.sitting.sitting import MOST_EXAMPLES, Interlude
+from tercet.workflow.sitting.sitting import MOST_EXAMPLES, SETTLE_S, Interlude
 from tercet.workflow.texts import Text
 
 
@@ -32,7 +34,7 @@ class _Example(QWidget):
 class InterludeCard(QWidget):
     def __init__(self, document: Document, take: Callable[[Text], object]) -> None:
         super().__init__()
-        self._document, words = document, document.words
+        self._document, words, settings = document, document.words, document.study.settings
         self.title, self.body = text(role="title"), text()
         self._steps: tuple[Text, ...] = ()
         self.buttons = [
@@ -58,6 +60,14 @@ class InterludeCard(QWidget):
             self.title, self.body, *extras, row(*self.buttons, None), spacing=18, margin=32
         )
         self.setLayout(column(centred(frame(content, "card"), 880)))
+        self._shown_at, self._keys = (
+            0.0,
+            (settings.key_left, settings.key_right, settings.key_cant_tell),
+        )
+        for at, name in enumerate(self._keys):
+            key = QShortcut(QKeySequence(name), self)
+            key.setAutoRepeat(False)
+            key.activated.connect(partial(self._press, at))
         if words.right_to_left:
             self.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
 
@@ -74,8 +84,8 @@ class InterludeCard(QWidget):
         ):
             for at, part in enumerate(parts):
                 part.setVisible(at < count)
-        for each, step in zip(self.buttons, self._steps, strict=False):
-            each.setText(literal(document.words(step)))
+        for each, step, key in zip(self.buttons, self._steps, self._keys, strict=False):
+            each.setText(literal(document.words.with_key(step, key)))
         for example, (item, value) in zip(self.examples, interlude.examples, strict=False):
             example.clip.load(document, item)
             example.value.setText(f"{'►  ' * example.clip.plays}{value:g}")
@@ -84,6 +94,14 @@ class InterludeCard(QWidget):
         if interlude.sample is not None and self.sample.load(document, interlude.sample):
             self.sample.player.play()
         self.buttons[0].setFocus()
+        self._shown_at = time.monotonic()
+
+    def _press(self, at: int) -> None:
+        """So that a button box with only the answer keys is enough."""
+        if time.monotonic() - self._shown_at > SETTLE_S and (
+            at < len(self._steps) or len(self._steps) == 1
+        ):
+            self.buttons[at % len(self._steps)].click()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._hush()

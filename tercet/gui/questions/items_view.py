@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import zip_longest
 
 from PySide6.QtCore import QEvent, QPoint, QRect, Qt, QTimer
 from PySide6.QtGui import (
@@ -98,6 +99,7 @@ class ItemsView(QuestionView):
         settings = self.document.study.settings
         keys, words = keys_for(settings, question.kind), self.document.words
         self._words, self._locked = words, False
+        self.show_verdicts(())
         self._enlarge_key.setKey(QKeySequence(keys.enlarge))
         for key, name in zip(self._replays, keys.replay, strict=False):
             key.setKey(QKeySequence(name if settings.clip_s else ""))
@@ -106,6 +108,11 @@ class ItemsView(QuestionView):
             mark.setText(literal(words.with_key(Text.NOT_RATABLE, name)))
         self.items, self.enlarged, self.pointed_at = question.items, None, None
         self._load()
+
+    def show_verdicts(self, verdicts: Sequence[bool | None]) -> None:
+        for picture, verdict in zip_longest(self.pictures, verdicts):
+            picture.verdict = verdict
+            picture.update()
 
     def mark(self, place: int) -> None:
         """The other clips need not be seen for this."""

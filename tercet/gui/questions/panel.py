@@ -16,10 +16,11 @@ from tercet.gui.questions.rescue import save_elsewhere
 from tercet.gui.questions.sorting import SortView
 from tercet.gui.questions.view import QuestionView
 from tercet.gui.widgets.dialogs import show_error
-from tercet.gui.widgets.parts import Message, button, column, frame, literal, row, text
+from tercet.gui.widgets.parts import Message, button, column, frame, literal, row, set_role, text
 from tercet.gui.widgets.speaker import Volume
 from tercet.study import Choice, Kind, Question, Reason, Response, Unratable
 from tercet.workflow.sitting.session import Session
+from tercet.workflow.sitting.sitting import SETTLE_S
 from tercet.workflow.sources.table import sound_sample
 from tercet.workflow.texts import Text
 
@@ -73,7 +74,7 @@ class QuestionPanel(QWidget):
         parts = row(self._problem_text, self.retry, elsewhere, margin=8, grow=self._problem_text)
         self.problem = frame(parts, "problem")
         self.feedback_text = text(role="strong")
-        self.go_on = button(literal(words(Text.CONTINUE)), self._show_question, "primary")
+        self.go_on = button(literal(words(Text.CONTINUE)), self._go_on, "primary")
         self.go_on.setAutoDefault(True)
         parts = row(self.feedback_text, self.go_on, margin=8, grow=self.feedback_text)
         self._feedback = frame(parts, "notice")
@@ -111,8 +112,7 @@ class QuestionPanel(QWidget):
             except TercetError as error:
                 show_error(self, error)
                 return
-            self._show_question()
-            self._announce()
+            self._go_on()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.go_on.isVisible():
@@ -137,7 +137,10 @@ class QuestionPanel(QWidget):
         return self.session is not None and not self._controls.isHidden()
 
     def _choose(self, choice: Choice) -> None:
-        if self.view:
+        if self.go_on.isVisible():
+            if time.monotonic() - self._shown_at > SETTLE_S:
+                self._go_on()
+        elif self.view:
             self.view.choose(choice)
 
     def _save(self) -> None:
@@ -154,14 +157,20 @@ class QuestionPanel(QWidget):
             return
         self.unsaved = None
         if question.reason == Reason.PRACTICE:
-            self.feedback_text.setText(self.document.words.feedback(question, response))
+            feedback = self.document.words.feedback(question, response)
+            self.feedback_text.setText(feedback.words)
+            set_role(
+                self._feedback, {True: "success", False: "problem", None: "notice"}[feedback.right]
+            )
+            self.view.show_verdicts(feedback.verdicts)
             self._show_below(self._feedback)
             self.go_on.setFocus()
+            self._shown_at = time.monotonic()
         else:
-            self._show_question()
-        self._announce()
+            self._go_on()
 
-    def _announce(self) -> None:
+    def _go_on(self) -> None:
+        self._show_question()
         self.moved_on.emit()
         self.document.refit()
 

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from tercet.gui.questions.sort_layout import NUMBER_WIDTH, SortLayout
 from tercet.gui.questions.sort_state import SortState
+from tercet.gui.widgets.picture import paint_verdict
 
 # All greys, like the stage behind them, so that no colour sways a judgement.
 _BIN = QColor(0, 0, 0, 50)
@@ -20,11 +21,13 @@ class SortCanvas(QWidget):
         super().__init__()
         self.state = SortState(1, 1)
         self.images: Sequence[QImage] = ()
+        self.verdicts: Sequence[bool | None] = ()
         self.mark_key = ""  # with one, the last bin is for what cannot be rated
         self._scaled: dict[int, QImage] = {}
 
     def show_sort(self, state: SortState, images: Sequence[QImage]) -> None:
         self.state, self.images, self._scaled = state, images, {}
+        self.verdicts = ()
         self.update()
 
     @property
@@ -56,6 +59,9 @@ class SortCanvas(QWidget):
                 name = f"⊘\n{self.mark_key}" if for_marks else str(number + 1)
                 painter.drawText(margin, Qt.AlignmentFlag.AlignCenter, name)
             self.paint_tiles(painter, places)
+            for tile, verdict in zip(places.tiles, self.verdicts, strict=False):
+                if verdict is not None:
+                    paint_verdict(painter, tile, verdict)
 
     def paint_tiles(self, painter: QPainter, places: SortLayout) -> None:
         for place, tile in enumerate(places.tiles):

@@ -1,5 +1,7 @@
 """The sorting screen: pictures on the left, bins on the right."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QHideEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QDialog, QFrame
@@ -96,6 +98,10 @@ class SortView(QuestionView):
 
     def choose(self, choice: Choice) -> None:
         """A sort has no sides."""
+
+    def show_verdicts(self, verdicts: Sequence[bool | None]) -> None:
+        self.board.verdicts = verdicts
+        self.board.update()
 
     def undo_step(self) -> bool:
         return self.board.undo()

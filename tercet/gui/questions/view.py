@@ -1,5 +1,7 @@
 """What every kind of question view offers to the panel."""
 
+from collections.abc import Sequence
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFrame
 
@@ -24,6 +26,10 @@ class QuestionView(QFrame):
 
     def choose(self, choice: Choice) -> None:
         """An answer key or button was pressed. A view that is not ready to answer ignores it."""
+        raise NotImplementedError
+
+    def show_verdicts(self, verdicts: Sequence[bool | None]) -> None:
+        """After a practice answer: which items were right and which wrong."""
         raise NotImplementedError
 
     @property

@@ -1,8 +1,9 @@
 """The menu bar."""
 
+import sys
 from collections.abc import Callable
 
-from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMenu
 
 from tercet.gui.actions import (
@@ -29,6 +30,7 @@ from tercet.gui.widgets.theme import APPEARANCES, apply_theme
 from tercet.version import __version__
 
 Key = QKeySequence.StandardKey
+_ON_MAC = sys.platform == "darwin"
 _ABOUT = (
     f"Tercet {__version__}, under the MIT licence. It uses no network.\n\n"
     "It builds on the method of Mundnich, Booth, Girault and Narayanan (2019), "
@@ -64,7 +66,6 @@ class Menus:
         self._on_study(menu, "Import s&lider ratings…", curve_actions.import_sliders)
         self._on_study(menu, "Import a &truth or other curve…", curve_actions.add_curve)
         self._on_study(menu, "&Export…", export_dialog.export_label, "Ctrl+E")
-        self._on_study(menu, "Write a Mechanical Tur&k batch…", crowd_dialog.write_crowd_batch)
         self._on_study(menu, "Write a re&port…", study_actions.report)
         self._on_study(menu, "Save the &frames…", study_actions.save_frames)
         self._on_study(menu, "Save else&where…", rescue.save_elsewhere)
@@ -72,8 +73,11 @@ class Menus:
         self._add(menu, "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
         menu = bar.addMenu("&Edit")
-        self._needing_a_study.append(self._add(menu, "&Undo answer", window.undo, Key.Undo))
-        self._needing_a_study[-1].setAutoRepeat(False)
+        # The key is the window's, since macOS's own menu bar repeats a held one whatever Qt says.
+        undo = QShortcut(Key.Undo, window, autoRepeat=False)
+        undo.activated.connect(window.undo)
+        words = "&Undo answer" + ("" if _ON_MAC else "\tCtrl+Z")
+        self._needing_a_study.append(self._add(menu, words, window.undo))
         self._on_study(menu, "Undo an &import…", taking_back.undo_import)
 
         menu = bar.addMenu("&Study")
@@ -89,10 +93,13 @@ class Menus:
         self._on_study(menu, "Find moved &videos…", media_notice.find_videos)
         menu.addSeparator()
         self._on_study(menu, "Make a &pack…", study_actions.pack)
+        self._on_study(menu, "Make a &browser pack…", crowd_dialog.make_browser_pack)
         self._on_study(menu, "&Merge…", study_actions.merge_copies)
 
         menu = bar.addMenu("&View")
-        for words, step, key in (("&Next", 1, Key.NextChild), ("&Previous", -1, "Ctrl+Shift+Tab")):
+        control = "Meta" if _ON_MAC else "Ctrl"  # there, Qt's Ctrl is Cmd, which switches apps
+        for words, step, key in (("&Next", 1, "Tab"), ("&Previous", -1, "Shift+Tab")):
+            key = f"{control}+{key}"
             action = self._add(menu, f"{words} page", lambda step=step: window.turn_page(step), key)  # type: ignore[misc]
             self._needing_a_study.append(action)
         self._add_appearances(menu.addMenu("&Appearance"))

@@ -6,11 +6,12 @@ from pathlib import Path
 from tercet.gui.actions.columns_dialog import read_asking
 from tercet.gui.actions.import_dialog import ANSWER_FILES, ImportDialog, import_answers
 from tercet.gui.shell.frame import Frame
-from tercet.gui.widgets.dialogs import choose_files, choose_folder
+from tercet.gui.widgets.dialogs import choose_files, choose_folder, tell
 from tercet.gui.widgets.items_form import ItemsForm
 from tercet.gui.widgets.parts_editor import Media, PartsEditor
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.answer_files import AnswerFile
+from tercet.io.formats.returned import is_returned
 from tercet.io.study.store import StudyStore
 from tercet.progress import Progress
 from tercet.study import Study
@@ -61,6 +62,8 @@ def open_answers(window: Frame, paths: Sequence[Path]) -> None:
     """Dropped answers go into the open study, if there is one."""
     if window.document:
         import_answers(window.document, paths)
+    elif any(map(is_returned, paths)):
+        tell(window, "These answers are from a browser pack. Open its study, and drop them there.")
     else:
         study_from_answers(window, paths)
 

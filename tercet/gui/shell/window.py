@@ -10,6 +10,7 @@ from tercet.gui.shell.frame import Frame
 from tercet.gui.shell.menus import Menus
 from tercet.gui.shell.other_sources import open_answers, open_images
 from tercet.io.formats.cells import TABLE_SUFFIXES
+from tercet.io.formats.returned import ARCHIVES
 from tercet.io.study.file import looks_like_a_study
 from tercet.workflow.sources.table import sources_in
 
@@ -26,7 +27,7 @@ class MainWindow(Frame):
             self.open_study(paths[0])
         elif all(path.is_dir() for path in paths):
             open_images(self, paths)
-        elif paths[0].suffix.lower() in TABLE_SUFFIXES:
+        elif paths[0].suffix.lower() in (*TABLE_SUFFIXES, *ARCHIVES):
             open_answers(self, paths)
         else:
             self.open_videos(paths)

@@ -44,7 +44,8 @@ def set_up(app: QApplication) -> None:
 def share_the_interpreter(app: QApplication) -> None:
     """Keep background work from stalling or crashing the window."""
     # The window gives up Python's lock at each Qt or HDF5 call, then waits this long for it.
-    sys.setswitchinterval(0.0002)
+    # Windows waits in whole milliseconds, and would spin for anything less.
+    sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0002)
     # Left alone, the collector runs on any thread, and freeing a widget on a worker's crashes Qt.
     gc.disable()
 

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from tercet.errors import InputError, TercetError, UnsettledError
-from tercet.gui.widgets.parts import Part, choices, column, text
+from tercet.gui.widgets.parts import Part, choices, column, name_minimum, text
 from tercet.gui.widgets.preferences import preference, set_preference
 from tercet.io.media.streams import MEDIA_SUFFIXES
 from tercet.progress import Cancelled
@@ -172,7 +172,7 @@ def settle(parent: QWidget, error: Exception, retry: Callable[[str, Any], object
         return
     among = choices((each, each) for each in error.choices)
     number = QDoubleSpinBox(decimals=3, maximum=5_000)
-    number.setSpecialValueText(" ")  # a number that is already there would be taken unread
+    name_minimum(number, " ")  # a number that is already there would be taken unread
     field = among if error.choices else number
     field.setAccessibleName(error.question)
 

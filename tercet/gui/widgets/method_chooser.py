@@ -11,7 +11,7 @@ from tercet.engine.results.method import (
     TITLES,
     Method,
 )
-from tercet.gui.widgets.parts import choices, form, tooltip
+from tercet.gui.widgets.parts import choices, form, name_minimum, tooltip
 
 
 class MethodChooser(QWidget):
@@ -27,7 +27,7 @@ class MethodChooser(QWidget):
         self.dimensions = QSpinBox(minimum=1, maximum=MAX_DIMENSIONS)
         self.dimensions.setToolTip(tooltip("1 gives a label over time, and 2 a map of the frames."))
         self.restarts = QSpinBox(minimum=0, maximum=MAX_RESTARTS)
-        self.restarts.setSpecialValueText("As needed")
+        name_minimum(self.restarts, "As needed")
         self.restarts.setToolTip(
             tooltip("Random starts, of which the best is kept. The paper: 30.")
         )

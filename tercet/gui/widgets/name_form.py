@@ -49,7 +49,7 @@ class NameForm(QFrame):
             self.name.selectAll()  # so that another name replaces it
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.names.setFocus()
+        (self.focusProxy() or self.names).setFocus()
         self.name.selectAll()
 
     def _note_typing(self) -> None:

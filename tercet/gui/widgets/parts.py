@@ -3,8 +3,10 @@
 import html
 from collections.abc import Callable, Iterable, Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
     QBoxLayout,
     QComboBox,
     QFormLayout,
@@ -62,6 +64,20 @@ def button(words: str, action: Callable[[], object], role: str = "") -> QPushBut
     made.setProperty("role", role)
     made.clicked.connect(lambda: action())
     return made
+
+
+class _TypingOverWords(QObject):
+    def eventFilter(self, box: QObject, event: QEvent) -> bool:
+        typed = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress
+        if typed and isinstance(box, QAbstractSpinBox) and box.text() == box.specialValueText():
+            box.selectAll()
+        return False
+
+
+def name_minimum(box: QAbstractSpinBox, words: str) -> None:
+    """Show `words` for the lowest value. A number that is typed replaces them."""
+    box.setSpecialValueText(words)
+    box.installEventFilter(_TypingOverWords(box))
 
 
 def progress_bar(name: str) -> QProgressBar:

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLineEdit, Q
 from tercet.gui.widgets.box_picker import BoxPicker
 from tercet.gui.widgets.dialogs import choose_file, settle
 from tercet.gui.widgets.jobs import Job
-from tercet.gui.widgets.parts import button, column, form, frame, row, text
+from tercet.gui.widgets.parts import button, column, form, frame, name_minimum, row, text
 from tercet.gui.widgets.picture import as_image
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.segments import SEGMENT_SUFFIXES, read_segments
@@ -47,9 +47,8 @@ class PartsEditor(QWidget):
         self.preview, self._no_picture = BoxPicker(), text("Sound alone", "caption", centred=True)
         stage = frame(column(self.preview, self._no_picture, margin=6, grow=self.preview), "stage")
         stage.setMinimumHeight(260)
-        self.moment = QSlider(
-            orientation=Qt.Orientation.Horizontal, maximum=1000, value=100, singleStep=10
-        )
+        self.moment = QSlider(Qt.Orientation.Horizontal)
+        self.moment.setValue(10)
         self.moment.setAccessibleName("Moment of the preview")
         self.name = QLineEdit(maxLength=MAX_NAME_LENGTH)
         self.box = QLineEdit(
@@ -60,7 +59,7 @@ class PartsEditor(QWidget):
         self.start, self.end = (QDoubleSpinBox(maximum=1e6, suffix=" s") for _ in range(2))
         self.start.setAccessibleName("From")
         self.end.setAccessibleName("Until")
-        self.end.setSpecialValueText("The end")
+        name_minimum(self.end, "The end")
         self.for_all = button("For all", self._same_part_for_all, "link")
         self.items, self.segments = text(), button("", self._toggle_segments, "link")
         self.whole = QCheckBox("Each file is one item")
@@ -132,7 +131,7 @@ class PartsEditor(QWidget):
         media = self.media[file]
         wanted = (
             file,
-            self.moment.value() / 1001 * (media.duration_s if media.duration_s > 0 else 0),
+            self.moment.value() / 100 * (media.duration_s if media.duration_s > 0 else 0),
         )
         if (
             isinstance(media, Sound)

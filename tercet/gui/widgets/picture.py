@@ -5,7 +5,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRect, QSize, Qt
-from PySide6.QtGui import QImage, QImageReader, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QImage, QImageReader, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 
@@ -24,11 +24,26 @@ def as_image(pixels: NDArray[Any]) -> QImage:
     return image.convertToFormat(QImage.Format.Format_RGB32)
 
 
+def paint_verdict(painter: QPainter, box: QRect, right: bool) -> None:
+    """By a sign as well as a colour."""
+    colour, side = QColor("#1a9c4b" if right else "#d92b2b"), min(44, box.height() // 3)
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    painter.setPen(QPen(colour, side / 4))
+    painter.drawRect(box)
+    painter.fillRect(corner := QRect(box.topLeft(), QSize(side, side)), colour)
+    font = painter.font()
+    font.setPixelSize(max(side * 3 // 4, 1))
+    painter.setFont(font)
+    painter.setPen(Qt.GlobalColor.white)
+    painter.drawText(corner, Qt.AlignmentFlag.AlignCenter, "✓" if right else "✗")
+
+
 class Picture(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.image = self._scaled = QImage()
         self._faded = False
+        self.verdict: bool | None = None
 
     def show_file(self, path: Path) -> bool:
         """Returns whether the file could be read."""
@@ -64,3 +79,5 @@ class Picture(QWidget):
         with QPainter(self) as painter:
             painter.setOpacity(0.35 if self._faded else 1)
             painter.drawImage(QPointF(spare.width() // 2, spare.height() // 2), self._scaled)
+            if self.verdict is not None:
+                paint_verdict(painter, self.rect(), self.verdict)

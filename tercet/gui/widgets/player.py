@@ -50,8 +50,7 @@ class Player(QObject):
         self.pause()
         self._clear_queue()
         self.copy = copy
-        self._first = copy.frame_at(start_s)
-        self._last = max(self._first, copy.frame_before(min(end_s, copy.end_s)))
+        self._first, self._last = copy.frames_of(start_s, end_s)
         self._go_to(self._first)
 
     def seek(self, time_s: float) -> None:

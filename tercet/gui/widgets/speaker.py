@@ -41,9 +41,9 @@ class Volume(QWidget):
 
     def __init__(self, name: str = "Volume") -> None:
         super().__init__()
-        self.slider = QSlider(
-            orientation=Qt.Orientation.Horizontal, minimum=10, maximum=100, singleStep=5
-        )
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setRange(10, 100)
+        self.slider.setSingleStep(5)
         self.slider.setAccessibleName(name)
         self.slider.setFixedWidth(110)
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)

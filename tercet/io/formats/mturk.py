@@ -1,15 +1,9 @@
-"""Mechanical Turk: a batch's input and template, and the dates in its results."""
+"""The dates in Mechanical Turk's results."""
 
-import html
-from collections.abc import Sequence
 from datetime import datetime
 from functools import lru_cache
-from importlib.resources import files
-from string import Template
 
 import numpy as np
-
-from tercet.study import Construct
 
 _ZONES = {"PDT": "-0700", "PST": "-0800", "GMT": "+0000", "UTC": "+0000"}
 
@@ -37,26 +31,3 @@ def _seconds(clock: str) -> float:
     except ValueError:
         return np.nan
     return 3600 * hours + 60 * minutes + seconds
-
-
-def input_columns(url: str, questions: Sequence[Sequence[str]]) -> dict[str, Sequence[str]]:
-    reference, a, b = zip(*questions, strict=True)
-    return {"url": [url] * len(questions), "Reference": reference, "A": a, "B": b}
-
-
-def template(study_id: str, construct: Construct, instructions: str, sampling: str) -> str:
-    """The page of one question. Mechanical Turk fills in ${url}, ${Reference}, ${A} and ${B}."""
-    ends = (
-        f"Low: {construct.low}. High: {construct.high}." if construct.low and construct.high else ""
-    )
-    texts = {
-        "study": study_id,
-        "construct": construct.name,
-        "ends": ends,
-        "instructions": instructions,
-        "sampling": sampling,
-    }
-    page = (files("tercet") / "resources" / "mturk.html").read_text(encoding="utf-8")
-    # A "$" of the user's must not start one of Mechanical Turk's variables.
-    escaped = {name: html.escape(text).replace("$", "&#36;") for name, text in texts.items()}
-    return Template(page).safe_substitute(escaped)

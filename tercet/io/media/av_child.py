@@ -9,6 +9,7 @@ import math
 import os
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from fractions import Fraction
 from itertools import islice
 from typing import Any
@@ -199,8 +200,54 @@ def timed_sound(
             yield stamp_s + shift_s, piece
 
 
+def write_clips(picture: str, sound: str, fps: float) -> dict[str, Any]:
+    """Cut a playback copy into MP4 files of H.264 and AAC, which every browser plays.
+
+    Standard input lists each one's file, first frame and number of frames.
+    """
+    import numpy as np
+    import soundfile
+
+    rate = Fraction(fps).limit_denominator(1001)
+    with ExitStack() as opened:
+        film = opened.enter_context(open_local(picture)) if picture else None
+        track = opened.enter_context(soundfile.SoundFile(sound)) if sound else None
+        for target, first, count in json.load(sys.stdin):
+            with av.open(f"file:{target}", "w", "mp4", {"movflags": "+faststart"}) as clip:
+                if film:
+                    source = film.streams.video[0]
+                    video = clip.add_stream("libx264", rate, {"preset": "veryfast", "crf": "25"})
+                    video.width, video.height, video.pix_fmt = (
+                        source.width,
+                        source.height,
+                        "yuv420p",
+                    )
+                    video.codec_context.colorspace, video.thread_type = BT601, "AUTO"
+                if track:
+                    layout = "mono" if track.channels == 1 else "stereo"
+                    audio = clip.add_stream("aac", SOUND_RATE, layout=layout)
+                    audio.bit_rate = 64_000 * track.channels
+                    track.seek(min(round(first / fps * SOUND_RATE), track.frames))
+                    samples = track.read(round(count / fps * SOUND_RATE), "float32", True, 0)
+                    piece = av.AudioFrame.from_ndarray(
+                        np.ascontiguousarray(samples.T), "fltp", layout
+                    )
+                    piece.rate, piece.pts = SOUND_RATE, 0
+                    clip.mux(audio.encode(piece) + audio.encode())
+                if film:
+                    film.seek(int(first / rate / (source.time_base or 1)), stream=source)
+                    frames = (
+                        each for each in film.decode(source) if round(each.time * fps) >= first
+                    )
+                    for number, frame in enumerate(islice(frames, count)):
+                        frame.pts, frame.time_base, frame.pict_type = number, 1 / rate, 0
+                        clip.mux(video.encode(frame))
+                    clip.mux(video.encode())
+    return {}
+
+
 JOBS: dict[str, Callable[..., dict[str, Any]]] = {
-    job.__name__: job for job in (describe, write_picture, write_sound)
+    job.__name__: job for job in (describe, write_picture, write_sound, write_clips)
 }
 
 

@@ -72,9 +72,10 @@ class PlaybackCopy:
         frame = math.floor((time_s - self.start_s) * self.fps + ROUNDING)
         return min(max(frame, 0), self.n_frames - 1)
 
-    def frame_before(self, time_s: float) -> int:
-        """The last frame of a range that ends at this time."""
-        return self.frame_at(time_s - 2 * ROUNDING / self.fps)
+    def frames_of(self, start_s: float, end_s: float) -> tuple[int, int]:
+        """The first and the last that are played for a range."""
+        first = self.frame_at(start_s)
+        return first, max(first, self.frame_at(min(end_s, self.end_s) - 2 * ROUNDING / self.fps))
 
 
 def find_copy(folder: Path, channels: str = "both") -> PlaybackCopy | None:

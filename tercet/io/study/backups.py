@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from tercet.errors import InputError
-from tercet.io.atomic import copy_file, explaining_write_errors
+from tercet.io.atomic import copy_file, explaining_write_errors, patiently
 from tercet.io.study.file import SUFFIX, SUFFIXES, SavedStudy, family_of, read_study, write_study
 from tercet.io.study.folders import backups_folder
 from tercet.study import Study
@@ -32,7 +32,7 @@ def back_up(path: Path, study: Study) -> SavedStudy:
         folder.mkdir(exist_ok=True)
         backup = write_study(folder / f"{number:06d}_{_stamp()}{path.suffix}", study)
         for old in earlier[KEEP - 1 :]:
-            old.unlink()
+            patiently(old.unlink)
     return backup
 
 

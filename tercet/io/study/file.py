@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tercet.errors import InputError
-from tercet.io.atomic import explaining_write_errors, replacing
+from tercet.io.atomic import explaining_write_errors, patiently, replacing
 from tercet.io.study import recent
 from tercet.io.study.folders import backups_folder
 from tercet.io.study.tables import (
@@ -49,11 +49,13 @@ from tercet.study import (
     Kind,
     Phrase,
     Reason,
+    Round,
     SavedLabel,
     Settings,
     Study,
     Table,
     Video,
+    Visit,
 )
 from tercet.study.codes import public_id
 from tercet.version import __version__
@@ -73,6 +75,8 @@ _RECORDS = {
     "imports": Import,
     "joins": Join,
     "phrases": Phrase,
+    "rounds": Round,
+    "visits": Visit,
 }
 _TABLES = {
     "items": ITEM,
@@ -113,7 +117,7 @@ class SavedStudy:
     version: int = FORMAT_VERSION
 
     def is_at(self, path: Path) -> bool:
-        with path.open("rb") as file:
+        with patiently(path.open, "rb") as file:
             return self.block.is_in(file)
 
     def catch_up(self, study: Study) -> bool:
@@ -188,7 +192,7 @@ def read_study(path: Path) -> Study:
 
 def read_saved(path: Path) -> SavedStudy:
     try:
-        source = path.open("rb")
+        source = patiently(path.open, "rb")
     except FileNotFoundError:
         raise DamagedStudyError(path) from None
     except OSError as error:

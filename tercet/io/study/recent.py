@@ -16,6 +16,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from tercet.io.atomic import flush_to_disk
 from tercet.study import Table, joined
 
 NAME = "recent"
@@ -91,8 +92,7 @@ class Block:
     def _write(self, file: BinaryIO, slots: bytes) -> None:
         file.seek(self.offset + len(self.written))
         file.write(slots)
-        file.flush()
-        os.fsync(file.fileno())
+        flush_to_disk(file)
 
 
 def with_recent(tables: Mapping[str, Any], block: bytes) -> dict[str, Any]:

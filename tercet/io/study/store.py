@@ -13,7 +13,7 @@ import numpy as np
 from filelock import BaseFileLock, FileLock, Timeout
 
 from tercet.errors import InputError, TercetError
-from tercet.io.atomic import WriteError, explaining_write_errors, remove_partials
+from tercet.io.atomic import WriteError, explaining_write_errors, patiently, remove_partials
 from tercet.io.study import backups
 from tercet.io.study.file import DamagedStudyError, SavedStudy, read_saved, write_study
 from tercet.io.study.folders import backups_folder, cached_for, media_folder
@@ -197,14 +197,14 @@ class StudyStore:
             if erasing:
                 self._backup = None
                 for file in backups.spare_copies(self.path, study.family):
-                    file.unlink()
+                    patiently(file.unlink)
             elif (
                 study.joins != old.joins
                 or not np.isin(old.answers["id"], study.answers["id"]).all()
             ):
                 backups.keep_before_removal(self.path, old)
             for folder in (folder for key in gone for folder in cached_for(self.path, key)):
-                shutil.rmtree(folder)
+                patiently(shutil.rmtree, folder)
         return erasing
 
     def _back_up(self, whole: bool = False) -> None:

@@ -54,7 +54,7 @@ def _to_version_2(tables: Tables, study_id: str) -> Tables:
     new = {"exclusions": EXCLUSION, "removals": REMOVAL, "marks": MARK, "skips": SKIP}
     for name, layout in (new | {"examples": EXAMPLE}).items():
         tables[name] = {column: np.empty(0) for column in layout.names or ()}
-    return tables | {"imports": {}, "joins": {}, "phrases": {}}
+    return tables | {name: {} for name in ("imports", "joins", "phrases", "rounds", "visits")}
 
 
 # For each version, what turns its tables into those of the next. A new field of a record needs no

@@ -7,6 +7,7 @@ from tercet.study import Study
 from tercet.words import counted, listed
 from tercet.workflow.label import Label
 from tercet.workflow.results.effort import figure_in_words, remedy_in_words
+from tercet.workflow.results.labels import undirected_runs
 from tercet.workflow.results.places import stretches_in_words
 
 
@@ -55,7 +56,13 @@ def _own_scales(study: Study, label: Label) -> list[str]:
         values, doubt = label.values[run], (label.upper - label.lower)[run] / (2 * Z_90)
         if np.isfinite(doubt).any() and np.nanvar(values) < np.nanmean(doubt**2):
             vague.append(study.videos[study.items["video"][run.start]].name)
-    if vague:
+    if open_runs := undirected_runs(label):
+        names = [study.videos[study.items["video"][run.start]].name for run in open_runs]
+        notes.append(
+            f"Triplets alone cannot tell which way up these are: {listed(names, 8)}. Their bands "
+            'stay wide until people have answered some "which shows more?" questions about them.'
+        )
+    elif vague:
         name = study.constructs[label.construct].name
         notes.append(f'The answers do not settle the shape of "{name}" in: {listed(vague, 8)}.')
     return notes

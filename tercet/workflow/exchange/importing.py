@@ -13,6 +13,7 @@ from tercet.errors import InputError
 from tercet.io.formats.answer_files import AnswerFile, read_answer_file
 from tercet.io.formats.answers import FileAnswers, LeftOut
 from tercet.io.formats.columns import Column, Indices, rows_in_words
+from tercet.io.formats.returned import ReturnedFile, is_returned, read_returned
 from tercet.io.formats.roles import Roles
 from tercet.io.study.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of, step_of
@@ -25,6 +26,7 @@ from tercet.study import (
     Choice,
     Import,
     Kind,
+    Reason,
     Removed,
     Study,
     Table,
@@ -36,6 +38,7 @@ from tercet.study import (
 from tercet.study.codes import code_for, public_id
 from tercet.study.removing import readmitting
 from tercet.words import counted
+from tercet.workflow.browser.returns import with_returned
 from tercet.workflow.exchange.answer_identity import identify, text_keys
 from tercet.workflow.exchange.numbering import Numbering, PlacedItems, place_items
 from tercet.workflow.exchange.sort_import import members_in
@@ -91,14 +94,14 @@ def import_answers(
     options: ImportOptions = _DEFAULTS,
     progress: Progress = no_progress,
 ) -> list[FileReport]:
-    files = read_files(paths, part_of(progress, 0, 0.7), options.columns)
+    files = read_any(paths, part_of(progress, 0, 0.7), options.columns)
     return add_files(store, files, options, part_of(progress, 0.7, 1))
 
 
 def add_files(
     store: StudyStore,
-    files: Sequence[AnswerFile],
-    options: ImportOptions,
+    files: Sequence[AnswerFile | ReturnedFile],
+    options: ImportOptions = _DEFAULTS,
     progress: Progress = no_progress,
 ) -> list[FileReport]:
     reports: list[FileReport] = []
@@ -109,6 +112,15 @@ def add_files(
 
     store.update(change)
     return reports
+
+
+def read_any(
+    paths: Sequence[Path], progress: Progress = no_progress, columns: Sequence[Roles] = ()
+) -> list[AnswerFile | ReturnedFile]:
+    """Tables, and what has come back from browser packs."""
+    returned = [read_returned(path) for path in paths if is_returned(path)]
+    tables = [path for path in paths if not is_returned(path)]
+    return [*read_files(tables, progress, columns), *returned]
 
 
 def read_files(
@@ -126,11 +138,29 @@ def read_files(
 
 def with_files(
     study: Study,
-    files: Sequence[AnswerFile],
+    files: Sequence[AnswerFile | ReturnedFile],
     options: ImportOptions = _DEFAULTS,
     progress: Progress = no_progress,
 ) -> tuple[Study, list[FileReport]]:
     """The study as it would be after the import. Nothing is saved, so this is also the preview."""
+    tables, reports = [file for file in files if isinstance(file, AnswerFile)], list[FileReport]()
+    if tables:
+        study, reports = _with_tables(study, tables, options, progress)
+    for step, file in enumerate(files):
+        if isinstance(file, ReturnedFile):
+            progress(step / len(files))
+            first, (study, notes) = len(study.answers), with_returned(study, file)
+            study = replace(_with_import(study, file.path, first, False))  # forgets `standing`
+            added = study.not_retracted(study.answers[first:])
+            added = select(added, added["reason"] != Reason.PRACTICE)
+            counts = len(file.events), len(added), len(np.unique(added["annotator"]))
+            reports.append(FileReport(file.path, "browser pack", *counts, {}, tuple(notes)))
+    return study, reports
+
+
+def _with_tables(
+    study: Study, files: Sequence[AnswerFile], options: ImportOptions, progress: Progress
+) -> tuple[Study, list[FileReport]]:
     cells = [(file.path, file.answers.items) for file in files]
     changed, places = place_items(study, cells, options.numbering)
     took_order = any(v.ordered for v in study.videos) and not any(v.ordered for v in changed.videos)

@@ -30,6 +30,10 @@ def at_samples(study: Study, video: int, label: Label, ranges: bool = False) -> 
         columns["item"] = np.array([names[item] or str(item) for item in items], object)
     if ranges or any(source.segments for source in study.videos):
         columns |= {name: study.items[name][items] for name in ("start_s", "end_s")}
+        columns["end_s"] = np.fmin(
+            columns["end_s"],
+            np.inf if study.videos[video].segments else study.videos[video].duration_s,
+        )
     source, construct = study.videos[video], study.constructs[label.construct]
     times = study.items["time_s"][items] if source.ordered else np.full(len(items), np.nan)
     return Series(source, construct, label.direction_known, times, columns)

@@ -51,6 +51,18 @@ class QuestionKind:
     def passes(self, response: Any, expected: Any) -> bool:
         return bool(response == expected)
 
+    def verdicts(self, count: int, response: Any, expected: Any) -> list[bool | None]:
+        """For each item, whether practice marks it as right, as wrong, or not at all."""
+        verdicts: list[bool | None] = [None] * count
+        if response is not Choice.CANT_TELL:
+            verdicts[response - 2] = False
+        verdicts[expected - 2] = True
+        return verdicts
+
+    def responses(self, count: int) -> list[Response]:
+        """All that can be given, apart from "can't tell"."""
+        return [Choice.LEFT, Choice.RIGHT]
+
     def width(self, settings: Settings) -> int:
         """How many items a question shows."""
         return 3

@@ -1,5 +1,6 @@
 """Put these in order. A member's bin is its place, from 0 for the most."""
 
+from itertools import permutations
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,17 @@ class Ranking(SetKind):
         """Whether the upper half came above the lower. The order within each is no test of care."""
         given, half = np.asarray(response)[np.argsort(expected)], len(response) // 2
         return bool(given[:half].max() < given[-half:].min())
+
+    def verdicts(self, count: int, response: Any, expected: Any) -> list[bool | None]:
+        if response is Choice.CANT_TELL:
+            return [None] * count
+        order = np.argsort(expected).tolist()
+        upper, lower = order[: count // 2], order[-(count // 2) :]
+        swapped = [(a, b) for a in upper for b in lower if response[a] > response[b]]
+        return [at not in np.ravel(swapped) if at in upper + lower else None for at in range(count)]
+
+    def responses(self, count: int) -> list[Response]:
+        return list(permutations(range(count)))
 
     def width(self, settings: Settings) -> int:
         return settings.ranking_size

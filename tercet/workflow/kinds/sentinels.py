@@ -17,6 +17,7 @@ from tercet.study import (
     blank_answers,
     joined,
 )
+from tercet.workflow.kinds.pool import pool_of
 from tercet.workflow.kinds.table import KINDS, picker_for
 from tercet.workflow.label import Label
 
@@ -43,6 +44,8 @@ def with_sentinel_row(study: Study, construct: int, kind: Kind, items: Sequence[
     if not sound or len(items) not in sizes:
         count = " to ".join(dict.fromkeys(map(str, (sizes[0], sizes[-1]))))
         raise InputError(f"A sentinel is {count} different items from 0 to {study.n_items - 1:,}.")
+    if not pool_of(study).holds(np.array([items]))[0]:
+        raise InputError("That question is never asked: it holds a skipped item, or mixes videos.")
     question = Question(construct, kind, Reason.SENTINEL, tuple(items))
     return with_sentinel(study, question, KINDS[kind].said_in_order(len(items)))
 

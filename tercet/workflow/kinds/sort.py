@@ -6,7 +6,7 @@ import numpy as np
 
 from tercet.arrays import Floats, Ints, Mask
 from tercet.engine.tuning import TUNING
-from tercet.study import Construct, Kind, Settings, Study, Table
+from tercet.study import NONE, Construct, Kind, Settings, Study, Table
 from tercet.workflow.kinds.kind import NO_REFERENCE, ends_hint
 from tercet.workflow.kinds.set_kind import SetKind
 from tercet.workflow.kinds.sort_rows import as_groups
@@ -34,6 +34,13 @@ class Sort(SetKind):
 
     def passes(self, response: Any, expected: Any) -> bool:
         return passes(response, expected)
+
+    def verdicts(self, count: int, response: Any, expected: Any) -> list[bool | None]:
+        known = [(at, right) for at, right in zip(response, expected, strict=True) if right != NONE]
+        mixed = {at for at, right in set(known) if any(a == at and r != right for a, r in known)}
+        return [
+            None if e == NONE else at not in mixed for at, e in zip(response, expected, strict=True)
+        ]
 
     def width(self, settings: Settings) -> int:
         return settings.sort_size

@@ -2,10 +2,12 @@
 
 import numpy as np
 
+from tercet.errors import InputError
 from tercet.study import CHANNELS, Study, Table
 from tercet.version import __version__
 from tercet.words import counted
 from tercet.workflow.label import Label
+from tercet.workflow.results.scale import on_scale
 from tercet.workflow.sources.table import source_of
 
 _CHANNELS = {"both": "", "picture": " without sound", "sound": " of sound alone"}
@@ -40,13 +42,18 @@ def material_in_words(study: Study, label: Label, used: Table) -> str:
 
 def scale_sentence(study: Study, label: Label) -> str:
     values, each = study.examples_of(label.construct)["value"], study.settings.scope == "video"
+    try:
+        on_scale(study, label)
+    except InputError:
+        values = values[:0]  # they give no scale
     if not len(values):
         return "Each recording's label has a scale of its own." * each
     how = "mapped linearly onto" if np.ptp(values) else "standardised and shifted to"
+    apart = ", separately for each recording" * each
     given = ", ".join(f"{value:g}" for value in np.unique(values))
     return (
-        f"The label was {how} the values that we gave to {counted(len(values), 'example item')} "
-        f"({given}){', separately for each recording' * each}."
+        f"For export, the label was {how} the values that we gave to "
+        f"{counted(len(values), 'example item')} ({given}){apart}."
     )
 
 

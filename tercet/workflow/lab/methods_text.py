@@ -13,6 +13,7 @@ from tercet.workflow.lab.agreement_text import LEAST_SHARED, alpha_in_words
 from tercet.workflow.lab.findings import Findings
 from tercet.workflow.lab.material_text import material_in_words, scale_sentence
 from tercet.workflow.lab.quality import Person
+from tercet.workflow.lab.rounds import visits_by_person
 from tercet.workflow.label import Label
 from tercet.workflow.results.attributes import Attributes
 from tercet.workflow.results.direction import latest_ruling
@@ -103,6 +104,10 @@ def _answers(study: Study, used: Table, given: Table) -> str:
         )
     people = counted(len(np.unique(used["annotator"])), "annotator")
     sentence = f"The label rests on {' and '.join(parts)}, from {people}."
+    if online := len(np.intersect1d(used["annotator"], list(visits_by_person(study)))):
+        sentence += (
+            f" Of those, {online:,} answered in a web browser, with questions chosen in rounds."
+        )
     if carried := int(np.isin(used["batch"], pilot_batches(study)).sum()):
         sentence += f" Of these answers, {carried:,} were given in a pilot study."
     if unsure := int(np.sum(given["choice"] == Choice.CANT_TELL)):

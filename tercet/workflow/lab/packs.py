@@ -1,30 +1,39 @@
 """A self-contained copy of a study, for one annotator on another computer."""
 
 import re
-import shutil
 from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
 
 from tercet.errors import InputError
-from tercet.io.atomic import explaining_write_errors
+from tercet.io.atomic import new_folder
 from tercet.io.study.file import SUFFIX, write_study
 from tercet.io.study.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import MIN_ITEMS, NONE, Study
 from tercet.study.removing import only_videos
 from tercet.workflow.kinds.asked import N_SHARES
+from tercet.workflow.lab.rounds import with_desktop_pack
 from tercet.workflow.setup.codes import for_outside, with_codes
 from tercet.workflow.setup.create import checked_name, unused_path
+from tercet.workflow.sitting.wording import Wording
 from tercet.workflow.sources.cache import copy_media
 from tercet.workflow.sources.preparing import prepare
 from tercet.workflow.sources.table import has_pictures
+from tercet.workflow.texts import Text
+
+NOTE = "README.txt"
+_LONGEST_NAME = 24
 
 
 def pack_folder(study_path: Path, annotator: str, parent: Path | None = None) -> Path:
-    """A name that every file system takes, and that no earlier pack has."""
-    person = re.sub(r"[^\w-]+", "-", annotator).strip("-")[:60]
-    return unused_path((parent or study_path.parent) / f"{study_path.stem}-{person}", "")
+    """A name that every file system takes, and that no earlier pack has.
+
+    It is short, since each picture's path holds it twice and Windows allows 260 characters.
+    """
+    person = re.sub(r"[^\w-]+", "-", annotator).strip("-")[:14]
+    study = study_path.stem[: _LONGEST_NAME - len(person) - 1]
+    return unused_path((parent or study_path.parent) / f"{study}-{person}", "")
 
 
 def make_pack(
@@ -56,21 +65,17 @@ def make_pack(
 
     if held(store.study).n_items < MIN_ITEMS:
         raise InputError(f"A pack needs at least {MIN_ITEMS} items. Choose more videos.")
-    draft = folder.with_name(f".{folder.name}.partial")
     file_name = f"{folder.name}{SUFFIX}"
-    try:
-        with explaining_write_errors(folder):
-            shutil.rmtree(draft, ignore_errors=True)
-            draft.mkdir(parents=True)
-            copy_media(
-                store.path, draft / file_name, held(store.study), part_of(progress, 0.3, 1), True
-            )
-            study = held(store.update(lambda study: _with_share(study, name)))
-            # The answers so far go along, to choose good questions.
-            write_study(draft / file_name, for_outside(with_codes(study, name)))
-            draft.rename(folder)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
+    with new_folder(folder) as draft:
+        copy_media(
+            store.path, draft / file_name, held(store.study), part_of(progress, 0.3, 1), True
+        )
+        study = held(store.update(lambda study: _with_share(study, name)))
+        # The answers so far go along, to choose good questions.
+        write_study(draft / file_name, for_outside(with_codes(study, name)))
+        words = Wording(study, 0)(Text.HOW_TO_OPEN, Text.SEND_BACK, between="\n\n", file=file_name)
+        (draft / NOTE).write_text(words + "\n", "utf-8")
+    store.update(lambda study: with_desktop_pack(study, name, folder.name))
     return folder / file_name
 
 

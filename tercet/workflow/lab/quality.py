@@ -82,9 +82,12 @@ def _assess(
     person, times = study.annotators[annotator], answers["response_s"]
     told = select(answers, answers["choice"] != Choice.CANT_TELL)
     decided = select(told, np.isin(told["kind"], (Kind.TRIPLET, Kind.MORE)))
-    ordinary = select(decided, ~np.isin(decided["reason"], (Reason.SENTINEL, Reason.REPEAT)))
-    plain = select(answers, ~np.isin(answers["reason"], (Reason.SENTINEL, Reason.REPEAT)))
-    rows, _, weights = implied_by(study, select(plain, plain["choice"] != Choice.CANT_TELL))
+    plain = select(
+        told, ~np.isin(told["reason"], (Reason.SENTINEL, Reason.REPEAT)) & study.in_scope(told)
+    )
+    ordinary = select(plain, np.isin(plain["kind"], (Kind.TRIPLET, Kind.MORE)))
+    rows, _, weights = implied_by(study, plain)
+    weights = weights * label.fit.data.pool.holds(rows)
     # As many of a sort's triplets as it is worth.
     rows = rows[np.diff(np.floor(np.cumsum(weights)), prepend=0) > 0]
     # People are judged by their own view: to differ from the rest is no fault.

@@ -1,9 +1,10 @@
 """Each person's figures in words, the same in the window, the report and the command line."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from tercet.engine.results.quality import Tally
+from tercet.study import Visit
 from tercet.words import shown
 from tercet.workflow.lab.agreement import LEAST_ANSWERS
 from tercet.workflow.lab.quality import Person
@@ -67,10 +68,11 @@ COLUMNS = (
 HEADINGS = (*(column.title for column in COLUMNS), "Status")
 
 
-def person_row(person: Person, pass_mark: float) -> list[str]:
+def person_row(person: Person, pass_mark: float, visits: Sequence[Visit] = ()) -> list[str]:
     concerns = ", ".join(person.concerns(pass_mark))
     if person.excluded:
         status = f"Excluded: {concerns}" if concerns else "Excluded"
     else:
         status = f"Flagged: {concerns}" if concerns else "No concerns"
-    return [*(column.cell(person) for column in COLUMNS), status]
+    ways = ["Finished" if each.finished else f"Stopped at {each.n_answers:,}" for each in visits]
+    return [*(column.cell(person) for column in COLUMNS), ". ".join([*ways, status])]

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from tercet.arrays import Floats
+from tercet.engine.answers.pair import PAIR
 from tercet.engine.results.fit import Fit
 from tercet.engine.results.method import Method
 from tercet.errors import InputError
@@ -56,8 +57,17 @@ def oriented(study: Study, construct: int, fit: Fit, last_seen: Floats | None) -
     if not known:
         sign = _resemblance(fit.values, last_seen) or sign or _skew(fit.values)
     vouched_for = not fit.shapeless or len(latest_ruling(study, construct)) > 0
-    label = replace(label, direction_known=known and vouched_for)
+    label = replace(label, direction_known=known and vouched_for and not undirected_runs(label))
     return label.flipped() if sign < 0 else label
+
+
+def undirected_runs(label: Label) -> list[slice]:
+    """Where each video has its own scale: those in which nothing says which end is high."""
+    if len(runs := label.runs) == 1:
+        return []
+    data = label.fit.data
+    directed = np.bincount(data.judged_by(PAIR).rows[:, 0], minlength=data.n_items)
+    return [run for run in runs if np.isfinite(label.values[run]).any() and not directed[run].any()]
 
 
 def saved_values(study: Study, construct: int) -> Floats | None:

@@ -17,9 +17,14 @@ def place_in_words(
     name = study.item_names[item] if study.item_names else ""
     if not source.ordered:
         return name or f"Item {item}"
+    until = (
+        f"–{clock(study.items['end_s'][item], tenths=True)}"
+        if source.segments and time_s is None
+        else ""
+    )
     time_s = study.items["time_s"][item] if time_s is None else time_s
     where = f" in {source.name[-40:]}" if with_video and len(study.videos) > 1 else ""
-    return clock(time_s, tenths=True) + where
+    return clock(time_s, tenths=True) + until + where
 
 
 def stretch_in_words(study: Study, items: range) -> str:

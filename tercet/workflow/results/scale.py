@@ -23,6 +23,8 @@ def with_example(study: Study, construct: int, item: int, value: float | None) -
         raise InputError(f"An example's value must be a number within ±{_LARGEST_VALUE:,.0f}.")
     if value is not None and len(study.examples_of(construct)) >= MAX_EXAMPLES:
         raise InputError(f"A construct has at most {MAX_EXAMPLES:,} examples.")
+    if value is not None and item in study.skipped:
+        raise InputError("That item is skipped, so it has no value to set the scale by.")
     old = study.examples
     turn = old["turn"][(old["construct"] == construct) & (old["item"] == item)].max(initial=0) + 1
     turn += turn % 2 != (value is not None)
@@ -81,7 +83,7 @@ def _line(study: Study, label: Label, examples: Table, run: slice) -> tuple[floa
 def _unusable(study: Study, label: Label, fault: str) -> InputError:
     return InputError(
         f'The examples of "{study.constructs[label.construct].name}" {fault}. '
-        "Change them on the Review page, or export on another scale."
+        "Change them on the Review page or with the example command, or choose another scale."
     )
 
 

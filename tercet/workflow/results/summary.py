@@ -19,7 +19,7 @@ from tercet.workflow.sources.table import missing_videos
 def summarise(path: Path, study: Study) -> dict[str, Any]:
     answers = study.real_answers
     by_annotator = np.bincount(answers["annotator"], minlength=len(study.annotators)).tolist()
-    missing = missing_videos(path, study)
+    missing = [] if study.packed_for else missing_videos(path, study)  # a pack needs none
     return {
         "name": study.name,
         "format_version": saved_version(path),

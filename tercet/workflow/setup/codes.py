@@ -19,6 +19,8 @@ def with_codes(study: Study, apart_from: str = "") -> Study:
 
 
 def for_outside(study: Study) -> Study:
-    """Without folders, the id that codes come from, or names that files and curves had."""
+    """Without folders, the id that codes come from, or names that files, packs and curves had."""
     videos = tuple(replace(video, path=PurePosixPath(video.path).name) for video in study.videos)
-    return replace(study, id=study.family, videos=videos, curves=(), imports=())
+    return replace(
+        study, id=study.family, videos=videos, curves=(), imports=(), rounds=(), visits=()
+    )

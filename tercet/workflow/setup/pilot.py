@@ -13,6 +13,7 @@ from tercet.io.study.file import SUFFIX, read_study
 from tercet.study import NONE, Construct, Import, Study, Table, joined
 from tercet.study.codes import number_for
 from tercet.study.renumbering import Renumbering
+from tercet.words import counted
 from tercet.workflow.sources.part import WHOLE, Part
 from tercet.workflow.sources.segments import segments_of
 from tercet.workflow.sources.table import source_of
@@ -80,6 +81,8 @@ def with_pilot_answers(study: Study, pilot: Study) -> Study:
 def carried_in_words(study: Study, pilot: Study) -> str:
     kept, given = len(study.real_answers), len(pilot.real_answers)
     rest = " The others show a moment that this study does not have." * (kept < given)
+    if n_lost := int(np.sum(pilot.examples["turn"] % 2) - np.sum(study.examples["turn"] % 2)):
+        rest += f" Left behind for that reason: {counted(n_lost, 'example')}."
     return f'Carried over {kept:,} of the {given:,} answers of "{pilot.name}".{rest}'
 
 
@@ -101,18 +104,16 @@ def _places(study: Study, pilot: Study) -> Ints:
 
 
 def _skips(study: Study, pilot: Study, moved: Study) -> Table:
-    """At a higher rate, the new moments between two skipped ones are skipped too."""
+    """A skipped moment stands for the time until the next, whatever moments lie in that now."""
     between = np.zeros(study.n_items, bool)
-    later = np.intersect1d(pilot.skipped, pilot.skipped + 1)
-    for old in np.unique(pilot.items["video"][later]):
-        ends = later[
-            (pilot.items["video"][later] == old) & (pilot.items["video"][later - 1] == old)
-        ]
-        edges = pilot.items["time_s"][np.column_stack([ends - 1, ends]).ravel()]
+    for old in np.unique(pilot.items["video"][pilot.skipped]):
+        starts = pilot.items["time_s"][pilot.skipped[pilot.items["video"][pilot.skipped] == old]]
         for index, video in enumerate(study.videos):
-            if content_of(video) == content_of(pilot.videos[old]) and source_of(video).plays:
-                run = study.items_of(index)
-                between[run] |= np.searchsorted(edges, study.items["time_s"][run]) % 2 == 1
+            sampled = source_of(video).plays and not (video.segments or pilot.videos[old].segments)
+            if sampled and content_of(video) == content_of(pilot.videos[old]):
+                times = study.items["time_s"][run := study.items_of(index)] + 1e-6
+                since = times - starts[np.searchsorted(starts, times) - 1]
+                between[run] |= (since > 0) & (since < 1 / pilot.settings.rate)
     between[moved.skips["item"]] = False
     rows = np.ones(between.sum(), moved.skips.dtype)
     rows["item"] = np.flatnonzero(between)

@@ -29,6 +29,7 @@ class Option:
     unit: str = ""  # "%" marks a share
     zero: str = ""  # what 0 means, where it is special
     choices: tuple[tuple[str, str], ...] = ()  # value and words
+    hint: str = ""  # for a text
 
     @property
     def help(self) -> str:
@@ -64,12 +65,29 @@ OPTIONS = (
     Option("sort_bins", "Sorting", "Bins in a sort", (2, 9)),
     Option("sort_sampling", "Sorting", "Draw a sort's frames", choices=_SORT_SAMPLINGS),
     Option("sort_sentinel_share", "Sorting", "Sentinel sorts", (0, 0.5), "%", zero="None"),
-    Option("instructions", "Annotator mode", "Instructions"),
+    Option(
+        "instructions",
+        "Annotator mode",
+        "Instructions",
+        hint="Shown before practice, for every construct. Each construct can add its own.",
+    ),
     Option("examples", "Annotator mode", "Examples of the scale", choices=_EXAMPLES),
     Option("practice", "Annotator mode", "Practice questions", (0, 50), zero="None"),
     Option("block", "Annotator mode", "A break every", (0, 10_000), "answers", zero="No breaks"),
     Option("quota", "Annotator mode", "Answers per person", (0, 1_000_000), zero="No quota"),
     Option("time_limit_min", "Annotator mode", "Time per sitting", (0, 600), "min", "No limit"),
+    Option(
+        "consent",
+        "Consent and packs",
+        "Consent text",
+        hint="Everyone must agree to it before their first question.",
+    ),
+    Option(
+        "send_to",
+        "Consent and packs",
+        "Send answers to",
+        hint="A name or an address, for the last page of a pack.",
+    ),
     Option("sentinel_share", "Quality", "Sentinel questions", (0, 0.5), "%", zero="None"),
     Option("sentinel_pass", "Quality", "Flag sentinel accuracy below", (0, 1), "%"),
     Option("repeat_share", "Quality", "Repeated questions", (0, 0.3), "%", zero="None"),
@@ -83,13 +101,16 @@ OPTIONS = (
 
 def check_instructions(instructions: str) -> None:
     if len(instructions) > MAX_INSTRUCTIONS_LENGTH:
-        raise InputError(f"The instructions are over {MAX_INSTRUCTIONS_LENGTH:,} characters long.")
+        raise InputError(
+            f"The instructions, or any text, may have {MAX_INSTRUCTIONS_LENGTH:,} characters."
+        )
 
 
 def check_settings(settings: Settings) -> Settings:
     if not 0 < settings.rate <= MAX_RATE:
         raise InputError(f"The rate must be above 0 and at most {MAX_RATE:g} frames a second.")
-    check_instructions(settings.instructions)
+    for text in (settings.instructions, settings.consent, settings.send_to):
+        check_instructions(text)
     for option in OPTIONS:
         value = getattr(settings, option.name)
         if option.limits and not option.limits[0] <= value <= option.limits[1]:

@@ -51,7 +51,7 @@ def video_removal(study: Study, index: int, erase: bool = False) -> Removal:
         "• every backup of the study; a new one is made without the video",
         "",
         "Delete these yourself: the video's own file, other copies of the study, and any frames, "
-        "exports and crowd batches that you wrote.",
+        "exports and browser packs that you wrote.",
         *(
             [f"The packs for {listed(packs, 6)} may hold it too. Merge them, then delete them."]
             if packs

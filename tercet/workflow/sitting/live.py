@@ -76,7 +76,12 @@ class LiveLabel:
         self._learner.load(data, start)
         label = oriented(study, self._construct, self._learner.label(progress), self._last_seen)
         self._last_seen = label.values
-        questions = []
+        return LiveUpdate(label, self.questions(request))
+
+    def questions(self, request: LiveRequest) -> tuple[Question, ...]:
+        """More, from the last update. They look elsewhere than those that were given out since."""
+        assert self._learner is not None
+        study, questions = request.study, []
         for kind, count, allowed in request.wanted:
             rows, random = self._learner.propose(
                 count, allowed, request.within, request.annotator, kind, study.settings.ranking_size
@@ -85,4 +90,4 @@ class LiveLabel:
                 Question(self._construct, kind, Reason.RANDOM if by_lot else Reason.ACTIVE, row)
                 for row, by_lot in zip(map(tuple, rows.tolist()), random, strict=True)
             ]
-        return LiveUpdate(label, tuple(questions))
+        return tuple(questions)

@@ -2,13 +2,15 @@
 
 import math
 import time
+from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
 from tercet.arrays import Ints
 from tercet.errors import InputError
-from tercet.io.study.store import StudyStore
 from tercet.study import (
     Kind,
     Question,
@@ -34,6 +36,18 @@ from tercet.workflow.sitting.recording import as_rows
 PREPARED_AHEAD = 2  # more would go stale before they are asked
 
 
+class Store(Protocol):
+    """A study's file, or for a sitting that is only written down, a stand-in."""
+
+    @property
+    def path(self) -> Path: ...
+
+    @property
+    def study(self) -> Study: ...
+
+    def update(self, change: Callable[[Study], Study]) -> Study: ...
+
+
 class Session:
     """`question` is the one to show, or None when every possible question has been asked.
 
@@ -43,7 +57,7 @@ class Session:
 
     def __init__(
         self,
-        store: StudyStore,
+        store: Store,
         construct: int,
         name: str,
         practice: int = 0,
@@ -59,7 +73,7 @@ class Session:
         practised = answers["reason"] == Reason.PRACTICE
         by_me = answers["annotator"] == annotator
         self._mine = select(answers, by_me & ~practised)
-        self._by_others = study.answer_count(construct) - len(self._mine)
+        self.n_by_others = study.answer_count(construct) - len(self._mine)
         self._practised = select(answers, by_me & practised)
         self.task = task = task_of(study.constructs[construct])
         self._practice_wanted = 0 if self.n_mine else min(practice, KINDS[task.main].most_practice)
@@ -78,11 +92,14 @@ class Session:
 
     @property
     def n_total(self) -> int:
-        return self.n_mine + self._by_others
+        return self.n_mine + self.n_by_others
 
     @property
     def practice_left(self) -> int:
         return max(self._practice_wanted - len(self._practised), 0)
+
+    def has_met(self, kind: Kind) -> bool:
+        return kind in self._mine["kind"] or kind in self._practised["kind"]
 
     @property
     def can_undo(self) -> bool:
@@ -137,6 +154,10 @@ class Session:
         self._unratable = np.flatnonzero(update.label.fit.data.pool.barred)
         for question in update.questions:
             self._pickers[question.kind].prepared.append(question)
+
+    def draw_again(self) -> None:
+        """For a first question that nobody has seen yet, once the label is known."""
+        self.question = self._next()
 
     def save_label(self) -> None:
         """Each answer saves the label before it. This saves the one after the last answer."""

@@ -7,15 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from tercet.errors import InputError
-from tercet.io.study.store import StudyStore
 from tercet.study import MAX_NAME_LENGTH, Kind, Study, name_key
 from tercet.workflow.kinds.table import KINDS
-from tercet.workflow.sitting.session import Session
+from tercet.workflow.sitting.session import Session, Store
 from tercet.workflow.sitting.wording import Wording
 from tercet.workflow.sources.table import sound_sample
 from tercet.workflow.texts import Text
 
 MOST_EXAMPLES = 5
+SETTLE_S = 0.8  # an answer key that comes sooner after a page was meant for a question
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Sitting:
 
     def __init__(
         self,
-        store: StudyStore,
+        store: Store,
         name: str,
         construct: int | None = None,
         first: int = 0,
@@ -64,7 +64,8 @@ class Sitting:
         self._store, self._name, self._first = store, name, first
         self._rng, self._clock = rng, clock
         self.interlude: Interlude | None = None
-        self.over = False
+        self.over = self._practising = False
+        self._announced: set[Kind] = set()
         self._sat_down_at = clock()
         self._given_earlier = self._unrested_earlier = 0  # in this sitting, about other constructs
         self._start([*self._constructs_left(), first][0] if construct is None else construct)
@@ -80,10 +81,14 @@ class Sitting:
         )
 
     def take(self, step: Text) -> None:
-        self.interlude, self.over = None, step == Text.FINISH
+        self.interlude, self.over = None, step in (Text.FINISH, Text.DECLINE)
         if step == Text.NEXT_SET:
             self._given_earlier, self._unrested_earlier = self._given, self._since_rest
-            self._start(self._other_constructs()[0])
+            self._start(self._other_constructs()[0], Text.NEXT_CONSTRUCT)
+        elif step == Text.AGREE:
+            self.interlude = self.instructions(Text.WELCOME, Text.BEGIN)
+        elif step == Text.INSTRUCTIONS:
+            self.interlude = self.instructions()
         elif step == Text.BEGIN and self._sample is not None:
             sample, self._sample = self._sample, None
             words = self._say(Text.SOUND_CHECK), self._say(Text.SET_VOLUME)
@@ -94,16 +99,41 @@ class Sitting:
             self.moved_on()
 
     def moved_on(self) -> None:
-        if self._reason_to_stop():
+        session, say = self.session, self._say
+        if self._reason_to_stop() or session.question is None:
             self._close()
         elif 0 < self._store.study.settings.block <= self._since_rest:
-            self._rested_at, self._unrested_earlier = self.session.n_mine, 0
+            self._rested_at, self._unrested_earlier = session.n_mine, 0
             self.pause(Text.BREAK, Text.REST)
+        elif self._practising and not session.practice_left:
+            self._practising = False
+            self.interlude = Interlude(
+                say(Text.PRACTICE_OVER), say(Text.FROM_NOW_ON), (Text.GO_ON,)
+            )
+        elif (kind := session.question.kind) not in self._announced and not session.has_met(kind):
+            self._announced.add(kind)
+            body = "\n\n".join(say.instructions(kind))
+            self.interlude = Interlude(say(Text.NEW_KIND), body, (Text.GO_ON,), (kind,))
 
     def pause(self, title: Text = Text.PAUSED, *advice: Text) -> None:
-        self.interlude = Interlude(
-            self._say(title), self._say(Text.SAVED, *advice), (Text.GO_ON, Text.STOP)
+        steps = (Text.GO_ON, Text.STOP, Text.INSTRUCTIONS)
+        self.interlude = Interlude(self._say(title), self._say(Text.SAVED, *advice), steps)
+
+    def instructions(self, title: Text = Text.INSTRUCTIONS, step: Text = Text.GO_ON) -> Interlude:
+        study, session, say = self._store.study, self.session, self._say
+        kinds = tuple(kind.code for kind in session.task.kinds)
+        body = [
+            own.instructions.strip()
+            for own in (study.settings, study.constructs[session.construct])
+        ]
+        body += [paragraph for kind in kinds for paragraph in say.instructions(kind)]
+        practice = step == Text.BEGIN and session.practice_left > 0
+        body.append(say(Text.HOW_TO_MARK, *(Text.PRACTICE_FIRST,) * practice))
+        paragraphs, examples = (
+            "\n\n".join(filter(None, body)),
+            examples_shown(study, session.construct),
         )
+        return Interlude(say(title, name=session.name), paragraphs, (step,), kinds, examples)
 
     @property
     def _since_rest(self) -> int:
@@ -120,28 +150,22 @@ class Sitting:
             0 < self._store.study.settings.time_limit_min * 60 <= self._clock() - self._sat_down_at
         )
 
-    def _start(self, construct: int) -> None:
+    def _start(self, construct: int, title: Text | None = None) -> None:
         study = self._store.study
         session = Session(self._store, construct, self._name, study.settings.practice, self._rng)
         self.session, self._say = session, Wording(study, construct)
         self._answered_before = self._rested_at = session.n_mine
+        self._practising = session.practice_left > 0
+        self._announced = {session.question.kind} if session.question else set()
+        _, (person,) = study.with_annotators([self._name])
+        consent = study.settings.consent.strip()
         if self._reason_to_stop():
             self._close()
-            return
-        kinds = tuple(kind.code for kind in session.task.kinds)
-        body = [own.instructions.strip() for own in (study.settings, study.constructs[construct])]
-        body += [paragraph for kind in kinds for paragraph in self._say.instructions(kind)]
-        body.append(
-            self._say(Text.HOW_TO_MARK, *(Text.PRACTICE_FIRST,) * bool(session.practice_left))
-        )
-        title = self._say(Text.WELCOME_BACK if session.n_mine else Text.WELCOME, name=session.name)
-        self.interlude = Interlude(
-            title,
-            "\n\n".join(filter(None, body)),
-            (Text.BEGIN,),
-            kinds,
-            examples_shown(study, construct),
-        )
+        elif consent and not title and person not in study.answers["annotator"]:
+            self.interlude = Interlude(self._say(Text.CONSENT), consent, (Text.AGREE, Text.DECLINE))
+        else:
+            greeting = Text.WELCOME_BACK if session.n_mine else Text.WELCOME
+            self.interlude = self.instructions(title or greeting, Text.BEGIN)
 
     def _reason_to_stop(self) -> Text | None:
         settings = self._store.study.settings
@@ -155,6 +179,8 @@ class Sitting:
             # Whoever has finished one set is led on to the next.
             steps.insert(0 if reason == Text.ALL_DONE else 1, Text.NEXT_SET)
         body = self._say(reason, Text.GIVEN, count=self._given)
+        if self._store.study.packed_for:
+            body += "\n\n" + self._say(Text.SEND_BACK, file=self._store.path.name)
         self.interlude = Interlude(self._say(Text.THANKS), body, tuple(steps))
 
     def _other_constructs(self) -> list[int]:

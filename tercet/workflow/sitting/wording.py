@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from typing import NamedTuple
 
 from tercet.study import Choice, Kind, Question, Reason, Response, Study, Unratable
 from tercet.workflow.kinds.table import KINDS
@@ -13,6 +14,12 @@ _RIGHT_TO_LEFT_MARK = "\u200f"
 _SETTINGS = ("ranking_size", "sort_size", "sort_bins", "quota")
 _KEYS = ("key_left", "key_right", "key_cant_tell", "key_undo")
 ALWAYS_KNOWN = {"construct", "low", "high", "things", *_SETTINGS, *_KEYS}
+
+
+class Feedback(NamedTuple):
+    words: str
+    right: bool | None  # None where there is no telling
+    verdicts: list[bool | None]  # on each item
 
 
 class Wording:
@@ -28,6 +35,7 @@ class Wording:
         self._values: dict[str, object] = {name: getattr(settings, name) for name in _SETTINGS}
         self._values |= {"construct": about.name, "low": about.low, "high": about.high}
         self._values |= {name: self.key(getattr(settings, name)) for name in _KEYS}
+        self._values["send_to"] = settings.send_to.strip() or self(Text.THE_LEAD)
         self._values["things"] = self(Text.CLIPS if settings.clip_s else Text.PICTURES)
 
     def __call__(self, *texts: Text, between: str = " ", **values: object) -> str:
@@ -56,21 +64,12 @@ class Wording:
     def instructions(self, kind: Kind) -> list[str]:
         return [self(*paragraph) for paragraph in KINDS[kind].instructions(self._about[0])]
 
-    def feedback(self, question: Question, response: Response | Unratable) -> str:
+    def feedback(self, question: Question, response: Response | Unratable) -> Feedback:
         """After a practice answer."""
-        right = is_right(question, response)
-        if right is None:
-            return self(Text.FIRST_IMPRESSION)
-        side = self(Text.A if question.expected == Choice.LEFT else Text.B)
-        return self(
-            Text.CORRECT if right else Text.LOOK_AGAIN, KINDS[question.kind].reason, side=side
-        )
-
-
-def is_right(question: Question, response: Response | Unratable) -> bool | None:
-    """None where there is no telling."""
-    if question.expected is None or isinstance(response, Unratable):
-        return None
-    return response is not Choice.CANT_TELL and KINDS[question.kind].passes(
-        response, question.expected
-    )
+        kind, expected, count = KINDS[question.kind], question.expected, len(question.items)
+        if expected is None or isinstance(response, Unratable):
+            return Feedback(self(Text.FIRST_IMPRESSION), None, [None] * count)
+        right = response is not Choice.CANT_TELL and kind.passes(response, expected)
+        side = self(Text.A if expected == Choice.LEFT else Text.B)
+        words = self(Text.CORRECT if right else Text.LOOK_AGAIN, kind.reason, side=side)
+        return Feedback(words, right, kind.verdicts(count, response, expected))

@@ -6,7 +6,6 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QComboBox,
-    QDialog,
     QDoubleSpinBox,
     QFileDialog,
     QLineEdit,
@@ -14,7 +13,6 @@ from PySide6.QtWidgets import (
 )
 
 from tercet.gui.actions.columns_dialog import ColumnsDialog
-from tercet.gui.actions.crowd_dialog import write_crowd_batch
 from tercet.gui.actions.curve_actions import add_curve
 from tercet.gui.actions.export_dialog import ExportDialog
 from tercet.gui.actions.import_dialog import ImportDialog
@@ -69,15 +67,6 @@ def test_export_by_keyboard(open_window, answered, choose, settle, qtbot, tmp_pa
     settle()
     assert len((tmp_path / "gold.arff").read_text().splitlines()) == 5 + 60 * 25
     assert "Saved gold.arff" in showing(window, QMessageBox).text()
-
-
-def test_a_crowd_batch(open_window, demo_path, choose, settle, tmp_path):
-    window = open_window(demo_path)
-    write_crowd_batch(window.document)
-    choose(tmp_path)
-    showing(window, QDialog).accept()
-    settle()
-    assert len((tmp_path / "demo-batch-1" / "input.csv").read_text().splitlines()) == 501
 
 
 def create(window, qtbot, settle):

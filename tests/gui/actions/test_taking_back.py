@@ -72,7 +72,7 @@ def test_annotators_are_renamed_joined_excluded_and_deleted(
         on(old, page.rename)
         qtbot.keyClicks(dialog_of(window).findChild(QLineEdit), new)
         dialog_of(window).action.click()
-    assert (counts(lab), len(confirming)) == ({"Anna": 41, "bo": 29}, 1)
+    assert (counts(lab), len(confirming)) == ({"Anna": 41, "bo": 29}, 1), confirming
     on("bo", page.exclude)
     dialog_of(window).findChild(QComboBox).setCurrentIndex(1)
     dialog_of(window).action.click()

@@ -9,6 +9,7 @@ from tercet.gui.actions.sentinel_dialog import edit_sentinels
 from tercet.gui.actions.settings_dialog import edit_settings
 from tercet.gui.pages.annotator_mode import AnnotatorMode
 from tercet.gui.plots.plot import Plot
+from tercet.gui.questions import interlude, panel
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
 from tercet.study import Kind, Reason, triplet_rows
@@ -31,7 +32,30 @@ def annotator_mode(demo_path, command, open_window, press):
     return start
 
 
-def test_a_whole_sitting_by_keyboard_with_other_keys(annotator_mode, demo_path, command, press):
+def settle_after(monkeypatch, seconds):
+    for module in (interlude, panel):
+        monkeypatch.setattr(module, "SETTLE_S", seconds)
+
+
+def test_the_answer_keys_alone_get_through_every_page(
+    annotator_mode, demo_path, command, press, monkeypatch
+):
+    settle_after(monkeypatch, -1)
+    command("add", demo_path, "--construct", "size")
+    _, mode = annotator_mode("practice=1", "block=2", "quota=3")
+    press("annotator 1", Key.Key_Return)
+    titles = []
+    while not mode.name_form.isVisible() and len(titles) < 40:
+        titles.append(mode.interlude.title.text() if mode.interlude.isVisible() else "")
+        press(Key.Key_Left)
+    assert {"That was the practice", "Time for a break", "Now about size"} < set(titles)
+    assert mode.name_form.isVisible() and len(read_study(demo_path).real_answers) == 6
+
+
+def test_a_whole_sitting_by_keyboard_with_other_keys(
+    annotator_mode, demo_path, command, press, monkeypatch
+):
+    settle_after(monkeypatch, 60)  # so that a stray answer key is one meant for a question
     command("sentinel", demo_path, 1, 2, 31)
     keys = ("key_left=f", "key_right=j")
     window, mode = annotator_mode("practice=1", "block=3", "quota=5", "instructions=<Look>", *keys)
@@ -43,9 +67,14 @@ def test_a_whole_sitting_by_keyboard_with_other_keys(annotator_mode, demo_path, 
 
     press(Key.Key_F if mode.panel.session.question.items[1] == 31 else Key.Key_J)
     assert mode.panel.feedback_text.text().startswith("Look again")
-    press(Key.Key_F, Key.Key_Return, Key.Key_Left, Key.Key_F, Key.Key_J, Key.Key_F)
+    press(Key.Key_F, Key.Key_Return)
+    assert mode.interlude.title.text() == "That was the practice"
+    press(Key.Key_Return, Key.Key_Left, Key.Key_F, Key.Key_J, Key.Key_F)
     assert mode.interlude.title.text() == "Time for a break"
-    press(Key.Key_F, Key.Key_Return, Key.Key_J, Key.Key_Escape, Key.Key_Tab, Key.Key_Return)
+    press(Key.Key_F, Key.Key_Return, Key.Key_J, Key.Key_Escape)
+    press(Key.Key_Tab, Key.Key_Tab, Key.Key_Return)
+    assert "<Look>" in mode.interlude.body.text()
+    press(Key.Key_Return, Key.Key_Escape, Key.Key_Tab, Key.Key_Return)
     assert "all saved: 4." in mode.interlude.body.text()
 
     press(Key.Key_Return, "annotator 1", Key.Key_Return)
@@ -69,7 +98,7 @@ def test_people_are_led_through_the_constructs_and_resume_in_the_right_one(
     press(Key.Key_Return, "annotator 2", Key.Key_Return, Key.Key_Return, Key.Key_Left)
     press(Key.Key_Escape, Key.Key_Tab, Key.Key_Return, Key.Key_Return)
     press("annotator 1", Key.Key_Return, Key.Key_Return, Key.Key_Left)
-    assert [each.text() for each in mode.interlude.buttons if each.isVisible()] == ["Finish"]
+    assert [each.text() for each in mode.interlude.buttons if each.isVisible()] == ["Finish   ←"]
     answers = read_study(demo_path).answers[["annotator", "construct"]].tolist()
     assert answers == [(0, 0), (0, 0), (0, 1), (1, 0), (0, 1)]
 
@@ -101,6 +130,7 @@ def test_a_pack_goes_out_opens_blind_and_comes_back(
         Key.Key_Return,
         Key.Key_Return,
         *[Key.Key_Left, Key.Key_Return] * 3,
+        Key.Key_Return,
         Key.Key_Left,
         Key.Key_Right,
     )

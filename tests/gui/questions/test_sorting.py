@@ -156,7 +156,7 @@ def test_annotator_mode_explains_practises_and_stops(
     assert mode.interlude.example.isVisible()
     press(Key.Key_Return, "12" * 5, Key.Key_Return)
     assert mode.panel.feedback_text.isVisible()
-    press(Key.Key_Return, "21" * 5, Key.Key_Return)
+    press(Key.Key_Return, Key.Key_Return, "21" * 5, Key.Key_Return)
     assert mode.interlude.title.text() == "Thank you" and not mode.interlude.example.isVisible()
     assert read_study(sorting_path).answers["reason"].tolist() == [Reason.PRACTICE, Reason.RANDOM]
 

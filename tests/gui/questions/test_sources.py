@@ -226,7 +226,10 @@ def test_a_study_can_mute_its_clips_or_hide_their_picture(channels, command, wat
     assert {"picture": "without sound", "sound": "of sound alone"}[channels] in paragraph(path)
     command("pack", path, "away", "--out", tmp_path / "away")
     kinds = {file.suffix for file in (tmp_path / "away").rglob("*") if file.is_file()}
-    assert kinds - {".h5", ".json"} == {"picture": {".jpg", ".mp4"}, "sound": {".ogg"}}[channels]
+    assert (
+        kinds - {".h5", ".json", ".txt"}
+        == {"picture": {".jpg", ".mp4"}, "sound": {".ogg"}}[channels]
+    )
     pack = tmp_path / "away" / "away.h5"
     assert not videos_to_prepare(pack, read_study(pack))
 

@@ -59,7 +59,7 @@ def test_missing_file_and_folder(tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems forbid some of these names")
-@pytest.mark.parametrize("name", ["concat:take 1.mp4", "100%d.mp4", os.fsdecode(b"caf\xe9.mp4")])
+@pytest.mark.parametrize("name", ["concat:take 1.mp4", "100%d.mp4", "caf\udce9.mp4"])
 def test_a_name_is_only_a_name(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copy(AWKWARD / "anamorphic.mp4", name)

@@ -53,7 +53,8 @@ def test_packs_and_coded_files_hold_no_name_folder_or_removed_video(
         ("report", out / "report.html", "--codes"),
         ("plot", out / "plot.svg", "--codes", "--annotator", f"{MARK} one"),
         ("attributes", "--count", 1, "--followed", out / "followed.csv", "--codes"),
-        ("crowd", out / "batch", "-n", 5),
+        ("crowd", out / "round", "--people", 1, "-n", 2),
+        ("crowd", out / "jatos", "--people", 1, "-n", 2, "--jatos"),
         *(
             ("export", out / f"{name}{form.suffixes[0]}", "--format", name, "--codes")
             for name, form in WRITERS.items()

@@ -127,3 +127,16 @@ def test_a_pool_gives_only_questions_that_it_holds(draw, width, rng):
     assert pool.holds(rows).all()
     assert 0.2 < np.mean(rows[:, 0] < 22) < 0.6
     assert set(pool.draw(draw, 20, rng, None, range(8, 12), width)[:, 0]) == {8, 9, 11}
+
+
+def test_answers_across_videos_neither_count_nor_count_against_anyone(apart, command, answer_as):
+    command("set", apart, "scope=study")
+    command("questions", apart, "pairs")
+    with StudyStore(apart) as store:
+        answer_as(store, "one", 600, truth=np.concatenate([*SIGNALS.values()]))
+    command("set", apart, "scope=video")
+    study = read_study(apart)
+    found, used = examine(study, 0), study.evidence(0)
+    assert (used["left"] // 30 == used["right"] // 30).all()
+    assert found.people[0].violations.total <= len(used) == len(found.label.fit.data) < 250
+    assert "never asked" in command("sentinel", apart, 3, 40)[2]

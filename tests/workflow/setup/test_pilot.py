@@ -57,7 +57,7 @@ def test_a_study_like_another_has_its_design_and_the_answers_that_fit(
         ("size", ""),
     ]
     assert (new.phrases[0].text, new.annotators[1].excluded) == ("Zurück", True)
-    assert new.items["time_s"][new.skipped].tolist() == np.arange(10, 12.1, 1 / rate).tolist()
+    assert new.items["time_s"][new.skipped].tolist() == np.arange(10, 13, 1 / rate).tolist()
     assert new.items["time_s"][new.examples_of(1)["item"]].tolist() == [20]
     assert new.family != old.family
     assert "were given in a pilot study" in methods_paragraph(new, examine(new, 0))

@@ -57,8 +57,9 @@ def test_instructions_practice_a_break_the_quota_and_the_next_construct(demo_sto
     assert "Press F for A, → for B" in sitting.interlude.body
     assert sitting.interlude.body.endswith("First you get some practice.")
     assert course(sitting) == (
-        "Welcome, one p p q q q Time for a break q q Thank you "
-        "Welcome, one p p q Time for a break q q q Time for a break q Thank you"
+        "Welcome, one p p That was the practice q q q Time for a break q q Thank you "
+        "Now about size p p That was the practice "
+        "q Time for a break q q q Time for a break q Thank you"
     )
     assert np.bincount(demo_store.study.real_answers["construct"]).tolist() == [5, 5]
     again = sit("ONE").interlude
@@ -67,9 +68,8 @@ def test_instructions_practice_a_break_the_quota_and_the_next_construct(demo_sto
 
 
 def test_the_time_limit_ends_a_sitting_and_the_next_one_goes_on(sit):
-    assert (
-        course(sit(practice=1, time_limit_min=1), 20, sit.clock) == "Welcome, one p q q Thank you"
-    )
+    first = course(sit(practice=1, time_limit_min=1), 20, sit.clock)
+    assert first == "Welcome, one p That was the practice q q Thank you"
     assert course(sit(), 30, sit.clock) == "Welcome back, one q q Thank you"
 
 
@@ -87,7 +87,9 @@ def test_a_sort_is_practised_once_and_counts_for_several_answers(demo_store, sit
     demo_store.update(lambda study: with_task(study, 0, "sorts"))
     sitting = sit(block=14, quota=3)
     assert sitting.interlude.explains == (Kind.SORT, Kind.MORE)
-    assert course(sitting) == "Welcome, one p q q Time for a break q Thank you"
+    assert (
+        course(sitting) == "Welcome, one p That was the practice q q Time for a break q Thank you"
+    )
 
 
 def test_a_pack_is_only_for_its_annotator(demo_store, sit):
@@ -110,6 +112,8 @@ def test_a_sitting_loads_no_qt():
 def test_the_count_and_the_time_limit_run_on_through_the_constructs(demo_store, sit):
     demo_store.update(lambda study: with_construct(study, Construct("size")))
     sitting = sit(practice=0, quota=3, time_limit_min=1)
-    assert course(sitting, 15, sit.clock) == "Welcome, one q q q Thank you Welcome, one q Thank you"
+    assert (
+        course(sitting, 15, sit.clock) == "Welcome, one q q q Thank you Now about size q Thank you"
+    )
     sitting.take(Text.STOP)
     assert sitting.interlude.body.endswith("is up. Answers in this sitting, all saved: 4.")

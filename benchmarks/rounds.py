@@ -1,0 +1,133 @@
+"""Browser packs: what choosing questions in rounds costs, and how quick the page is.
+
+python -m benchmarks.rounds answers RATERS
+python -m benchmarks.rounds page           # needs Chromium
+"""
+
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+import numpy as np
+
+import tercet
+from benchmarks.accuracy import FOLDER
+from benchmarks.panels import (
+    CLIPS,
+    TURN,
+    InMemory,
+    clips_option,
+    in_parallel,
+    in_the_app,
+    response_to,
+    traces,
+)
+from tercet.engine.results.measures import correlation
+from tercet.workflow.browser.course import Asked, plan_round
+from tercet.workflow.results.labels import fit_label
+from tercet.workflow.sitting.recording import as_rows
+
+PEOPLE, ROUNDS = 10, 3
+
+
+def in_rounds(views: np.ndarray, questions: int, task: str, rng: np.random.Generator) -> np.ndarray:
+    study, people = InMemory(views.shape[1], task).study.with_annotators(map(str, range(PEOPLE)))
+    for _ in range(ROUNDS):
+        plan = plan_round(Path(), study, 0, PEOPLE, questions, rng=rng)
+        for person, course in zip(people, plan.courses, strict=True):
+            for step in (step for step in course if isinstance(step, Asked)):
+                given = as_rows(
+                    study, step.question, response_to(step.question, views[person], rng)
+                )
+                given.answers["annotator"] = person
+                study = study.with_answers(*given)
+    return fit_label(study, 0).values
+
+
+def one_clip(folder: Path, clip: str, agree: bool, task: str, seed: int) -> list[float]:
+    """The app's ρ after 2 answers a frame, and that of rounds with as many and with 1.3 times."""
+    everyone, rng = traces(folder, clip), np.random.default_rng([seed, *clip.encode()])
+    views = everyone[rng.choice(len(everyone), PEOPLE, replace=False)]
+    truth = views.mean(axis=0)
+    views = np.tile(truth / truth.std(), (PEOPLE, 1)) if agree else views
+    each, store = round(2 * len(truth) / PEOPLE / ROUNDS), InMemory(len(truth), task)
+    for turn, _ in enumerate(in_the_app(views, store, rng)):
+        if turn * TURN >= each * PEOPLE * ROUNDS:
+            break
+    labels = [fit_label(store.study, 0).values]
+    labels += [in_rounds(views, count, task, rng) for count in (each, int(1.3 * each))]
+    return [abs(correlation(label, truth)) for label in labels]
+
+
+@click.group(help=__doc__)
+def main() -> None:
+    pass
+
+
+@main.command()
+@click.argument("raters", type=FOLDER)
+@clips_option
+@click.option("--task", default="triplets")
+@click.option("--seeds", default=5)
+def answers(raters: Path, clips: str, task: str, seeds: int) -> None:
+    for agree in (False, True):
+        jobs = [(raters, clip, agree, task, seed) for clip in CLIPS[clips] for seed in range(seeds)]
+        live, same, more = (
+            f"{np.median(rho):.3f} ({rho.min():.3f})" for rho in in_parallel(one_clip, jobs)
+        )
+        who = "People who agree" if agree else "Real raters' views"
+        print(f"{who}: the app {live}; rounds {same}; rounds with 1.3 times {more}", flush=True)
+
+
+# From a key going down until the frame after the next question's pictures were put in place.
+_TIMER = """
+window.waits = [];
+addEventListener("keydown", ({ timeStamp }) => {
+  const before = document.querySelector(".question");
+  const look = () => {
+    if (document.querySelector("form")) return;
+    const now = document.querySelector(".question");
+    if (now && now !== before) setTimeout(() => waits.push(performance.now() - timeStamp));
+    else requestAnimationFrame(look);
+  };
+  if (before) requestAnimationFrame(look);
+}, true);
+"""
+
+
+@main.command()
+def page() -> None:
+    from benchmarks.sized_studies import SIZES, make_study
+    from tests.workflow.browser.visitors import chromium, serving
+
+    with TemporaryDirectory() as temporary, chromium() as browser:
+        study, start = (
+            tercet.open(make_study(Path(temporary) / "s.h5", SIZES["usual"])),
+            time.perf_counter(),
+        )
+        file = study.browser_pack(Path(temporary) / "pack", 30, 300)
+        size = sum(each.stat().st_size for each in file.parent.rglob("*")) / 1e6
+        print(f"30 people with 300 questions: {size:.0f} MB in {time.perf_counter() - start:.0f} s")
+        with serving(file.parent) as address:
+            for way, home in (("disk", file.as_uri()), ("server", address)):
+                tab = browser.new_page(viewport={"width": 1366, "height": 700})
+                tab.goto(f"{home}?number=1")
+                tab.evaluate(_TIMER)
+                tab.keyboard.type("one")
+                start = time.perf_counter()
+                tab.keyboard.press("Enter")
+                tab.get_by_text("Begin").click()
+                tab.wait_for_selector(".question")
+                first = time.perf_counter() - start
+                while len(waits := tab.evaluate("waits")) < 250:
+                    tab.wait_for_timeout(200)
+                    tab.keyboard.press("Enter" if tab.locator(".primary").count() else "ArrowLeft")
+                median, high = np.percentile(waits, [50, 99])
+                print(
+                    f"From {way}: first question {first:.2f} s; next {median:.0f} ({high:.0f}) ms"
+                )
+
+
+if __name__ == "__main__":
+    main()

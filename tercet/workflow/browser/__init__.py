@@ -1,0 +1,1 @@
+"""Rounds of questions that people answer in a browser, and what they send back."""

@@ -1,0 +1,146 @@
+"""A round: for each person, the sitting that the app would give, written down from start to end."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from tercet.errors import InputError
+from tercet.progress import Progress, no_progress, part_of
+from tercet.study import Kind, Question, Reason, Study, select
+from tercet.workflow.kinds.table import KINDS, task_of, with_task
+from tercet.workflow.sitting.live import LiveLabel, LiveRequest
+from tercet.workflow.sitting.sitting import Interlude, Sitting
+from tercet.workflow.sources.preparing import videos_to_prepare
+from tercet.workflow.sources.table import has_pictures
+from tercet.workflow.texts import Text
+
+MAX_PEOPLE, MAX_QUESTIONS, MAX_IN_ALL = 1_000, 2_000, 100_000
+NAME = "{name}"  # the page fills it in
+_AHEAD = 6
+
+
+@dataclass(frozen=True)
+class Asked:
+    question: Question
+    practice_left: int
+    progress: tuple[float, str]
+
+
+Course = list[Interlude | Asked]
+
+
+@dataclass(frozen=True)
+class Plan:
+    study: Study
+    construct: int
+    n_questions: int
+    courses: list[Course]
+    instructions: Interlude  # to read again at any time
+
+    @property
+    def questions(self) -> list[Question]:
+        return [
+            step.question for course in self.courses for step in course if isinstance(step, Asked)
+        ]
+
+    @property
+    def items(self) -> list[int]:
+        pages = [step for step in self.courses[0] if isinstance(step, Interlude)]
+        items = {item for question in self.questions for item in question.items}
+        items |= {item for page in pages for item, _ in page.examples}
+        return sorted(items | {page.sample for page in pages if page.sample is not None})
+
+
+@dataclass
+class _Draft:
+    """Takes the stand-in answers that move a sitting on. They are never fitted or saved."""
+
+    path: Path
+    study: Study
+
+    def update(self, change: Callable[[Study], Study]) -> Study:
+        self.study = change(self.study)
+        return self.study
+
+
+def check_round(path: Path, study: Study, construct: int, people: int, questions: int) -> None:
+    if not (
+        1 <= people <= MAX_PEOPLE
+        and 1 <= questions <= MAX_QUESTIONS
+        and people * questions <= MAX_IN_ALL
+    ):
+        raise InputError(
+            f"A round has 1 to {MAX_PEOPLE:,} people with 1 to {MAX_QUESTIONS:,} questions each, "
+            f"and at most {MAX_IN_ALL:,} in all."
+        )
+    if study.packed_for:
+        raise InputError(f"{path.name} is itself a pack. Make rounds from the main study.")
+    if task_of(study.constructs[construct]).main == Kind.SORT:
+        raise InputError(
+            "A browser asks triplets, pairs or rankings, and this construct is sorted."
+        )
+    if not has_pictures(study):
+        raise InputError("The study has items with no pictures, so there is nothing to show.")
+    if videos_to_prepare(path, study):
+        raise InputError("The study's frames are not all sampled yet. Try again when they are.")
+
+
+def plan_round(
+    path: Path,
+    study: Study,
+    construct: int,
+    people: int,
+    questions: int,
+    progress: Progress = no_progress,
+    rng: np.random.Generator | None = None,
+) -> Plan:
+    """People take turns at one stream of questions, so that each gets some from everywhere."""
+    rng, n_given = rng or np.random.default_rng(), study.answer_count(construct)
+    live, blank = LiveLabel(construct, rng), _for_newcomers(study, construct, questions)
+    fitted = live.update(LiveRequest(study), part_of(progress, 0, 0.5))
+    sittings = [Sitting(_Draft(path, blank), NAME, construct, rng=rng) for _ in range(people)]
+    courses: list[Course] = [[] for _ in sittings]
+    for turn in range(questions + blank.settings.practice + 1):
+        progress(0.5 + 0.5 * turn / (questions + blank.settings.practice + 1))
+        for sitting, course in zip(sittings, courses, strict=True):
+            session = sitting.session
+            session.n_by_others = n_given + (people - 1) * session.n_mine
+            request = replace(session.request(_AHEAD * (turn % _AHEAD == 0) or 2), annotator=None)
+            session.accept(replace(fitted, questions=live.questions(request)))
+            if not turn:
+                session.draw_again()
+            _write_down(sitting, course)
+    if not any(sitting.session.n_mine for sitting in sittings):
+        raise InputError("Every possible question has been asked.")
+    return Plan(study, construct, questions, courses, sittings[0].instructions())
+
+
+def _write_down(sitting: Sitting, course: Course) -> None:
+    """Up to and with the next question. The page has closing words of its own."""
+    while (page := sitting.interlude) and Text.FINISH not in page.steps:
+        course.append(page)
+        sitting.take(page.steps[0])
+    if not sitting.interlude and (question := sitting.session.question):
+        course.append(Asked(question, sitting.session.practice_left, sitting.progress))
+        sitting.session.answer(KINDS[question.kind].said_in_order(len(question.items)))
+        sitting.moved_on()
+
+
+def _for_newcomers(study: Study, construct: int, questions: int) -> Study:
+    """With only those answers that say which questions everyone gets."""
+    if task_of(study.constructs[construct]).asks(Kind.SORT):
+        study = with_task(study, construct, "triplets")
+    shared = select(study.standing, study.standing["reason"] == Reason.SHARED)
+    shared["annotator"] = 0
+    members = study.sort_members
+    members = select(
+        members, np.isin(members["answer"], np.append(shared["id"], study.rulings["id"]))
+    )
+    emptied = {
+        name: getattr(study, name)[:0] for name in ("annotators", "marks", "exclusions", "labels")
+    }
+    settings = replace(study.settings, quota=questions, time_limit_min=0.0)
+    blank = replace(study, answers=shared, sort_members=members, settings=settings, **emptied)
+    return blank.with_annotators(["everyone else", NAME])[0]

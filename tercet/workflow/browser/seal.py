@@ -1,0 +1,100 @@
+"""What a browser pack says in place of items and reasons, and what that means when it comes back.
+
+Only a study's own id, which no pack has, leads back. The study need remember nothing of a round, so
+its answers come home to any copy or backup, whatever was added or removed since.
+"""
+
+import hmac
+import uuid
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from tercet.study import CHANNELS, NONE, RANKING_SIZES, Choice, Kind, Question, Reason, Study
+from tercet.workflow.sources.table import source_of
+
+_WIDTH = 2 + RANKING_SIZES[-1]  # the kind, the reason and the right answer
+
+
+class Seal:
+    """`title` is the round's key, its construct, and how items were shown, with a signature."""
+
+    def __init__(self, study: Study, title: str) -> None:
+        self._secret, self.title, self._study = study.id.encode(), title, study
+        self.key = title.partition("-")[0]
+
+    @classmethod
+    def new(cls, study: Study, construct: int) -> "Seal":
+        draft, settings = cls(study, uuid.uuid4().hex[:12]), study.settings
+        tag, channels = (
+            draft._hash(study.constructs[construct].key),
+            CHANNELS.index(settings.channels),
+        )
+        title = f"{draft.key}-{tag}-{round(1000 * settings.clip_s)}-{channels}"
+        return cls(study, f"{title}-{draft._hash(title)}")
+
+    @property
+    def is_ours(self) -> bool:
+        title, _, signature = self.title.rpartition("-")
+        return signature == self._hash(title)
+
+    @cached_property
+    def construct(self) -> int | None:
+        """None if it has been deleted."""
+        tags = [self._hash(each.key) for each in self._study.constructs]
+        return tags.index(tag) if (tag := self.title.split("-")[1]) in tags else None
+
+    @cached_property
+    def as_asked(self) -> Study:
+        """With the settings that said how items were shown."""
+        clip_ms, channels = map(int, self.title.split("-")[2:4])
+        settings = replace(self._study.settings, clip_s=clip_ms / 1000, channels=CHANNELS[channels])
+        return replace(self._study, settings=settings)
+
+    @cached_property
+    def names(self) -> list[str]:
+        """For each item."""
+        study = self._study
+        runs = (source_of(video).identities(study, at) for at, video in enumerate(study.videos))
+        return [self._hash(identity) for run in runs for identity in run]
+
+    @cached_property
+    def items(self) -> dict[str, int]:
+        return {name: item for item, name in reversed(list(enumerate(self.names)))}
+
+    def token(self, question: Question, place: str) -> str:
+        """`place` is different for each question of the round."""
+        right = np.ravel([] if question.expected is None else question.expected).tolist()
+        facts = [question.kind, question.reason, *right, *[NONE] * _WIDTH][:_WIDTH]
+        masked = self._masked(bytes(fact + 1 for fact in facts), place).hex()
+        names = (self.names[item] for item in question.items)
+        return f"{place}-{masked}-{self._hash(place, masked, *names)}"
+
+    def question(self, token: str, names: Sequence[str]) -> Question | None:
+        """None if either was changed. An item that the study no longer has is NONE."""
+        place, masked, signature = [*token.split("-"), "", ""][:3]
+        if signature != self._hash(place, masked, *names) or self.construct is None:
+            return None
+        kind, reason, *right = (fact - 1 for fact in self._masked(bytes.fromhex(masked), place))
+        items = tuple(self.items.get(name, NONE) for name in names)
+        question = Question(self.construct, Kind(kind), Reason(reason), items)
+        if right[0] == NONE:
+            return question
+        return replace(
+            question,
+            expected=tuple(right[: len(items)]) if kind == Kind.RANKING else Choice(right[0]),
+        )
+
+    def number(self, *parts: object) -> int:
+        return int(self._hash(*parts), 16) >> 1
+
+    def _hash(self, *parts: object) -> str:
+        message = " ".join(map(str, (self.key, *parts))).encode(errors="replace")
+        return hmac.digest(self._secret, message, "sha256").hex()[:16]
+
+    def _masked(self, facts: bytes, place: str) -> bytes:
+        return bytes(
+            a ^ b for a, b in zip(facts, bytes.fromhex(self._hash("mask", place)), strict=True)
+        )
