@@ -1,4 +1,4 @@
-"""Every figure in docs/speed.md: the window, the command line, fits, extraction and memory.
+"""The figures in docs/technical/speed.md: the window, commands, fits, extraction and memory.
 
     xvfb-run -a -s "-screen 0 1280x800x24" python -m benchmarks.speed CBLEARN_PYTHON
 

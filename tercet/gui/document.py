@@ -12,6 +12,7 @@ from tercet.errors import TercetError
 from tercet.gui.widgets.dialogs import show_error
 from tercet.gui.widgets.jobs import Job, Newest, Work
 from tercet.io.study.store import StudyStore
+from tercet.progress import Cancelled
 from tercet.study import Study
 from tercet.workflow.kinds.table import Task, task_of
 from tercet.workflow.label import Label
@@ -42,7 +43,7 @@ class Document(QObject):
         self.questions_ahead = PREPARED_AHEAD
         self._closed = False
         self._live = LiveLabel(0, rng)
-        self._fits = Newest(self, self._accept, lambda error: show_error(window, error))
+        self._fits = Newest(self, self._accept, self._fit_failed)
         self._announced_items = store.study.n_items
         self._growth = QTimer(self, interval=500)
         self._growth.timeout.connect(self._announce_growth)
@@ -77,6 +78,11 @@ class Document(QObject):
     @property
     def fitting(self) -> bool:
         return self._fits.busy
+
+    @property
+    def first_fit(self) -> Job | None:
+        """The fit that pages wait for, having nothing to show yet."""
+        return None if self.label or self.attributes else self._fits.job
 
     @property
     def is_preparing(self) -> bool:
@@ -129,6 +135,7 @@ class Document(QObject):
 
     def refit(self) -> None:
         """Bring `label`, and the session's prepared questions, up to date in the background."""
+        self.fit_cancelled = False
         self._fits.request(self._snapshot)
 
     def prepare(self) -> None:
@@ -176,6 +183,14 @@ class Document(QObject):
         if self.session:
             self.session.accept(update)
         self.label_changed.emit()
+
+    def _fit_failed(self, error: Exception) -> None:
+        self.fit_cancelled = isinstance(error, Cancelled)
+        if self.fit_cancelled:
+            self._fits.discard()
+            self.label_changed.emit()
+        else:
+            show_error(self.window, error)
 
     def _with_label(self, study: Study) -> Study:
         return study if self.label is None else with_label(study, self.label)

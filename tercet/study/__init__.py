@@ -1,7 +1,7 @@
 """A study as plain frozen records. A change makes a new Study, so any Study is a safe snapshot.
 
 Records refer to each other by position: `answers["construct"]` indexes `constructs`, and items
-are numbered through all videos in order. docs/file-format.md describes every field.
+are numbered through all videos in order. docs/technical/file-format.md describes every field.
 """
 
 from tercet.study.contents import Study

@@ -1,1 +1,1 @@
-"""Sorts, and the several attributes that one set of answers may hold. See docs/attributes.md."""
+"""Sorts, and the several attributes that they may hold. See docs/technical/attributes.md."""

@@ -1,1 +1,1 @@
-"""The automatic method: its model, sampler and choice of questions. See docs/model.md."""
+"""The automatic method: its model, sampler and questions. See docs/technical/model.md."""

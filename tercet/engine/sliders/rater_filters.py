@@ -1,6 +1,6 @@
 """Each rater as a linear filter of the truth, plus an offset and noise, fitted by EM.
 
-The idea is from Gupta et al. (2018); docs/sliders.md gives this formulation.
+The idea is from Gupta et al. (2018); docs/technical/other-methods.md gives this formulation.
 """
 
 import numpy as np

@@ -10,7 +10,7 @@ from tercet.engine.fitting.comparison import MIN_QUESTIONS
 from tercet.engine.results.method import Method
 from tercet.gui.actions.export_dialog import export_label
 from tercet.gui.document import Document
-from tercet.gui.plots.figures import FIGURE_FILES, save_figure
+from tercet.gui.plots.figures import FIGURE_FILES, save_from_window
 from tercet.gui.plots.label_plot import LabelPlot
 from tercet.gui.plots.thumbnail_map import HINT, ThumbnailMap
 from tercet.gui.widgets.dialogs import choose_target
@@ -194,4 +194,4 @@ class MethodsPage(QWidget):
     def _save_plot(self) -> None:
         suggestion = self.document.path.with_name(f"{self.document.path.stem} method.png")
         if path := choose_target(self, "Save the plot", suggestion, FIGURE_FILES):
-            save_figure(self.map if self.map.isVisible() else self.plot, path, replace=True)
+            save_from_window(self, self.map if self.map.isVisible() else self.plot, path)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 from tercet.errors import InputError
 from tercet.gui.document import Document
 from tercet.gui.pages.simulation_form import SimulationForm
-from tercet.gui.plots.figures import FIGURE_FILES, save_figure
+from tercet.gui.plots.figures import FIGURE_FILES, save_from_window
 from tercet.gui.plots.simulation_plot import VIEWS, SimulationPlot, simulation_figure
 from tercet.gui.widgets.dialogs import choose_target, error_in_words
 from tercet.gui.widgets.jobs import Job
@@ -191,7 +191,7 @@ class SimulatePage(QWidget):
         if path and self.simulation:
             figure = simulation_figure(self.simulation, self.view.currentData())
             figure.deleteLater()
-            save_figure(figure, path, replace=True)
+            save_from_window(self, figure, path)
 
 
 def _cells(series: Series, target: float) -> list[str]:

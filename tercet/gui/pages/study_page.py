@@ -13,8 +13,8 @@ from tercet.gui.actions.wording_dialog import edit_wording
 from tercet.gui.document import Document
 from tercet.gui.widgets.parts import PAGE_MARGIN, Table, button, card, column, row, text, tooltip
 from tercet.workflow.lab.rounds import ROUND_HEADINGS, round_rows
-from tercet.workflow.results.effort import answers_to_expect, effort_for
-from tercet.workflow.results.summary import summarise, video_remarks
+from tercet.workflow.results.effort import answers_to_expect, effort_for, stopping_advice
+from tercet.workflow.results.summary import summarise, video_figures, video_remarks
 
 _DIRECTIONS = {"set": "Set by you", "answers": "From answers", "unknown": "Unknown"}
 
@@ -23,7 +23,10 @@ class StudyPage(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document = document
-        self.videos = Table("Videos", ("Name", "Frames", "State"))
+        self.videos = Table("Videos", ("Name", "Length", "Rate", "Frames", "Compared", "State"))
+        self.videos.setToolTip(
+            tooltip("Compared: the share of frames in an answer about the selected construct.")
+        )
         self.constructs = Table("Constructs", ("Name", "Low", "High", "Answers", "Direction"))
         self._effort = text(role="muted")
         self._find = self._button("Find moved videos…", find_videos)
@@ -92,6 +95,7 @@ class StudyPage(QWidget):
         self.setLayout(column(*parts, spacing=PAGE_MARGIN, margin=PAGE_MARGIN, grow=lists))
         document.changed.connect(self._refresh)
         document.prepared.connect(self._refresh)
+        document.label_changed.connect(self._advise)
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -120,8 +124,10 @@ class StudyPage(QWidget):
         facts = summarise(self.document.path, study)
         self.videos.fill(
             [
-                (video["name"], f"{video['n_items']:,}", "; ".join(video_remarks(video)) or "Ready")
-                for video in facts["videos"]
+                (video["name"], *figures, "; ".join(video_remarks(video)) or "Ready")
+                for video, figures in zip(
+                    facts["videos"], video_figures(study, self.document.construct), strict=True
+                )
             ]
         )
         self._find.setVisible(any(video["missing"] for video in facts["videos"]))
@@ -140,8 +146,18 @@ class StudyPage(QWidget):
         self.rounds.fill(round_rows(study)[::-1])
         self._rounds.setVisible(bool(study.rounds))
         self.delete.setEnabled(len(study.constructs) > 1)
-        current = study.constructs[self.document.construct]
-        effort = effort_for(study, current)
-        self._effort.setText(f"The selected construct needs {effort} in all.")
-        self._effort.setVisible(answers_to_expect(study) > 0)
         self.constructs.selectRow(self.document.construct)
+        self._advise()
+
+    def _advise(self) -> None:
+        document, advice = self.document, ""
+        construct = document.study.constructs[document.construct]
+        if not self.isVisible():
+            return
+        if document.label and len(document.label.fit.data):
+            advice = "{1}. {2}".format(*stopping_advice(document.study, document.label))
+        elif answers_to_expect(document.study) and not document.study.answer_count(
+            document.construct
+        ):
+            advice = f"Expect {effort_for(document.study, construct)} in all."
+        self._effort.setText(advice and f"{construct.name}: {advice}")

@@ -1,22 +1,25 @@
 """Plots as PNG and SVG, also from the command line on a computer with no screen."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QRect, QRectF
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtCore import QBuffer, QRect, QRectF, QSize
+from PySide6.QtGui import QImage, QPaintDevice, QPainter, QPicture
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QApplication, QGraphicsView
+from PySide6.QtWidgets import QApplication, QGraphicsView, QWidget
 
 from tercet.arrays import Floats
 from tercet.errors import InputError
 from tercet.gui.plots.label_plot import LabelPlot
 from tercet.gui.widgets.application import application
+from tercet.gui.widgets.progress import run_with_progress
 from tercet.gui.widgets.theme import LIGHT
 from tercet.io.formats.outputs import Output
 from tercet.study import Study
 from tercet.workflow.label import Label
 
+Drawing = Callable[[], bytes]
 FIGURE_FILES = "PNG image (*.png);;SVG drawing (*.svg)"
 _PNG_SCALE = 2
 _MAKER = "Tercet"
@@ -26,9 +29,10 @@ FIGURE = Output("plot", f".*(tEXtSoftware\\0|<desc>){_MAKER}")
 def lay_out(plot: QGraphicsView, width: int = 960, height: int = 360) -> None:
     """Give a plot that is in no window its size."""
     plot.resize(width, height)
+    plot.grab(QRect(0, 0, 1, 1))  # delivers the new size
     # Axes learn their widths by painting, and the layout follows a round later.
     for _ in range(3):
-        plot.grab()
+        _paint(plot, QPicture())
         QApplication.sendPostedEvents()
 
 
@@ -44,29 +48,35 @@ def label_figure(
     plot.show_label(study, label, overlays)
     if items:
         plot.zoom_to(items)
-        first, last = study.items["video"][[items[0], items[-1]]]
-        if first == last and len(study.videos) > 1:
-            plot.title_axis("bottom", study.videos[first].name)
     lay_out(plot)
     return plot
 
 
-def figure_bytes(plot: QGraphicsView, suffix: str) -> bytes:
-    """What `plot` shows, as ".png" or ".svg"."""
-    area, output = plot.viewport().rect(), QBuffer()
+def drawn(plot: QGraphicsView, suffix: str) -> Drawing:
+    """What `plot` shows now, as ".png" or ".svg". The slow part is left for any thread to call."""
+    size, output = plot.viewport().size(), QBuffer()
     output.open(QBuffer.OpenModeFlag.WriteOnly)
-    if suffix.lower() == ".png":
-        image = QImage(area.size() * _PNG_SCALE, QImage.Format.Format_RGB32)
-        image.setDevicePixelRatio(_PNG_SCALE)
-        _paint(plot, area, image)
-        image.setText("Software", _MAKER)
-        image.save(output, "PNG")  # type: ignore[call-overload]
-    else:
-        drawing = QSvgGenerator(size=area.size(), viewBox=QRectF(area), title=plot.accessibleName())
+    if suffix.lower() == ".svg":
+        area = QRectF(0, 0, size.width(), size.height())
+        drawing = QSvgGenerator(size=size, viewBox=area, title=plot.accessibleName())
         drawing.setDescription(_MAKER)
         drawing.setResolution(plot.logicalDpiX())
         drawing.setOutputDevice(output)
-        _paint(plot, area, drawing)
+        _paint(plot, drawing)
+        return partial(bytes, output.data().data())
+    recording = QPicture()
+    _paint(plot, recording)
+    return partial(_as_png, recording, size)
+
+
+def _as_png(recording: QPicture, size: QSize) -> bytes:
+    image, output = QImage(size * _PNG_SCALE, QImage.Format.Format_RGB32), QBuffer()
+    image.setDevicePixelRatio(_PNG_SCALE)
+    with QPainter(image) as painter:
+        painter.drawPicture(0, 0, recording)
+    image.setText("Software", _MAKER)
+    output.open(QBuffer.OpenModeFlag.WriteOnly)
+    image.save(output, "PNG")  # type: ignore[call-overload]
     return bytes(output.data().data())
 
 
@@ -79,12 +89,27 @@ def check_figure_name(path: Path, replace: bool = False) -> None:
 
 def save_figure(plot: QGraphicsView, path: Path, replace: bool = False) -> None:
     check_figure_name(path, replace)
-    content = figure_bytes(plot, path.suffix)
+    _write(drawn(plot, path.suffix), path, replace)
+
+
+def save_from_window(window: QWidget, plot: QGraphicsView, path: Path) -> None:
+    """To a file that the user has chosen, without holding the window up."""
+    drawing = drawn(plot, path.suffix)
+
+    def save(_: object) -> None:
+        check_figure_name(path, replace=True)
+        _write(drawing, path, replace=True)
+
+    run_with_progress(window, "Saving the plot", save)
+
+
+def _write(drawing: Drawing, path: Path, replace: bool) -> None:
     with FIGURE.writing(path, replace) as file:
-        file.write(content)
+        file.write(drawing())
 
 
-def _paint(plot: QGraphicsView, area: QRect, target: QImage | QSvgGenerator) -> None:
+def _paint(plot: QGraphicsView, target: QPaintDevice) -> None:
+    area = plot.viewport().rect()
     with QPainter(target) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         QGraphicsView.render(plot, painter, QRectF(area), area)

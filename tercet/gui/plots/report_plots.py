@@ -1,6 +1,6 @@
 """Drawing the report's plots."""
 
-from tercet.gui.plots.figures import figure_bytes, label_figure, lay_out
+from tercet.gui.plots.figures import Drawing, drawn, label_figure, lay_out
 from tercet.gui.plots.success_plot import SuccessPlot
 from tercet.gui.widgets.theme import LIGHT
 from tercet.study import Study
@@ -11,7 +11,7 @@ _LABEL = "The label with its 90% band, in standard deviations."
 _SUCCESS = "Success against difficulty, for each annotator. The dashed line is guessing."
 
 
-def report_plots(study: Study, found: Findings) -> dict[str, bytes]:
+def report_plots(study: Study, found: Findings) -> dict[str, Drawing]:
     if found.attributes:
         return _attribute_plots(study, found.attributes)
     label, success = label_figure(study, found.label), SuccessPlot(LIGHT)
@@ -19,13 +19,13 @@ def report_plots(study: Study, found: Findings) -> dict[str, bytes]:
     flagged_first = sorted(found.people, key=lambda p: (not p.concerns(pass_mark), -p.n_answers))
     success.show_people(found.people, flagged_first)
     lay_out(success)
-    return {_LABEL: figure_bytes(label, ".png"), _SUCCESS: figure_bytes(success, ".png")}
+    return {_LABEL: drawn(label, ".png"), _SUCCESS: drawn(success, ".png")}
 
 
-def _attribute_plots(study: Study, found: Attributes) -> dict[str, bytes]:
+def _attribute_plots(study: Study, found: Attributes) -> dict[str, Drawing]:
     plots = {}
     for name, points in zip(found.names, found.maps, strict=True):
         axes = {f"Axis {axis}": values for axis, values in enumerate(points.T, 1)}
         figure = label_figure(study, None, axes)
-        plots[f"{name}, in standard deviations."] = figure_bytes(figure, ".png")
+        plots[f"{name}, in standard deviations."] = drawn(figure, ".png")
     return plots

@@ -1,10 +1,10 @@
 """A study's videos laid end to end on one axis, in seconds."""
 
-import itertools
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtGui import QFontMetrics, QPainter
 
 from tercet.arrays import Floats
 from tercet.study import Study
@@ -12,6 +12,7 @@ from tercet.words import clock
 
 _STEPS_S = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 36000)
 _PIXELS_A_TICK = 70
+_FEWEST_LETTERS, _UPRIGHT_LETTERS = 14, 18
 
 
 class Timeline:
@@ -41,41 +42,83 @@ class Timeline:
 
 
 class TimeAxis(pg.AxisItem):
-    """Times within each video or, where too many videos are in view for that, their names."""
+    """Times within each video, above the videos' names. With too little room for that, the time
+    runs on through all videos."""
 
     def __init__(self) -> None:
         super().__init__("bottom")
         self.timeline: Timeline | None = None
-        self._names: dict[float, str] = {}
+        self.times: dict[float, str] = {}
+        self.names: dict[float, str] = {}  # by the pixel of their middle
+        self._upright = False
 
     def tickValues(self, minVal: float, maxVal: float, size: float) -> Any:
-        timeline, self._names = self.timeline, {}
+        timeline, self.times = self.timeline, {}
         if timeline is None or not timeline.timed or size <= 0:
+            self._place_names({}, [], size)
             return super().tickValues(minVal, maxVal, size)
-        least = (maxVal - minVal) * _PIXELS_A_TICK / size
-        step = next((step for step in _STEPS_S if step >= least), _STEPS_S[-1])
-        stretches = {
-            video: (max(timeline.x[run[0]], minVal), min(timeline.x[run[-1]], maxVal))
-            for video, run in enumerate(timeline.runs)
-            if run and timeline.x[run[-1]] >= minVal and timeline.x[run[0]] <= maxVal
+        scale = size / (maxVal - minVal)
+        step = next((step for step in _STEPS_S if step * scale >= _PIXELS_A_TICK), _STEPS_S[-1])
+        whole = {
+            video: timeline.x[[run[0], run[-1]]] for video, run in enumerate(timeline.runs) if run
         }
-        free_from, names = -np.inf, [video.name for video in timeline.study.videos]
-        for video, (start, end) in stretches.items():
-            if len(stretches) > 1:
-                if (middle := (start + end) / 2) >= free_from:
-                    room = max(round(10 * (end - start) / least), 10)
-                    self._names[middle] = _shortened(names, video, room)
-                    free_from = middle + least
-                continue
-            offset = timeline.offsets[video]
-            for count in itertools.count(int(np.ceil((start - offset) / step))):
-                if count * step + offset > end:
-                    break
-                self._names[count * step + offset] = clock(count * step, tenths=step < 1)
-        return [(step, list(self._names))]
+        shown = {
+            video: (max(start, minVal), min(end, maxVal))
+            for video, (start, end) in whole.items()
+            if end >= minVal and start <= maxVal
+        }
+        zeros = timeline.offsets.copy()
+        if len(shown) > 1 and np.median([np.ptp(whole[video]) for video in shown]) < step:
+            elapsed = 0.0
+            for video, (start, end) in whole.items():
+                zeros[video] = start - elapsed
+                elapsed += end - start + 1 / timeline.study.settings.rate
+        for video, (start, end) in shown.items():
+            first, last = (np.array([start, end]) - zeros[video]) / step
+            for count in range(int(np.ceil(first)), int(last) + 1):
+                place = count * step + zeros[video]
+                if self.times and (place - max(self.times)) * scale < 0.7 * _PIXELS_A_TICK:
+                    self.times.popitem()  # a video's start says more than the last one's end
+                self.times[place] = clock(count * step, tenths=step < 1)
+        pixels = {video: (np.array(ends) - minVal) * scale for video, ends in shown.items()}
+        names = [video.name for video in timeline.study.videos]
+        self._place_names(pixels if len(names) > 1 else {}, names, size)
+        return [(step, list(self.times))]
 
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
-        return [self._names.get(value, f"{value:g}") for value in values]
+        return [self.times.get(value, f"{value:g}") for value in values]
+
+    def drawPicture(self, painter: QPainter, *specifications: Any) -> None:
+        super().drawPicture(painter, *specifications)
+        metrics = QFontMetrics(painter.font())
+        for middle, name in self.names.items():
+            width, line = metrics.horizontalAdvance(name), metrics.height()
+            painter.save()
+            if self._upright:
+                painter.translate(middle + line / 3, 1.6 * line + width)
+                painter.rotate(-90)
+            else:
+                painter.translate(np.clip(middle - width / 2, 0, self.width() - width), 2.3 * line)
+            painter.drawText(0, 0, name)
+            painter.restore()
+
+    def _place_names(self, stretches: dict[int, Floats], names: list[str], size: float) -> None:
+        """Level if each fits under its video, and otherwise upright."""
+        metrics = QFontMetrics(self.font())
+        line, width = metrics.height(), metrics.horizontalAdvance
+        middles = {video: float(ends.mean()) for video, ends in stretches.items()}
+        room = min([*np.diff(list(middles.values())), size]) - line
+        self._upright = room < _FEWEST_LETTERS * metrics.averageCharWidth()
+        letters = (
+            _UPRIGHT_LETTERS if self._upright else int(0.9 * room / metrics.averageCharWidth())
+        )
+        self.names, free_from = {}, -np.inf
+        for video, middle in middles.items():
+            if middle >= free_from:
+                self.names[middle], free_from = _shortened(names, video, letters), middle + line
+        depth = max(map(width, self.names.values()), default=0) if self._upright else line
+        if (height := round(1.8 * line + depth) if self.names else None) != self.fixedHeight:
+            self.setHeight(height)
 
 
 def _shortened(names: list[str], index: int, length: int) -> str:

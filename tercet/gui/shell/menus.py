@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QShortcut
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from tercet.gui.actions import (
     crowd_dialog,
@@ -19,11 +19,21 @@ from tercet.gui.actions import (
     wording_dialog,
 )
 from tercet.gui.document import Document
+from tercet.gui.pages.annotate_page import AnnotatePage
+from tercet.gui.pages.annotator_mode import AnnotatorMode
+from tercet.gui.pages.annotators_page import AnnotatorsPage
+from tercet.gui.pages.explore.page import ExplorePage
+from tercet.gui.pages.methods_page import MethodsPage
+from tercet.gui.pages.new_study_page import NewStudyPage
+from tercet.gui.pages.review.page import ReviewPage
+from tercet.gui.pages.simulate_page import SimulatePage
+from tercet.gui.pages.study_page import StudyPage
 from tercet.gui.questions import rescue
 from tercet.gui.shell import other_sources
 from tercet.gui.shell.frame import Frame
 from tercet.gui.widgets.application import application
 from tercet.gui.widgets.dialogs import show_log, tell
+from tercet.gui.widgets.manual import CONTENTS, Manual
 from tercet.gui.widgets.parts import literal
 from tercet.gui.widgets.preferences import preference, recent_studies, set_preference
 from tercet.gui.widgets.theme import APPEARANCES, apply_theme
@@ -31,6 +41,17 @@ from tercet.version import __version__
 
 Key = QKeySequence.StandardKey
 _ON_MAC = sys.platform == "darwin"
+TOPICS: dict[type[QWidget], str] = {
+    NewStudyPage: "guide.md#1-make-the-study",
+    AnnotatePage: "guide.md#3-answer",
+    AnnotatorMode: "guide.md#3-answer",
+    ReviewPage: "review.md",
+    ExplorePage: "sorting.md#explore",
+    MethodsPage: "technical/other-methods.md",
+    AnnotatorsPage: "quality.md#the-annotators-page",
+    StudyPage: "guide.md#2-set-it-up",
+    SimulatePage: "simulating.md",
+}
 _ABOUT = (
     f"Tercet {__version__}, under the MIT licence. It uses no network.\n\n"
     "It builds on the method of Mundnich, Booth, Girault and Narayanan (2019), "
@@ -105,11 +126,18 @@ class Menus:
         self._add_appearances(menu.addMenu("&Appearance"))
 
         menu = bar.addMenu("&Help")
+        self._add(menu, "&Manual", self._show_manual, Key.HelpContents)
         self._add(menu, "Show the error &log", show_log)
         about = self._add(menu, "&About Tercet", lambda: tell(window, _ABOUT))
         about.setMenuRole(QAction.MenuRole.AboutRole)
         window.document_changed.connect(self._enable)
         self._enable()
+
+    def _show_manual(self) -> None:
+        window = self._window
+        shown = {type(widget) for widget in window.findChildren(QWidget) if widget.isVisible()}
+        topic = next((TOPICS[page] for page in TOPICS if page in shown), CONTENTS)
+        (window.findChild(Manual) or Manual(window)).open_at(topic)
 
     def _enable(self) -> None:
         for action in self._needing_a_study:

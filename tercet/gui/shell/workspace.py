@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QTabBar, QWidget
 
 from tercet.gui.actions.export_dialog import export_label
+from tercet.gui.actions.fit_notice import FitNotice
 from tercet.gui.actions.media_notice import MediaNotice
 from tercet.gui.document import Document
 from tercet.gui.pages.annotate_page import AnnotatePage
@@ -70,9 +71,8 @@ class Workspace(QWidget):
         parts = row(self.tabs, None, self._chooser, *actions)
         parts.setContentsMargins(PAGE_MARGIN, 0, PAGE_MARGIN, 0)
         self.notice = MediaNotice(document)
-        self.setLayout(
-            column(frame(parts, "bar"), self.notice, self._stack, spacing=0, grow=self._stack)
-        )
+        above = frame(parts, "bar"), self.notice, FitNotice(document)
+        self.setLayout(column(*above, self._stack, spacing=0, grow=self._stack))
         self._refresh()
         self.show_page(PAGES[0].title)
         self.tabs.currentChanged.connect(lambda index: self.show_page(PAGES[index].title))

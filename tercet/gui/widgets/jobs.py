@@ -125,6 +125,10 @@ class Newest:
     def busy(self) -> bool:
         return self._job is not None
 
+    @property
+    def job(self) -> Job | None:
+        return self._job
+
     def request(self, snapshot: Callable[[], Work]) -> None:
         """`snapshot` is called on the window's thread when its turn comes, and gives the work."""
         self._waiting = snapshot

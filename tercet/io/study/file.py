@@ -1,4 +1,4 @@
-"""The study file, as described in docs/file-format.md."""
+"""The study file, as described in docs/technical/file-format.md."""
 
 import io
 from collections.abc import Iterator

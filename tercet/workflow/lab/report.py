@@ -1,7 +1,7 @@
 """One self-contained HTML file on a study's labels and their quality."""
 
 import base64
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from html import escape
 from importlib.resources import files
@@ -33,10 +33,10 @@ def write_report(
     path: Path,
     study: Study,
     findings: Sequence[Findings],
-    plots: Sequence[dict[str, bytes]],
+    plots: Sequence[dict[str, Callable[[], bytes]]],
     replace: bool = False,
 ) -> None:
-    """`plots` has, for each construct, PNG images by their captions."""
+    """`plots` has, for each construct, what draws its PNG images, by their captions."""
     page = Template((files("tercet") / "resources" / "report.html").read_text(encoding="utf-8"))
     size = counted(study.n_items, "item")
     if is_all_film(study):
@@ -68,7 +68,7 @@ def _table(title: str, rows: Sequence[Sequence[str]]) -> str:
     return f"{_tags('h3', [title])}<table><tr>{_tags('th', rows[0])}</tr>\n{body}</table>"
 
 
-def _section(study: Study, found: Findings, plots: dict[str, bytes]) -> str:
+def _section(study: Study, found: Findings, plots: dict[str, Callable[[], bytes]]) -> str:
     label = found.label
     facts = [
         *found.lines(study),
@@ -89,7 +89,7 @@ def _section(study: Study, found: Findings, plots: dict[str, bytes]) -> str:
     rows = (person_row(person, study.settings.sentinel_pass) for person in by_name)
     figures = (
         f'<figure><img alt="{escape(caption)}" src="data:image/png;base64,'
-        f'{base64.b64encode(png).decode()}">{_tags("figcaption", [caption])}</figure>'
+        f'{base64.b64encode(png()).decode()}">{_tags("figcaption", [caption])}</figure>'
         for caption, png in plots.items()
     )
     return "\n".join(

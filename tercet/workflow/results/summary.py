@@ -1,5 +1,6 @@
 """What a study holds, without fitting anything."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,8 @@ import numpy as np
 from tercet.engine.results.fit import LEAST_SHAPE
 from tercet.engine.results.panel import Z_90
 from tercet.io.study.file import saved_version
-from tercet.study import SavedLabel, Study
+from tercet.study import SavedLabel, Study, select
+from tercet.words import clock
 from tercet.workflow.kinds.table import task_name
 from tercet.workflow.results.direction import direction_of, latest_ruling
 from tercet.workflow.results.effort import answers_to_expect
@@ -85,3 +87,25 @@ def video_remarks(video: dict[str, Any]) -> list[str]:
     remarks = {"Not fully sampled yet": not video["complete"]}
     remarks[f"No longer at {video['path']}"] = video["missing"]
     return [remark for remark, holds in remarks.items() if holds] + video["notes"]
+
+
+def video_figures(study: Study, construct: int) -> list[tuple[str, str, str, str]]:
+    """Each video's length, rate and items, and the share of those that answers have compared."""
+    answers, rate = study.real_answers, study.settings.rate
+    compared = study.times_shown(select(answers, answers["construct"] == construct)) > 0
+    compared[study.skipped] = True
+    rows = []
+    for index, video in enumerate(study.videos):
+        run = study.items_of(index)
+        length = min(video.duration_s, video.end_s) - video.start_s
+        sampled = video.ordered and not video.segments
+        length = len(run) / rate if sampled and not math.isfinite(length) else length
+        rows.append(
+            (
+                clock(length) if math.isfinite(length) else "",
+                f"{rate:g} Hz" if sampled else "",
+                f"{len(run):,}",
+                f"{math.floor(100 * compared[run.start : run.stop].mean())}%" if run else "",
+            )
+        )
+    return rows

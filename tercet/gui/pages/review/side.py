@@ -3,15 +3,14 @@
 import numpy as np
 from PySide6.QtWidgets import QCheckBox, QFrame
 
-from tercet.errors import TercetError
 from tercet.gui.document import Document
 from tercet.gui.pages.label_card import set_direction
 from tercet.gui.pages.review.compare import ComparePanel
 from tercet.gui.pages.review.examples import ExamplesDialog
 from tercet.gui.pages.review.plot import ReviewPlot
 from tercet.gui.pages.review.stretch import StretchDialog
-from tercet.gui.plots.figures import FIGURE_FILES, label_figure, save_figure
-from tercet.gui.widgets.dialogs import choose_target, show_error
+from tercet.gui.plots.figures import FIGURE_FILES, label_figure, save_from_window
+from tercet.gui.widgets.dialogs import choose_target
 from tercet.gui.widgets.parts import button, column, frame, row, text
 from tercet.study import Kind
 from tercet.words import counted
@@ -140,8 +139,5 @@ class SidePanel(QFrame):
                 coded(study, comparisons) if self.codes.isChecked() else comparisons
             )
             figure = label_figure(study, label, overlays, items)
-            try:
-                save_figure(figure, path, replace=True)
-            except TercetError as error:
-                show_error(self, error)
+            save_from_window(self, figure, path)
             figure.deleteLater()

@@ -1,6 +1,6 @@
 """Takes the manual's screenshots, of a study with generated videos and simulated annotators.
 
-xvfb-run python docs/screenshots.py [FOLDER] [Light | Dark]
+xvfb-run python -m benchmarks.screenshots [FOLDER] [Light | Dark]
 """
 
 import os
@@ -147,7 +147,7 @@ def begin_in_annotator_mode(window: MainWindow, name: str) -> AnnotatorMode:
     return mode
 
 
-def main(out: str = str(Path(__file__).with_name("images")), appearance: str = "Light") -> None:
+def main(out: str = "docs/images", appearance: str = "Light") -> None:
     with TemporaryDirectory() as folder:
         os.environ["XDG_CONFIG_HOME"] = folder
         share_the_interpreter(application())

@@ -1,0 +1,103 @@
+"""The manual, shown from the files that come with Tercet."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import (
+    QColor,
+    QDesktopServices,
+    QTextBlock,
+    QTextCursor,
+    QTextTable,
+)
+from PySide6.QtWidgets import QDialog, QLineEdit, QTextBrowser, QWidget
+
+from tercet.gui.widgets.parts import button, column, row
+from tercet.gui.widgets.theme import colours
+
+_PACKAGE = Path(__file__).parents[2]
+# A wheel has the manual inside the package, and a checkout beside it.
+FOLDER = _PACKAGE / "docs" if (_PACKAGE / "docs").is_dir() else _PACKAGE.parent / "docs"
+CONTENTS = "../README.md#manual"
+_WIDTH = 900
+
+
+def anchor(heading: str) -> str:
+    """As links name a heading on GitHub."""
+    return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
+
+
+class Manual(QDialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Tercet manual")
+        self.resize(_WIDTH, min(800, self.screen().availableSize().height() - 60))
+        self.page = QTextBrowser(openLinks=False)
+        self.page.setAccessibleName("Manual")
+        self.page.anchorClicked.connect(lambda link: self._go(self.page.source().resolved(link)))
+        self.page.sourceChanged.connect(self._typeset)
+        self._sought = QLineEdit(placeholderText="Find on this page")
+        self._sought.setAccessibleName("Find on this page")
+        self._sought.returnPressed.connect(self._find)
+        buttons = button("Back", self.page.backward), button("Contents", self.open_at)
+        for each in buttons:
+            each.setAutoDefault(False)
+        self.setLayout(column(row(*buttons, None, self._sought), self.page, margin=12))
+
+    def open_at(self, topic: str = CONTENTS) -> None:
+        self.show()
+        self.raise_()
+        self._go(QUrl.fromLocalFile(FOLDER / "guide.md").resolved(QUrl(topic)))
+
+    def _go(self, link: QUrl) -> None:
+        if not link.path().endswith(".md") or not link.isLocalFile():
+            QDesktopServices.openUrl(link)
+            return
+        self.page.setSource(link)
+        self.page.setFocus()
+        for block in self._blocks():  # Qt gives headings no anchors
+            if block.blockFormat().headingLevel() and anchor(block.text()) == link.fragment():
+                top = self.page.document().documentLayout().blockBoundingRect(block).top()
+                self.page.document().documentLayout().documentSize()  # lays out the rest
+                self.page.verticalScrollBar().setValue(round(top) - 12)
+
+    def _find(self) -> None:
+        if not self.page.find(self._sought.text()):
+            self.page.moveCursor(QTextCursor.MoveOperation.Start)
+            self.page.find(self._sought.text())
+
+    def _blocks(self) -> Iterator[QTextBlock]:
+        block = self.page.document().begin()
+        while block.isValid():
+            yield block
+            block = block.next()
+
+    def _typeset(self) -> None:
+        """Left alone, Qt sets Markdown cramped, and pictures wider than the window."""
+        document = self.page.document()
+        document.setDocumentMargin(24)
+        for table in document.rootFrame().childFrames():
+            if isinstance(table, QTextTable):
+                look = table.format()
+                look.setCellPadding(5)
+                look.setBorderBrush(QColor(colours().faint))
+                table.setFormat(look)
+        for block in self._blocks():
+            cursor, look = QTextCursor(block), block.blockFormat()
+            if look.headingLevel() > 1:
+                look.setTopMargin(22)
+                cursor.setBlockFormat(look)
+            for run in block.textFormats():
+                style = run.format
+                if style.isImageFormat():
+                    style = style.toImageFormat()
+                    style.setWidth(_WIDTH - 110)
+                elif style.isAnchor():
+                    style.setForeground(QColor(colours().accent))
+                else:
+                    continue
+                cursor.setPosition(block.position() + run.start)
+                cursor.setPosition(cursor.position() + run.length, QTextCursor.MoveMode.KeepAnchor)
+                cursor.setCharFormat(style)
