@@ -33,7 +33,7 @@ SIZES = {
 }
 
 
-def make_study(path: Path, size: Size) -> Path:
+def make_study(path: Path, size: Size, fitted: bool = True) -> Path:
     """As the window leaves a study: answers, cached frames and the last label.
 
     As many answers again are put beside it, as a CSV file to import.
@@ -55,7 +55,7 @@ def make_study(path: Path, size: Size) -> Path:
     answers["reference"], answers["left"], answers["right"] = rows.T
     answers["annotator"] = rng.integers(size.n_annotators, size=size.n_answers)
     study = with_direction(study.with_answers(answers), 0, size.truth())
-    study = with_label(study, fit_label(study, 0))
+    study = with_label(study, fit_label(study, 0)) if fitted else study
     write_study(path, study)
     _cache_frames(path, study, rng)
     more = STANDARD.answer_random(size.truth(), size.n_answers, rng)

@@ -15,7 +15,12 @@ pytest_plugins = ["tests.answer_fixtures", "tests.curve_fixtures"]
 @pytest.fixture(autouse=True)
 def private_user_folders(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
-    for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"):
+    for name in (
+        "XDG_CONFIG_HOME",
+        "XDG_DATA_HOME",
+        "XDG_STATE_HOME",
+        "WIN_PD_OVERRIDE_LOCAL_APPDATA",
+    ):
         monkeypatch.setenv(name, str(home))
 
 
@@ -128,6 +133,8 @@ def themed_app(qapp):
 @pytest.fixture
 def new_window(themed_app, qtbot, settle):
     """Opens real main windows, and checks that no job outlives them."""
+    from PySide6.QtWidgets import QApplication
+
     from tercet.gui.shell.window import MainWindow
 
     windows = []
@@ -147,6 +154,8 @@ def new_window(themed_app, qtbot, settle):
             panel.unsaved = None
         window.close()
     settle()
+    while dialog := QApplication.activeModalWidget():  # or the next test would meet it
+        dialog.reject()
     for window in windows:
         window.deleteLater()
 

@@ -2,10 +2,10 @@
 
 from graphlib import TopologicalSorter
 
-import grimp
+import pytest
 
 
 def test_no_module_imports_itself_by_any_route():
-    graph = grimp.build_graph("tercet", cache_dir=None)
+    graph = pytest.importorskip("grimp").build_graph("tercet", cache_dir=None)
     imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
     assert len(list(TopologicalSorter(imports).static_order())) > 200

@@ -4,11 +4,12 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QPlainTextEdit
 
 from tercet.errors import InputError
 from tercet.gui.document import Document
+from tercet.gui.plots.figures import Drawing
 from tercet.gui.plots.report_plots import report_plots
 from tercet.gui.widgets.construct_form import ConstructForm
 from tercet.gui.widgets.dialogs import (
@@ -206,8 +207,13 @@ def report(document: Document) -> None:
         check_report_name(path, replace=True)  # the chooser has asked
         study = with_codes(document.study) if codes.isChecked() else document.study
 
+        plots: list[dict[str, Drawing]] = []
+
         def write(findings: list[Findings]) -> None:
-            plots = [report_plots(study, found) for found in findings]
+            if len(plots) < len(findings):  # one at a time, so that the window goes on
+                plots.append(report_plots(study, findings[len(plots)]))
+                QTimer.singleShot(1, window, lambda: write(findings))
+                return
             run_with_progress(
                 window,
                 "Saving the report",

@@ -73,7 +73,7 @@ def _as_png(recording: QPicture, size: QSize) -> bytes:
     image, output = QImage(size * _PNG_SCALE, QImage.Format.Format_RGB32), QBuffer()
     image.setDevicePixelRatio(_PNG_SCALE)
     with QPainter(image) as painter:
-        painter.drawPicture(0, 0, recording)
+        recording.play(painter)
     image.setText("Software", _MAKER)
     output.open(QBuffer.OpenModeFlag.WriteOnly)
     image.save(output, "PNG")  # type: ignore[call-overload]
@@ -110,6 +110,7 @@ def _write(drawing: Drawing, path: Path, replace: bool) -> None:
 
 def _paint(plot: QGraphicsView, target: QPaintDevice) -> None:
     area = plot.viewport().rect()
+    plot.scene().prepareForPaint()  # type: ignore[attr-defined]
     with QPainter(target) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         QGraphicsView.render(plot, painter, QRectF(area), area)

@@ -12,7 +12,8 @@ from tercet.words import clock
 
 _STEPS_S = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 36000)
 _PIXELS_A_TICK = 70
-_FEWEST_LETTERS, _UPRIGHT_LETTERS = 14, 18
+_FEWEST_LETTERS = 14
+_UPRIGHT_SHARE = 0.45  # of the plot's height
 
 
 class Timeline:
@@ -109,9 +110,8 @@ class TimeAxis(pg.AxisItem):
         middles = {video: float(ends.mean()) for video, ends in stretches.items()}
         room = min([*np.diff(list(middles.values())), size]) - line
         self._upright = room < _FEWEST_LETTERS * metrics.averageCharWidth()
-        letters = (
-            _UPRIGHT_LETTERS if self._upright else int(0.9 * room / metrics.averageCharWidth())
-        )
+        room = _UPRIGHT_SHARE * self.parentItem().height() if self._upright else 0.9 * room
+        letters = int(room / metrics.averageCharWidth())
         self.names, free_from = {}, -np.inf
         for video, middle in middles.items():
             if middle >= free_from:
@@ -128,5 +128,5 @@ def _shortened(names: list[str], index: int, length: int) -> str:
         return name
     endings = (count for count in range(len(name)) if len({n[-count - 1 :] for n in names}) > 1)
     shared = next(endings, 0)
-    head = name[: max(len(name) - shared, length - 1)]
+    head = name[: max(len(name) - shared, length - 1)] + "…" * (shared > 0)
     return head if len(head) <= length else f"…{head[1 - length :]}"

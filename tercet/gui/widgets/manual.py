@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
+from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import (
     QColor,
     QDesktopServices,
+    QImage,
     QTextBlock,
     QTextCursor,
+    QTextDocument,
     QTextTable,
 )
 from PySide6.QtWidgets import QDialog, QLineEdit, QTextBrowser, QWidget
@@ -21,7 +23,7 @@ _PACKAGE = Path(__file__).parents[2]
 # A wheel has the manual inside the package, and a checkout beside it.
 FOLDER = _PACKAGE / "docs" if (_PACKAGE / "docs").is_dir() else _PACKAGE.parent / "docs"
 CONTENTS = "../README.md#manual"
-_WIDTH = 900
+_WIDTH, _PICTURE_WIDTH = 900, 790
 
 
 def anchor(heading: str) -> str:
@@ -74,6 +76,14 @@ class Manual(QDialog):
             yield block
             block = block.next()
 
+    def _smooth(self, name: QUrl) -> None:
+        """Qt would shrink the picture by dropping pixels, and its text with them."""
+        picture = QImage(self.page.source().resolved(name).toLocalFile()).scaledToWidth(
+            round(_PICTURE_WIDTH * self.devicePixelRatioF()),
+            Qt.TransformationMode.SmoothTransformation,
+        )
+        self.page.document().addResource(QTextDocument.ResourceType.ImageResource, name, picture)
+
     def _typeset(self) -> None:
         """Left alone, Qt sets Markdown cramped, and pictures wider than the window."""
         document = self.page.document()
@@ -86,14 +96,16 @@ class Manual(QDialog):
                 table.setFormat(look)
         for block in self._blocks():
             cursor, look = QTextCursor(block), block.blockFormat()
-            if look.headingLevel() > 1:
-                look.setTopMargin(22)
+            if not (cursor.currentTable() or look.nonBreakableLines()):
+                look.setTopMargin(22 if look.headingLevel() else 6)
+                look.setBottomMargin(10)
                 cursor.setBlockFormat(look)
             for run in block.textFormats():
                 style = run.format
                 if style.isImageFormat():
                     style = style.toImageFormat()
-                    style.setWidth(_WIDTH - 110)
+                    style.setWidth(_PICTURE_WIDTH)
+                    self._smooth(QUrl(style.name()))
                 elif style.isAnchor():
                     style.setForeground(QColor(colours().accent))
                 else:

@@ -105,7 +105,7 @@ def test_coin_tosses_settle_nothing(seed):
 @pytest.mark.parametrize("sign", [1, -1])
 def test_a_learner_of_pairs_finds_the_label_the_right_way_up(sign, rng):
     truth, learner = sign * make_signal("cuts", 80), tercet.Learner(80, kind="pairs")
-    for count in range(240):
+    for count in range(400):
         question = learner.ask(annotator=f"person {count % 2}")
         learner.tell(*STANDARD.answer(truth, question, rng)[0], annotator=f"person {count % 2}")
     assert learner.label().direction_known

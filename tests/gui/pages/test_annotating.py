@@ -30,7 +30,7 @@ def look_and_answer(page, press):
 
 
 def test_from_a_video_to_a_csv_by_keyboard_with_a_restart(
-    new_window, make_video, press, pick, settle, qtbot, tmp_path
+    new_window, make_video, press, pick, settle, qtbot, read_message, tmp_path
 ):
     truth = 0.5 + 0.45 * np.sin(np.arange(20) / 2.2)
     window = new_window()
@@ -60,9 +60,9 @@ def test_from_a_video_to_a_csv_by_keyboard_with_a_restart(
 
     pick(tmp_path / "label.csv")
     press(Key.Key_E, modifier=Qt.KeyboardModifier.ControlModifier)
-    qtbot.waitUntil(lambda: QApplication.activeWindow() is not window)
+    qtbot.waitUntil(lambda: QApplication.activeWindow() not in (window, None))
     press(Key.Key_Return)
-    settle()
+    assert "label.csv" in read_message()
     with (tmp_path / "label.csv").open(encoding="utf-8-sig") as file:
         rows = list(csv.DictReader(file))
     assert {(row["video"], row["construct"]) for row in rows} == {("clip", "glow")}
@@ -146,6 +146,7 @@ def test_a_label_that_turns_over_relabels_the_axis_until_the_user_turns_the_plot
         answer_as(store, "one", 150)
     window = open_window(demo_path)
     document, card = window.document, window.workspace.show_page("Annotate").card
+    card.plot.setMinimumHeight(900)  # room for the whole title, in any font
     before, axis = card.plot.label.values, card.plot.plotItem.getAxis("left")
     document.label = replace(document.label.flipped(), direction_known=True)
     document.label_changed.emit()
@@ -173,7 +174,7 @@ def test_when_the_drive_vanishes_the_study_is_saved_elsewhere(
     annotating, press, pick, settle, tmp_path
 ):
     press(Key.Key_Left)
-    shutil.rmtree(annotating.document.path.parent)
+    shutil.rmtree(annotating.document.path.parent, ignore_errors=True)  # Windows keeps the lock
     press(Key.Key_Right)
     assert annotating.panel.problem.isVisible()
     pick(tmp_path / "rescued.h5")

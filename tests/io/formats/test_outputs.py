@@ -1,5 +1,7 @@
 """An output replaces only an earlier output of its own kind, unless the user says so."""
 
+import sys
+
 import h5py
 import pytest
 
@@ -65,12 +67,18 @@ def test_not_another_kind_another_programs_hdf5_or_a_table_with_a_users_column(
     command("export", study, tmp_path / "log.csv", "--format", "log")
     command("export", study, edited := tmp_path / "edited.csv")
     edited.write_bytes(edited.read_bytes().replace(b"\r\n", b",mine\r\n"))
-    (tmp_path / "link.csv").symlink_to(edited)
-    for name in ("theirs.h5", "log.csv", "edited.csv", "link.csv"):
+    for name in ("theirs.h5", "log.csv", "edited.csv"):
         assert "already exists" in command("export", study, tmp_path / name)[2]
+    assert "never overwrites" in command("export", study, study, "--replace")[2]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="links need an administrator")
+def test_not_through_a_link(study, command, tmp_path):
+    (tmp_path / "mine.csv").write_bytes(USERS_OWN)
+    (tmp_path / "link.csv").symlink_to(tmp_path / "mine.csv")
+    assert "already exists" in command("export", study, tmp_path / "link.csv")[2]
     (tmp_path / "film.csv").symlink_to(study.with_suffix(".mp4"))
-    for out in (study, tmp_path / "film.csv"):
-        assert "never overwrites" in command("export", study, out, "--replace")[2]
+    assert "never overwrites" in command("export", study, tmp_path / "film.csv", "--replace")[2]
 
 
 def test_no_file_of_several_is_written_if_one_name_is_taken(study, command, make_video, tmp_path):
