@@ -50,9 +50,9 @@ def patiently(action: Callable[..., _Result], *arguments: object) -> _Result:
             time.sleep(0.001)  # a busy reader leaves only short gaps
 
 
-def flush_to_disk(file: BinaryIO) -> None:
+def flush_to_disk(file: BinaryIO, cached: bool = False) -> None:
     file.flush()
-    if sys.platform == "darwin":
+    if sys.platform == "darwin" and not cached:
         import fcntl
 
         # There, fsync leaves the data in the drive's own cache. Network drives refuse this call.
@@ -63,20 +63,24 @@ def flush_to_disk(file: BinaryIO) -> None:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file to write, which becomes `path` once all of it is safely on disk."""
+def replacing(path: Path, cached: bool = False) -> Iterator[BinaryIO]:
+    """A file to write, which becomes `path` once all of it is safely on disk.
+
+    A `cached` file is one of thousands that can be made again, so it skips the slowest safeguards.
+    """
     target = path.resolve()  # through a link, so that the link stays one
     partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
     try:
         with explaining_write_errors(path):
             with partial.open("wb") as file:
                 yield file
-                flush_to_disk(file)
+                flush_to_disk(file, cached)
             # A lab's shared file stays shared. Some file systems have no modes to copy.
             with suppress(OSError):
                 shutil.copymode(target, partial)
             patiently(partial.replace, target)
-        _sync_folder(target.parent)
+        if not cached:
+            _sync_folder(target.parent)
     finally:
         with suppress(OSError):
             partial.unlink()
@@ -98,8 +102,8 @@ def new_folder(folder: Path) -> Iterator[Path]:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-def copy_file(source: Path, target: Path) -> None:
-    with replacing(target) as output, patiently(source.open, "rb") as original:
+def copy_file(source: Path, target: Path, cached: bool = False) -> None:
+    with replacing(target, cached) as output, patiently(source.open, "rb") as original:
         shutil.copyfileobj(original, output)
 
 

@@ -56,7 +56,8 @@ def undo_import(document: Document) -> None:
     )
 
     def undo() -> None:
-        document.save(lambda now: import_removal(now, study.imports[files.currentData()]).study)
+        chosen = study.imports[files.currentData()]
+        _carry_out(document, lambda now: import_removal(now, chosen))
 
     about = text("Its answers leave the study. You can import the file again.", "muted")
     FormDialog(
@@ -108,11 +109,6 @@ def toggle_exclusion(document: Document, person: int) -> None:
 
 
 def _remove(document: Document, removal: Callable[[Study], Removal], action: str) -> None:
-    def ended(outcome: Study | Exception) -> None:
-        document.reload()
-        if isinstance(outcome, Exception):
-            show_error(document.window, outcome)
-
     if is_sampling(document):
         return
     try:
@@ -121,11 +117,20 @@ def _remove(document: Document, removal: Callable[[Study], Removal], action: str
         show_error(document.window, error)
         return
     if confirm(document.window, question, action):
-        store = document.store
-        run_with_progress(
-            document.window,
-            "Taking it out of the study",
-            lambda _: store.update(lambda study: removal(study).study),
-            ended,
-            ended,
-        )
+        _carry_out(document, removal)
+
+
+def _carry_out(document: Document, removal: Callable[[Study], Removal]) -> None:
+    def ended(outcome: Study | Exception) -> None:
+        document.reload()
+        if isinstance(outcome, Exception):
+            show_error(document.window, outcome)
+
+    store = document.store
+    run_with_progress(
+        document.window,
+        "Taking it out of the study",
+        lambda _: store.update(lambda study: removal(study).study),
+        ended,
+        ended,
+    )

@@ -96,5 +96,5 @@ def write_frame(picture: NDArray[Any], path: Path) -> None:
 
     with explaining_write_errors(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as file:
+    with replacing(path, cached=True) as file:
         file.write(jpeg(picture))

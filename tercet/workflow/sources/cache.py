@@ -1,16 +1,19 @@
 """Where a study's videos and cached frames are, also after a move."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
 from tercet.errors import InputError
 from tercet.io.atomic import copy_file, explaining_write_errors
-from tercet.io.media.frames import frame_path
+from tercet.io.media.frames import WRITES_IN_FLIGHT, frame_path
 from tercet.io.media.playback import INDEX, PLAYBACK_FILES, SOUND, WAVEFORM
 from tercet.io.study.folders import media_folder
 from tercet.progress import Progress, no_progress
 from tercet.study import Settings, Study
+
+_COPIES_A_STEP = 64
 
 
 def video_folder(study_path: Path, study: Study, video: int) -> Path:
@@ -70,13 +73,18 @@ def copy_media(
     folders = (video_folder(old_path, study, video) for video in range(len(study.videos)))
     files = [file for folder in folders for file in folder.glob("[!.]*") if file.is_file()]
     files = [file for file in files if not only_asked or _is_asked(file.name, study.settings)]
-    for count, file in enumerate(files):
-        progress(count / len(files))
-        copy = media_folder(new_path) / file.parent.name / file.name
-        if not copy.exists():
-            with explaining_write_errors(copy):
-                copy.parent.mkdir(parents=True, exist_ok=True)
-            copy_file(file, copy)
+
+    def copy(file: Path) -> None:
+        target = media_folder(new_path) / file.parent.name / file.name
+        if not target.exists():
+            with explaining_write_errors(target):
+                target.parent.mkdir(parents=True, exist_ok=True)
+            copy_file(file, target, cached=True)
+
+    with ThreadPoolExecutor(WRITES_IN_FLIGHT) as pool:  # each mostly waits for the disk
+        for first in range(0, len(files), _COPIES_A_STEP):
+            progress(first / len(files))
+            list(pool.map(copy, files[first : first + _COPIES_A_STEP]))
 
 
 def _is_asked(name: str, settings: Settings) -> bool:
