@@ -90,7 +90,7 @@ class StudyPage(QWidget):
                 cards.setStretch(index, 1)
         self.rounds = Table("Packs", ROUND_HEADINGS)
         self._rounds = card(self.rounds)
-        self._rounds.setMaximumHeight(170)
+        self._rounds.setFixedHeight(140)
         parts = lists, self._rounds, tasks
         self.setLayout(column(*parts, spacing=PAGE_MARGIN, margin=PAGE_MARGIN, grow=lists))
         document.changed.connect(self._refresh)

@@ -15,7 +15,7 @@ from tercet.gui.plots.plot import Plot
 from tercet.gui.plots.timeline import TimeAxis, Timeline
 from tercet.gui.widgets.parts import shortened
 from tercet.gui.widgets.theme import Colours
-from tercet.study import Study
+from tercet.study import Construct, Study
 from tercet.workflow.label import Label
 from tercet.workflow.results.places import stretches_in
 
@@ -53,6 +53,8 @@ class LabelPlot(Plot):
         self.plotItem.disableAutoRange()
         self._set_reach(self._reach)
         self.plotItem.sigXRangeChanged.connect(self.redraw)
+        self._constructs: tuple[Construct, ...] = ()
+        self.plotItem.vb.sigResized.connect(self._name_ends)
 
     def show_label(
         self,
@@ -66,7 +68,7 @@ class LabelPlot(Plot):
 
         A `steady` curve never flips: if the label turns over, the axis is relabelled instead.
         """
-        self.upside_down = False
+        self.upside_down, self._constructs = False, study.constructs
         if steady and label and self.label:
             before = self.label.values
             self.upside_down = correlation(label.values[: len(before)], before) < 0
@@ -89,7 +91,7 @@ class LabelPlot(Plot):
             if not zoomed:
                 self.plotItem.setXRange(*self.timeline.span, padding=0.01)
         self._mark_unrated(self.timeline, study, label)
-        self._name_ends(study, label)
+        self._name_ends()
         self._make_room(at_once=first)
         self.redraw()
 
@@ -201,14 +203,14 @@ class LabelPlot(Plot):
         )
         return tuple(np.insert(part, np.searchsorted(starts, breaks), np.nan) for part in points)
 
-    def _name_ends(self, study: Study, label: Label | None) -> None:
-        title = ""
+    def _name_ends(self) -> None:
+        title, label = "", self.label
         if label is not None:
-            construct = study.constructs[label.construct]
+            construct = self._constructs[label.construct]
             upwards = (construct.low or "low", construct.high or "high")
             ends = " → ".join(reversed(upwards) if self.upside_down else upwards)
             title = f"{construct.name} ({ends if label.direction_known else 'direction unknown'})"
-            room = max(self.height() // self.fontMetrics().averageCharWidth() - 8, 12)
+            room = max(int(self.plotItem.vb.height()) // self.fontMetrics().averageCharWidth(), 12)
             title = title if len(title) <= room else shortened(construct.name, room)
         self.title_axis("left", title)
         self.title_axis("bottom", "" if self.timeline is None or self.timeline.timed else "Item")

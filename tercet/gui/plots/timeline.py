@@ -7,13 +7,13 @@ import pyqtgraph as pg
 from PySide6.QtGui import QFontMetrics, QPainter
 
 from tercet.arrays import Floats
-from tercet.study import Study
+from tercet.study import MAX_NAME_LENGTH, Study
 from tercet.words import clock
 
 _STEPS_S = (0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 36000)
 _PIXELS_A_TICK = 70
 _FEWEST_LETTERS = 14
-_UPRIGHT_SHARE = 0.45  # of the plot's height
+_LEFT_FOR_CURVES = 200  # pixels of the plot's height
 
 
 class Timeline:
@@ -107,11 +107,13 @@ class TimeAxis(pg.AxisItem):
         """Level if each fits under its video, and otherwise upright."""
         metrics = QFontMetrics(self.font())
         line, width = metrics.height(), metrics.horizontalAdvance
+        letter, widest = metrics.averageCharWidth(), max(map(width, names), default=0)
         middles = {video: float(ends.mean()) for video, ends in stretches.items()}
-        room = min([*np.diff(list(middles.values())), size]) - line
-        self._upright = room < _FEWEST_LETTERS * metrics.averageCharWidth()
-        room = _UPRIGHT_SHARE * self.parentItem().height() if self._upright else 0.9 * room
-        letters = int(room / metrics.averageCharWidth())
+        room = min([*np.diff(list(middles.values())), size]) - letter
+        self._upright = room < min(widest, _FEWEST_LETTERS * letter)
+        if self._upright:
+            room = np.clip(self.parentItem().height() - _LEFT_FOR_CURVES, 8 * letter, 24 * letter)
+        letters = MAX_NAME_LENGTH if widest <= room else int(0.9 * room / letter)
         self.names, free_from = {}, -np.inf
         for video, middle in middles.items():
             if middle >= free_from:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import (
@@ -11,7 +12,6 @@ from PySide6.QtGui import (
     QImage,
     QTextBlock,
     QTextCursor,
-    QTextDocument,
     QTextTable,
 )
 from PySide6.QtWidgets import QDialog, QLineEdit, QTextBrowser, QWidget
@@ -31,12 +31,24 @@ def anchor(heading: str) -> str:
     return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
 
 
+class _Page(QTextBrowser):
+    def loadResource(self, kind: int, name: QUrl | str) -> Any:
+        """Qt would shrink a picture by dropping pixels, and its text with them."""
+        content = super().loadResource(kind, name)
+        if not content or not QUrl(name).path().endswith(".png"):
+            return content
+        width = round(_PICTURE_WIDTH * self.devicePixelRatioF())
+        return QImage.fromData(content).scaledToWidth(
+            width, Qt.TransformationMode.SmoothTransformation
+        )
+
+
 class Manual(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Tercet manual")
         self.resize(_WIDTH, min(800, self.screen().availableSize().height() - 60))
-        self.page = QTextBrowser(openLinks=False)
+        self.page = _Page(openLinks=False)
         self.page.setAccessibleName("Manual")
         self.page.anchorClicked.connect(lambda link: self._go(self.page.source().resolved(link)))
         self.page.sourceChanged.connect(self._typeset)
@@ -76,14 +88,6 @@ class Manual(QDialog):
             yield block
             block = block.next()
 
-    def _smooth(self, name: QUrl) -> None:
-        """Qt would shrink the picture by dropping pixels, and its text with them."""
-        picture = QImage(self.page.source().resolved(name).toLocalFile()).scaledToWidth(
-            round(_PICTURE_WIDTH * self.devicePixelRatioF()),
-            Qt.TransformationMode.SmoothTransformation,
-        )
-        self.page.document().addResource(QTextDocument.ResourceType.ImageResource, name, picture)
-
     def _typeset(self) -> None:
         """Left alone, Qt sets Markdown cramped, and pictures wider than the window."""
         document = self.page.document()
@@ -105,7 +109,6 @@ class Manual(QDialog):
                 if style.isImageFormat():
                     style = style.toImageFormat()
                     style.setWidth(_PICTURE_WIDTH)
-                    self._smooth(QUrl(style.name()))
                 elif style.isAnchor():
                     style.setForeground(QColor(colours().accent))
                 else:
