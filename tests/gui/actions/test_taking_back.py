@@ -107,13 +107,14 @@ def test_a_video_is_erased_and_a_construct_deleted_with_every_page_open(
     assert len(window.document.label.values) == 60
 
 
-def test_an_import_is_undone(demo_path, command, table, open_window):
+def test_an_import_is_undone(demo_path, command, table, open_window, settle):
     for name, rows in {"a.csv": [[0, 1, 9]], "b.csv": [[0, 2, 9], [0, 3, 9]]}.items():
         command("import", demo_path, table("reference,nearer,farther", rows, name))
     window = open_window(demo_path)
     taking_back.undo_import(window.document)
     assert dialog_of(window).findChild(QComboBox).currentText().count("b.csv: 2 answers")
     dialog_of(window).action.click()
+    settle()
     assert counts(demo_path) == {"unnamed": 1}
 
 

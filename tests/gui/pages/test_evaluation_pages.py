@@ -55,6 +55,7 @@ def test_simulating_a_file_with_no_study_open(
     for name, button in (("table.csv", page.csv_button), ("plot.svg", page.plot_button)):
         chooses(tmp_path / name)
         button.click()
+        settle()
     assert len((tmp_path / "table.csv").read_text().splitlines()) == 1 + 36 * 2
     assert "constant 0.7 noise" in (tmp_path / "plot.svg").read_text()
 

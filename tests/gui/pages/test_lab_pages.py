@@ -166,7 +166,7 @@ def test_the_lead_adds_to_a_study_and_changes_it(demo_path, open_window, pick, m
     settle()
     QApplication.activeModalWidget().action.click()
     settle()
-    assert [page.videos.item(row, 1).text() for row in range(2)] == ["60", "6"]
+    assert [page.videos.item(row, 3).text() for row in range(2)] == ["60", "6"]
 
     study_actions.add_construct(document)
     dialog = QApplication.activeModalWidget()

@@ -182,6 +182,7 @@ def test_overlays_flip_and_saved_plot(path, review, settle, monkeypatch, tmp_pat
     monkeypatch.setattr(side, "choose_target", lambda *_: tmp_path / "plot.svg")
     page.side.codes.setChecked(True)
     page.side.save.click()
+    settle()
     drawing = (tmp_path / "plot.svg").read_text()
     assert page.document.study.annotators[1].code in drawing
     assert "annotator" not in drawing
