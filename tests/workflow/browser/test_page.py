@@ -146,6 +146,16 @@ def test_by_keyboard_and_by_touch_with_a_reload_midway(
     assert_brighter_first(study)
 
 
+def test_a_tap_leaves_no_tint_on_the_next_question(pack, visit):
+    page = visit(pack("rankings"), touch=True)
+    sit_down(page)
+    to_question(page)
+    answer(page, touch=True)
+    at_once = page.screenshot()
+    page.wait_for_timeout(600)
+    assert at_once == page.screenshot()
+
+
 def test_consent_practice_undo_marks_a_break_and_saving_midway(
     pack, visit, command, tmp_path, make_video
 ):
