@@ -81,8 +81,8 @@ def add_packages(packages: Path, licences: Path, scratch: Path) -> None:
                 shutil.copy(packages / file, copy)
     qt = packages / "PySide6"
     kept = {file for pattern in QT_KEPT for file in qt.glob(pattern)}
-    for file in [file for file in qt.rglob("*") if file.is_file() and file not in kept]:
-        file.unlink()
+    for unwanted in [file for file in qt.rglob("*") if file.is_file() and file not in kept]:
+        unwanted.unlink()
     for folder in sorted(qt.rglob("*"), reverse=True):
         if folder.is_dir() and not any(folder.iterdir()):
             folder.rmdir()

@@ -50,6 +50,10 @@ def patiently(action: Callable[..., _Result], *arguments: object) -> _Result:
             time.sleep(0.001)  # a busy reader leaves only short gaps
 
 
+def open_patiently(path: Path) -> BinaryIO:
+    return patiently(lambda: path.open("rb"))
+
+
 def flush_to_disk(file: BinaryIO, cached: bool = False) -> None:
     file.flush()
     if sys.platform == "darwin" and not cached:
@@ -103,7 +107,7 @@ def new_folder(folder: Path) -> Iterator[Path]:
 
 
 def copy_file(source: Path, target: Path, cached: bool = False) -> None:
-    with replacing(target, cached) as output, patiently(source.open, "rb") as original:
+    with replacing(target, cached) as output, open_patiently(source) as original:
         shutil.copyfileobj(original, output)
 
 

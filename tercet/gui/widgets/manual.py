@@ -94,10 +94,10 @@ class Manual(QDialog):
         document.setDocumentMargin(24)
         for table in document.rootFrame().childFrames():
             if isinstance(table, QTextTable):
-                look = table.format()
-                look.setCellPadding(5)
-                look.setBorderBrush(QColor(colours().faint))
-                table.setFormat(look)
+                grid = table.format()
+                grid.setCellPadding(5)
+                grid.setBorderBrush(QColor(colours().faint))
+                table.setFormat(grid)
         for block in self._blocks():
             cursor, look = QTextCursor(block), block.blockFormat()
             if not (cursor.currentTable() or look.nonBreakableLines()):

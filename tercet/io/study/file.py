@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tercet.errors import InputError
-from tercet.io.atomic import explaining_write_errors, patiently, replacing
+from tercet.io.atomic import explaining_write_errors, open_patiently, replacing
 from tercet.io.study import recent
 from tercet.io.study.folders import backups_folder
 from tercet.io.study.tables import (
@@ -117,7 +117,7 @@ class SavedStudy:
     version: int = FORMAT_VERSION
 
     def is_at(self, path: Path) -> bool:
-        with patiently(path.open, "rb") as file:
+        with open_patiently(path) as file:
             return self.block.is_in(file)
 
     def catch_up(self, study: Study) -> bool:
@@ -192,7 +192,7 @@ def read_study(path: Path) -> Study:
 
 def read_saved(path: Path) -> SavedStudy:
     try:
-        source = patiently(path.open, "rb")
+        source = open_patiently(path)
     except FileNotFoundError:
         raise DamagedStudyError(path) from None
     except OSError as error:
