@@ -22,7 +22,7 @@ NOISE, CARELESS = 0.3, 0.06  # the first in standard deviations of the signal
 SHOWN = (200, 400, 800, 1600)
 SIGNALS = ("Task A", "cuts", "plateaus", "peaks")
 OURS = ("triplets", "pairs", "rankings", "sorts", "rankings+triplets")
-SORT_SIZE, SORT_BINS = 20, 5
+SORT_BINS = 5
 
 
 def truth_of(data: Path, signal: str, seed: int) -> np.ndarray:
