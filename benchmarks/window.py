@@ -158,6 +158,7 @@ def jobs(window: MainWindow, study: str, video: str) -> dict:
     measure("export", confirm)
     measure("import", lambda: import_answers(window.document, [path.with_suffix(".csv")]))
     measure("import", confirm)
+    measure("close", window.close_study)
     measure("extract", lambda: window.open_videos([Path(video)]))
     window.new_study_page.construct_form.name.setText("arousal")
     measure("extract", window.new_study_page.create_button.click)

@@ -132,7 +132,7 @@ class Answers:
         return replace(self, annotators=ranks[self.annotators]).subset(np.argsort(keys)), codes
 
     def judged_by(self, term: Term) -> Answers:
-        which = np.isin(self.kinds, kinds_of(term))
+        which = np.isin(self.kinds, kinds_of(term), kind="sort")  # the default builds a slow table
         return self if which.all() else self.subset(which)
 
     @cached_property
