@@ -32,7 +32,7 @@ class Document(QObject):
     prepared = Signal(object)  # notes on damaged video, or the error that stopped it
 
     def __init__(self, store: StudyStore, window: QWidget, rng: np.random.Generator) -> None:
-        """`window` is only a parent for dialogs."""
+        """`window` is only a parent for dialogs. Call `refit` once the pages are built."""
         super().__init__(window)
         self.store, self.window, self.rng = store, window, rng
         self.construct = 0
@@ -41,13 +41,13 @@ class Document(QObject):
         self.session: Session | None = None
         self.preparation: Job | None = None
         self.questions_ahead = PREPARED_AHEAD
-        self._closed = False
+        self._closed = self.fit_cancelled = False
+        self._fit_is_due = True
         self._live = LiveLabel(0, rng)
         self._fits = Newest(self, self._accept, self._fit_failed)
         self._announced_items = store.study.n_items
         self._growth = QTimer(self, interval=500)
         self._growth.timeout.connect(self._announce_growth)
-        self.refit()
 
     @property
     def study(self) -> Study:
@@ -77,7 +77,7 @@ class Document(QObject):
 
     @property
     def fitting(self) -> bool:
-        return self._fits.busy
+        return self._fits.busy or self._fit_is_due
 
     @property
     def first_fit(self) -> Job | None:
@@ -106,7 +106,7 @@ class Document(QObject):
         """Call after a job has changed the store. Pages start afresh from the study."""
         self._fits.discard()
         self._live, self.label, self.session = LiveLabel(self.construct, self.rng), None, None
-        self.attributes = None
+        self.attributes, self._fit_is_due = None, True
         self._announced_items = self.study.n_items
         self.changed.emit()
         self.refit()
@@ -135,7 +135,7 @@ class Document(QObject):
 
     def refit(self) -> None:
         """Bring `label`, and the session's prepared questions, up to date in the background."""
-        self.fit_cancelled = False
+        self.fit_cancelled = self._fit_is_due = False
         self._fits.request(self._snapshot)
 
     def prepare(self) -> None:

@@ -229,6 +229,7 @@ class Frame(QMainWindow):
         self.workspace = Workspace(document, self.start_annotator_mode)
         self.show_page(self.workspace)
         document.changed.connect(self._show_state)
+        document.refit()  # only now, since it takes the cores that building the pages needs
         document.prepare_if_needed()
         if store.study.packed_for:
             self.start_annotator_mode()

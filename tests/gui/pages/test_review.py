@@ -188,6 +188,14 @@ def test_overlays_flip_and_saved_plot(path, review, settle, monkeypatch, tmp_pat
     assert "annotator" not in drawing
 
 
+def test_a_label_that_is_being_refitted_is_not_called_missing(path, review, settle):
+    page = review(path)
+    page.document.reload()
+    assert page.no_label.text() == "Working out the label…"
+    settle()
+    assert page.no_label.isHidden()
+
+
 def test_a_marked_stretch_is_what_gets_asked(path, review, qtbot, settle):
     page = review(path)
     viewport, shift = page.plot.viewport(), Qt.KeyboardModifier.ShiftModifier

@@ -108,11 +108,9 @@ class ReviewPage(QWidget):
         if not study.n_items:
             return
         label = document.label
-        refitting = label is None and document.fitting
-        if not (refitting and self.label and self.label.construct == document.construct):
-            drawable = label and label.values.ndim == 1 and np.isfinite(label.values).any()
-            self.label = label if drawable else None
-        self._explain_no_label(refitting, label)
+        drawable = label and label.values.ndim == 1 and np.isfinite(label.values).any()
+        self.label = label if drawable else None
+        self._explain_no_label(label is None and document.fitting, label)
         chosen = max(self.videos.currentIndex(), 0)
         self.videos.clear()
         self.videos.addItems(["All videos", *(video.name for video in study.videos)])
