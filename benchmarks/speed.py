@@ -2,8 +2,8 @@
 
     xvfb-run -a -s "-screen 0 1280x800x24" python -m benchmarks.speed CBLEARN_PYTHON
 
-Needs Linux, ffmpeg, and a Python that has cblearn 0.4.0. Takes about 25 minutes of a quiet
-machine, half of it for the 20,000 answers. --only picks parts.
+Needs Linux, ffmpeg, and a Python that has cblearn 0.4.0. Takes about 35 minutes of a quiet
+machine, a third of it for the 20,000 answers. --only picks parts.
 """
 
 import json
