@@ -30,6 +30,7 @@ from tercet.gui.actions import (
     study_actions,
     taking_back,
 )
+from tercet.gui.actions.merging import merge_copies
 from tercet.gui.shell.window import MainWindow
 from tercet.gui.widgets.application import application, share_the_interpreter
 from tercet.gui.widgets.jobs import running_jobs
@@ -69,7 +70,7 @@ def in_window(window: MainWindow) -> dict:
         "report": on_study(study_actions.report),
         "study page": lambda: window.workspace.show_page("Study"),
         "pack": on_study(study_actions.pack),
-        "merge": on_study(study_actions.merge_copies),
+        "merge": on_study(merge_copies),
         "browser pack": on_study(crowd_dialog.make_browser_pack),
         "import": on_study(import_dialog.import_answers, [Path("s.csv").resolve()]),
         "undo": on_study(taking_back.undo_import),

@@ -95,7 +95,7 @@ def plot(
         comparisons = review.coded(records, comparisons)
     save_figure(label_figure(records, label, review.by_title(comparisons), items), out, replace)
     for each in comparisons:
-        click.echo(f"{each.title}: {each.agreement.words}")
+        click.echo(f"{each.title}: {each.words}")
     click.echo(f"Wrote {out}.")
 
 

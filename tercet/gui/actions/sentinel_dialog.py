@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QDialog
+from PySide6.QtWidgets import QDialog, QPushButton
 
 from tercet.errors import InputError
 from tercet.gui.actions.sentinel_tools import SentinelTools
@@ -62,7 +62,11 @@ class SentinelDialog(QDialog):
         )
         actions = row(self.tools, skip, done, grow=self.tools)
         self.setLayout(column(heading, self.view, actions, margin=16, grow=self.view))
+        for each in (skip, *self.tools.findChildren(QPushButton)):
+            each.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # else a click would give it Space too
         self.view.show_question(self.question)
+        self.view.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.view.setFocus()
 
     def _rule(self, response: Response | Unratable) -> None:
         if (

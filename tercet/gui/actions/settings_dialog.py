@@ -22,7 +22,7 @@ Field = tuple[QWidget, Callable[[], Any]]  # and how to read it
 
 
 def edit_settings(document: Document) -> None:
-    settings, tabs = document.study.settings, QTabWidget()
+    settings, tabs = document.study.settings, QTabWidget(usesScrollButtons=False)
     fields = {option.name: _field(option, getattr(settings, option.name)) for option in OPTIONS}
     as_shown = {name: read() for name, (_, read) in fields.items()}
     for group, options in itertools.groupby(OPTIONS, lambda option: option.group):
@@ -36,9 +36,7 @@ def edit_settings(document: Document) -> None:
         document.save(lambda study: with_settings(study, **changes))
         document.prepare_if_needed()
 
-    dialog = FormDialog(document.window, "Study settings", "Save", save, tabs)
-    dialog.setMinimumWidth(600)
-    dialog.open()
+    FormDialog(document.window, "Study settings", "Save", save, tabs).open()
 
 
 def _field(option: Option, value: Any) -> Field:

@@ -13,16 +13,13 @@ from tercet.gui.plots.figures import Drawing
 from tercet.gui.plots.report_plots import report_plots
 from tercet.gui.widgets.construct_form import ConstructForm
 from tercet.gui.widgets.dialogs import (
-    STUDY_FILES,
     VIDEO_FILES,
     FormDialog,
     choose_files,
     choose_folder,
     choose_target,
-    confirm,
     reveal,
     settle,
-    show_error,
     tell,
 )
 from tercet.gui.widgets.kind_plans import KindPlans
@@ -34,7 +31,6 @@ from tercet.study import Study
 from tercet.workflow.exchange.frames import write_frames
 from tercet.workflow.kinds.table import with_task
 from tercet.workflow.lab.findings import Findings, examine_all
-from tercet.workflow.lab.merging import WouldLoseError, merge
 from tercet.workflow.lab.packs import make_pack, pack_folder
 from tercet.workflow.lab.report import check_report_name, write_report
 from tercet.workflow.results.effort import answers_to_expect, seconds_for
@@ -155,31 +151,6 @@ def pack(document: Document) -> None:
         FormDialog(
             window, "Make a pack", "Choose a place…", start, text(about, "muted"), fields
         ).open()
-
-
-def merge_copies(document: Document) -> None:
-    store, window, agreed = document.store, document.window, set[Path]()
-
-    def start() -> None:
-        run_with_progress(
-            window, "Merging", lambda done: merge(store, files, done, agreed), ended, ended
-        )
-
-    def ended(outcome: list[str] | Exception) -> None:
-        if isinstance(outcome, WouldLoseError):
-            if confirm(window, str(outcome), "Merge and delete"):
-                agreed.add(outcome.file)
-                start()
-            return
-        document.reload()
-        document.prepare_if_needed()
-        if isinstance(outcome, Exception):
-            show_error(window, outcome)
-        else:
-            tell(window, "\n".join(outcome))
-
-    if not is_sampling(document) and (files := choose_files(window, "Merge packs", STUDY_FILES)):
-        start()
 
 
 def save_frames(document: Document) -> None:

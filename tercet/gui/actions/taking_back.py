@@ -46,10 +46,11 @@ def undo_import(document: Document) -> None:
     if not study.imports:
         tell(document.window, "The study has no import to take back.")
         return
+    batches = study.real_answers["batch"]
     files = choices(
         (
             index,
-            f"{each.name}: {counted(int((study.answers['batch'] == each.batch).sum()), 'answer')}, "
+            f"{each.name}: {counted(int((batches == each.batch).sum()), 'answer')}, "
             f"imported {datetime.fromtimestamp(each.added_at):%Y-%m-%d %H:%M}",
         )
         for index, each in reversed(list(enumerate(study.imports)))

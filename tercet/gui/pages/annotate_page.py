@@ -35,6 +35,7 @@ class AnnotatePage(QWidget):
         self.name_form = NameForm(document.words, self._start_as_user)
         self.panel = QuestionPanel(document)
         self.card, self.attributes_card = LabelCard(document), AttributesCard(document)
+        self.attributes_card.hide()  # both cards at once would stretch the window
         self._no_pictures = Message(
             "These items have no pictures",
             "Their answers come from another tool. The Review page shows the label.",

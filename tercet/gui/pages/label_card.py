@@ -119,7 +119,7 @@ class LabelCard(QFrame):
         overlays = {"Truth": truth} if truth is not None and self._truth_shown else {}
         self.plot.show_label(study, label, overlays, steady=self._steady)
         self._steady = True
-        self.turn.setVisible(self.plot.upside_down)
+        self.turn.setVisible(self.plot.upside_down and label.direction_known)
         if truth is not None:
             match = shown(abs(correlation(label.values, truth)), "{:.2f}")
             self._truth.setText(f"The demo knows the truth. Their correlation is {match}.")

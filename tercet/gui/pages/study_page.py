@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 from tercet.gui.actions import study_actions, taking_back
 from tercet.gui.actions.crowd_dialog import make_browser_pack
 from tercet.gui.actions.media_notice import find_videos
+from tercet.gui.actions.merging import merge_copies
 from tercet.gui.actions.settings_dialog import edit_settings
 from tercet.gui.actions.wording_dialog import edit_wording
 from tercet.gui.document import Document
@@ -75,7 +76,7 @@ class StudyPage(QWidget):
                 {
                     "Pack…": study_actions.pack,
                     "Browser pack…": make_browser_pack,
-                    "Merge…": study_actions.merge_copies,
+                    "Merge…": merge_copies,
                 },
             ),
             self._task(

@@ -18,6 +18,7 @@ from tercet.gui.actions import (
     taking_back,
     wording_dialog,
 )
+from tercet.gui.actions.merging import merge_copies
 from tercet.gui.document import Document
 from tercet.gui.pages.annotate_page import AnnotatePage
 from tercet.gui.pages.annotator_mode import AnnotatorMode
@@ -115,7 +116,7 @@ class Menus:
         menu.addSeparator()
         self._on_study(menu, "Make a &pack…", study_actions.pack)
         self._on_study(menu, "Make a &browser pack…", crowd_dialog.make_browser_pack)
-        self._on_study(menu, "&Merge…", study_actions.merge_copies)
+        self._on_study(menu, "&Merge…", merge_copies)
 
         menu = bar.addMenu("&View")
         control = "Meta" if _ON_MAC else "Ctrl"  # there, Qt's Ctrl is Cmd, which switches apps

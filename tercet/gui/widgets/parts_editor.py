@@ -46,7 +46,7 @@ class PartsEditor(QWidget):
         self.remove = button("Remove", self._remove)
         self.preview, self._no_picture = BoxPicker(), text("Sound alone", "caption", centred=True)
         stage = frame(column(self.preview, self._no_picture, margin=6, grow=self.preview), "stage")
-        stage.setMinimumHeight(260)
+        stage.setMinimumHeight(min(self.screen().availableSize().height() // 4, 300))
         self.moment = QSlider(Qt.Orientation.Horizontal)
         self.moment.setValue(10)
         self.moment.setAccessibleName("Moment of the preview")

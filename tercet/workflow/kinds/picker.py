@@ -10,7 +10,18 @@ import numpy as np
 from tercet.arrays import Floats, Ints, Mask
 from tercet.engine.answers.pool import Pool
 from tercet.engine.answers.uniform import Allowed
-from tercet.study import NONE, Choice, Kind, Question, Reason, Response, Study, Table, select
+from tercet.study import (
+    NONE,
+    Choice,
+    Kind,
+    Question,
+    Reason,
+    Response,
+    Study,
+    Table,
+    joined,
+    select,
+)
 from tercet.workflow.kinds.asked import AskedQuestions
 from tercet.workflow.kinds.kind import QuestionKind
 from tercet.workflow.kinds.pool import pool_of
@@ -34,6 +45,7 @@ class Turn:
     label: Label | None = None
     maps: Floats | None = None  # (attributes, items, dimensions): the label, or what was discovered
     trusted: bool = False  # whether sentinels may rest on the maps
+    practised: Table | None = None
 
 
 class Picker:
@@ -104,10 +116,16 @@ class Picker:
     def known(self, turn: Turn, reason: Reason) -> Question | None:
         """A question whose right answer is known, if there is one: the lead's if new to them."""
         study, kind = turn.study, self.kind
-        rulings = kind.lead_sentinels(study, self.construct)
-        new = ~np.isin(kind.keys_of(study, rulings), kind.keys_of(study, kind.among(turn.mine)))
-        pool, ruled = self.pool(study), kind.in_order(study, select(rulings, new))
-        ruled = [row for row in ruled if pool.holds(np.array([row]))[0]]
+        rulings, pool = kind.lead_sentinels(study, self.construct), self.pool(study)
+
+        def not_among(answers: Table) -> list[list[int]]:
+            new = ~np.isin(kind.keys_of(study, rulings), kind.keys_of(study, kind.among(answers)))
+            rows = kind.in_order(study, select(rulings, new))
+            return [row for row in rows if pool.holds(np.array([row]))[0]]
+
+        ruled = not_among(turn.mine)
+        if ruled and turn.practised is not None:  # those whose answer was shown come last
+            ruled = not_among(joined(turn.mine, turn.practised)) or ruled
         # Practice gives its answers away, so it leaves the lead's few sentinels while it can.
         if not ruled or reason != Reason.SENTINEL:
             rows = kind.draw(study, pool, _SENTINEL_CANDIDATES, self.rng, self._asked.allowed)
@@ -148,7 +166,8 @@ class Picker:
         study, mine, chance = turn.study, self.kind.among(turn.mine), self.rng.random()
         # People who sort by whatever they like need not answer alike, or the same again.
         comparable, question = study.constructs[self.construct].named, None
-        every, others = max(SHARED_EVERY // self.kind.length, 4), len(study.annotators) > 1
+        every = max(SHARED_EVERY // self.kind.length, 4)
+        others = max(len(study.annotators), study.settings.annotators) > 1
         if comparable and (others or study.packed_for) and len(mine) % every == every - 1:
             rows = self._unseen(study, self._shared, mine)
             question = self.question(rows[0], Reason.SHARED) if len(rows) else None

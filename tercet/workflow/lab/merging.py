@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from tercet.errors import InputError
+from tercet.io.formats.returned import is_returned
 from tercet.io.study.file import SUFFIXES, read_study
 from tercet.io.study.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of
@@ -60,6 +61,10 @@ def merge(
 
 def _study_in(path: Path) -> Path:
     """A pack is a folder, and people hand back the folder."""
+    if path.suffix.lower() not in SUFFIXES and is_returned(path):
+        raise InputError(
+            f"{path.name} is no study file. Import a browser's answers, and unzip a pack."
+        )
     if not path.is_dir():
         return path
     found = [file for suffix in SUFFIXES for file in path.glob(f"[!.]*{suffix}")]

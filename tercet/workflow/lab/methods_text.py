@@ -23,7 +23,7 @@ from tercet.workflow.setup.pilot import pilot_batches
 _ORIGINS = {
     Reason.ACTIVE: "chosen adaptively",
     Reason.RANDOM: "drawn at random",
-    Reason.SHARED: "from a set shown to every annotator",
+    Reason.SHARED: "from a set shared between annotators",
     Reason.IMPORTED: "collected with another tool",
 }
 _DIRECTIONS = {

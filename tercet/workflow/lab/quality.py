@@ -42,6 +42,15 @@ class Person:
     noise: float  # the chance of missing an easy question: 0.5 is guessing
     success: tuple[Floats, Floats]  # how clear questions were, and the share answered rightly
 
+    @property
+    def can_be_judged(self) -> bool:
+        """Whether a guesser with this much work could have been flagged."""
+        return (
+            self.sentinels.total >= LEAST_MISSED_SENTINELS
+            or self.easy.total >= LEAST_EASY_QUESTIONS
+            or self.violations.total >= LEAST_TO_SEEM_GUESSING
+        )
+
     def concerns(self, pass_mark: float) -> list[str]:
         """Why to look at this person's work. None for most people."""
         missed, left = self.sentinels.total - self.sentinels.hits, self.chose_left.share

@@ -68,11 +68,15 @@ COLUMNS = (
 HEADINGS = (*(column.title for column in COLUMNS), "Status")
 
 
+def unflagged(work: Sequence[Person]) -> str:
+    return "no concerns" if any(each.can_be_judged for each in work) else "too few answers to tell"
+
+
 def person_row(person: Person, pass_mark: float, visits: Sequence[Visit] = ()) -> list[str]:
     concerns = ", ".join(person.concerns(pass_mark))
     if person.excluded:
         status = f"Excluded: {concerns}" if concerns else "Excluded"
     else:
-        status = f"Flagged: {concerns}" if concerns else "No concerns"
+        status = f"Flagged: {concerns}" if concerns else unflagged([person]).capitalize()
     ways = ["Finished" if each.finished else f"Stopped at {each.n_answers:,}" for each in visits]
     return [*(column.cell(person) for column in COLUMNS), ". ".join([*ways, status])]

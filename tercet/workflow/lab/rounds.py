@@ -16,6 +16,8 @@ from tercet.study import Round, Study, Visit
 from tercet.study.removing import who_was_joined
 from tercet.words import counted
 from tercet.workflow.lab.findings import Findings
+from tercet.workflow.lab.quality import Person
+from tercet.workflow.lab.quality_table import unflagged
 
 ROUND_HEADINGS = ("Pack", "Made", "For", "Come back")
 _WAYS = {"browser": "in a browser", "jatos": "on JATOS"}
@@ -74,11 +76,14 @@ def write_pay_list(
     path: Path, study: Study, findings: Sequence[Findings], replace: bool = False
 ) -> None:
     """A row for each person and round. The checks are those of all the person's answers."""
-    rounds, concerns = {each.key: each for each in study.rounds}, dict[int, list[str]]()
+    rounds, work = {each.key: each for each in study.rounds}, dict[int, list[Person]]()
     for person in (person for found in findings for person in found.people):
-        concerns.setdefault(person.annotator, []).extend(
-            person.concerns(study.settings.sentinel_pass)
-        )
+        work.setdefault(person.annotator, []).append(person)
+
+    def checks(own: Sequence[Person]) -> str:
+        concerns = (word for each in own for word in each.concerns(study.settings.sentinel_pass))
+        return "; ".join(dict.fromkeys(concerns)) or unflagged(own)
+
     rows = [
         (
             study.annotators[person].name,
@@ -87,7 +92,7 @@ def write_pay_list(
             visit.n_answers,
             rounds[visit.round].questions if visit.round in rounds else "",
             round(visit.minutes, 1),
-            "; ".join(dict.fromkeys(concerns.get(person, ()))) or "no concerns",
+            checks(work.get(person, ())),
         )
         for person, visits in sorted(visits_by_person(study).items())
         for visit in visits

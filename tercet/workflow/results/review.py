@@ -35,6 +35,11 @@ class Comparison:
     agreement: Agreement
     view: Label | None = None  # where the title is an annotator's name
 
+    @property
+    def words(self) -> str:
+        expected = self.view is not None and not math.isnan(self.agreement.correlation)
+        return self.agreement.words + " (expected)" * expected
+
 
 def overlays_for(study: Study, construct: int) -> list[Overlay]:
     answers = study.standing

@@ -195,7 +195,7 @@ class Session:
         return np.append(self._unratable, marked_by(study, joined(self._mine, self._practised)))
 
     def _turn(self, mine: Table) -> Turn:
-        turn = Turn(self.store.study, mine, self.n_total, self.label)
+        turn = Turn(self.store.study, mine, self.n_total, self.label, practised=self._practised)
         if self._attributes:
             return replace(turn, maps=self._attributes.maps, trusted=self._attributes.trusted)
         if self.label:

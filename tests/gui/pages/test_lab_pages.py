@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QLineEdit
 
 from tercet.engine.simulation.annotators import GUESSER
 from tercet.gui.actions import study_actions
+from tercet.gui.actions.merging import merge_copies
 from tercet.gui.actions.sentinel_dialog import edit_sentinels
 from tercet.gui.actions.settings_dialog import edit_settings
 from tercet.gui.pages.annotator_mode import AnnotatorMode
@@ -137,7 +138,7 @@ def test_a_pack_goes_out_opens_blind_and_comes_back(
     away.close()
 
     pick(pack)
-    study_actions.merge_copies(lead.document)
+    merge_copies(lead.document)
     assert "2 new answers" in read_message()
     settle()
     assert len(lead.document.label.fit.data) == 2

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import soundfile
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QPushButton
 
 import tercet
 from tercet.gui.actions.sentinel_dialog import edit_sentinels
@@ -31,8 +31,11 @@ def test_boxes_are_drawn_on_the_preview_with_a_part_for_each(
     page = window.new_study_page
     editor, preview = page.material, page.material.preview
     assert not preview.image.isNull()
-    area, (width, height) = preview.area, preview.full_size.toTuple()
-    for corner in (area.topLeft() - QPointF(3, 3), area.bottomRight() + QPointF(3, 3)):
+    width, height = preview.full_size.toTuple()
+    for way in (-1, 1):
+        QApplication.processEvents()  # a second part changes the layout
+        area = preview.area
+        corner = area.center() + way * QPointF(area.width() / 2 + 3, area.height() / 2 + 3)
         qtbot.mousePress(preview, LEFT, pos=area.center().toPoint())
         qtbot.mouseMove(preview, corner.toPoint())
         qtbot.mouseRelease(preview, LEFT, pos=corner.toPoint())
@@ -127,6 +130,18 @@ def test_the_lead_is_offered_obvious_sentinels(labelled):
         dialog.view.choose(int(lead < 0))
     dialog.accept()
     assert len(labelled.document.study.rulings) == 8
+
+
+def test_space_enlarges_a_sentinel_also_after_a_click_on_skip(labelled, qtbot):
+    edit_sentinels(labelled.document)
+    dialog = QApplication.activeModalWidget()
+    qtbot.waitUntil(dialog.isActiveWindow)
+    skip = next(each for each in dialog.findChildren(QPushButton) if "Skip" in each.text())
+    qtbot.mouseClick(skip, Qt.MouseButton.LeftButton)
+    question = dialog.question
+    qtbot.keyClick(dialog.focusWidget(), Qt.Key.Key_Space)
+    assert dialog.question is question and dialog.view.enlarged == 0
+    dialog.accept()
 
 
 def test_a_study_like_this_one_at_twice_the_rate(labelled, settle, read_message):

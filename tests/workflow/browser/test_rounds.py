@@ -4,6 +4,7 @@ import csv
 import json
 import shutil
 import zipfile
+from unittest.mock import ANY
 
 import numpy as np
 import pytest
@@ -76,14 +77,14 @@ def test_two_rounds_give_the_label_and_a_list_to_pay_from(
     command("annotators", demo_path, "--pay", tmp_path / "pay.csv")
     with (tmp_path / "pay.csv").open() as file:
         rows = [
-            (r["annotator"], r["finished"], r["answers"], r["checks"] == "no concerns")
-            for r in csv.DictReader(file)
+            (r["annotator"], r["finished"], r["answers"], r["checks"]) for r in csv.DictReader(file)
         ]
     assert rows[4:] == [
-        ("two 1", "yes", "100", True),
-        ("two 2", "yes", "100", False),
-        ("two 3", "no", "20", True),
+        ("two 1", "yes", "100", "no concerns"),
+        ("two 2", "yes", "100", ANY),
+        ("two 3", "no", "20", "too few answers to tell"),
     ]
+    assert "guess" in rows[5][3] or "sentinels" in rows[5][3]
     assert "in a browser: 2 finished, 1 partly; 220 answers" in command("info", demo_path)[1]
 
 

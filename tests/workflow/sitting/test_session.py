@@ -111,6 +111,27 @@ def test_the_leads_sentinel_is_asked_once_with_the_right_side(demo_store, answer
     assert (np.where(asked["expected"] == Choice.LEFT, asked["left"], asked["right"]) == 2).all()
 
 
+def test_sentinels_that_practice_gave_away_come_last(demo_store, rng):
+    for row in range(6):
+        demo_store.update(lambda s, at=row: with_sentinel_row(s, 0, Kind.TRIPLET, (at, 10, 31)))
+    demo_store.update(lambda study: with_settings(study, sentinel_share=0.5))
+    session, asked = Session(demo_store, 0, "one", practice=3, rng=rng), []
+    for _ in range(60):
+        if session.question.reason in (Reason.PRACTICE, Reason.SENTINEL):
+            asked.append(session.question.items[0])
+        session.answer(Choice.LEFT)
+    assert sorted(asked[:6]) == list(range(6)) and sorted(asked[6:]) == sorted(asked[:3])
+
+
+@pytest.mark.parametrize(("planned", "expected"), [(1, False), (4, True)])
+def test_the_first_of_several_people_gets_shared_questions(
+    planned, expected, demo_store, answer_as
+):
+    demo_store.update(lambda study: with_settings(study, annotators=planned))
+    answer_as(demo_store, "one", 30)
+    assert (Reason.SHARED in demo_store.study.answers["reason"]) == expected
+
+
 def test_asking_more_about_a_stretch_ends_by_itself(demo_store, answer_as, rng):
     answer_as(demo_store, "one", 100)
     demo_store.update(lambda study: with_focus(study, 0, range(20, 26), 40))

@@ -81,7 +81,7 @@ class ComparePanel(QWidget):
             words = overlay.name + _KINDS[overlay.kind]
             if overlay in self._ticked and self._label:
                 result = self._results.get(overlay, "working it out…")
-                words += f"\n{result if isinstance(result, str) else result.agreement.words}"
+                words += f"\n{result if isinstance(result, str) else result.words}"
             self.list.item(index).setText(words)
         self.list.blockSignals(False)
         waiting = [each for each in self._overlays if each in self._ticked - set(self._results)]
