@@ -69,15 +69,17 @@ def main() -> None:
 @click.argument("raters", type=FOLDER)
 @clips_option
 @click.option("--task", default="triplets")
-@click.option("--seeds", default=5)
+@click.option("--seeds", default=10)
 def answers(raters: Path, clips: str, task: str, seeds: int) -> None:
     for agree in (False, True):
         jobs = [(raters, clip, agree, task, seed) for clip in CLIPS[clips] for seed in range(seeds)]
-        live, same, more = (
-            f"{np.median(rho):.3f} ({rho.min():.3f})" for rho in in_parallel(one_clip, jobs)
-        )
+        runs = in_parallel(one_clip, jobs)
+        live, same, more = (f"{np.median(rho):.3f} ({rho.min():.3f})" for rho in runs)
+        gain = runs[2] - runs[0]
         who = "People who agree" if agree else "Real raters' views"
-        print(f"{who}: the app {live}; rounds {same}; rounds with 1.3 times {more}", flush=True)
+        print(f"{who}: the app {live}; rounds {same}; rounds with 1.3 times {more}")
+        error = gain.std(ddof=1) / len(gain) ** 0.5
+        print(f"  The last minus the app: {gain.mean():+.4f} ± {error:.4f}", flush=True)
 
 
 # From a key going down until the frame after the next question's pictures were put in place.
