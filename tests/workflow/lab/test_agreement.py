@@ -16,6 +16,7 @@ from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
 from tercet.study import Construct
 from tercet.workflow.evaluation.demo import demo_signal
+from tercet.workflow.kinds.table import with_task
 from tercet.workflow.lab.agreement_text import table_rows
 from tercet.workflow.lab.findings import examine
 from tercet.workflow.lab.methods_text import methods_paragraph
@@ -58,6 +59,14 @@ def test_alpha_is_that_of_its_definition(rng):
     alpha, count = krippendorff_alpha(rows, np.array(given)[:, 0])
     assert (alpha.value, count) == (pytest.approx(1 - seen / expected), len(units))
     assert alpha.low < alpha.value < alpha.high
+
+
+@pytest.mark.parametrize("task", ["triplets", "pairs", "rankings"])
+def test_people_who_agree_get_a_high_alpha(task, demo_store, answer_as):
+    demo_store.update(lambda study: with_task(study.with_annotators(NAMES)[0], 0, task))
+    for name in NAMES:
+        answer_as(demo_store, name, 120)
+    assert examine(demo_store.study, 0).between.alpha.value > 0.45
 
 
 def test_the_page_the_command_and_the_report_agree(panel_path, views, command, open_window, settle):
