@@ -4,7 +4,6 @@ import csv
 import json
 import shutil
 import zipfile
-from unittest.mock import ANY
 
 import numpy as np
 import pytest
@@ -81,11 +80,9 @@ def test_two_rounds_give_the_label_and_a_list_to_pay_from(
         ]
     assert rows[4:] == [
         ("two 1", "yes", "100", "no concerns"),
-        ("two 2", "yes", "100", ANY),
-        ("two 3", "no", "20", ANY),
+        ("two 2", "yes", "100", "fails sentinels; seems to guess"),
+        ("two 3", "no", "20", "no concerns"),
     ]
-    assert "guess" in rows[5][3] or "sentinels" in rows[5][3]
-    assert rows[6][3] in ("no concerns", "too few answers to tell")
     assert "in a browser: 2 finished, 1 partly; 220 answers" in command("info", demo_path)[1]
 
 
