@@ -27,8 +27,8 @@ from tercet.gui.actions import (
     crowd_dialog,
     export_dialog,
     import_dialog,
+    removal,
     study_actions,
-    taking_back,
 )
 from tercet.gui.actions.merging import merge_copies
 from tercet.gui.shell.window import MainWindow
@@ -73,7 +73,7 @@ def in_window(window: MainWindow) -> dict:
         "merge": on_study(merge_copies),
         "browser pack": on_study(crowd_dialog.make_browser_pack),
         "import": on_study(import_dialog.import_answers, [Path("s.csv").resolve()]),
-        "undo": on_study(taking_back.undo_import),
+        "undo": on_study(removal.undo_import),
     }
 
 

@@ -168,7 +168,7 @@ def main(
     ways = {kind: (here, data, kind) for kind in OURS} | {
         "triplets in 0.1.0": (earlier, data, "triplets")
     }
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(os.process_cpu_count()) as pool:
         running = {
             (way, signal): pool.submit(in_checkout, *how, signal, chosen)
             for way, how in ways.items()

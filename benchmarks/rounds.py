@@ -24,7 +24,7 @@ from benchmarks.panels import (
     traces,
 )
 from tercet.engine.results.measures import correlation
-from tercet.workflow.browser.course import Asked, plan_round
+from tercet.workflow.browser.round_plan import Asked, plan_round
 from tercet.workflow.results.labels import fit_label
 from tercet.workflow.sitting.recording import as_rows
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 # Called often with the share done, 0 to 1 (NaN when unknown). It cancels by raising Cancelled.
-Progress = Callable[[float], None]
+type Progress = Callable[[float], None]
 
 
 class Cancelled(Exception):

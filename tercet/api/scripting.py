@@ -32,7 +32,7 @@ from tercet.workflow.evaluation.sliders import FusedVideo, fuse_files, fuse_plac
 from tercet.workflow.results.curves import Agreement, agreement_of
 from tercet.workflow.results.trace_files import Hints, VideoTraces
 
-File = str | PathLike[str]
+type File = str | PathLike[str]
 
 
 def compare(
@@ -148,7 +148,7 @@ def _files(given: Any) -> list[Path] | None:
 def _traces(given: Any, rate: float, what: str) -> list[Trace]:
     try:
         rows = np.atleast_2d(np.asarray(given, float))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError("Give files for all arguments, or arrays of numbers for all.") from None
     if rows.ndim != 2 or not np.isfinite(rows).any(axis=1).all() or not rate > 0:
         raise InputError(f"Each {what} must be one row with some numbers, at a rate above 0.")

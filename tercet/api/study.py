@@ -15,7 +15,7 @@ from tercet.io.formats.roles import Roles, numbered, parsed_roles
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
 from tercet.study import Table
-from tercet.workflow.browser.course import check_round, plan_round
+from tercet.workflow.browser.round_plan import check_round, plan_round
 from tercet.workflow.browser.writing import check_target, write_pack
 from tercet.workflow.exchange.export_options import ExportOptions
 from tercet.workflow.exchange.exporting import Exported, export

@@ -36,7 +36,7 @@ _COMMANDS = {
     ),
     "Annotators": (
         ("annotators", "lab", "Show each annotator's quality, and how far people agree."),
-        ("exclude", "taking_back", "Leave people's answers out of the labels."),
+        ("exclude", "removal", "Leave people's answers out of the labels."),
         ("pack", "lab", "Make a self-contained copy for one annotator."),
         ("merge", "lab", "Add the answers of packs or copies of the study."),
         ("import", "exchange", "Add answers from a table or another tool."),
@@ -57,10 +57,10 @@ _COMMANDS = {
         ("fuse", "sliders", "Fuse slider ratings."),
     ),
     "Repair": (
-        ("remove", "taking_back", "Take out a video, a construct or an annotator."),
-        ("rename", "taking_back", "Change an annotator's name, or join two."),
+        ("remove", "removal", "Take out a video, a construct or an annotator."),
+        ("rename", "removal", "Change an annotator's name, or join two."),
         ("relink", "studies", "Find moved videos by their content."),
-        ("restore", "taking_back", "Bring back a damaged or lost study from its backup."),
+        ("restore", "removal", "Bring back a damaged or lost study from its backup."),
     ),
 }
 _HOMES = {name: module for group in _COMMANDS.values() for name, module, _ in group}

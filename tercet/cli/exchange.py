@@ -24,7 +24,7 @@ from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
 from tercet.study import Study
 from tercet.words import counted
-from tercet.workflow.browser.course import check_round, plan_round
+from tercet.workflow.browser.round_plan import check_round, plan_round
 from tercet.workflow.browser.writing import check_target, contents_in_words, write_pack
 from tercet.workflow.exchange.export_options import RATE_WORDS, ExportOptions
 from tercet.workflow.exchange.exporting import export
@@ -37,7 +37,7 @@ from tercet.workflow.exchange.importing import (
 )
 from tercet.workflow.exchange.numbering import Numbering
 from tercet.workflow.results.scale import SCALES
-from tercet.workflow.setup.taking_back import import_removal, latest_import
+from tercet.workflow.setup.removal import import_removal, latest_import
 
 
 @click.command("import")

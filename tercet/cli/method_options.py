@@ -9,7 +9,7 @@ import click
 from tercet.engine.results.method import TITLES, Method
 from tercet.workflow.evaluation.method_names import parse_method
 
-Command = Callable[..., None]
+type Command = Callable[..., None]
 
 METHOD_HELP = "A method may carry its parameter: ste:SIGMA, tste:ALPHA or ckl:MU."
 

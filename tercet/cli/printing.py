@@ -14,7 +14,7 @@ def echo_table(header: Sequence[str], rows: Iterable[Sequence[str]], words: bool
     lines = [[_plain(cell) for cell in line] for line in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for first, *rest in lines:
-        cells = map(str.ljust if words else str.rjust, rest, widths[1:])
+        cells = map(str.ljust if words else str.rjust, rest, widths[1:], strict=True)
         line = "  ".join([first.ljust(widths[0]), *cells])
         click.echo(line.rstrip() if words else line)
 

@@ -145,7 +145,10 @@ def _echo(simulation: Simulation) -> None:
         layouts = ["{:,}", "{:.3%}", "{:#.3g}", "{:#.2g}", *["{:.3f}"] * 2, *["{:.1%}"] * 2]
         echo_table(
             ("answers", "of all", "MSE", "SD", "median rho", "worst rho", "violations", "expected"),
-            (list(map(shown, cells, layouts)) for cells in zip(*measures.values(), strict=True)),
+            (
+                list(map(shown, cells, layouts, strict=True))
+                for cells in zip(*measures.values(), strict=True)
+            ),
         )
         target = simulation.plan.target
         click.echo(f"{series.advice(target)}\n{series.caution(target)}\n")

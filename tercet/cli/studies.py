@@ -34,7 +34,7 @@ from tercet.workflow.sources.part import Part
 from tercet.workflow.sources.table import missing_videos
 from tercet.workflow.sources.video import relink as find_videos
 
-Names = tuple[str, ...]
+type Names = tuple[str, ...]
 DEFAULT_CONSTRUCT = "intensity"
 _DIRECTIONS = {
     "set": "direction set by you",
@@ -73,7 +73,7 @@ def _constructs(
     if any(ends and len(ends) != len(constructs) for ends in (low, high)):
         raise click.UsageError("Give --low and --high once for each --construct.")
     blank = ("",) * len(constructs)
-    named = map(Construct, constructs, low or blank, high or blank)
+    named = map(Construct, constructs, low or blank, high or blank, strict=True)
     return [asked_by(construct, questions or "triplets") for construct in named]
 
 

@@ -8,11 +8,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO
 
 from tercet.errors import TercetError
 
-_Result = TypeVar("_Result")
 # Windows refuses to replace a file while a reader, an indexer or a virus scanner has it open.
 PATIENCE_S = 3.0 if sys.platform == "win32" else 0.0
 
@@ -38,7 +37,7 @@ def explaining_write_errors(path: Path) -> Iterator[None]:
         raise WriteError(f"Cannot write {path}: {cause}.") from error
 
 
-def patiently(action: Callable[..., _Result], *arguments: object) -> _Result:
+def patiently[Result](action: Callable[..., Result], *arguments: object) -> Result:
     """Try again briefly while another program holds the file."""
     give_up_at = time.monotonic() + PATIENCE_S
     while True:

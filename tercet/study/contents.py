@@ -37,11 +37,11 @@ from tercet.study.tables import (
     EXCLUSION,
     ITEM,
     MARK,
+    MEMBER,
     NONE,
     REMOVAL,
     RETRACTION,
     SKIP,
-    SORT_MEMBER,
     Choice,
     Reason,
     Removed,
@@ -64,8 +64,8 @@ class Study:
     item_names: tuple[str, ...] = ()  # none, or one an item
     answers: Table = field(default_factory=lambda: np.empty(0, ANSWER))
     # The lead's own word, laid out as answers: sentinels' right answers, and which end is high.
-    rulings: Table = field(default_factory=lambda: np.empty(0, ANSWER))
-    sort_members: Table = field(default_factory=lambda: np.empty(0, SORT_MEMBER))
+    gold_answers: Table = field(default_factory=lambda: np.empty(0, ANSWER))
+    members: Table = field(default_factory=lambda: np.empty(0, MEMBER))
     retractions: Table = field(default_factory=lambda: np.empty(0, RETRACTION))
     # Answers that also count for another construct: a discovered attribute that was given a name.
     adoptions: Table = field(default_factory=lambda: np.empty(0, ADOPTION))
@@ -84,7 +84,7 @@ class Study:
     joins: tuple[Join, ...] = ()
 
     @property
-    def family(self) -> str:
+    def public_id(self) -> str:
         """The same for all copies and packs, and safe to publish."""
         return public_id(self.id)
 
@@ -175,7 +175,7 @@ class Study:
 
     def members_of(self, sorts: Table) -> tuple[Table, Ints]:
         """The members of these sorts, sort after sort, and how many each has."""
-        members = self.sort_members
+        members = self.members
         order = np.argsort(members["answer"], kind="stable")
         first, last = (
             np.searchsorted(members["answer"][order], sorts["id"], side)
@@ -224,17 +224,15 @@ class Study:
         return replace(self, annotators=tuple(people)), positions
 
     def with_answers(
-        self, answers: Table, sort_members: Table | None = None, marks: Table | None = None
+        self, answers: Table, members: Table | None = None, marks: Table | None = None
     ) -> Self:
         if len(self.answers) + len(answers) > MAX_ANSWERS:
             raise InputError(f"A study holds at most {MAX_ANSWERS:,} answers.")
-        members = self.sort_members
-        if sort_members is not None:
-            members = joined(members, sort_members)
+        members = self.members
+        if members is not None:
+            members = joined(members, members)
         marks = self.marks if marks is None or not len(marks) else joined(self.marks, marks)
-        return replace(
-            self, answers=joined(self.answers, answers), sort_members=members, marks=marks
-        )
+        return replace(self, answers=joined(self.answers, answers), members=members, marks=marks)
 
     def with_retraction(self, ids: ArrayLike) -> Self:
         """Undo one answer or ruling, or several."""

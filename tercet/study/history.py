@@ -7,15 +7,14 @@ edits that the count includes, so a higher count never gives way to a value that
 import json
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-
-Record = TypeVar("Record")
 
 # Fields that mean something only together count as one.
 _COUNTED_AS = dict.fromkeys(("focus_first", "focus_last", "focus_until"), "focus")
 _COUNTED_AS["named"] = "questions"
+_COUNTED_AS["shard"] = "share"  # its name in the file
 _LESS_THAN_AN_EDIT = 1e-9
 
 
@@ -23,7 +22,7 @@ def edit_counts(record: Any) -> dict[str, float]:
     return json.loads(record.edits or "{}")
 
 
-def edited(record: Record, **changes: Any) -> Record:
+def edited[Record](record: Record, **changes: Any) -> Record:
     """With a user's changes. A value that the record has already is no edit."""
     counts, old = edit_counts(record), vars(record)
     new = {name: value for name, value in changes.items() if _plain(value) != _plain(old[name])}
@@ -31,21 +30,21 @@ def edited(record: Record, **changes: Any) -> Record:
     return _with_counts(record, counts | raised, new) if new else record
 
 
-def mended(record: Record, **changes: Any) -> Record:
+def mended[Record](record: Record, **changes: Any) -> Record:
     """With changes that a merge had to make. They last, and yield to any edit by a user."""
     counts = edit_counts(record)
     raised = {name: counts.get(name, 0) + _LESS_THAN_AN_EDIT for name in changes}
     return _with_counts(record, counts | raised, changes)
 
 
-def stand_in(record: Record, **changes: Any) -> Record:
+def stand_in[Record](record: Record, **changes: Any) -> Record:
     """With values that yield to whatever another copy has."""
     return _with_counts(
         record, edit_counts(record) | dict.fromkeys(map(_counted_as, changes), -1), changes
     )
 
 
-def merged(versions: Sequence[Record]) -> Record:
+def merged[Record](versions: Sequence[Record]) -> Record:
     """Each field from the version that edited it most often. Among equals, the greater value."""
     first = versions[0]
     if all(version is first for version in versions):

@@ -119,7 +119,7 @@ class Annotator:
     name: str
     code: str
     excluded: bool = False  # from every construct
-    share: int = NONE  # the part of all questions that is kept for this person's pack
+    shard: int = NONE  # which sixteenth of all questions is kept for this person's pack
     edits: str = ""
 
     @property
@@ -212,10 +212,10 @@ class Question:
     kind: Kind
     reason: Reason
     items: tuple[int, ...]
-    expected: "Response | None" = None
+    expected: Response | None = None
 
 
-Response = Choice | tuple[int, ...]  # for a sort or ranking, each item's bin or place
+type Response = Choice | tuple[int, ...]  # for a sort or ranking, each item's bin or place
 
 
 @dataclass(frozen=True)

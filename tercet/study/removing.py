@@ -86,15 +86,15 @@ def only_videos(study: Study, stays: Sequence[bool]) -> Study:
 def items_shown(study: Study) -> Mask:
     """Which items are in an answer or a ruling."""
     shown = np.zeros(study.n_items + 1, bool)
-    shown[study.sort_members["item"]] = True
-    for rows in (study.answers, study.rulings):
+    shown[study.members["item"]] = True
+    for rows in (study.answers, study.gold_answers):
         for side in ("reference", "left", "right"):
             shown[rows[side]] = True
     return shown[:NONE]
 
 
 def _ids(study: Study) -> Ints:
-    return np.append(study.answers["id"], study.rulings["id"])
+    return np.append(study.answers["id"], study.gold_answers["id"])
 
 
 def _turned(study: Study, what: Removed, keys: ArrayLike, out: bool, erased: bool = False) -> Study:

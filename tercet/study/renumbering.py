@@ -52,23 +52,23 @@ class Renumbering:
     def contents(self, without: Ints) -> Study:
         """The frame with all that the copy holds about it, but for the answers with these ids."""
         copy = self._copy
-        members, lost_from = self._rows(copy.sort_members), copy.sort_members["answer"]
+        members, lost_from = self._rows(copy.members), copy.members["answer"]
         if len(members) < len(lost_from):
             # A sort still says how its other items belong together.
             ids, sizes = np.unique(members["answer"], return_counts=True)
             without = np.union1d(without, np.setdiff1d(lost_from, ids[sizes >= MIN_ITEMS]))
-        answers, rulings = (
+        answers, gold_answers = (
             _kept(rows, ~np.isin(rows["id"], without))
-            for rows in map(self._rows, (copy.answers, copy.rulings))
+            for rows in map(self._rows, (copy.answers, copy.gold_answers))
         )
         attached = {
-            "sort_members": members,
+            "members": members,
             "retractions": copy.retractions,
             "adoptions": self._rows(copy.adoptions),
             "marks": self._rows(copy.marks),
         }
-        if len(answers) + len(rulings) < len(copy.answers) + len(copy.rulings):
-            ids = np.append(answers["id"], rulings["id"])
+        if len(answers) + len(gold_answers) < len(copy.answers) + len(copy.gold_answers):
+            ids = np.append(answers["id"], gold_answers["id"])
             attached = {
                 name: _kept(rows, np.isin(rows["answer"], ids)) for name, rows in attached.items()
             }
@@ -76,7 +76,7 @@ class Renumbering:
         return replace(
             self._frame,
             answers=answers,
-            rulings=rulings,
+            gold_answers=gold_answers,
             exclusions=self._rows(copy.exclusions),
             skips=self._rows(copy.skips),
             examples=self._rows(copy.examples),

@@ -8,19 +8,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 NONE = -1  # in an integer column: no item, no annotator, no expected answer
-Table = NDArray[np.void]
+type Table = NDArray[np.void]
 CHANNELS = ("both", "picture", "sound")  # of a clip, in the order of their codes
 
 
 class Kind(IntEnum):
     TRIPLET = 0  # is the reference more like left or right?
-    MORE = 1  # which of left and right shows more of the construct?
+    PAIR = 1  # which of left and right shows more of the construct?
     SORT = 2  # put these items into bins
     RANKING = 3  # put these in order; of best-worst answers, only the ends are known
     ODD = 4  # the reference is the odd one out, and left and right are alike
 
+    @property
+    def exported_name(self) -> str:
+        """In the `kind` column of exports, where a pair has always been "more"."""
+        return "more" if self is Kind.PAIR else self.name.lower()
 
-WITH_MEMBERS = (Kind.SORT, Kind.RANKING)  # their items are in `sort_members`
+
+WITH_MEMBERS = (Kind.SORT, Kind.RANKING)  # their items are in `members`
 WITH_REFERENCE = (Kind.TRIPLET, Kind.ODD)
 
 
@@ -80,7 +85,7 @@ ANSWER = np.dtype(
         ("channels", "i1"),
     ]
 )
-SORT_MEMBER = np.dtype(
+MEMBER = np.dtype(
     [("answer", "<i8"), ("position", "<i2"), ("item", "<i4"), ("bin", "i1"), ("expected", "i1")]
 )
 RETRACTION = np.dtype([("answer", "<i8"), ("time", "<f8")])

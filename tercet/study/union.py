@@ -73,12 +73,12 @@ def _tables(a: Study, b: Study) -> dict[str, Any]:
 
     timed = {
         "answers": once("answers", "id", rank=earliest),
-        "rulings": once("rulings", "id", rank=earliest),
+        "gold_answers": once("gold_answers", "id", rank=earliest),
         "retractions": once("retractions", "answer", rank=lambda rows: [rows["time"]]),
     }
     return {
         **{name: select(r, np.argsort(r["time"], kind="stable")) for name, r in timed.items()},
-        "sort_members": once("sort_members", "answer", "position"),
+        "members": once("members", "answer", "position"),
         "adoptions": once("adoptions", "answer", "construct"),
         "marks": once("marks", "answer", "item"),
         "skips": once("skips", "item", rank=lambda r: [-r["turn"]]),
@@ -155,7 +155,7 @@ def _one_settings(versions: Sequence[Settings]) -> Settings:
 
 def _met_in_pack(study: Study, pack: Study) -> list[Join]:
     """A pack cannot work out the study's code for someone new, and gives one of its own."""
-    if study.id == study.family or pack.id != pack.family:
+    if study.id == study.public_id or pack.id != pack.public_id:
         return []
     joined_already = {join.code for join in study.joins}
     new = [

@@ -173,4 +173,4 @@ class Text(Enum):
     CANCELLED = "Making them was cancelled."
 
 
-Sentences = tuple[Text, ...]
+type Sentences = tuple[Text, ...]

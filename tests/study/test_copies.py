@@ -15,9 +15,9 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_stat
 from tercet.errors import InputError
 from tercet.io.media.demo_video import write_demo_video
 from tercet.io.study.file import read_study, write_study
-from tercet.study import SORT_MEMBER, Construct, Curve, Kind, Study, blank_answers, name_key
+from tercet.study import MEMBER, Construct, Curve, Kind, Study, blank_answers, name_key
 from tercet.study.union import union
-from tercet.workflow.results.direction import latest_ruling, with_direction
+from tercet.workflow.results.direction import direction_answers, with_direction
 from tercet.workflow.results.places import with_focus
 from tercet.workflow.results.ratable import with_skipped
 from tercet.workflow.results.scale import with_example
@@ -25,8 +25,8 @@ from tercet.workflow.setup.adding import with_videos
 from tercet.workflow.setup.codes import for_outside, with_codes
 from tercet.workflow.setup.create import with_construct, with_wording
 from tercet.workflow.setup.people import with_exclusion, with_name
+from tercet.workflow.setup.removal import annotator_removal, construct_removal, video_removal
 from tercet.workflow.setup.settings import with_settings
-from tercet.workflow.setup.taking_back import annotator_removal, construct_removal, video_removal
 from tercet.workflow.sitting.phrases import with_phrases
 from tercet.workflow.sources.items import with_samples
 
@@ -53,7 +53,7 @@ def frame(study, item):
 def meanings(study):
     """Each answer's construct and frames, with no number that a merge may change."""
     members = defaultdict(list)
-    for answer, item in study.sort_members[["answer", "item"]].tolist():
+    for answer, item in study.members[["answer", "item"]].tolist():
         members[answer].append(item)
     return {
         answer: (
@@ -72,7 +72,7 @@ def fields_of(study):
     for index, each in enumerate(study.constructs):
         found |= {(each.key, name): vars(each)[name] for name in ("name", "low", "high")}
         found[each.key, "focus"] = each.focus_until and frame(study, each.focus_first)
-        found[each.key, "direction"] = set(latest_ruling(study, index)["id"].tolist())
+        found[each.key, "direction"] = set(direction_answers(study, index)["id"].tolist())
     for curve in study.curves:
         found[study.constructs[curve.construct].key, "curve"] = np.fmax.reduce(curve.values)
     found |= {("phrase", each.key): each.text for each in study.phrases}
@@ -120,7 +120,7 @@ class Lab(RuleBasedStateMachine):
         if sort:
             row["kind"] = Kind.SORT
             members = np.array(
-                [(row["id"][0], k, i, k % 2, -1) for k, i in enumerate(items)], SORT_MEMBER
+                [(row["id"][0], k, i, k % 2, -1) for k, i in enumerate(items)], MEMBER
             )
         else:
             row["reference"], row["left"], row["right"], row["choice"] = *items[:3], 0
@@ -238,7 +238,7 @@ class Lab(RuleBasedStateMachine):
     def pack(self, where, name):
         copy = self.copies[where]
         study, (person,) = copy.study.with_annotators([name])
-        copy.study = study.with_annotator_changed(person, share=1)
+        copy.study = study.with_annotator_changed(person, shard=1)
         self.packs.append(Copy(for_outside(with_codes(copy.study, name)), set(copy.seen)))
 
     @rule(which=st.integers(0, 9))

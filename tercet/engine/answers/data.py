@@ -1,7 +1,5 @@
 """Answers as arrays, checked once where they enter the engine."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -158,7 +156,7 @@ def checked_item_count(n_items: int) -> int:
 def generator(seed: int) -> np.random.Generator:
     try:
         return np.random.default_rng(seed)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"The seed must be a whole number from 0, not {seed!r}.") from None
 
 
@@ -206,7 +204,7 @@ def _column(given: ArrayLike | None, count: int, kind: DTypeLike, what: str) -> 
         return np.ones(count, kind)
     try:
         column = np.array(given, kind)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"The {what} must be numbers.") from None
     if column.shape != (count,):
         raise InputError(f"There are {count} answers but {column.size} {what}.")
@@ -224,7 +222,7 @@ def _annotator_codes(annotators: Iterable[Hashable] | None, count: int) -> Ints:
             seen: dict[Hashable, int] = {}
             # A missing name, which pandas gives as NaN, is one annotator and not many.
             names = [seen.setdefault(name if name == name else None, len(seen)) for name in names]
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError("Annotators must be one name or number for each answer.") from None
     return _column(np.asarray(names), count, np.int64, "annotators")
 

@@ -32,7 +32,7 @@ MARGIN_BINS = np.linspace(-8.0, 8.0, 65)
 _LAPSE, _WEIGHT, LOG_CHANCE, RECORD = range(WIDEST, WIDEST + 4)  # the rest of a record
 _LANES = 16  # whole vectors are quicker than a rest
 
-Noise = tuple[float, float, Singles]  # the slope, the growth, and each answer's lapse rate
+type Noise = tuple[float, float, Singles]  # the slope, the growth, and each answer's lapse rate
 
 
 class Sheet(NamedTuple):

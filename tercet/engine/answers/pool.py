@@ -10,7 +10,7 @@ from tercet.arrays import Floats, Ints, Mask
 from tercet.engine.answers.uniform import Allowed, reference_range
 from tercet.study import NONE
 
-Draw = Callable[[int, int, np.random.Generator, Allowed | None, range | None, int], Ints]
+type Draw = Callable[[int, int, np.random.Generator, Allowed | None, range | None, int], Ints]
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +21,7 @@ class Pool:
     barred: Mask
 
     @classmethod
-    def of_all(cls, n_items: int) -> "Pool":
+    def of_all(cls, n_items: int) -> Pool:
         return cls(np.zeros(n_items, np.int64), np.zeros(n_items, bool))
 
     @cached_property
@@ -33,7 +33,7 @@ class Pool:
     def is_split(self) -> bool:
         return len(self.edges) > 2
 
-    def without(self, items: Ints) -> "Pool":
+    def without(self, items: Ints) -> Pool:
         barred = self.barred.copy()
         barred[items] = True
         return Pool(self.scale_of, barred)
@@ -49,7 +49,7 @@ class Pool:
 
     def some_run(self, rng: np.random.Generator) -> Ints:
         items = np.flatnonzero(~self.barred)
-        return self.beside(rng.choice(items)) if self.is_split and len(items) else items
+        return self.beside(int(rng.choice(items))) if self.is_split and len(items) else items
 
     def means(self, values: Floats, weights: Floats) -> Floats:
         """For each item, the weighted mean of its run, along the last axis."""

@@ -43,7 +43,7 @@ def pairs_in(rankings: Iterable[Any], n_items: int, ends_only: bool) -> tuple[In
         rows = list(rankings)
         sizes = np.array(list(map(len, rows)), np.int64)
         given = np.concatenate([np.empty(0), *rows])
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise shape_error from None
     whole = given.dtype.kind == "f" and (given == given.round()).all()
     if not whole or ((sizes < 2) | (sizes > MAX_RANKED)).any():

@@ -11,7 +11,7 @@ from tercet.study import Kind
 
 TERMS = {
     Kind.TRIPLET: TRIPLET,
-    Kind.MORE: PAIR,
+    Kind.PAIR: PAIR,
     Kind.SORT: TRIPLET,
     Kind.RANKING: PAIR,
     Kind.ODD: TRIPLET,
@@ -19,7 +19,7 @@ TERMS = {
 # As `tercet.fit` takes them.
 _NAMES = {
     "triplets": Kind.TRIPLET,
-    "pairs": Kind.MORE,
+    "pairs": Kind.PAIR,
     "rankings": Kind.RANKING,
     "best-worst": Kind.RANKING,
 }
@@ -38,7 +38,7 @@ def kinds_of(term: Term) -> list[Kind]:
 @helper
 def margins(kind: int, work: Singles, size: int, slope: Any, growth: Any) -> None:
     """The same table for kernels, which cannot look a function up."""
-    if kind == Kind.MORE.value or kind == Kind.RANKING.value:
+    if kind == Kind.PAIR.value or kind == Kind.RANKING.value:
         pair_margins(work, size, slope)
     else:
         triplet_margins(work, size, slope, growth)

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from tercet.arrays import Ints, Mask
 
 # Says which of some questions may be asked.
-Allowed = Callable[[Ints], Mask]
+type Allowed = Callable[[Ints], Mask]
 
 _KEY_BITS = 21
 # Up to this many questions can be listed, so that the very last ones are found.

@@ -1,7 +1,5 @@
 """Sorts and triplets as groups of pairs, checked once, in the layout that the kernel reads."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -21,7 +19,7 @@ MAX_PAIRS = 50_000_000
 # The pairs of a sort are not independent: together they count as this many for each item in it.
 _PAIRS_PER_ITEM = 2.0
 
-Sort = Iterable[Iterable[int]]  # bins of items
+type Sort = Iterable[Iterable[int]]  # bins of items
 
 
 @dataclass(frozen=True, eq=False)

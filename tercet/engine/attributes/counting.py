@@ -72,7 +72,7 @@ class _Trial:
     overlap: float  # the likeness of the two maps that are most alike
     disorder: float
 
-    def improves_on(self, fewer: "_Trial") -> bool:
+    def improves_on(self, fewer: _Trial) -> bool:
         gains = self.scores - fewer.scores
         better = _clearly_positive(gains) and gains.mean() > _LEAST_GAIN * self.scores.mean() > 0
         same_order = self.overlap > _UNLIKE and self.disorder > _LESS_DISORDER * fewer.disorder

@@ -1,7 +1,5 @@
 """Discover attributes: fit several maps to one set of sorts."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Integral

@@ -25,7 +25,7 @@ _NEGLIGIBLE = 0.01  # a group with less weight is passed over
 _LANES = 16  # pairs are padded to a multiple of this, so that whole vectors cover them
 _PAIRS_PER_PART = 8_000
 _MAX_PARTS = 32
-_Task = tuple[Singles, Any, bool, Floats, Singles]
+type _Task = tuple[Singles, Any, bool, Floats, Singles]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,5 @@
 """Group optimisation: fit the maps together with the attribute that each answer followed."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -140,7 +138,9 @@ class Search:
 
     def _judged(self, maps: Sequence[Map], weights: Floats) -> Mixture:
         """The mixture of maps that were fitted under `weights`."""
-        losses = np.stack([*map(self.fitter.left_out_loss, maps, weights), self._by_chance])
+        losses = np.stack(
+            [*map(self.fitter.left_out_loss, maps, weights, strict=True), self._by_chance]
+        )
         usual = np.append(np.full(len(maps), (1 - _USUAL_STRAYS) / len(maps)), _USUAL_STRAYS)
         mixture = Mixture(tuple(maps), usual, losses)
         counts = mixture.weights @ self._groups.informative + 10 * usual

@@ -8,8 +8,8 @@ from tercet.arrays import Floats
 from tercet.engine.answers.data import Answers
 from tercet.engine.attributes.answers import Groups
 from tercet.engine.attributes.as_triplets import implied_triplets
-from tercet.engine.embeddings.losses import Loss
 from tercet.engine.numerics.optimiser import minimise
+from tercet.engine.ordinal.losses import Loss
 from tercet.engine.results.measures import distances
 from tercet.progress import Progress
 

@@ -4,8 +4,6 @@ The search compares thousands of maps by their posterior, so it needs one fixed 
 each comparison, where a label's prior over time is sampled along with the label.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass

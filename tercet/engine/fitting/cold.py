@@ -6,10 +6,10 @@ from numpy.typing import ArrayLike
 
 from tercet.engine.answers.data import Answers, generator
 from tercet.engine.answers.terms import kind_named
-from tercet.engine.embeddings.fitting import fit_embedding
 from tercet.engine.label.population import Population
 from tercet.engine.label.posterior import Posterior
 from tercet.engine.label.problem import Problem
+from tercet.engine.ordinal.fitting import fit_embedding
 from tercet.engine.results.fit import Fit
 from tercet.engine.results.method import Method
 from tercet.errors import InputError

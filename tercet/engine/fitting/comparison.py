@@ -53,7 +53,7 @@ class HeldOut:
     def standard_error(self) -> float:
         return _standard_error(self.wrong)
 
-    def clearly_worse_than(self, other: "HeldOut") -> bool:
+    def clearly_worse_than(self, other: HeldOut) -> bool:
         """By over two standard errors, answer for answer."""
         excess = self.wrong - other.wrong
         return bool(excess.mean() > 2 * _standard_error(excess))

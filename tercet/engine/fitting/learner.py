@@ -13,12 +13,12 @@ from tercet.engine.answers.rankings import pairs_in
 from tercet.engine.answers.term import WIDEST
 from tercet.engine.answers.terms import TERMS
 from tercet.engine.answers.uniform import Allowed, question_keys, set_keys
-from tercet.engine.embeddings.fitting import fit_embedding
 from tercet.engine.fitting.cold import checked_kind
 from tercet.engine.label.choice import Chooser
 from tercet.engine.label.live import LiveFit
 from tercet.engine.label.posterior import Posterior
 from tercet.engine.label.questions import Questions
+from tercet.engine.ordinal.fitting import fit_embedding
 from tercet.engine.results.fit import Fit
 from tercet.engine.results.method import Method
 from tercet.errors import InputError, TercetError

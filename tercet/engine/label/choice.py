@@ -86,7 +86,7 @@ class Chooser:
             return _gains(int(kind), self._draws, rows, *self._noise) / self._variance[rows]
         width = rows.shape[1]
         pairs, places = pairs_of(rows), pairs_of(np.arange(width)[None]).ravel()
-        by_pair = self.gains(Kind.MORE, pairs.reshape(-1, 2)).reshape(len(rows), len(places))
+        by_pair = self.gains(Kind.PAIR, pairs.reshape(-1, 2)).reshape(len(rows), len(places))
         gains = np.einsum("qp,pi->qi", by_pair, np.eye(width)[places]) * 3 / (width + 1)
         # Neighbours in time tell much the same, so each counts for less beside the other.
         lags = (rows[:, None, :] - rows[:, :, None]).clip(-_NEIGHBOURS - 1, _NEIGHBOURS + 1)

@@ -71,7 +71,7 @@ def _changed_answers(old: Answers, new: Answers) -> int:
 
 def _covers(label: Floats, problem: Problem) -> bool:
     known = label[np.isfinite(label)]
-    return len(known) > problem.supported.sum() / 2 and bool(np.ptp(known))
+    return bool(len(known) > problem.supported.sum() / 2 and np.ptp(known))
 
 
 def _filled(label: Floats) -> Floats:

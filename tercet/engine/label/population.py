@@ -124,7 +124,7 @@ class Population:
             yield
 
         attempts, self._starts = range(self._starts, self._starts + count), self._starts + count
-        self._together(list(map(start, attempts, self._rng.spawn(count))), 1, progress)
+        self._together(list(map(start, attempts, self._rng.spawn(count), strict=True)), 1, progress)
         return [made[attempt] for attempt in attempts]
 
     def _auditioned(

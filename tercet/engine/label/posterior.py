@@ -112,7 +112,7 @@ class Posterior:
             self._across(own * mean).sum() / own_variance,
             self._across(shared * mean).sum() / self._across(shared * shared).sum(),
         )
-        return float(np.clip(slopes[0] / max(slopes[1], 1e-9), 0, 1))
+        return float(np.clip(slopes[0] / max(float(slopes[1]), 1e-9), 0, 1))
 
     def _stretches(self) -> float:
         """How many unrelated stretches the items hold."""

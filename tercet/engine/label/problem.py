@@ -63,7 +63,7 @@ class Problem:
         )
         return weights / weights.sum()
 
-    def places_in(self, old: "Problem") -> tuple[Ints, Ints, Ints]:
+    def places_in(self, old: Problem) -> tuple[Ints, Ints, Ints]:
         """Where each person, slot and answer was in an earlier problem; -1 for a new one."""
         if self._places[0] is not old.order:
             common = min(len(old.data), len(self.data))

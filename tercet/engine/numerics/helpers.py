@@ -6,17 +6,17 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-Singles = NDArray[np.float32]
+type Singles = NDArray[np.float32]
 # Unsigned indices spare the kernels a test for negative ones.
-Unsigned = NDArray[np.uint64]
-Places = NDArray[np.uint32]
+type Unsigned = NDArray[np.uint64]
+type Places = NDArray[np.uint32]
 Function = TypeVar("Function", bound=Callable[..., Any])
 f32 = np.float32
 
 unregistered: list[Callable[..., Any]] = []  # until the next kernel is defined
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """A small function that is inlined into kernels, and stays plain Python outside them."""
     unregistered.append(function)
     return function

@@ -9,9 +9,9 @@ from tercet.arrays import Floats
 from tercet.engine.numerics.compiled import kernel
 
 # Gives the value at a flat point, and the gradient as a new array.
-Objective = Callable[[Floats], tuple[float, Floats]]
+type Objective = Callable[[Floats], tuple[float, Floats]]
 # Multiplies a vector by a rough inverse of the Hessian, without changing its argument.
-Preconditioner = Callable[[Floats], Floats]
+type Preconditioner = Callable[[Floats], Floats]
 
 _MEMORY = 6
 _BACKTRACKS = 20

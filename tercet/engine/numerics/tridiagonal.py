@@ -8,7 +8,7 @@ import numpy as np
 from tercet.engine.numerics.compiled import kernel
 from tercet.engine.numerics.helpers import Singles, f32
 
-Tridiagonal = tuple[Singles, Singles]
+type Tridiagonal = tuple[Singles, Singles]
 
 
 @kernel

@@ -116,7 +116,7 @@ def _answered(
         each = max(batch // trial.people, TUNING.pair_every if mixed else 1)
         pairs = round(each / TUNING.pair_every) if mixed else 0
         for person in itertools.islice(people, math.ceil(batch / each)):
-            for kind, count in ((trial.kind, each - pairs), (Kind.MORE, pairs)):
+            for kind, count in ((trial.kind, each - pairs), (Kind.PAIR, pairs)):
                 if count := min(count, total - given):
                     questions, random = learner.propose(count, person=person, kind=kind)
                     data = answer(questions, random, np.full(len(random), person), kind)

@@ -15,7 +15,7 @@ from tercet.io.formats.roles import ROLES, Roles, numbered, shape_of
 from tercet.io.formats.table import NoHeaderError
 from tercet.workflow.exchange.importing import read_files
 
-Read = Callable[[list[AnswerFile]], object]
+type Read = Callable[[list[AnswerFile]], object]
 
 _N_ROWS = 8
 _HOW = (

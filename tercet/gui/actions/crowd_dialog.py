@@ -12,7 +12,13 @@ from tercet.gui.widgets.dialogs import FormDialog, choose_folder, choose_target,
 from tercet.gui.widgets.parts import choices, form, text
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.progress import Cancelled
-from tercet.workflow.browser.course import MAX_PEOPLE, MAX_QUESTIONS, Plan, check_round, plan_round
+from tercet.workflow.browser.round_plan import (
+    MAX_PEOPLE,
+    MAX_QUESTIONS,
+    Plan,
+    check_round,
+    plan_round,
+)
 from tercet.workflow.browser.writing import Written, check_target, contents_in_words, write_pack
 from tercet.workflow.lab.findings import examine_all
 from tercet.workflow.lab.rounds import write_pay_list

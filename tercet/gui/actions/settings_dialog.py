@@ -18,7 +18,7 @@ from tercet.gui.widgets.dialogs import FormDialog
 from tercet.gui.widgets.parts import choices, form, frame, name_minimum
 from tercet.workflow.setup.settings import OPTIONS, Option, with_settings
 
-Field = tuple[QWidget, Callable[[], Any]]  # and how to read it
+type Field = tuple[QWidget, Callable[[], Any]]  # and how to read it
 
 
 def edit_settings(document: Document) -> None:

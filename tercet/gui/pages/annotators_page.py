@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QPushButton, QScrollArea, QStackedWidget, QTabWidget, QWidget
 
-from tercet.gui.actions import taking_back
+from tercet.gui.actions import removal
 from tercet.gui.actions.crowd_dialog import save_pay_list
 from tercet.gui.actions.sentinel_dialog import edit_sentinels
 from tercet.gui.document import Document
@@ -49,9 +49,9 @@ class AnnotatorsPage(QWidget):
                 item.setToolTip(tooltip(about.meaning))
         self.table.itemSelectionChanged.connect(self._show_selection)
         self.summary = text(role="strong")
-        self.exclude = self._on_person("Exclude", taking_back.toggle_exclusion)
-        self.rename = self._on_person("Rename…", taking_back.rename_annotator)
-        self.delete = self._on_person("Delete…", taking_back.delete_annotator)
+        self.exclude = self._on_person("Exclude", removal.toggle_exclusion)
+        self.rename = self._on_person("Rename…", removal.rename_annotator)
+        self.delete = self._on_person("Delete…", removal.delete_annotator)
         self.plot, self.agreement = SuccessPlot(), text()
         self.agreement.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.agreement.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)

@@ -11,7 +11,7 @@ from tercet.gui.widgets.parts import button, card, centred, column, frame, row, 
 from tercet.gui.widgets.preferences import recent_studies
 from tercet.gui.widgets.theme import app_icon
 
-Action = Callable[[], object]
+type Action = Callable[[], object]
 
 
 class StartPage(QWidget):

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
-from tercet.gui.actions import study_actions, taking_back
+from tercet.gui.actions import removal, study_actions
 from tercet.gui.actions.crowd_dialog import make_browser_pack
 from tercet.gui.actions.media_notice import find_videos
 from tercet.gui.actions.merging import merge_copies
@@ -35,10 +35,10 @@ class StudyPage(QWidget):
         add_construct = self._button("Add a construct…", study_actions.add_construct)
         change = self._button("Edit…", study_actions.edit_construct)
         self.remove = button(
-            "Remove…", lambda: taking_back.remove_video(document, self.videos.currentRow())
+            "Remove…", lambda: removal.remove_video(document, self.videos.currentRow())
         )
         self.erase = button(
-            "Erase…", lambda: taking_back.erase_video(document, self.videos.currentRow())
+            "Erase…", lambda: removal.erase_video(document, self.videos.currentRow())
         )
         self.remove.setToolTip(
             tooltip("For a video that was added by mistake, and has no answers.")
@@ -46,7 +46,7 @@ class StudyPage(QWidget):
         self.erase.setToolTip(
             tooltip("For withdrawn consent: the video's answers, frames and backups go too.")
         )
-        self.delete = self._button("Delete…", taking_back.delete_construct)
+        self.delete = self._button("Delete…", removal.delete_construct)
         self._offer_removal()
         self.videos.itemSelectionChanged.connect(self._offer_removal)
         self.constructs.itemSelectionChanged.connect(self._choose_construct)

@@ -19,7 +19,7 @@ from tercet.io.formats.outputs import Output
 from tercet.study import Study
 from tercet.workflow.label import Label
 
-Drawing = Callable[[], bytes]
+type Drawing = Callable[[], bytes]
 FIGURE_FILES = "PNG image (*.png);;SVG drawing (*.svg)"
 _PNG_SCALE = 2
 _MAKER = "Tercet"

@@ -8,7 +8,7 @@ from PySide6.QtCore import QRect, Qt
 
 GAP = 10
 CAPTION_HEIGHT = 24
-Rows = Sequence[Sequence[int]]  # which items go in each row
+type Rows = Sequence[Sequence[int]]  # which items go in each row
 
 
 @dataclass(frozen=True)

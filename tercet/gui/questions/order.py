@@ -1,6 +1,6 @@
 """A ranking as it is being given, with no Qt."""
 
-Slots = tuple[int | None, ...]
+type Slots = tuple[int | None, ...]
 
 
 class Order:

@@ -12,7 +12,7 @@ from tercet.errors import TercetError
 from tercet.gui.document import Document
 from tercet.gui.questions.choices import ChoicesView, ClickGuard
 from tercet.gui.questions.ranking import RankingView
-from tercet.gui.questions.rescue import save_elsewhere
+from tercet.gui.questions.save_elsewhere import save_elsewhere
 from tercet.gui.questions.sorting import SortView
 from tercet.gui.questions.view import QuestionView
 from tercet.gui.widgets.dialogs import show_error

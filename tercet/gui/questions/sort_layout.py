@@ -24,7 +24,7 @@ class SortLayout:
     tiles: list[QRect]  # where each picture is now
 
     @classmethod
-    def of(cls, state: SortState, size: QSize, aspect: float) -> "SortLayout":
+    def of(cls, state: SortState, size: QSize, aspect: float) -> SortLayout:
         # Once all are sorted, the bins take the whole board, for a last look.
         share = _POOL_SHARE if state.unsorted else _EMPTY_POOL_SHARE
         pool = QRect(0, 0, round(share * size.width()), size.height())

@@ -12,10 +12,10 @@ from tercet.gui.actions import (
     export_dialog,
     import_dialog,
     media_notice,
+    removal,
     sentinel_dialog,
     settings_dialog,
     study_actions,
-    taking_back,
     wording_dialog,
 )
 from tercet.gui.actions.merging import merge_copies
@@ -29,7 +29,7 @@ from tercet.gui.pages.new_study_page import NewStudyPage
 from tercet.gui.pages.review.page import ReviewPage
 from tercet.gui.pages.simulate_page import SimulatePage
 from tercet.gui.pages.study_page import StudyPage
-from tercet.gui.questions import rescue
+from tercet.gui.questions.save_elsewhere import save_elsewhere
 from tercet.gui.shell import other_sources
 from tercet.gui.shell.frame import Frame
 from tercet.gui.widgets.application import application
@@ -90,7 +90,7 @@ class Menus:
         self._on_study(menu, "&Export…", export_dialog.export_label, "Ctrl+E")
         self._on_study(menu, "Write a re&port…", study_actions.report)
         self._on_study(menu, "Save the &frames…", study_actions.save_frames)
-        self._on_study(menu, "Save else&where…", rescue.save_elsewhere)
+        self._on_study(menu, "Save else&where…", save_elsewhere)
         self._needing_a_study.append(self._add(menu, "&Close study", window.close_study, Key.Close))
         self._add(menu, "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
@@ -100,7 +100,7 @@ class Menus:
         undo.activated.connect(window.undo)
         words = "&Undo answer" + ("" if _ON_MAC else "\tCtrl+Z")
         self._needing_a_study.append(self._add(menu, words, window.undo))
-        self._on_study(menu, "Undo an &import…", taking_back.undo_import)
+        self._on_study(menu, "Undo an &import…", removal.undo_import)
 
         menu = bar.addMenu("&Study")
         self._on_study(

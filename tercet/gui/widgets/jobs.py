@@ -14,12 +14,12 @@ from shiboken6 import isValid
 from tercet.gui.widgets.dialogs import show_error
 from tercet.progress import Cancelled, Progress
 
-Work = Callable[[Progress], Any]
+type Work = Callable[[Progress], Any]
 
 # One thread makes every numba call: two in parallel kernels can abort the process.
 _ENGINE = ThreadPoolExecutor(1, "tercet-engine")
 _FILES = ThreadPoolExecutor(4, "tercet-files")
-_running: set["Job"] = set()
+_running: set[Job] = set()
 
 
 class _Courier(QObject):
@@ -29,7 +29,7 @@ class _Courier(QObject):
         super().__init__()
         self.finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
-    def _deliver(self, job: "Job") -> None:
+    def _deliver(self, job: Job) -> None:
         job._deliver()
 
 

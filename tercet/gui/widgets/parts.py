@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-Part = QWidget | QLayout | None  # None is empty space that stretches
+type Part = QWidget | QLayout | None  # None is empty space that stretches
 PAGE_MARGIN = 16
 _WIDEST_COLUMN = 260
 

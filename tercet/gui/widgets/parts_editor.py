@@ -23,7 +23,7 @@ from tercet.study import MAX_NAME_LENGTH
 from tercet.words import counted
 from tercet.workflow.sources.part import WHOLE, Part
 
-Media = Mapping[Path, Streams | Sound]
+type Media = Mapping[Path, Streams | Sound]
 _SEGMENT_FILES = f"Segments ({' '.join(f'*{suffix}' for suffix in SEGMENT_SUFFIXES)})"
 
 

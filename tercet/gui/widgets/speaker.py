@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 BUFFER_S = 0.3
 
 
-def open_sink(rate: int, channels: int) -> "QAudioSink | None":
+def open_sink(rate: int, channels: int) -> QAudioSink | None:
     """None where there is no audio device, or the system lacks Qt's sound libraries."""
     QLoggingCategory.setFilterRules("qt.multimedia*=false")
     try:

@@ -65,7 +65,7 @@ def read_answer_file(
         if own:  # a column that has a role already has no second one by its name
             mappings = [{r: n for r, n in mappings[0].items() if r in roles or _key(n) not in keys}]
         wanted = {_key(name) for mapping in mappings for name in mapping.values()}
-        guessed_pairs = not own and shape_of(mappings[0]).kind == Kind.MORE
+        guessed_pairs = not own and shape_of(mappings[0]).kind == Kind.PAIR
         rows = table.read(_unique(table) if guessed_pairs else wanted, progress)
     if not len(rows):
         raise InputError(f"{table.source} has a header, but no answers.")

@@ -27,7 +27,7 @@ def write(file: BinaryIO, content: Content) -> None:
     table = {
         "construct": named("construct", (construct.name for construct in study.constructs)),
         "annotator": named("annotator", (person.name for person in study.annotators)),
-        "kind": named("kind", (kind.name.lower() for kind in Kind)),
+        "kind": named("kind", (kind.exported_name for kind in Kind)),
         "reason": named("reason", (reason.name.lower() for reason in Reason)),
         **{item: named(item, range(study.n_items)) for item in _ITEMS},
         "choice": named("choice", (choice.name.lower() for choice in Choice)),

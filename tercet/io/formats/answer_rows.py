@@ -18,7 +18,8 @@ class _Table:
     """Columns by role, which lose their bad rows together."""
 
     def __init__(self, columns: dict[str, Column]) -> None:
-        self.columns, self.left_out = columns, LeftOut()
+        self.columns = columns
+        self.left_out: LeftOut = {}
 
     def __len__(self) -> int:
         return len(next(iter(self.columns.values())).codes)

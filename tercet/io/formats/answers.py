@@ -10,7 +10,7 @@ from tercet.arrays import Floats, Mask
 from tercet.io.formats.columns import Column, Indices
 from tercet.study import Kind
 
-LeftOut = dict[str, Indices]  # why, and the rows' numbers
+type LeftOut = dict[str, Indices]  # why, and the rows' numbers
 
 
 @dataclass(frozen=True, eq=False)

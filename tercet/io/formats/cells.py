@@ -28,8 +28,8 @@ _BLOCK = 1 << 18
 _LONGEST_HEAD_LINE = 1 << 14
 _SNIFFED = 400  # characters; the time that sniffing takes grows with their square
 
-Row = list[str]
-IsHeader = Callable[[Row], bool]
+type Row = list[str]
+type IsHeader = Callable[[Row], bool]
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from tercet.errors import InputError
 from tercet.study import name_key
 from tercet.words import listed
 
-Indices = NDArray[np.int32]
+type Indices = NDArray[np.int32]
 
 MISSING = frozenset({"", "nan", "na", "n/a", "#n/a", "null", "none"})
 
@@ -127,18 +127,18 @@ class Column:
     def blank(self) -> Mask:
         return self.where(lambda text: text.casefold() in MISSING)
 
-    def mapped(self, change: Callable[[str], str]) -> "Column":
+    def mapped(self, change: Callable[[str], str]) -> Column:
         known: dict[str, int] = {}
         codes = [known.setdefault(change(text), len(known)) for text in self.texts]
         return replace(self, texts=list(known), codes=np.array(codes, np.int32)[self.codes])
 
-    def entry(self, place: int) -> "Column":
+    def entry(self, place: int) -> Column:
         """Of cells that hold lists."""
         column = self.mapped(lambda text: "".join(list_in(text)[place : place + 1]))
         return replace(column, name=f"{self.name}[{place}]")
 
     @staticmethod
-    def interleaved(columns: Sequence["Column"]) -> "Column":
+    def interleaved(columns: Sequence[Column]) -> Column:
         """Row after row, the cells of these columns."""
         offsets = np.cumsum([0, *(len(column.texts) for column in columns)], dtype=np.int32)
         return replace(
@@ -149,7 +149,7 @@ class Column:
             row_numbers=np.repeat(columns[0].row_numbers, len(columns)),
         ).mapped(str)
 
-    def take(self, which: NDArray[Any]) -> "Column":
+    def take(self, which: NDArray[Any]) -> Column:
         """Some rows, by mask or position, and only their texts."""
         codes = self.codes[which]
         used = np.bincount(codes, minlength=len(self.texts)) > 0
@@ -178,7 +178,7 @@ class Rows:
         """The first of these columns that the table has."""
         return next((self[name] for name in names if column_key(name) in self.columns), None)
 
-    def take(self, which: NDArray[Any]) -> "Rows":
+    def take(self, which: NDArray[Any]) -> Rows:
         columns = {key: column.take(which) for key, column in self.columns.items()}
         return Rows(columns, self.row_numbers[which])
 

@@ -14,7 +14,7 @@ from tercet.io.formats.outputs import Output
 from tercet.progress import Progress, no_progress
 
 # Text is a sequence of str, or an array of them. NaN is written as an empty cell.
-Cells = Sequence[Any] | NDArray[Any]
+type Cells = Sequence[Any] | NDArray[Any]
 
 # Leading apostrophes count too, so that reading can take exactly one away.
 _FORMULA = re.compile(r"'*(\s*[=+\-@＝＋－＠]|[\t\r])")

@@ -19,7 +19,8 @@ FORMAT_VERSION = 1
 
 
 def _legend(codes: type[IntEnum]) -> str:
-    return ", ".join(f"{code.value} {code.name.lower()}" for code in codes)
+    names = (code.exported_name if isinstance(code, Kind) else code.name.lower() for code in codes)
+    return ", ".join(f"{value} {name}" for value, name in enumerate(names))
 
 
 _MEANINGS = {

@@ -10,7 +10,7 @@ from itertools import count, takewhile
 
 from tercet.io.formats.columns import column_key
 
-Names = Mapping[str, str]  # by role, with spaces between the names
+type Names = Mapping[str, str]  # by role, with spaces between the names
 
 REFERENCE = "reference ref anchor head center centre target query probe"
 ANNOTATOR = (

@@ -20,7 +20,7 @@ def _midnight(date: str) -> float:
         # Not by %b, which follows the computer's language.
         number = "JanFebMarAprMayJunJulAugSepOctNovDec".index(month) // 3 + 1
         return datetime.strptime(f"{year} {number} {day} {_ZONES[zone]}", "%Y %m %d %z").timestamp()
-    except (ValueError, KeyError):
+    except ValueError, KeyError:
         return np.nan
 
 

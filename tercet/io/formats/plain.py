@@ -11,7 +11,7 @@ from tercet.io.formats.csv_out import Cells, write_table
 from tercet.io.formats.exports import Content
 from tercet.study import triplet_rows
 
-Writer = tuple[Callable[[BinaryIO, Content], None], outputs.Output]
+type Writer = tuple[Callable[[BinaryIO, Content], None], outputs.Output]
 
 
 def choices(what: str, *columns: str) -> Writer:

@@ -112,5 +112,5 @@ def _event(line: str) -> Event | None:
         )
     except InputError:
         raise
-    except (ValueError, TypeError, RecursionError):
+    except ValueError, TypeError, RecursionError:
         return None

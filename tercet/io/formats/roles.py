@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from tercet.errors import InputError
 from tercet.study import Kind
 
-Roles = Mapping[str, str]  # each role's column
+type Roles = Mapping[str, str]  # each role's column
 
 ROLES = {
     "reference": "Reference",
@@ -48,8 +48,8 @@ class Shape:
 _SHAPES = (
     Shape(Kind.TRIPLET, ("reference", "nearer", "farther")),
     Shape(Kind.TRIPLET, ("reference", "left", "right"), ("choice",)),
-    Shape(Kind.MORE, ("more", "less")),
-    Shape(Kind.MORE, ("left", "right"), ("choice",)),
+    Shape(Kind.PAIR, ("more", "less")),
+    Shape(Kind.PAIR, ("left", "right"), ("choice",)),
     Shape(Kind.RANKING, ("rank",)),
     Shape(Kind.RANKING, ("item",), ("best", "worst")),
     Shape(Kind.RANKING, ("item",), ("best",)),

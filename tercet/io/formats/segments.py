@@ -32,7 +32,7 @@ class Segment(NamedTuple):
         return f"the segment {name}from {self.start_s:g} to {self.end_s:g} s"
 
 
-Tiers = dict[str, list[Segment]]
+type Tiers = dict[str, list[Segment]]
 
 
 def read_segments(path: Path, tier: str | None = None) -> tuple[Segment, ...]:
@@ -83,7 +83,8 @@ def _from_table(path: Path) -> Tiers:
     if table.notes:  # a segment that was left out would never be asked about
         raise InputError(table.notes[0].replace("left out", "cannot read"))
     starts, ends = (_seconds(column) for names in (_STARTS, _ENDS) if (column := rows.get(*names)))
-    names, tier, tiers = rows.get(*_NAMES), rows.get("tier"), Tiers()
+    names, tier = rows.get(*_NAMES), rows.get("tier")
+    tiers: Tiers = {}
     for row, times in enumerate(zip(starts, ends, strict=True)):
         found = tiers.setdefault(tier[row] if tier else "", [])
         found.append(Segment(*times, names[row] if names else ""))
@@ -104,7 +105,8 @@ def _seconds(column: Column) -> list[float]:
 def _from_elan(path: Path) -> Tiers:
     from pympi import Eaf
 
-    file, tiers = Eaf(str(path), suppress_version_warning=True), Tiers()
+    file = Eaf(str(path), suppress_version_warning=True)
+    tiers: Tiers = {}
     # A tier that refers to another has its ranges, and one with unaligned parts has none.
     for name, (aligned, *_) in file.tiers.items():
         rows = file.get_annotation_data_for_tier(name) if aligned else ()

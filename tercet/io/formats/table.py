@@ -56,7 +56,7 @@ class OpenTable:
     def keys(self) -> list[str]:
         return [column_key(name) for name in self.header]
 
-    def without_header(self) -> "OpenTable":
+    def without_header(self) -> OpenTable:
         """With what was taken for the header as its first row."""
         sheet = replace(self._sheet, rows=chain([self.header], self._sheet.rows))
         numbers = [str(place + 1) for place in range(len(self.header))]

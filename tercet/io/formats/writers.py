@@ -82,7 +82,7 @@ WRITERS = {
         "Pairs (CSV)",
         TABLE,
         *plain.choices("pairs", "more", "less"),
-        (Kind.MORE,),
+        (Kind.PAIR,),
         names_people=True,
     ),
     "rankings": ExportFormat(
@@ -100,7 +100,7 @@ WRITERS = {
         TABLE,
         answer_log.write,
         answer_log.OUTPUT,
-        (*WITH_REFERENCE, Kind.MORE),
+        (*WITH_REFERENCE, Kind.PAIR),
         every_answer=True,
         names_people=True,
     ),

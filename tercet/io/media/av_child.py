@@ -27,7 +27,7 @@ TEXT_ART = {"adf", "bin", "idf", "tty", "xbin"}  # FFmpeg would play a text file
 
 
 def open_local(path: str) -> InputContainer:
-    return av.open(f"file:{path}", options={"protocol_whitelist": "file"}, metadata_errors="ignore")
+    return av.open(f"file:{path}", options={"protocol_whitelist": "file"})
 
 
 def describe(path: str) -> dict[str, Any]:
@@ -236,9 +236,8 @@ def write_clips(picture: str, sound: str, fps: float) -> dict[str, Any]:
                     clip.mux(audio.encode(piece) + audio.encode())
                 if film:
                     film.seek(int(first / rate / (source.time_base or 1)), stream=source)
-                    frames = (
-                        each for each in film.decode(source) if round(each.time * fps) >= first
-                    )
+                    decoded = film.decode(source)
+                    frames = (each for each in decoded if round((each.time or 0) * fps) >= first)
                     for number, frame in enumerate(islice(frames, count)):
                         frame.pts, frame.time_base, frame.pict_type = number, 1 / rate, 0
                         clip.mux(video.encode(frame))

@@ -20,7 +20,7 @@ class Box(NamedTuple):
         return ",".join(map(str, self))
 
     @classmethod
-    def parsed(cls, text: str) -> "Box | None":
+    def parsed(cls, text: str) -> Box | None:
         if not text:
             return None
         if not re.fullmatch(r"(\s*-?\d{1,9}\s*,){3}\s*-?\d{1,9}\s*", text):

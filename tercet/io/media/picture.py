@@ -12,7 +12,7 @@ from tercet.io.media.crop import Box
 from tercet.io.media.opencv import cv2
 from tercet.io.media.streams import Streams, check_readable, refusal
 
-Image = NDArray[Any]  # height x width x (blue, green, red), 8 bits each
+type Image = NDArray[Any]  # height x width x (blue, green, red), 8 bits each
 
 LONG_SIDE = 960
 JPEG_QUALITY = 92

@@ -92,7 +92,7 @@ def find_copy(folder: Path, channels: str = "both") -> PlaybackCopy | None:
         )
         whole = all(file.stat().st_size == sizes[file] for file in copy.files[:-1])
         return copy if whole and (copy.has_sound or copy.has_picture) else None
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+    except OSError, ValueError, KeyError, TypeError, AttributeError:
         return None
 
 
@@ -167,7 +167,7 @@ def _steady_rate(fps: float) -> float:
 
 
 def _write_picture(
-    decoder: "Decoder", folder: Path, start_s: float, end_s: float, fps: float, progress: Progress
+    decoder: Decoder, folder: Path, start_s: float, end_s: float, fps: float, progress: Progress
 ) -> int:
     from tercet.io.media.decoder import sample
     from tercet.io.media.opencv import cv2

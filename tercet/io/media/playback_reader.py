@@ -27,7 +27,7 @@ class FrameReader:
         self._capture: cv2.VideoCapture | None = None
         self._next = 0
 
-    def read(self, copy: PlaybackCopy, frame: int) -> "Image":
+    def read(self, copy: PlaybackCopy, frame: int) -> Image:
         from tercet.io.media.decoder import open_capture
         from tercet.io.media.opencv import cv2
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from tercet.errors import InputError
 from tercet.io.atomic import copy_file, explaining_write_errors, patiently
-from tercet.io.study.file import SUFFIX, SUFFIXES, SavedStudy, family_of, read_study, write_study
+from tercet.io.study.file import SUFFIX, SUFFIXES, SavedStudy, public_id_of, read_study, write_study
 from tercet.io.study.folders import backups_folder
 from tercet.study import Study
 
@@ -52,28 +52,28 @@ def keep_old_format(path: Path, version: int) -> None:
         copy_file(path, folder / f"format-{version}_{_stamp()}{path.suffix}")
 
 
-def set_aside_others(path: Path, family: str) -> None:
+def set_aside_others(path: Path, public_id: str) -> None:
     """An earlier study of this name must neither be restored in its place nor roll away."""
     for backup in _own(path, "[!.]*"):
-        if (other := family_of(backup)) not in ("", family):
+        if (other := public_id_of(backup)) not in ("", public_id):
             with suppress(OSError):
                 (folder := backup.parent / f"earlier-study-{other[-8:]}").mkdir(exist_ok=True)
                 backup.rename(folder / backup.name)
 
 
-def spare_copies(path: Path, family: str) -> list[Path]:
+def spare_copies(path: Path, public_id: str) -> list[Path]:
     """Every backup and damaged file that may hold something of this study."""
     files = [file for file in backups_folder(path).rglob("*") if file.is_file()]
     files += [file for file in path.parent.iterdir() if file.name.startswith(path.name + _DAMAGED)]
-    return [file for file in files if family_of(file) in ("", family)]
+    return [file for file in files if public_id_of(file) in ("", public_id)]
 
 
 def newest_sound_backup(path: Path) -> Path | None:
     backups = backups_of(path) + _own(path, "format-*")
-    family = next(filter(None, map(family_of, backups)), "")
+    public_id = next(filter(None, map(public_id_of, backups)), "")
     for backup in backups:
         with suppress(InputError):
-            if read_study(backup).family == family:
+            if read_study(backup).public_id == public_id:
                 return backup
     return None
 
@@ -90,8 +90,8 @@ def _own(path: Path, pattern: str) -> list[Path]:
     # Format 1 gave backups no number, and one ending. A neighbour's are told by its id.
     if unnumbered := [f for f in files if not _number(f) and f.suffix in (SUFFIX, path.suffix)]:
         beside = {path.with_suffix(suffix) for suffix in SUFFIXES} - {path}
-        others = set(map(family_of, beside)) - {"", family_of(path)}
-        own += [file for file in unnumbered if family_of(file) not in others]
+        others = set(map(public_id_of, beside)) - {"", public_id_of(path)}
+        own += [file for file in unnumbered if public_id_of(file) not in others]
     return sorted(own, key=lambda file: (_number(file), file.name), reverse=True)
 
 

@@ -20,6 +20,7 @@ from tercet.io.study.tables import (
     as_rows,
     columns_of,
     decoded,
+    name_in_file,
     text_array,
     write_array,
     write_records,
@@ -33,11 +34,11 @@ from tercet.study import (
     EXCLUSION,
     ITEM,
     MARK,
+    MEMBER,
     NONE,
     REMOVAL,
     RETRACTION,
     SKIP,
-    SORT_MEMBER,
     WITH_MEMBERS,
     WITH_REFERENCE,
     Annotator,
@@ -81,8 +82,8 @@ _RECORDS = {
 _TABLES = {
     "items": ITEM,
     "answers": ANSWER,
-    "rulings": ANSWER,
-    "sort_members": SORT_MEMBER,
+    "gold_answers": ANSWER,
+    "members": MEMBER,
     "retractions": RETRACTION,
     "adoptions": ADOPTION,
     "exclusions": EXCLUSION,
@@ -167,7 +168,7 @@ def write_tables(group: h5py.Group, study: Study) -> None:
     for name, kind in _RECORDS.items():
         write_records(group, name, kind, getattr(study, name))
     for name in _TABLES:
-        write_array(group, name, getattr(study, name))
+        write_array(group, name_in_file(name), getattr(study, name))
     write_array(group, "item_names", text_array(study.item_names))
 
 
@@ -219,7 +220,7 @@ def read_saved(path: Path) -> SavedStudy:
     return SavedStudy(path, study, block, version)
 
 
-def family_of(path: Path) -> str:
+def public_id_of(path: Path) -> str:
     """Which study a file is a copy of, read quickly. Empty where that cannot be told."""
     with suppress(*_DAMAGE), path.open("rb") as source, h5py.File(source, "r") as file:
         return public_id(decoded(file.attrs["id"]))
@@ -283,13 +284,13 @@ def _as_study(saved: dict[str, Any], parts: dict[str, Any], version: int) -> Stu
     )
     (parts["settings"],) = as_records(tables, "settings", Settings)
     parts |= {name: as_records(tables, name, kind) for name, kind in _RECORDS.items()}
-    parts |= {name: as_rows(tables[name], layout) for name, layout in _TABLES.items()}
+    parts |= {name: as_rows(tables[name_in_file(name)], layout) for name, layout in _TABLES.items()}
     return Study(**parts, item_names=tuple(map(decoded, tables["item_names"][""])))
 
 
 def _refuse_the_unknown(path: Path, study: Study) -> None:
     """A label that passed over answers which this release cannot read would be wrong."""
-    for rows in (study.answers, study.rulings):
+    for rows in (study.answers, study.gold_answers):
         for column, known in (("kind", Kind), ("reason", Reason), ("choice", (NONE, *Choice))):
             if len(
                 unknown := rows[column][(rows[column] < min(known)) | (rows[column] > max(known))]
@@ -308,7 +309,7 @@ def _references_hold(study: Study) -> bool:
         (answers["annotator"], 0, len(study.annotators)),
         *(
             (t["item"], 0, n_items)
-            for t in (study.sort_members, study.marks, study.skips, study.examples)
+            for t in (study.members, study.marks, study.skips, study.examples)
         ),
         *(
             (t["construct"], 0, len(study.constructs))
@@ -316,7 +317,7 @@ def _references_hold(study: Study) -> bool:
         ),
         (study.exclusions["annotator"], 0, len(study.annotators)),
     ]
-    for rows in (answers, study.rulings):
+    for rows in (answers, study.gold_answers):
         side_floor = np.where(np.isin(rows["kind"], WITH_MEMBERS), NONE, 0)
         limits += [
             (rows["construct"], 0, len(study.constructs)),

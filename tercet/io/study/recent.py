@@ -17,10 +17,11 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from tercet.io.atomic import flush_to_disk
+from tercet.io.study.tables import name_in_file
 from tercet.study import Table, joined
 
 NAME = "recent"
-TABLES = ("answers", "sort_members", "retractions")  # a change adds rows to these
+TABLES = ("answers", "members", "retractions")  # a change adds rows to these
 
 _SLOT = 72
 _HEAD = struct.Struct("<II")  # the checksum, and the change's number from 1
@@ -46,7 +47,7 @@ class Block:
     n_changes: int = 0
 
     @classmethod
-    def found(cls, offset: int, content: bytes) -> "Block":
+    def found(cls, offset: int, content: bytes) -> Block:
         used = max(len(content.rstrip(b"\0")), _SLOT)
         return (
             cls(offset, content, 0) if used > _SLOT else cls(offset, content[:_SLOT], len(content))
@@ -106,8 +107,9 @@ def with_recent(tables: Mapping[str, Any], block: bytes) -> dict[str, Any]:
         unbroken, last = unbroken and sound, number if sound else last
         if unbroken:
             changes[number] = changes.get(number, b"") + piece
-    layouts = [tables[name].dtype for name in TABLES]
-    parts: list[list[Table]] = [[tables[name]] for name in TABLES]
+    names = [name_in_file(name) for name in TABLES]
+    layouts = [tables[name].dtype for name in names]
+    parts: list[list[Table]] = [[tables[name]] for name in names]
     for change in changes.values():
         counts = _COUNTS.unpack_from(change)
         sizes = (count * layout.itemsize for count, layout in zip(counts, layouts, strict=True))
@@ -118,7 +120,7 @@ def with_recent(tables: Mapping[str, Any], block: bytes) -> dict[str, Any]:
             part.append(np.frombuffer(change, layout, count, start))
     if last > len(parts[0]):
         raise ValueError("only the last change can have been cut short")
-    return {**tables, **{name: joined(*part) for name, part in zip(TABLES, parts, strict=True)}}
+    return {**tables, **{name: joined(*part) for name, part in zip(names, parts, strict=True)}}
 
 
 def _slot(place: int, number: int, piece: bytes) -> bytes:

@@ -54,7 +54,7 @@ class StudyStore:
             self._keep(read_saved(self.path) if new is None else _write_new(self.path, new))
             self.study = self._saved.study
             self._n_backed_up = len(self.study.answers)
-            backups.set_aside_others(self.path, self.study.family)
+            backups.set_aside_others(self.path, self.study.public_id)
         except BaseException:
             self._lock.release()
             raise
@@ -158,7 +158,7 @@ class StudyStore:
             return
         except InputError as error:
             raise WriteError(f"Another program has replaced the study's file: {error}") from error
-        if found.study.family != self.study.family:
+        if found.study.public_id != self.study.public_id:
             raise WriteError(f'{self.path} has been replaced by the study "{found.study.name}".')
         self._theirs = union(self._theirs, found.study) if self._theirs else found.study
         self._keep(found)
@@ -184,7 +184,7 @@ class StudyStore:
             if lock is not self._lock:
                 with suppress(OSError):
                     lock.release()
-        backups.set_aside_others(path, self.study.family)
+        backups.set_aside_others(path, self.study.public_id)
 
     def _before_losing(self, study: Study) -> bool:
         """A removal is backed up first, and an erasure leaves no backup. Says which it is."""
@@ -196,7 +196,7 @@ class StudyStore:
         with explaining_write_errors(self.path):
             if erasing:
                 self._backup = None
-                for file in backups.spare_copies(self.path, study.family):
+                for file in backups.spare_copies(self.path, study.public_id):
                     patiently(file.unlink)
             elif (
                 study.joins != old.joins

@@ -11,10 +11,17 @@ from numpy.typing import NDArray
 from tercet.arrays import Floats
 from tercet.study import Table
 
-Columns = dict[str, NDArray[Any]]
+type Columns = dict[str, NDArray[Any]]
 
 _NUMBERS: dict[object, str] = {int: "<i8", float: "<f8", bool: "i1"}
 _CHUNK_BYTES = 1 << 19
+# The names in the file are promised to users, so they stay when the code's names change.
+_NAMES_IN_FILE = {"gold_answers": "rulings", "members": "sort_members", "shard": "share"}
+
+
+def name_in_file(name: str) -> str:
+    """The dataset or column that holds a field of the study, or of one of its records."""
+    return _NAMES_IN_FILE.get(name, name)
 
 
 def text_array(texts: Sequence[str]) -> NDArray[np.bytes_]:
@@ -49,9 +56,9 @@ def write_records(group: h5py.Group, name: str, kind: Any, records: Sequence[Any
     for column in fields(kind):
         values = [getattr(record, column.name) for record in records]
         if column.type is str:
-            columns[column.name] = text_array(values)
+            columns[name_in_file(column.name)] = text_array(values)
         elif column.type in _NUMBERS:
-            columns[column.name] = np.array(values, _NUMBERS[column.type])
+            columns[name_in_file(column.name)] = np.array(values, _NUMBERS[column.type])
         else:
             write_array(group, f"{name}_{column.name}", _stacked(values))
     table = np.empty(len(records), [(key, array.dtype) for key, array in columns.items()])
@@ -77,12 +84,13 @@ def as_records(tables: Mapping[str, Columns], name: str, kind: Any) -> tuple[Any
     """A field that the file lacks takes its default."""
     table, columns = tables[name], {}
     for column in fields(kind):
+        saved = table.get(name_in_file(column.name))
         if f"{name}_{column.name}" in tables:
             columns[column.name] = list(tables[f"{name}_{column.name}"][""])
-        elif column.name in table and column.type is str:
-            columns[column.name] = [decoded(text) for text in table[column.name]]
-        elif column.name in table:
-            columns[column.name] = table[column.name].astype(column.type).tolist()
+        elif saved is not None and column.type is str:
+            columns[column.name] = [decoded(text) for text in saved]
+        elif saved is not None:
+            columns[column.name] = saved.astype(column.type).tolist()
     return tuple(
         kind(**dict(zip(columns, row, strict=True))) for row in zip(*columns.values(), strict=True)
     )

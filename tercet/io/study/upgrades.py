@@ -10,7 +10,7 @@ from tercet.io.study.tables import Columns, decoded, text_array
 from tercet.study import EXAMPLE, EXCLUSION, MARK, REMOVAL, SKIP, Reason, name_key
 from tercet.study.codes import code_for, code_from
 
-Tables = dict[str, Columns]
+type Tables = dict[str, Columns]
 
 _HIDDEN_NAME = re.compile(r"annotator #([0-9a-f]{12})")
 

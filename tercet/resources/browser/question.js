@@ -88,7 +88,7 @@ class QuestionPage {
   #layOut() {
     const places = [...this.media.keys()];
     const inRowsOf = (across) => places.filter((at) => at % across === 0).map((at) => places.slice(at, at + across));
-    const ways = { TRIPLET: [[[0], [1, 2]], [[1, 0, 2]]], MORE: [[[0, 1]]] }[this.step.kind] ?? places.map((at) => inRowsOf(at + 1));
+    const ways = { TRIPLET: [[[0], [1, 2]], [[1, 0, 2]]], PAIR: [[[0, 1]]] }[this.step.kind] ?? places.map((at) => inRowsOf(at + 1));
     const aspect = Math.max(...this.media.map(({ image }) => (image ? image.naturalWidth / image.naturalHeight : 16 / 9)));
     const { clientWidth, clientHeight } = this.items;
     const widthOf = (rows) => {

@@ -24,7 +24,7 @@ from tercet.study import (
 )
 from tercet.study.removing import who_was_joined
 from tercet.words import counted
-from tercet.workflow.browser.seal import Seal
+from tercet.workflow.browser.tokens import Tokens
 from tercet.workflow.lab.rounds import people_by_code
 from tercet.workflow.sitting.recording import Given, as_rows
 
@@ -33,8 +33,8 @@ _LONGEST_PAUSE_S = 300  # that still counts as time worked
 
 def with_returned(study: Study, file: ReturnedFile) -> tuple[Study, list[str]]:
     """Also gives notes on who finished, and on what was left out."""
-    seals = {title: Seal(study, title) for title in {event.round for event in file.events}}
-    if not any(seal.is_ours for seal in seals.values()):
+    rounds = {title: Tokens(study, title) for title in {event.round for event in file.events}}
+    if not any(tokens.is_ours for tokens in rounds.values()):
         raise InputError(f'{file.path.name} holds answers to another study than "{study.name}".')
     left_out = Counter({"damaged or changed": file.n_damaged})
     given: list[Given] = []
@@ -43,12 +43,12 @@ def with_returned(study: Study, file: ReturnedFile) -> tuple[Study, list[str]]:
     known = set(study.answers["id"].tolist())
     events = {(event.round, event.run, event.n): event for event in reversed(file.events)}
     for (title, run), keys in groupby(sorted(events), lambda key: key[:2]):
-        seal, own = seals[title], [events[key] for key in keys]
-        visit = visits.get(key := f"{seal.number(run):x}")
-        if why := _reason_to_leave_out(study, seal, visit):
+        tokens, own = rounds[title], [events[key] for key in keys]
+        visit = visits.get(key := f"{tokens.number(run):x}")
+        if why := _reason_to_leave_out(study, tokens, visit):
             left_out[why] += sum(bool(event.token) for event in own)
             continue
-        read = {event.n: _read(seal, event) for event in own if event.token}
+        read = {event.n: _read(tokens, event) for event in own if event.token}
         left_out.update(each for each in read.values() if isinstance(each, str))
         rows = {n: each for n, each in read.items() if not isinstance(each, str)}
         if not rows and not visit:
@@ -60,7 +60,7 @@ def with_returned(study: Study, file: ReturnedFile) -> tuple[Study, list[str]]:
         left_out["already in the study"] += len(rows) - len(new)
         given += new
         taken_back = {event.undo for event in own if event.undo is not None}
-        undone += [seal.number(run, n) for n in taken_back]
+        undone += [tokens.number(run, n) for n in taken_back]
         count = sum(
             n not in taken_back and g.answers["reason"][0] != Reason.PRACTICE
             for n, g in rows.items()
@@ -68,12 +68,12 @@ def with_returned(study: Study, file: ReturnedFile) -> tuple[Study, list[str]]:
         minutes = float(np.diff([event.time for event in own]).clip(0, _LONGEST_PAUSE_S).sum() / 60)
         finished, code = any(event.finished for event in own), study.annotators[person].code
         seen.append(
-            Visit(key, finished, len(own), seal.key, own[0].share, code, int(count), minutes)
+            Visit(key, finished, len(own), tokens.key, own[0].share, code, int(count), minutes)
         )
         visits[key] = replace(max(seen[-1], visit or seen[-1]), code=code)
     if given:
         answers, members, marks = zip(*given, strict=True)
-        members = (study.sort_members[:0], *(each for each in members if each is not None))
+        members = (study.members[:0], *(each for each in members if each is not None))
         study = study.with_answers(joined(*answers), joined(*members), joined(*marks))
     if len(to_undo := np.intersect1d(np.array(undone, np.int64), study.standing["id"])):
         study = study.with_retraction(to_undo)
@@ -85,10 +85,10 @@ def with_returned(study: Study, file: ReturnedFile) -> tuple[Study, list[str]]:
     return replace(study, visits=tuple(sorted(visits.values()))), notes
 
 
-def _reason_to_leave_out(study: Study, seal: Seal, visit: Visit | None) -> str:
-    if not seal.is_ours:
+def _reason_to_leave_out(study: Study, tokens: Tokens, visit: Visit | None) -> str:
+    if not tokens.is_ours:
         return "of another study"
-    if seal.construct is None:
+    if tokens.construct is None:
         return "about a construct that was deleted"
     # JATOS's next export still holds someone who has withdrawn.
     code = visit and who_was_joined(study.joins).get(visit.code, visit.code)
@@ -108,14 +108,14 @@ def _with_person(study: Study, event: Event, visit: Visit | None) -> tuple[Study
     return study, person
 
 
-def _read(seal: Seal, event: Event) -> Given | str:
+def _read(tokens: Tokens, event: Event) -> Given | str:
     """The answer's rows, or why it is left out."""
-    question = seal.question(event.token, event.items)
+    question = tokens.question(event.token, event.items)
     if question is None or (response := _response(question, event)) is None:
         return "damaged or changed"
     if NONE in question.items or len(set(question.items)) < len(question.items):
         return "a frame that the study no longer has"
-    given = as_rows(seal.as_asked, question, response, seal.number(event.run, event.n))
+    given = as_rows(tokens.as_asked, question, response, tokens.number(event.run, event.n))
     given.answers["time"], given.answers["response_s"] = event.time, event.seconds
     return given
 

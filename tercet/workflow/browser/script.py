@@ -5,24 +5,24 @@ from typing import Any
 import numpy as np
 
 from tercet.study import Choice, Kind, Question, Reason, Settings
-from tercet.workflow.browser.course import NAME, Asked, Course, Plan
-from tercet.workflow.browser.seal import Seal
+from tercet.workflow.browser.round_plan import NAME, Asked, Course, Plan
+from tercet.workflow.browser.tokens import Tokens
 from tercet.workflow.kinds.table import KINDS
 from tercet.workflow.sitting.keys import keys_for
 from tercet.workflow.sitting.sitting import SETTLE_S, Interlude
 from tercet.workflow.sitting.wording import Wording
 from tercet.workflow.texts import Text
 
-Data = dict[str, Any]
+type Data = dict[str, Any]
 _KEYS = {"Space": " ", "Del": "Delete", "PgUp": "PageUp", "PgDown": "PageDown"}
 _KEYS |= {name: f"Arrow{name}" for name in ("Left", "Right", "Up", "Down")}
-_CAPTIONS = {Kind.TRIPLET: (Text.REFERENCE, Text.A, Text.B), Kind.MORE: (Text.A, Text.B)}
+_CAPTIONS = {Kind.TRIPLET: (Text.REFERENCE, Text.A, Text.B), Kind.PAIR: (Text.A, Text.B)}
 
 
 class Script:
-    def __init__(self, plan: Plan, seal: Seal, files: dict[int, list[str]]) -> None:
+    def __init__(self, plan: Plan, tokens: Tokens, files: dict[int, list[str]]) -> None:
         """`files` has each item's extensions."""
-        self._plan, self._seal, self._files = plan, seal, files
+        self._plan, self._seal, self._files = plan, tokens, files
         self._say = Wording(plan.study, plan.construct)
 
     def common(self, on_jatos: bool) -> Data:

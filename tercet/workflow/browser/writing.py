@@ -19,9 +19,9 @@ from tercet.io.study.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import Reason, Round, Study
 from tercet.words import counted, duration_in_words, listed
-from tercet.workflow.browser.course import Asked, Plan
+from tercet.workflow.browser.round_plan import Asked, Plan
 from tercet.workflow.browser.script import Script
-from tercet.workflow.browser.seal import Seal
+from tercet.workflow.browser.tokens import Tokens
 from tercet.workflow.results.effort import expected_pace
 from tercet.workflow.sources.cache import frame_file
 from tercet.workflow.sources.table import source_of
@@ -92,19 +92,19 @@ def write_pack(
 ) -> Written:
     """Whole or not at all."""
     check_target(folder, on_jatos, completion_url)
-    seal, people = Seal.new(plan.study, plan.construct), len(plan.courses)
+    tokens, people = Tokens.new(plan.study, plan.construct), len(plan.courses)
     archive = f"{folder.absolute().name}{jatos.SUFFIX}"
     with new_folder(folder.absolute()) as draft:
-        root = draft / f"tercet-{seal.key}" if on_jatos else draft
+        root = draft / f"tercet-{tokens.key}" if on_jatos else draft
         extensions = _write_media(
-            store.path, plan, seal, root / "media", part_of(progress, 0, 0.95)
+            store.path, plan, tokens, root / "media", part_of(progress, 0, 0.95)
         )
-        _write_page(root, Script(plan, seal, extensions), plan, on_jatos)
+        _write_page(root, Script(plan, tokens, extensions), plan, on_jatos)
         if on_jatos:
-            jatos.write_archive(draft / archive, root, f"Tercet round {seal.key}", completion_url)
+            jatos.write_archive(draft / archive, root, f"Tercet round {tokens.key}", completion_url)
             shutil.rmtree(root)
     way = "jatos" if on_jatos else "browser"
-    made = Round(time.time(), seal.key, way, folder.absolute().name, people, plan.n_questions)
+    made = Round(time.time(), tokens.key, way, folder.absolute().name, people, plan.n_questions)
     store.update(lambda study: replace(study, rounds=(*study.rounds, made)))
     if on_jatos:
         steps = [f"Import {folder / archive} into JATOS, and give its study link to Prolific."]
@@ -128,10 +128,10 @@ def _kind_in_words(copy: PlaybackCopy | None) -> tuple[str, str]:
 
 
 def _write_media(
-    study_path: Path, plan: Plan, seal: Seal, folder: Path, progress: Progress
+    study_path: Path, plan: Plan, tokens: Tokens, folder: Path, progress: Progress
 ) -> dict[int, list[str]]:
     """Returns each item's extensions. The files' order and times give nothing away."""
-    study, items = plan.study, sorted(plan.items, key=seal.names.__getitem__)
+    study, items = plan.study, sorted(plan.items, key=tokens.names.__getitem__)
     extensions: dict[int, list[str]] = {item: [] for item in items}
     by_video: dict[int, list[int]] = {}
     folder.mkdir(parents=True)
@@ -139,7 +139,9 @@ def _write_media(
         progress(count / len(items) * (0.05 if study.settings.clip_s else 1))
         by_video.setdefault(video := int(study.items["video"][item]), []).append(item)
         if source_of(study.videos[video]).shows and study.settings.channels != "sound":
-            shutil.copyfile(frame_file(study_path, study, item), folder / f"{seal.names[item]}.jpg")
+            shutil.copyfile(
+                frame_file(study_path, study, item), folder / f"{tokens.names[item]}.jpg"
+            )
             extensions[item].append("jpg")
     done = 0.05
     for video, own in by_video.items():
@@ -148,7 +150,9 @@ def _write_media(
             source, ranges = source_of(study.videos[video]), {}
             for item in own:
                 extensions[item].append(extension := extension_for(copy))
-                ranges[folder / f"{seal.names[item]}.{extension}"] = source.played(study, item) or (
+                ranges[folder / f"{tokens.names[item]}.{extension}"] = source.played(
+                    study, item
+                ) or (
                     0.0,
                     0.0,
                 )

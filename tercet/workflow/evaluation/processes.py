@@ -23,23 +23,23 @@ _shares_done: MutableSequence[float] = []  # in a child: one for each task, shar
 
 
 def core_count() -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    cores = os.process_cpu_count()
     return min(cores or 1, _MOST_ON_WINDOWS)
 
 
-def run_here(
+def run_here[Task, Result](
     work: Callable[[Task, Progress], Result], tasks: Sequence[Task], progress: Progress
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     for index, task in enumerate(tasks):
         yield work(task, step_of(progress, index, len(tasks)))
 
 
-def run_in_processes(
+def run_in_processes[Task, Result](
     work: Callable[[Task, Progress], Result],
     tasks: Sequence[Task],
     progress: Progress,
     processes: int,
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """Results as they finish. The children end at once when this does, or when the parent dies."""
     context = multiprocessing.get_context("spawn")
     shares = context.RawArray("d", len(tasks))
@@ -79,7 +79,7 @@ def _begin(lifeline: Any, shares: MutableSequence[float]) -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def _run(work: Callable[[Task, Progress], Result], task: Task, index: int) -> Result:
+def _run[Task, Result](work: Callable[[Task, Progress], Result], task: Task, index: int) -> Result:
     def note(done: float) -> None:
         if done == done:
             _shares_done[index] = done

@@ -63,7 +63,7 @@ class Noise:
             raise InputError(f"The {self.kind} noise takes no number.")
 
     @classmethod
-    def parse(cls, text: str) -> "Noise":
+    def parse(cls, text: str) -> Noise:
         kind, colon, level = text.strip().lower().partition(":")
         try:
             value = float(level) if colon else None
@@ -112,7 +112,7 @@ class Signal:
             )
 
     @classmethod
-    def of(cls, name: str, values: ArrayLike) -> "Signal":
+    def of(cls, name: str, values: ArrayLike) -> Signal:
         """Values within 0 to 1 stay as they are, as in the paper. Others are scaled to that."""
         known = np.asarray(values, float)
         if known.ndim != 1:

@@ -63,7 +63,7 @@ def simulated_sort(study: Study, question: Question, rng: np.random.Generator) -
 
     truths = demo_truths(study, question.construct)
     assert truths is not None
-    seen = rng.choice(truths)[list(question.items)]
+    seen = truths[rng.integers(len(truths)), list(question.items)]
     return tuple(simulated_bins(seen, study.settings.sort_bins, rng, PERCEPTUAL_NOISE).tolist())
 
 

@@ -27,7 +27,7 @@ from tercet.study import (
 from tercet.study.codes import number_for
 from tercet.words import counted
 
-Keys = NDArray[np.uint64]
+type Keys = NDArray[np.uint64]
 
 
 def mixed(*parts: NDArray[Any]) -> Keys:

@@ -37,7 +37,7 @@ def write_followed(path: Path, study: Study, found: Attributes, replace: bool = 
     answers, fit = found.answers, found.fit
     table: dict[str, Cells] = {
         "answer": np.arange(len(answers)) + 1,
-        "kind": [Kind(kind).name.lower() for kind in answers["kind"]],
+        "kind": [Kind(kind).exported_name for kind in answers["kind"]],
         "annotator": people[answers["annotator"]],
     }
     for number, weights in enumerate(fit.weights.T, 1):

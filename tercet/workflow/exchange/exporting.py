@@ -35,7 +35,7 @@ from tercet.workflow.sources.video import video_file
 MAX_ROWS = 5_000_000
 _DEFAULTS = ExportOptions()
 
-_Group = Sequence[int]  # the videos, or the constructs, of one file
+type _Group = Sequence[int]  # the videos, or the constructs, of one file
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from tercet.workflow.sources.table import source_of
 _EXAMPLES = 5
 _SAYS = {
     Kind.TRIPLET: "{0} is more like {1} than {2}",
-    Kind.MORE: "{1} shows more than {2}",
+    Kind.PAIR: "{1} shows more than {2}",
     Kind.ODD: "{0} is unlike {1} and {2}",
 }
 

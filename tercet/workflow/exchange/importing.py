@@ -19,8 +19,8 @@ from tercet.io.study.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of, step_of
 from tercet.study import (
     MAX_ANSWERS,
+    MEMBER,
     NONE,
-    SORT_MEMBER,
     UNNAMED,
     WITH_MEMBERS,
     Choice,
@@ -43,7 +43,7 @@ from tercet.workflow.exchange.answer_identity import identify, text_keys
 from tercet.workflow.exchange.numbering import Numbering, PlacedItems, place_items
 from tercet.workflow.exchange.sort_import import members_in
 from tercet.workflow.setup.create import checked_name
-from tercet.workflow.setup.taking_back import import_name
+from tercet.workflow.setup.removal import import_name
 
 REPEATS = ("auto", "keep", "skip")
 MAX_ANNOTATORS = 100_000
@@ -203,7 +203,7 @@ def _with_file(
             f"Every row of {file.path.name} has a frame that the study lacks. Make the study with "
             "the same videos, --start and --rate."
         )
-    members, answer_of = np.empty(0, SORT_MEMBER), np.arange(len(people))
+    members, answer_of = np.empty(0, MEMBER), np.arange(len(people))
     if given.kind in WITH_MEMBERS:
         members, firsts, n_before = members_in(given, items[0], people)
         answer_of, members = members["answer"].copy(), select(members, ~missing)
@@ -219,7 +219,7 @@ def _with_file(
 
     usable, new, owner = ~lacking & ~twice, np.zeros(len(answers), bool), members["answer"].copy()
     members["answer"] = answers["id"][owner]
-    trial = replace(trial, sort_members=joined(trial.sort_members, members))
+    trial = replace(trial, members=joined(trial.members, members))
     answers["id"][usable], new[usable] = identify(
         trial, select(answers, usable), tool_ids[usable], options.repeats, file.path.name
     )
@@ -277,7 +277,7 @@ def _with_annotators_of(study: Study, trial: Study, added: Table) -> tuple[Study
 
 def construct_in(study: Study, given: FileAnswers) -> str | None:
     """A batch names its construct, which means something only in the study that made it."""
-    if not given.construct or public_id(given.items.study_id) != study.family:
+    if not given.construct or public_id(given.items.study_id) != study.public_id:
         return None
     # It may have been renamed since.
     keys = {each.key: each.name for each in study.constructs}

@@ -76,7 +76,7 @@ def place_items(
     return study, placed
 
 
-_Found = tuple[Study, Sequence[int] | Indices, str]
+type _Found = tuple[Study, Sequence[int] | Indices, str]
 
 
 def _texts_to_go_by(path: Path, given: ItemCells, numbering: Numbering) -> ItemTexts:
@@ -151,7 +151,7 @@ def _place(study: Study, cells: ItemTexts, batch: list[ItemTexts], numbering: Nu
 def _by_file_name(study: Study, cells: ItemTexts) -> _Found | None:
     """Where every text is the name of a picture that we know."""
     ours, made_for = cells.pattern == OUR_PATTERN, cells.given.study_id
-    own_batch = bool(made_for) and public_id(made_for) == study.family
+    own_batch = bool(made_for) and public_id(made_for) == study.public_id
     # With one video, and never another, the numbers in such names cannot have shifted.
     unshifted = len(study.videos) == 1 and Removed.VIDEO not in study.removals["what"]
     if not (ours and own_batch and unshifted):

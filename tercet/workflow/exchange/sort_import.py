@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from tercet.arrays import Floats, Ints
 from tercet.io.formats.answers import FileAnswers
 from tercet.io.formats.columns import Indices
-from tercet.study import MAX_RANKED, MAX_SORT_SIZE, NONE, SORT_MEMBER, Kind, Table
+from tercet.study import MAX_RANKED, MAX_SORT_SIZE, MEMBER, NONE, Kind, Table
 from tercet.workflow.exchange.answer_identity import occurrence
 from tercet.workflow.kinds.sort_rows import MAX_BINS
 
@@ -29,7 +29,7 @@ def members_in(given: FileAnswers, items: Indices, people: Indices) -> tuple[Tab
     else:
         cells.refuse(position >= MAX_RANKED, f"is in a ranking of over {MAX_RANKED} items")
         bins = _places(given.levels, answer)
-    members = np.empty(len(answer), SORT_MEMBER)
+    members = np.empty(len(answer), MEMBER)
     members["answer"], members["position"] = answer, position
     members["item"], members["bin"], members["expected"] = items, bins, NONE
     return members, firsts, occurrence(_paired(answer, items.astype(np.uint32))) * (items != NONE)

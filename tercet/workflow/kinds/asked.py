@@ -7,13 +7,13 @@ from tercet.study import NONE, Study, name_key, select
 from tercet.workflow.kinds.kind import QuestionKind
 
 # Computers that cannot talk to each other each ask from their own part of all questions.
-N_SHARES = 16
+N_SHARDS = 16
 
 
-def share_of(keys: Ints) -> Ints:
+def shard_of(keys: Ints) -> Ints:
     """Scatters questions evenly over the shares (Fibonacci hashing)."""
     mixed = keys.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
-    return ((mixed >> np.uint64(40)) % np.uint64(N_SHARES)).astype(np.int64)
+    return ((mixed >> np.uint64(40)) % np.uint64(N_SHARDS)).astype(np.int64)
 
 
 class AskedQuestions:
@@ -29,18 +29,18 @@ class AskedQuestions:
         # The last entry is above every key, so that a search never runs off the end.
         self._earlier = np.sort(np.append(kind.keys_of(study, answers), np.iinfo(np.int64).max))
         self._since: set[int] = set()
-        shares = {name_key(person.name): person.share for person in study.annotators}
+        shards = {name_key(person.name): person.shard for person in study.annotators}
         if not kind.once_for_all:
-            self._ours = np.ones(N_SHARES, bool)
+            self._ours = np.ones(N_SHARDS, bool)
         elif study.packed_for:
-            self._ours = np.arange(N_SHARES) == shares.get(name_key(study.packed_for), NONE)
+            self._ours = np.arange(N_SHARDS) == shards.get(name_key(study.packed_for), NONE)
         else:
-            self._ours = ~np.isin(np.arange(N_SHARES), list(set(shares.values()) - {NONE}))
+            self._ours = ~np.isin(np.arange(N_SHARDS), list(set(shards.values()) - {NONE}))
 
     def allowed(self, rows: Ints) -> Mask:
         """The engine's thread calls this too. It only reads."""
         keys = self._keys(rows)
-        free = self._ours[share_of(keys)] & (
+        free = self._ours[shard_of(keys)] & (
             self._earlier[self._earlier.searchsorted(keys)] != keys
         )
         free[free] = [key not in self._since for key in keys[free].tolist()]

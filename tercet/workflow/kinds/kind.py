@@ -106,7 +106,7 @@ class QuestionKind:
         return replace(question, items=(*reference, right, left), expected=expected)
 
     def store(self, row: Table, question: Question, response: Response) -> Table | None:
-        """Fill in an answer's row. Returns its rows for `sort_members`, if it has any."""
+        """Fill in an answer's row. Returns its rows for `members`, if it has any."""
         if response not in tuple(Choice):
             raise InputError("This question is answered by a side.")
         row["reference"], row["left"], row["right"] = (NONE, *question.items)[-3:]
@@ -167,20 +167,22 @@ class QuestionKind:
     def still_count(self, study: Study, sentinels: Table, borne_out: Mask) -> Mask:
         """The lead's count until removed; Tercet's, while the person's view bears them out."""
         by_lead, still_ruled = (
-            np.isin(self.keys_of(study, sentinels), self.keys_of(study, self.sentinels_in(rulings)))
-            for rulings in (study.rulings, study.not_retracted(study.rulings))
+            np.isin(
+                self.keys_of(study, sentinels), self.keys_of(study, self.sentinels_in(gold_answers))
+            )
+            for gold_answers in (study.gold_answers, study.not_retracted(study.gold_answers))
         )
         return np.where(by_lead, still_ruled, borne_out)
 
     def among(self, answers: Table) -> Table:
         return select(answers, answers["kind"] == self.code)
 
-    def sentinels_in(self, rulings: Table) -> Table:
-        return self.among(select(rulings, rulings["reason"] == Reason.SENTINEL))
+    def sentinels_in(self, gold_answers: Table) -> Table:
+        return self.among(select(gold_answers, gold_answers["reason"] == Reason.SENTINEL))
 
     def lead_sentinels(self, study: Study, construct: int) -> Table:
-        rulings = self.sentinels_in(study.not_retracted(study.rulings))
-        return select(rulings, rulings["construct"] == construct)
+        gold_answers = self.sentinels_in(study.not_retracted(study.gold_answers))
+        return select(gold_answers, gold_answers["construct"] == construct)
 
 
 def shown_rows(answers: Table) -> Ints:

@@ -47,11 +47,11 @@ class PairPicker(Picker):
         if not len(ends[0]) or n_asked >= _MOST_ABOUT_ENDS + len(turn.mine) / 40:
             return None
         pair = self.rng.permutation([self.rng.choice(end) for end in ends])
-        return Question(self.construct, Kind.MORE, Reason.DIRECTION, tuple(pair.tolist()))
+        return Question(self.construct, Kind.PAIR, Reason.DIRECTION, tuple(pair.tolist()))
 
 
 class Pair(QuestionKind):
-    code, reason = Kind.MORE, Text.MORE
+    code, reason = Kind.PAIR, Text.MORE
 
     def heading(self, construct: Construct) -> tuple[Text, Sentences]:
         return Text.PAIR, ends_hint(construct)

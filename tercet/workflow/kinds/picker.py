@@ -78,7 +78,7 @@ class Picker:
 
     def next(self, turn: Turn, main: bool) -> Question | None:
         """None where there is nothing to ask. Pairs that only come in between have no checks."""
-        checked = main or self.kind.code != Kind.MORE
+        checked = main or self.kind.code != Kind.PAIR
         return (self._check(turn) if checked else None) or self.ordinary(turn, main)
 
     def ordinary(self, turn: Turn, main: bool) -> Question | None:
@@ -116,11 +116,13 @@ class Picker:
     def known(self, turn: Turn, reason: Reason) -> Question | None:
         """A question whose right answer is known, if there is one: the lead's if new to them."""
         study, kind = turn.study, self.kind
-        rulings, pool = kind.lead_sentinels(study, self.construct), self.pool(study)
+        gold_answers, pool = kind.lead_sentinels(study, self.construct), self.pool(study)
 
         def not_among(answers: Table) -> list[list[int]]:
-            new = ~np.isin(kind.keys_of(study, rulings), kind.keys_of(study, kind.among(answers)))
-            rows = kind.in_order(study, select(rulings, new))
+            new = ~np.isin(
+                kind.keys_of(study, gold_answers), kind.keys_of(study, kind.among(answers))
+            )
+            rows = kind.in_order(study, select(gold_answers, new))
             return [row for row in rows if pool.holds(np.array([row]))[0]]
 
         ruled = not_among(turn.mine)
@@ -186,7 +188,9 @@ class Picker:
         rows = self._unseen(
             study, self.kind.shown(study, earlier), mine[mine["reason"] == Reason.REPEAT]
         )
-        return self.question(self.rng.choice(rows), Reason.REPEAT) if len(rows) else None
+        return (
+            self.question(rows[self.rng.integers(len(rows))], Reason.REPEAT) if len(rows) else None
+        )
 
     def _unseen(self, study: Study, rows: Ints, answers: Table) -> Ints:
         new = ~np.isin(self.kind.keys(rows), self.kind.keys_of(study, answers))

@@ -33,8 +33,8 @@ def with_sentinel(study: Study, question: Question, response: Response) -> Study
     ruling["reason"], ruling["time"] = Reason.SENTINEL, time.time()
     members = kind.store(ruling, replace(question, expected=None), response)
     if members is not None:
-        study = replace(study, sort_members=joined(study.sort_members, members))
-    return replace(study, rulings=joined(study.rulings, ruling))
+        study = replace(study, members=joined(study.members, members))
+    return replace(study, gold_answers=joined(study.gold_answers, ruling))
 
 
 def with_sentinel_row(study: Study, construct: int, kind: Kind, items: Sequence[int]) -> Study:

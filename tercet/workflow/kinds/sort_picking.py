@@ -73,7 +73,9 @@ class SortPicker(Picker):
         if settings.sort_sampling == "random" or len(among) < MIN_ITEMS:
             return self.random(study, Reason.RANDOM)
         shown = times_sorted(study, self.construct)
-        phase = phase_start(shown.sum() // settings.sort_size, study.n_items, settings.sort_size)
+        phase = phase_start(
+            int(shown.sum()) // settings.sort_size, study.n_items, settings.sort_size
+        )
         if phase != self._phase and newest is not None:
             self._phase, self._followed = phase, newest if phase else None
         maps = self._followed

@@ -1,4 +1,4 @@
-"""Sorts as the study keeps them: one row in `answers`, and a row in `sort_members` an item."""
+"""Sorts as the study keeps them: one row in `answers`, and a row in `members` an item."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -9,8 +9,8 @@ from tercet.arrays import Ints
 from tercet.engine.answers.data import Answers
 from tercet.errors import InputError
 from tercet.study import (
+    MEMBER,
     NONE,
-    SORT_MEMBER,
     Kind,
     Question,
     Study,
@@ -32,7 +32,7 @@ def new_members(answer_id: int, question: Question, bins: Sequence[int]) -> Tabl
     """The items in the order shown, each with the bin that it was put in."""
     if len(bins) != len(question.items) or not 0 <= min(bins) <= max(bins) < MAX_BINS:
         raise InputError(f"A sort needs a bin for each of its {len(question.items)} items.")
-    members = np.empty(len(bins), SORT_MEMBER)
+    members = np.empty(len(bins), MEMBER)
     members["answer"], members["position"] = answer_id, np.arange(len(bins))
     members["item"], members["bin"] = question.items, bins
     members["expected"] = NONE if question.expected is None else question.expected
@@ -49,7 +49,7 @@ def as_bins(members: Table) -> list[list[int]]:
     return [members["item"][members["bin"] == each].tolist() for each in np.unique(members["bin"])]
 
 
-def as_groups(study: Study, sorts: Table, triplets: Answers | None = None) -> "Groups":
+def as_groups(study: Study, sorts: Table, triplets: Answers | None = None) -> Groups:
     """The sorts, then the triplets, which also say where each video ends."""
     from tercet.engine.attributes.answers import Groups
 

@@ -19,8 +19,8 @@ _DIRECTIONS_TRIED = 24
 
 
 def lead_sort_sentinels(study: Study, construct: int) -> Table:
-    rulings = sort_answers(study.not_retracted(study.rulings))
-    return select(rulings, rulings["construct"] == construct)
+    gold_answers = sort_answers(study.not_retracted(study.gold_answers))
+    return select(gold_answers, gold_answers["construct"] == construct)
 
 
 def with_sort_sentinel(study: Study, construct: int, bins: Sequence[Sequence[int]]) -> Study:
@@ -45,8 +45,8 @@ def with_sort_sentinel(study: Study, construct: int, bins: Sequence[Sequence[int
     )
     return replace(
         study,
-        rulings=joined(study.rulings, ruling),
-        sort_members=joined(study.sort_members, members),
+        gold_answers=joined(study.gold_answers, ruling),
+        members=joined(study.members, members),
     )
 
 
@@ -89,8 +89,8 @@ def sorts_passed(study: Study, asked: Table, maps: Floats) -> Mask:
     One that was made before some attribute had been found may be unfair to those who used it.
     """
     ever, still = (
-        {known_items(members, "bin") for members in each_sort(study, sort_answers(rulings))}
-        for rulings in (study.rulings, study.not_retracted(study.rulings))
+        {known_items(members, "bin") for members in each_sort(study, sort_answers(gold_answers))}
+        for gold_answers in (study.gold_answers, study.not_retracted(study.gold_answers))
     )
 
     def counts(members: Table) -> bool:

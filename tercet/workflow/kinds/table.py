@@ -20,7 +20,7 @@ from tercet.workflow.kinds.triplet import Triplet
 from tercet.workflow.setup.settings import check_design
 
 KINDS = {kind.code: kind for kind in (Triplet(), Pair(), Sort(), Ranking(), OddOne())}
-_OWN_PICKERS: dict[Kind, type[Picker]] = {Kind.MORE: PairPicker, Kind.SORT: SortPicker}
+_OWN_PICKERS: dict[Kind, type[Picker]] = {Kind.PAIR: PairPicker, Kind.SORT: SortPicker}
 FREE_SORTS = "what people see"  # the default name of a construct that is yet to be discovered
 
 
@@ -37,13 +37,13 @@ class Task:
     @property
     def kinds(self) -> list[QuestionKind]:
         """The main one first, and pairs last."""
-        return [KINDS[code] for code in (self.main, *sorted(self.between, key=Kind.MORE.__eq__))]
+        return [KINDS[code] for code in (self.main, *sorted(self.between, key=Kind.PAIR.__eq__))]
 
     def asks(self, kind: Kind) -> bool:
         return kind == self.main or kind in self.between
 
 
-_SOME_PAIRS = {Kind.MORE: TUNING.pair_every}
+_SOME_PAIRS = {Kind.PAIR: TUNING.pair_every}
 TASKS = {
     "triplets": Task(
         "Choose which of two is more like a third",
@@ -55,7 +55,7 @@ TASKS = {
     "pairs": Task(
         "Choose which of two shows more",
         "pairs",
-        Kind.MORE,
+        Kind.PAIR,
         {},
         suits="The easiest to explain and to answer.",
     ),
@@ -70,7 +70,7 @@ TASKS = {
         "Sort frames into bins",
         "sorts",
         Kind.SORT,
-        {Kind.MORE: 2},
+        {Kind.PAIR: 2},
         suits="For stills that can be taken in at a glance.",
     ),
     "rankings+triplets": Task(

@@ -11,9 +11,9 @@ from tercet.study.history import edit_counts
 from tercet.study.removing import was_erased
 from tercet.words import counted, listed
 from tercet.workflow.kinds.table import task_name
-from tercet.workflow.results.direction import latest_ruling
+from tercet.workflow.results.direction import direction_answers
+from tercet.workflow.setup.removal import BACKED_UP
 from tercet.workflow.setup.settings import OPTIONS
-from tercet.workflow.setup.taking_back import BACKED_UP
 
 _CONSTRUCT_FIELDS = {
     "name": "name",
@@ -125,10 +125,10 @@ def _construct_edits(before: Study, i: int, after: Study, j: int) -> Iterator[st
     yield from _change(f"The questions about {of}", task_name(old), task_name(new))
 
     def others(study: Study, index: int) -> dict[str, object]:
-        construct, ruling = study.constructs[index], latest_ruling(study, index)
-        rulings = study.not_retracted(study.rulings)
-        sentinels = rulings[
-            (rulings["construct"] == index) & (rulings["reason"] == Reason.SENTINEL)
+        construct, ruling = study.constructs[index], direction_answers(study, index)
+        gold_answers = study.not_retracted(study.gold_answers)
+        sentinels = gold_answers[
+            (gold_answers["construct"] == index) & (gold_answers["reason"] == Reason.SENTINEL)
         ]
         return {
             "stretch to ask more about": edit_counts(construct).get("focus"),

@@ -18,7 +18,7 @@ def material_in_words(study: Study, label: Label, used: Table) -> str:
     ends = f" (from {construct.low} to {construct.high})" * bool(construct.low and construct.high)
     n_cropped, n_skipped = sum(bool(video.crop) for video in study.videos), len(study.skipped)
     n_unrated, n_examples = (
-        label.unratable.sum() - n_skipped,
+        int(label.unratable.sum()) - n_skipped,
         len(study.examples_of(label.construct)),
     )
     sentences = {

@@ -36,7 +36,7 @@ def merge(
         for step, (given, file) in enumerate(zip(others, files, strict=True)):
             progress(0.8 * step / len(files))
             theirs = read_study(file)
-            if theirs.family != study.family:
+            if theirs.public_id != study.public_id:
                 raise InputError(
                     f'{file} is the study "{theirs.name}", which is no copy or pack of '
                     f'"{study.name}". Nothing was merged.'

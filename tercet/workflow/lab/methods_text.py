@@ -16,7 +16,7 @@ from tercet.workflow.lab.quality import Person
 from tercet.workflow.lab.rounds import visits_by_person
 from tercet.workflow.label import Label
 from tercet.workflow.results.attributes import Attributes
-from tercet.workflow.results.direction import latest_ruling
+from tercet.workflow.results.direction import direction_answers
 from tercet.workflow.results.effort import estimate_in_words
 from tercet.workflow.setup.pilot import pilot_batches
 
@@ -38,7 +38,7 @@ def methods_paragraph(study: Study, found: Findings) -> str:
     given = study.real_answers
     given = select(given, given["construct"] == label.construct)
     used = study.evidence(label.construct)
-    source = "set" if len(latest_ruling(study, label.construct)) else "answers"
+    source = "set" if len(direction_answers(study, label.construct)) else "answers"
     sentences = (
         material_in_words(study, label, used),
         _answers(study, used, given),
@@ -88,7 +88,7 @@ def _answers(study: Study, used: Table, given: Table) -> str:
             f"{counted(len(triplets), 'judgement')} of which of two items was more like a "
             f"reference ({_origins(triplets)})"
         )
-    if len(pairs := select(used, used["kind"] == Kind.MORE)):
+    if len(pairs := select(used, used["kind"] == Kind.PAIR)):
         how = "" if len(pairs) < len(triplets) else f" ({_origins(pairs)})"
         parts.append(f"{counted(len(pairs), 'judgement')} of which of two items showed more{how}")
     if n_sorts := int(np.sum(used["kind"] == Kind.SORT)):

@@ -12,7 +12,7 @@ from tercet.io.study.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import MIN_ITEMS, NONE, Study
 from tercet.study.removing import only_videos
-from tercet.workflow.kinds.asked import N_SHARES
+from tercet.workflow.kinds.asked import N_SHARDS
 from tercet.workflow.lab.rounds import with_desktop_pack
 from tercet.workflow.setup.codes import for_outside, with_codes
 from tercet.workflow.setup.create import checked_name, unused_path
@@ -70,7 +70,7 @@ def make_pack(
         copy_media(
             store.path, draft / file_name, held(store.study), part_of(progress, 0.3, 1), True
         )
-        study = held(store.update(lambda study: _with_share(study, name)))
+        study = held(store.update(lambda study: _with_shard(study, name)))
         # The answers so far go along, to choose good questions.
         write_study(draft / file_name, for_outside(with_codes(study, name)))
         words = Wording(study, 0)(Text.HOW_TO_OPEN, Text.SEND_BACK, between="\n\n", file=file_name)
@@ -79,12 +79,12 @@ def make_pack(
     return folder / file_name
 
 
-def _with_share(study: Study, name: str) -> Study:
+def _with_shard(study: Study, name: str) -> Study:
     """Keep a share of all questions for this person. The last share stays with the main study."""
     study, (person,) = study.with_annotators([name])
-    if study.annotators[person].share != NONE:
+    if study.annotators[person].shard != NONE:
         return study
-    holders = Counter(other.share for other in study.annotators)
+    holders = Counter(other.shard for other in study.annotators)
     return study.with_annotator_changed(
-        person, share=min(range(N_SHARES - 1), key=holders.__getitem__)
+        person, shard=min(range(N_SHARDS - 1), key=holders.__getitem__)
     )

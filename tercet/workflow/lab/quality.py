@@ -90,11 +90,11 @@ def _assess(
 ) -> Person:
     person, times = study.annotators[annotator], answers["response_s"]
     told = select(answers, answers["choice"] != Choice.CANT_TELL)
-    decided = select(told, np.isin(told["kind"], (Kind.TRIPLET, Kind.MORE)))
+    decided = select(told, np.isin(told["kind"], (Kind.TRIPLET, Kind.PAIR)))
     plain = select(
         told, ~np.isin(told["reason"], (Reason.SENTINEL, Reason.REPEAT)) & study.in_scope(told)
     )
-    ordinary = select(plain, np.isin(plain["kind"], (Kind.TRIPLET, Kind.MORE)))
+    ordinary = select(plain, np.isin(plain["kind"], (Kind.TRIPLET, Kind.PAIR)))
     rows, _, weights = implied_by(study, plain)
     weights = weights * label.fit.data.pool.holds(rows)
     # As many of a sort's triplets as it is worth.

@@ -50,7 +50,7 @@ class Attributes:
 
     construct: int
     answers: Table  # in the order of the fit's weights
-    fit: "GroupFit"
+    fit: GroupFit
     method: str = "groups"
 
     @property
@@ -116,7 +116,7 @@ def _has_gap(standardised: Floats) -> bool:
     return bool((np.diff(ordered[edge:-edge]) > _WIDE_GAP_SD).any())
 
 
-def groups_of(study: Study, construct: int) -> tuple[Table, "Groups"]:
+def groups_of(study: Study, construct: int) -> tuple[Table, Groups]:
     """A construct's sorts and then its triplets, as rows and as the engine takes them."""
     evidence = study.evidence(construct)
     sorts, triplets = sort_answers(evidence), select(evidence, evidence["kind"] == Kind.TRIPLET)

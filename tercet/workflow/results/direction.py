@@ -26,7 +26,7 @@ def direction_of(
     `log_odds` a fit knows best, since it knows who is careful.
     """
     values = np.pad(values, (0, max(study.n_items - len(values), 0)), constant_values=np.nan)
-    if len(ruling := latest_ruling(study, construct)):
+    if len(ruling := direction_answers(study, construct)):
         sign = int(np.sign(np.nansum(values[ruling["left"]] - values[ruling["right"]])))
         return sign, bool(sign)
     if log_odds is None:
@@ -36,10 +36,12 @@ def direction_of(
     return int(np.sign(log_odds)), abs(log_odds) > TUNING.decisive
 
 
-def latest_ruling(study: Study, construct: int) -> Table:
-    rulings = study.not_retracted(study.rulings)
-    rulings = rulings[(rulings["construct"] == construct) & (rulings["reason"] == Reason.DIRECTION)]
-    return rulings[rulings["time"] == rulings["time"].max(initial=0)]
+def direction_answers(study: Study, construct: int) -> Table:
+    gold_answers = study.not_retracted(study.gold_answers)
+    gold_answers = gold_answers[
+        (gold_answers["construct"] == construct) & (gold_answers["reason"] == Reason.DIRECTION)
+    ]
+    return gold_answers[gold_answers["time"] == gold_answers["time"].max(initial=0)]
 
 
 def with_direction(study: Study, construct: int, values: Floats) -> Study:
@@ -51,10 +53,10 @@ def with_direction(study: Study, construct: int, values: Floats) -> Study:
     if not len(lowest):
         raise InputError("There is no label yet, so it has no direction to set.")
     pairs = blank_answers(len(lowest))
-    pairs["construct"], pairs["kind"], pairs["reason"] = construct, Kind.MORE, Reason.DIRECTION
+    pairs["construct"], pairs["kind"], pairs["reason"] = construct, Kind.PAIR, Reason.DIRECTION
     pairs["left"], pairs["right"], pairs["choice"] = highest, lowest, Choice.LEFT
     # A count in place of a moment, so that no clock decides between two copies' rulings.
-    earlier = latest_ruling(study, construct)
+    earlier = direction_answers(study, construct)
     pairs["time"] = earlier["time"].max(initial=0) // 1 + 1 + np.random.default_rng().random()
     study = study.with_retraction(earlier["id"])
-    return replace(study, rulings=joined(study.rulings, pairs))
+    return replace(study, gold_answers=joined(study.gold_answers, pairs))

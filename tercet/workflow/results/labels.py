@@ -13,7 +13,7 @@ from tercet.progress import Progress, no_progress
 from tercet.study import Kind, SavedLabel, Study
 from tercet.workflow.kinds.sort_rows import as_groups, sort_answers
 from tercet.workflow.label import EMPTY_ABOVE, Label
-from tercet.workflow.results.direction import direction_of, latest_ruling
+from tercet.workflow.results.direction import direction_answers, direction_of
 from tercet.workflow.results.evidence import evidence_of
 from tercet.workflow.results.ratable import unratable
 from tercet.workflow.setup.people import with_exclusion
@@ -56,7 +56,7 @@ def oriented(study: Study, construct: int, fit: Fit, last_seen: Floats | None) -
     sign, known = direction_of(study, construct, fit.values, fit.direction)
     if not known:
         sign = _resemblance(fit.values, last_seen) or sign or _skew(fit.values)
-    vouched_for = not fit.shapeless or len(latest_ruling(study, construct)) > 0
+    vouched_for = not fit.shapeless or len(direction_answers(study, construct)) > 0
     label = replace(label, direction_known=known and vouched_for and not undirected_runs(label))
     return label.flipped() if sign < 0 else label
 
@@ -88,7 +88,7 @@ def with_label(study: Study, label: Label) -> Study:
 
 def _label_of(study: Study, construct: int, fit: Fit) -> Label:
     n_answers, has_gap, kinds = fit.n_answers, False, fit.data.kinds
-    if kinds.max(initial=0) > Kind.MORE:
+    if kinds.max(initial=0) > Kind.PAIR:
         # An answer counts once for each of its items, however many rows it implies.
         n_answers = study.times_shown(study.evidence(construct))
     if Kind.SORT in kinds:

@@ -12,7 +12,7 @@ from tercet.io.study.file import saved_version
 from tercet.study import SavedLabel, Study, select
 from tercet.words import clock
 from tercet.workflow.kinds.table import task_name
-from tercet.workflow.results.direction import direction_of, latest_ruling
+from tercet.workflow.results.direction import direction_answers, direction_of
 from tercet.workflow.results.effort import answers_to_expect
 from tercet.workflow.setup.people import excluded_names
 from tercet.workflow.sources.table import missing_videos
@@ -64,7 +64,7 @@ def summarise(path: Path, study: Study) -> dict[str, Any]:
 
 def direction_source(study: Study, construct: int) -> str:
     """How the direction is known: "set" by the lead, from "answers", or it is "unknown"."""
-    if len(latest_ruling(study, construct)):
+    if len(direction_answers(study, construct)):
         return "set"
     for saved in study.labels:
         is_curve = saved.construct == construct and saved.values.ndim == 1

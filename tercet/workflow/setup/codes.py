@@ -22,5 +22,5 @@ def for_outside(study: Study) -> Study:
     """Without folders, the id that codes come from, or names that files, packs and curves had."""
     videos = tuple(replace(video, path=PurePosixPath(video.path).name) for video in study.videos)
     return replace(
-        study, id=study.family, videos=videos, curves=(), imports=(), rounds=(), visits=()
+        study, id=study.public_id, videos=videos, curves=(), imports=(), rounds=(), visits=()
     )

@@ -47,8 +47,8 @@ def with_name(study: Study, person: int, name: str, join: bool = False) -> Study
         return study.with_annotator_changed(person, name=name)
     if not join:
         raise InputError(f'There is an annotator called "{name}". If both are one person, --join.')
-    if study.annotators[other].share == NONE:
-        study = study.with_annotator_changed(other, share=old.share)
+    if study.annotators[other].shard == NONE:
+        study = study.with_annotator_changed(other, shard=old.shard)
     joins = (*study.joins, Join(old.code, study.annotators[other].code))
     return settled(replace(study, joins=tuple(sorted(joins))))
 

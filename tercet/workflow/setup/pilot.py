@@ -19,7 +19,7 @@ from tercet.workflow.sources.segments import segments_of
 from tercet.workflow.sources.table import source_of
 from tercet.workflow.sources.video import content_of, video_file
 
-_CARRIED = ("answers", "rulings", "sort_members", "retractions", "adoptions", "marks")
+_CARRIED = ("answers", "gold_answers", "members", "retractions", "adoptions", "marks")
 
 
 def read_pilot(path: Path) -> Study:
@@ -64,11 +64,11 @@ def with_pilot_answers(study: Study, pilot: Study) -> Study:
     if not len(moved.answers):
         return replace(
             study,
-            rulings=moved.rulings,
-            sort_members=moved.sort_members,
+            gold_answers=moved.gold_answers,
+            members=moved.members,
             retractions=moved.retractions,
         )
-    batch = moved.answers["batch"][:] = number_for(pilot.family) % (2**31 - 1) + 1
+    batch = moved.answers["batch"][:] = number_for(pilot.public_id) % (2**31 - 1) + 1
     return replace(
         study,
         annotators=frame.annotators,

@@ -23,7 +23,7 @@ from tercet.workflow.sources.table import source_of
 
 class Given(NamedTuple):
     answers: Table
-    sort_members: Table | None
+    members: Table | None
     marks: Table
 
 

@@ -176,7 +176,7 @@ class Session:
                 return question
         if self.practice_left:
             # One of each kind that comes in between, and then the main kind.
-            kinds = [k for k in self.task.kinds if k.code != Kind.MORE or k.code == self.task.main]
+            kinds = [k for k in self.task.kinds if k.code != Kind.PAIR or k.code == self.task.main]
             picker = self._pickers[kinds[max(len(kinds) - 1 - len(self._practised), 0)].code]
             known = picker.known(self._turn(self._practised), Reason.PRACTICE)
             return known or picker.random(self.store.study, Reason.PRACTICE)

@@ -51,7 +51,7 @@ def media_of(
     files: Sequence[Path], progress: Progress = no_progress
 ) -> dict[Path, Streams | Sound]:
     """Several at a time, since each look at a file starts a process."""
-    pool, found = ThreadPoolExecutor(os.cpu_count()), dict[Path, Streams | Sound]()
+    pool, found = ThreadPoolExecutor(os.process_cpu_count()), dict[Path, Streams | Sound]()
     files = [file for file in dict.fromkeys(files) if not file.is_dir()]
     try:
         for file, media in zip(files, pool.map(read_media, files), strict=True):

@@ -32,7 +32,7 @@ def test_precision_is_about_these_people_and_reliability_about_all(rng):
         assert label.precision == pytest.approx(correlation(label.values, views.mean(0)), abs=0.03)
         assert label.good_enough()
         assert label.reliability_range[0] < label.reliability < label.precision - 0.02
-        assert min(map(correlation, label.views, views)) > 0.9
+        assert min(map(correlation, label.views, views, strict=True)) > 0.9
         between = np.corrcoef(views)[np.triu_indices(5, 1)].mean()
         assert label.agreement == pytest.approx(between, abs=0.1)
         assert label.annotators_needed(0.98) > 5

@@ -31,7 +31,7 @@ def problem(rng):
     """Two people. Each leaves an item out, so that their slots have gaps."""
     truth, data = np.linspace(0, 1, N), Answers.checked([], N, segments=SEGMENTS)
     for person, skipped in enumerate((2, 6)):
-        for kind, width in ((Kind.TRIPLET, 3), (Kind.MORE, 2)):
+        for kind, width in ((Kind.TRIPLET, 3), (Kind.PAIR, 2)):
             shown = np.delete(np.arange(N), skipped)[draw_uniform(N - 1, 6, rng, width=width)]
             rows = STANDARD.answer(truth, shown, rng)
             data = data.followed_by(Answers.checked(rows, N, [person] * 6, kinds=kind))
@@ -65,7 +65,7 @@ def seen(problem, shared, own, angles=ANGLES):
 
 def log_likelihood(problem, values):
     at = np.moveaxis(values[..., problem.sheet.rows], -1, 0)
-    is_pair = problem.data.kinds[problem.order] == Kind.MORE
+    is_pair = problem.data.kinds[problem.order] == Kind.PAIR
     margins = np.where(is_pair, PAIR.margins(at, *SHAPE), TRIPLET.margins(at, *SHAPE))
     return np.log(LAPSE + (1 - 2 * LAPSE) * expit(margins)).sum(axis=-1)
 

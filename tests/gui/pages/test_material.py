@@ -92,7 +92,7 @@ def test_a_sort_has_a_bin_for_what_cannot_be_rated(open_window, sorting_path, pr
     first = page.panel.session.question.items[0]
     press("6x", "12" * 9, "3", Key.Key_Return)
     study = read_study(sorting_path)
-    assert (study.marks["item"].tolist(), len(study.sort_members)) == ([first], 19)
+    assert (study.marks["item"].tolist(), len(study.members)) == ([first], 19)
 
 
 @pytest.fixture
@@ -129,7 +129,7 @@ def test_the_lead_is_offered_obvious_sentinels(labelled):
         assert abs(lead) > 0.3
         dialog.view.choose(int(lead < 0))
     dialog.accept()
-    assert len(labelled.document.study.rulings) == 8
+    assert len(labelled.document.study.gold_answers) == 8
 
 
 def test_space_enlarges_a_sentinel_also_after_a_click_on_skip(labelled, qtbot):

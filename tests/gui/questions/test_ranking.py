@@ -75,7 +75,7 @@ def test_pairs(asking, press, qtbot, clips, by_mouse):
         place = darkest_first(view)[1]
         view._guard._last = 0  # as if the last click was long ago
         click(qtbot, view, place) if by_mouse else press((Key.Key_Left, Key.Key_Right)[place])
-    assert saved(panel, Kind.MORE) == [sorted(items, reverse=True) for items in shown]
+    assert saved(panel, Kind.PAIR) == [sorted(items, reverse=True) for items in shown]
 
 
 def test_a_ranking_is_undone_by_steps_and_corrected_by_dragging(asking, press, qtbot):

@@ -17,7 +17,7 @@ from tercet.workflow.sitting.session import Session
 
 
 def held(study):
-    return [rows.tobytes() for rows in (study.answers, study.sort_members, study.retractions)]
+    return [rows.tobytes() for rows in (study.answers, study.members, study.retractions)]
 
 
 @pytest.mark.parametrize("change", ["answer", "sort", "undo"])

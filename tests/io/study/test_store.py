@@ -13,7 +13,7 @@ from tercet.io.study.backups import KEEP, backups_of
 from tercet.io.study.file import read_study, write_study
 from tercet.io.study.store import StudyInUseError, StudyStore
 from tercet.study import Choice
-from tercet.workflow.setup.taking_back import video_removal
+from tercet.workflow.setup.removal import video_removal
 from tercet.workflow.sitting.session import Session
 from tercet.workflow.sources.preparing import videos_to_prepare
 

@@ -49,7 +49,7 @@ def test_answering_in_it_keeps_everything_that_it_held(old_study):
 def whole(study):
     """Each answer, ruling, sorted item and curve, by names that no merge renumbers."""
     fields = ["id", "time", "construct", "reference", "left", "right", "kind", "reason", "choice"]
-    tables = (study.answers[fields], study.rulings[fields], study.sort_members, study.retractions)
+    tables = (study.answers[fields], study.gold_answers[fields], study.members, study.retractions)
     rows = [{repr(row) for row in table.tolist()} for table in tables]
     return [*rows, {(curve.name, curve.values.tobytes()) for curve in study.curves}]
 

@@ -162,7 +162,7 @@ def test_a_pack_gives_nothing_away(demo_path, command, answer_as, tmp_path):
         "demo",
         str(tmp_path),
         study.id,
-        study.family,
+        study.public_id,
         study.videos[0].fingerprint[:8],
     ):
         assert not [file for file in files if secret.encode() in file.read_bytes()]

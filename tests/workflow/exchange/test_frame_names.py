@@ -14,7 +14,7 @@ from tercet.workflow.kinds.kind import shown_rows
 
 def moments(path):
     study = read_study(path)
-    items = np.append(np.sort(shown_rows(study.evidence(0)), axis=1), study.sort_members["item"])
+    items = np.append(np.sort(shown_rows(study.evidence(0)), axis=1), study.members["item"])
     return [
         (study.videos[v].name, t)
         for v, t in study.items[items[items >= 0]][["video", "time_s"]].tolist()

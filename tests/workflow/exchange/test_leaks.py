@@ -72,7 +72,7 @@ def test_packs_and_coded_files_hold_no_name_folder_or_removed_video(
     # Whoever holds the pack and guesses a name can make neither its code nor its answers' ids.
     pack = read_study(out / "pack" / "pack.h5")
     assert code_for(pack.id, name_key(f"{MARK} one")) not in {p.code for p in pack.annotators}
-    empty = replace(pack, answers=pack.answers[:0], sort_members=pack.sort_members[:0])
+    empty = replace(pack, answers=pack.answers[:0], members=pack.members[:0])
     assert (
         with_files(empty, read_files([sorts]), ImportOptions(numbering=Numbering(0)))[0].answers[
             "id"

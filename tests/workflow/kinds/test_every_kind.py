@@ -91,7 +91,7 @@ def test_kinds_change_midway_and_all_answers_count(demo_store, answer_as):
         set_task(demo_store, task)
         answer_as(demo_store, "one", 60)
     label = fit_label(demo_store.study, 0)
-    assert set(label.fit.data.kinds) == {Kind.TRIPLET, Kind.MORE, Kind.RANKING}
+    assert set(label.fit.data.kinds) == {Kind.TRIPLET, Kind.PAIR, Kind.RANKING}
     assert correlation(label.values, demo_signal()) > 0.9
 
 

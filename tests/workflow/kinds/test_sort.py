@@ -72,14 +72,14 @@ def test_sorts_feed_a_named_label_the_right_way_up(demo_store, task, count, rng)
     assert (Kind.TRIPLET in kinds) == (task == "mixed") and kinds.count(Kind.SORT) >= 9
     assert abs(correlation(label.values, demo_signal())) > 0.95
     assert not label.direction_known or correlation(label.values, demo_signal()) > 0
-    assert Kind.MORE in kinds and (label.lower < label.upper).all()
+    assert Kind.PAIR in kinds and (label.lower < label.upper).all()
     if task == "sorts":
         with pytest.raises(tercet.InputError, match="only sorts"):
             compare_methods(label.fit.data, [tercet.Method("ste")])
     used = demo_store.study.evidence(0)["kind"]
     assert label.n_answers.sum() == 20 * sum(used == Kind.SORT) + 3 * sum(
         used == Kind.TRIPLET
-    ) + 2 * sum(used == Kind.MORE)
+    ) + 2 * sum(used == Kind.PAIR)
 
 
 def test_three_sorts_in_fifteen_are_sentinels_which_flag_only_the_guesser(sorted_path, rng):

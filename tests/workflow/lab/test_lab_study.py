@@ -108,7 +108,7 @@ def test_a_video_without_answers_can_be_removed(demo_path, command, make_video, 
     assert command("remove", demo_path, "wrong")[0] == 0
     study = read_study(demo_path)
     assert [study.items_of(video) for video in range(2)] == [range(60), range(60, 62)]
-    assert study.rulings[["reference", "left", "right"]].tolist() == [(60, 61, 5)]
+    assert study.gold_answers[["reference", "left", "right"]].tolist() == [(60, 61, 5)]
     assert np.isfinite(study.curves[0].values).tolist() == [True] * 60 + [False] * 2
 
 

@@ -58,7 +58,7 @@ def test_a_merge_keeps_the_leads_edits_and_lists_the_copys(pair, command):
     said = command("merge", lead, copy)[1].splitlines()
     study = read_study(lead)
     assert (study.settings.quota, study.settings.block) == (300, 50)
-    assert (study.annotators[1].excluded, study.annotators[1].share) == (True, 0)
+    assert (study.annotators[1].excluded, study.annotators[1].shard) == (True, 0)
     assert (study.constructs[0].name, study.constructs[0].focus(20)) == ("glow", range(5, 10))
     assert said[1:] == [
         "  A break every: 100 is now 50.",

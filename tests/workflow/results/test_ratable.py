@@ -99,7 +99,7 @@ def test_a_sort_goes_on_without_what_was_marked(demo_store, rng):
     session.answer(Unratable((0, 5), tuple(place % 3 for place in range(20))))
     study = read_study(demo_store.path)
     assert study.marks["item"].tolist() == [items[0], items[5]]
-    assert study.sort_members["item"].tolist() == [*items[1:5], *items[6:]]
+    assert study.members["item"].tolist() == [*items[1:5], *items[6:]]
     assert study.evidence(0)["kind"].tolist() == [Kind.SORT]
 
 

@@ -59,7 +59,7 @@ def test_a_study_like_another_has_its_design_and_the_answers_that_fit(
     assert (new.phrases[0].text, new.annotators[1].excluded) == ("Zurück", True)
     assert new.items["time_s"][new.skipped].tolist() == np.arange(10, 13, 1 / rate).tolist()
     assert new.items["time_s"][new.examples_of(1)["item"]].tolist() == [20]
-    assert new.family != old.family
+    assert new.public_id != old.public_id
     assert "were given in a pilot study" in methods_paragraph(new, examine(new, 0))
     assert command("import", tmp_path / "main.h5", pilot.name, "--undo")[0] == 0
     assert not len(read_study(tmp_path / "main.h5").answers)

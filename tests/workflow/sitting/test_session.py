@@ -81,7 +81,7 @@ def test_pairs_in_between_set_the_direction(demo_store, sign, rng):
     assert label.direction_known
     assert correlation(label.values, truth) > 0.9
     answers = demo_store.study.answers
-    assert 45 <= np.sum(answers["kind"] == Kind.MORE) <= 50
+    assert 45 <= np.sum(answers["kind"] == Kind.PAIR) <= 50
     assert 4 <= np.sum(answers["reason"] == Reason.DIRECTION) <= 16
 
 

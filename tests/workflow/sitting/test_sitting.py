@@ -86,7 +86,7 @@ def test_a_pause_can_end_the_sitting(sit):
 def test_a_sort_is_practised_once_and_counts_for_several_answers(demo_store, sit):
     demo_store.update(lambda study: with_task(study, 0, "sorts"))
     sitting = sit(block=14, quota=3)
-    assert sitting.interlude.explains == (Kind.SORT, Kind.MORE)
+    assert sitting.interlude.explains == (Kind.SORT, Kind.PAIR)
     assert (
         course(sitting) == "Welcome, one p That was the practice q q Time for a break q Thank you"
     )

@@ -28,7 +28,7 @@ class Asked:
     progress: tuple[float, str]
 
 
-Course = list[Interlude | Asked]
+type Course = list[Interlude | Asked]
 
 
 @dataclass(frozen=True)
@@ -134,13 +134,13 @@ def _for_newcomers(study: Study, construct: int, questions: int) -> Study:
         study = with_task(study, construct, "triplets")
     shared = select(study.standing, study.standing["reason"] == Reason.SHARED)
     shared["annotator"] = 0
-    members = study.sort_members
+    members = study.members
     members = select(
-        members, np.isin(members["answer"], np.append(shared["id"], study.rulings["id"]))
+        members, np.isin(members["answer"], np.append(shared["id"], study.gold_answers["id"]))
     )
     emptied = {
         name: getattr(study, name)[:0] for name in ("annotators", "marks", "exclusions", "labels")
     }
     settings = replace(study.settings, quota=questions, time_limit_min=0.0)
-    blank = replace(study, answers=shared, sort_members=members, settings=settings, **emptied)
+    blank = replace(study, answers=shared, members=members, settings=settings, **emptied)
     return blank.with_annotators(["everyone else", NAME])[0]

@@ -34,7 +34,9 @@ def video_removal(study: Study, index: int, erase: bool = False) -> Removal:
     rest = without(study, Removed.VIDEO, [number_for(video.key)], erase)
     n_cut = _n_sorts_cut(study, rest)
     if not erase:
-        if n_cut or len(rest.answers) + len(rest.rulings) < len(study.answers) + len(study.rulings):
+        if n_cut or len(rest.answers) + len(rest.gold_answers) < len(study.answers) + len(
+            study.gold_answers
+        ):
             raise InputError(
                 f'There are answers about "{video.name}", so it stays in the study unless you '
                 "erase it with them."
@@ -42,7 +44,7 @@ def video_removal(study: Study, index: int, erase: bool = False) -> Removal:
         return Removal(
             rest, f'Take "{video.name}" out of the study? Its file is not touched.', False
         )
-    packs = [person.name for person in study.annotators if person.share >= 0]
+    packs = [person.name for person in study.annotators if person.shard >= 0]
     lines = [
         f'Erase "{video.name}" for good? This deletes:',
         f"• its {counted(len(study.items_of(index)), 'frame')} and its playback copy",
@@ -112,6 +114,6 @@ def _lost(study: Study, rest: Study) -> str:
 
 
 def _n_sorts_cut(study: Study, rest: Study) -> int:
-    ids, sizes = np.unique(study.sort_members["answer"], return_counts=True)
-    kept, new_sizes = np.unique(rest.sort_members["answer"], return_counts=True)
+    ids, sizes = np.unique(study.members["answer"], return_counts=True)
+    kept, new_sizes = np.unique(rest.members["answer"], return_counts=True)
     return int(np.sum(sizes[np.searchsorted(ids, kept)] > new_sizes))

@@ -15,7 +15,7 @@ from tercet.progress import Cancelled
 from tercet.study import Study
 from tercet.words import counted
 from tercet.workflow.setup.people import namesake, with_exclusion, with_name
-from tercet.workflow.setup.taking_back import (
+from tercet.workflow.setup.removal import (
     BACKED_UP,
     Removal,
     annotator_removal,

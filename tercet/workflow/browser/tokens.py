@@ -9,6 +9,7 @@ import uuid
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from tercet.workflow.sources.table import source_of
 _WIDTH = 2 + RANKING_SIZES[-1]  # the kind, the reason and the right answer
 
 
-class Seal:
+class Tokens:
     """`title` is the round's key, its construct, and how items were shown, with a signature."""
 
     def __init__(self, study: Study, title: str) -> None:
@@ -26,7 +27,7 @@ class Seal:
         self.key = title.partition("-")[0]
 
     @classmethod
-    def new(cls, study: Study, construct: int) -> "Seal":
+    def new(cls, study: Study, construct: int) -> Self:
         draft, settings = cls(study, uuid.uuid4().hex[:12]), study.settings
         tag, channels = (
             draft._hash(study.constructs[construct].key),

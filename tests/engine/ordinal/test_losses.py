@@ -6,9 +6,9 @@ from scipy.optimize import approx_fprime, rosen, rosen_der
 
 from tercet.engine.answers.data import Answers
 from tercet.engine.answers.uniform import draw_uniform
-from tercet.engine.embeddings.losses import Loss
 from tercet.engine.numerics.helpers import f32, fast_exp, fast_log
 from tercet.engine.numerics.optimiser import minimise
+from tercet.engine.ordinal.losses import Loss
 
 ALPHA = 2.5
 

@@ -9,8 +9,8 @@ from tercet.arrays import Floats, Ints
 from tercet.engine.answers.data import Answers
 from tercet.engine.answers.support import supported_items
 from tercet.engine.answers.triplet import TRIPLET
-from tercet.engine.embeddings.losses import Loss
 from tercet.engine.numerics.optimiser import Minimum, Objective, minimise
+from tercet.engine.ordinal.losses import Loss
 from tercet.engine.results import measures
 from tercet.engine.results.fit import Fit
 from tercet.engine.results.method import Method

@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QMessageBox
 
-from tercet.gui.actions import taking_back
+from tercet.gui.actions import removal
 from tercet.gui.pages.annotator_mode import AnnotatorMode
 from tercet.gui.widgets.dialogs import FormDialog
 from tercet.gui.widgets.preferences import set_preference
@@ -111,7 +111,7 @@ def test_an_import_is_undone(demo_path, command, table, open_window, settle):
     for name, rows in {"a.csv": [[0, 1, 9]], "b.csv": [[0, 2, 9], [0, 3, 9]]}.items():
         command("import", demo_path, table("reference,nearer,farther", rows, name))
     window = open_window(demo_path)
-    taking_back.undo_import(window.document)
+    removal.undo_import(window.document)
     assert dialog_of(window).findChild(QComboBox).currentText().count("b.csv: 2 answers")
     dialog_of(window).action.click()
     settle()

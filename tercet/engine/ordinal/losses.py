@@ -20,7 +20,7 @@ from tercet.engine.numerics.helpers import Singles, Unsigned, f32, fast_exp, fas
 STE, TSTE, GNMDS, CKL = range(4)
 _CODES = {"ste": STE, "tste": TSTE, "gnmds": GNMDS, "ckl": CKL}
 
-_Loss = tuple[Unsigned, Floats, int, float]  # rows, weights, which loss, and α
+type _Loss = tuple[Unsigned, Floats, int, float]  # rows, weights, which loss, and α
 _BLOCK = 512
 _ANSWERS_PER_PART = 16_000
 _MAX_PARTS = 16
