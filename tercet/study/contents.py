@@ -228,9 +228,7 @@ class Study:
     ) -> Self:
         if len(self.answers) + len(answers) > MAX_ANSWERS:
             raise InputError(f"A study holds at most {MAX_ANSWERS:,} answers.")
-        members = self.members
-        if members is not None:
-            members = joined(members, members)
+        members = self.members if members is None else joined(self.members, members)
         marks = self.marks if marks is None or not len(marks) else joined(self.marks, marks)
         return replace(self, answers=joined(self.answers, answers), members=members, marks=marks)
 
