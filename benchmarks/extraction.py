@@ -16,7 +16,6 @@ from tempfile import TemporaryDirectory
 from tercet.io.media import streams
 from tercet.io.media.frames import extract_frames
 from tercet.io.media.picture import fitted
-from tercet.io.media.video import probe
 
 
 def ffmpeg(*arguments: object) -> None:
@@ -33,8 +32,7 @@ def make_video(path: Path, seconds: int) -> None:
 
 def measure(video: Path, repeats: int = 3) -> dict[str, float]:
     """Median seconds of each, taken in turns, and the wait for the first frames."""
-    info = probe(video)
-    width, height = fitted(info.width, info.height)
+    width, height = fitted(*streams.read_streams(video).display_size)
     filters = f"setpts=PTS-STARTPTS,fps=1:round=up,scale={width}:{height}"
     runs = []
     for _ in range(repeats):

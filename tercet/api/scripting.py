@@ -22,6 +22,7 @@ from tercet.workflow.evaluation.scoring import evaluate_file
 from tercet.workflow.evaluation.simulating import Simulation, run_plan
 from tercet.workflow.evaluation.simulation_plan import (
     DEFAULT_FRAMES,
+    DEFAULT_KIND,
     VARIED,
     Noise,
     Plan,
@@ -47,7 +48,22 @@ def compare(
     restarts: int | None = None,
     folds: int = DEFAULT_FOLDS,
 ) -> list[Contender]:
-    """Rank methods, such as "ste" or "tste:2", by held-out violations. Best first."""
+    """Rank methods by the share of held-out answers that their labels violate.
+
+    Args:
+        triplets: A row an answer: the reference, the nearer and the farther item, from 0.
+        n_items: The number of items.
+        methods: Names such as "ste" or "tste:2", where the number is the method's parameter.
+        annotators: Who gave each answer.
+        seed: Makes the folds and the fits repeatable.
+        segments: The number of items in each video, in order. Empty if the items have no order.
+        dimensions: The numbers of dimensions in which to try each published method.
+        restarts: Random starts for each published method. By default, as many as it needs.
+        folds: The number of folds in the cross-validation.
+
+    Returns:
+        A `Contender` for each method, with its held-out violations and its fit. Best first.
+    """
     data = Answers.checked(triplets, n_items, annotators, segments=segments)
     chosen = shaped(map(parse_method, _several(methods)), _several(dimensions), restarts)
     return compare_methods(data, chosen, folds, seed)
@@ -56,7 +72,16 @@ def compare(
 def evaluate(
     label: ArrayLike | File, truth: ArrayLike | File, rate: float | None = None
 ) -> Agreement:
-    """Score a label against a truth: two files, or two arrays of `rate` values a second (1)."""
+    """Score a label against a known truth.
+
+    Args:
+        label: A study or a file of values over time, or an array with a value a frame.
+        truth: A file if `label` is one, and otherwise an array of the same length.
+        rate: Values a second, for arrays (by default 1) and for files with no times.
+
+    Returns:
+        Their correlation, the mean squared error after the best scale and shift, and the lag.
+    """
     if isinstance(label, str | PathLike) and isinstance(truth, str | PathLike):
         return evaluate_file(Path(label), Path(truth), hints=Hints(rate=rate)).scores[0].agreement
     rate = 1.0 if rate is None else rate
@@ -76,9 +101,19 @@ def fuse(
     column: str | None = None,
     **settings: Any,
 ) -> FusedVideo:
-    """Fuse slider ratings of one video: files, or arrays of a row a rater at `rate` Hz (10).
+    """Fuse several raters' slider ratings of one video into one curve.
 
-    `settings` are `window`, `max_lag_s`, `reaction_s` and `standardise`.
+    Args:
+        ratings: Files of ratings, or an array with a row a rater.
+        features: Measures of the video by which to find the raters' lags, given as `ratings` are.
+        rate: Values a second, for arrays (by default 10) and for files with no times.
+        methods: Any of "mean", "evaldep" and "em".
+        video: Which video to take, where the files hold several.
+        column: Which construct to take, where the files hold several.
+        **settings: `window`, `max_lag_s`, `reaction_s` and `standardise`, as in `FusionSettings`.
+
+    Returns:
+        The times, a curve for each method, and each rater's lag and noise.
     """
     chosen = FusionSettings(tuple(_several(methods)), **settings)
     if (files := _files(ratings)) and (feature_files := _files(features)) is not None:
@@ -89,7 +124,7 @@ def fuse(
         raters = VideoTraces({"": _traces(ratings, rate, "rater")})
         fused = fuse_placed(raters, VideoTraces(measured), chosen)
     if len(fused.videos) > 1:
-        names = ", ".join(part.video for part in fused.videos)
+        names = ", ".join(each.video for each in fused.videos)
         raise InputError(f"The files are of several videos ({names}). Choose one with `video`.")
     for note in fused.notes:
         warnings.warn(note, stacklevel=2)
@@ -111,11 +146,28 @@ def simulate(
     processes: int = 0,
     annotators: int = 1,
     agreement: float | None = None,
-    kind: str = "triplets",
+    kind: str = DEFAULT_KIND,
 ) -> Simulation:
-    """Simulate studies of a built-in signal of `frames` frames, a file's, or an array's.
+    """Simulate studies, to see how many answers a label needs.
 
-    With `processes` above 0, a script must call this under `if __name__ == "__main__":`.
+    Args:
+        signal: The truth to recover: the name of a built-in signal, a file or an array.
+        frames: The length of a built-in signal.
+        noise: How annotators err: "standard", "hard", "logistic:20" or "constant:0.8".
+        methods: The fitting methods, named as for `compare`.
+        questions: How questions are chosen: "active", "random" or both.
+        answers: The budgets to try. With no `fractions` either, a useful range is tried.
+        fractions: Further budgets, as shares of all possible triplets.
+        repeats: How often each setting is run.
+        target: The correlation with the truth that counts as good enough.
+        seed: Makes the simulation repeatable.
+        processes: Worker processes. Above 0, call this under `if __name__ == "__main__":`.
+        annotators: How many people answer.
+        agreement: The correlation between two people's views. By default, that of real raters.
+        kind: The kind of question: "triplets", "pairs" or "rankings".
+
+    Returns:
+        A `Simulation`, with a series of errors and correlations for each setting.
     """
     plan = Plan(
         [named_signal(signal if isinstance(signal, str) else Path(signal), frames)]

@@ -71,7 +71,7 @@ def replacing(path: Path, cached: bool = False) -> Iterator[BinaryIO]:
 
     A `cached` file is one of thousands that can be made again, so it skips the slowest safeguards.
     """
-    target = path.resolve()  # through a link, so that the link stays one
+    target = path.resolve()  # so that a symbolic link is written through, and not replaced
     partial = target.with_name(f".{target.name}.{os.getpid()}.partial")
     try:
         with explaining_write_errors(path):

@@ -17,12 +17,12 @@ def digest(text: str) -> str:
 
 
 def number_for(text: str) -> int:
-    """60 bits, the same on every computer."""
+    """A 60-bit hash of the text, which is the same on every computer."""
     return int(digest(text)[:15], 16)
 
 
 def public_id(study_id: str) -> str:
-    """The same for a study and for all its copies, packs, batches and exports."""
+    """A hash of the id, which a study has in common with its copies, packs and exports."""
     return study_id if study_id.startswith(_PUBLIC) else _PUBLIC + digest(study_id)[:32]
 
 

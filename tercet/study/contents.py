@@ -1,5 +1,7 @@
 """A whole study."""
 
+# ruff: noqa: RUF009 (`_no_rows` returns a dataclass field)
+
 import time
 import uuid
 from collections.abc import Iterable
@@ -12,8 +14,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from tercet.arrays import Ints, Mask
 from tercet.errors import InputError
+from tercet.study import tables
 from tercet.study.codes import code_for, number_for, public_id
-from tercet.study.history import edited
+from tercet.study.history import edited, in_force
 from tercet.study.limits import MAX_ANSWERS
 from tercet.study.records import (
     Annotator,
@@ -30,25 +33,11 @@ from tercet.study.records import (
     index_of,
     name_key,
 )
-from tercet.study.tables import (
-    ADOPTION,
-    ANSWER,
-    EXAMPLE,
-    EXCLUSION,
-    ITEM,
-    MARK,
-    MEMBER,
-    NONE,
-    REMOVAL,
-    RETRACTION,
-    SKIP,
-    Choice,
-    Reason,
-    Removed,
-    Table,
-    joined,
-    select,
-)
+from tercet.study.tables import NONE, Choice, Reason, Removed, Table, joined, select
+
+
+def _no_rows(layout: np.dtype[np.void]) -> Table:
+    return field(default_factory=lambda: np.empty(0, layout))
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,32 +49,32 @@ class Study:
     videos: tuple[Video, ...] = ()
     constructs: tuple[Construct, ...] = ()
     annotators: tuple[Annotator, ...] = ()
-    items: Table = field(default_factory=lambda: np.empty(0, ITEM))
+    items: Table = _no_rows(tables.ITEM)
     item_names: tuple[str, ...] = ()  # none, or one an item
-    answers: Table = field(default_factory=lambda: np.empty(0, ANSWER))
-    # The lead's own word, laid out as answers: sentinels' right answers, and which end is high.
-    gold_answers: Table = field(default_factory=lambda: np.empty(0, ANSWER))
-    members: Table = field(default_factory=lambda: np.empty(0, MEMBER))
-    retractions: Table = field(default_factory=lambda: np.empty(0, RETRACTION))
+    answers: Table = _no_rows(tables.ANSWER)
+    # Answers that the study's lead gave: the right answers to sentinels, and which end is high.
+    gold_answers: Table = _no_rows(tables.ANSWER)
+    members: Table = _no_rows(tables.MEMBER)
+    retractions: Table = _no_rows(tables.RETRACTION)
     # Answers that also count for another construct: a discovered attribute that was given a name.
-    adoptions: Table = field(default_factory=lambda: np.empty(0, ADOPTION))
-    marks: Table = field(default_factory=lambda: np.empty(0, MARK))  # items that were not ratable
-    skips: Table = field(default_factory=lambda: np.empty(0, SKIP))  # by the lead
-    examples: Table = field(default_factory=lambda: np.empty(0, EXAMPLE))  # that set a scale
+    adoptions: Table = _no_rows(tables.ADOPTION)
+    marks: Table = _no_rows(tables.MARK)  # items that an annotator could not rate
+    skips: Table = _no_rows(tables.SKIP)  # items that the lead took out of the questions
+    examples: Table = _no_rows(tables.EXAMPLE)  # items with given values, which set a scale
     phrases: tuple[Phrase, ...] = ()
     labels: tuple[SavedLabel, ...] = ()
     curves: tuple[Curve, ...] = ()
-    exclusions: Table = field(default_factory=lambda: np.empty(0, EXCLUSION))  # from one construct
+    exclusions: Table = _no_rows(tables.EXCLUSION)  # annotators who are left out of one construct
     imports: tuple[Import, ...] = ()
     rounds: tuple[Round, ...] = ()
     visits: tuple[Visit, ...] = ()
-    # What was taken out or joined, so that no older copy brings it back.
-    removals: Table = field(default_factory=lambda: np.empty(0, REMOVAL))
+    # Tombstones for what was removed or joined, so that no older copy brings it back.
+    removals: Table = _no_rows(tables.REMOVAL)
     joins: tuple[Join, ...] = ()
 
     @property
     def public_id(self) -> str:
-        """The same for all copies and packs, and safe to publish."""
+        """An id that is the same for all copies and packs, and is safe to publish."""
         return public_id(self.id)
 
     @property
@@ -114,26 +103,24 @@ class Study:
     def excluded(self, construct: int) -> Mask:
         """For each annotator, whether their answers are left out of this construct's label."""
         excluded = np.array([person.excluded for person in self.annotators], dtype=bool)
-        rows = self.exclusions
-        excluded[rows["annotator"][(rows["construct"] == construct) & (rows["turn"] % 2 == 1)]] = (
-            True
-        )
+        rows = self.exclusions[in_force(self.exclusions)]
+        excluded[rows["annotator"][rows["construct"] == construct]] = True
         return excluded
 
     @property
     def skipped(self) -> Ints:
-        return self.skips["item"][self.skips["turn"] % 2 == 1].astype(np.int64)
+        return self.skips["item"][in_force(self.skips)].astype(np.int64)
 
     def examples_of(self, construct: int) -> Table:
-        """From the lowest value to the highest."""
+        """A construct's examples, from the lowest value to the highest."""
         rows = self.examples
-        rows = rows[(rows["construct"] == construct) & (rows["turn"] % 2 == 1)]
+        rows = rows[(rows["construct"] == construct) & in_force(rows)]
         return rows[np.argsort(rows["value"], kind="stable")]
 
     def removed(self, what: Removed) -> Ints:
-        """Answers' ids, or the `number_for` of records' keys."""
+        """The keys of the tombstones in force: answers' ids, or `number_for` of records' keys."""
         rows = self.removals
-        return rows["key"][(rows["what"] == what) & (rows["turn"] % 2 == 1)]
+        return rows["key"][(rows["what"] == what) & in_force(rows)]
 
     def was_removed(self, what: Removed, key: str) -> bool:
         return len(self.removals) > 0 and number_for(key) in self.removed(what)
@@ -152,7 +139,7 @@ class Study:
         )
 
     def in_scope(self, answers: Table) -> Mask:
-        """Not for a choice that holds a skipped item, or that mixes videos which are kept apart.
+        """False for a choice that holds a skipped item, or mixes videos that have separate scales.
 
         A sort or ranking still says something of its other items.
         """
@@ -206,7 +193,7 @@ class Study:
         return 0 if name is None else index_of(self.constructs, name, "construct")
 
     def with_annotators(self, names: Iterable[str]) -> tuple[Self, list[int]]:
-        """Each name's or code's position, adding the people who are new."""
+        """Add the people who are new. Also returns the position of each name or code given."""
         people = list(self.annotators)
         known = {name_key(person.code): index for index, person in enumerate(people)}
         known |= {name_key(person.name): index for index, person in enumerate(people)}
@@ -214,7 +201,8 @@ class Study:
         deleted = set(self.removals["key"][self.removals["what"] == Removed.ANNOTATOR].tolist())
         positions = []
         for name in names:
-            positions.append(known.setdefault(key := name_key(name), len(people)))
+            key = name_key(name)
+            positions.append(known.setdefault(key, len(people)))
             if positions[-1] == len(people):
                 # A code never passes to whoever has the name next.
                 while (code := code_for(self.id, key)) in taken or number_for(code) in deleted:
@@ -233,8 +221,8 @@ class Study:
         return replace(self, answers=joined(self.answers, answers), members=members, marks=marks)
 
     def with_retraction(self, ids: ArrayLike) -> Self:
-        """Undo one answer or ruling, or several."""
-        rows = np.empty(np.size(ids), RETRACTION)
+        """Undo the answers or gold answers with these ids."""
+        rows = np.empty(np.size(ids), tables.RETRACTION)
         rows["answer"], rows["time"] = ids, time.time()
         return replace(self, retractions=joined(self.retractions, rows))
 

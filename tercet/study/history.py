@@ -1,7 +1,10 @@
-"""Which of two copies' values for a field is the later one, with no regard to any clock.
+"""Version counters, which say which of two copies' values is the later one without any clock.
 
-A record counts how often each of its fields was edited. Whoever edits a field has seen all the
-edits that the count includes, so a higher count never gives way to a value that it replaced.
+A record has a counter for each field, kept as JSON in `edits`. An edit raises it and a merge keeps
+the value with the higher count, so a value never gives way to one that it replaced.
+
+A table row that can be switched on and off (a skip, an example, an exclusion or a removal) has one
+counter, the column `turn`. It is odd while the row is in force, as in a causal-length set.
 """
 
 import json
@@ -10,12 +13,19 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-# Fields that mean something only together count as one.
+from tercet.arrays import Mask
+
+# Fields that mean something only together have one counter between them.
 _COUNTED_AS = dict.fromkeys(("focus_first", "focus_last", "focus_until"), "focus")
 _COUNTED_AS["named"] = "questions"
 _COUNTED_AS["shard"] = "share"  # its name in the file
 _LESS_THAN_AN_EDIT = 1e-9
+
+
+def in_force(rows: NDArray[np.void]) -> Mask:
+    return rows["turn"] % 2 == 1
 
 
 def edit_counts(record: Any) -> dict[str, float]:
@@ -23,29 +33,32 @@ def edit_counts(record: Any) -> dict[str, float]:
 
 
 def edited[Record](record: Record, **changes: Any) -> Record:
-    """With a user's changes. A value that the record has already is no edit."""
+    """Apply a user's changes, and raise the counter of each field whose value differs."""
     counts, old = edit_counts(record), vars(record)
-    new = {name: value for name, value in changes.items() if _plain(value) != _plain(old[name])}
+    new = {
+        name: value
+        for name, value in changes.items()
+        if _comparable(value) != _comparable(old[name])
+    }
     raised = {name: max(int(counts.get(name, 0)), 0) + 1 for name in map(_counted_as, new)}
     return _with_counts(record, counts | raised, new) if new else record
 
 
-def mended[Record](record: Record, **changes: Any) -> Record:
-    """With changes that a merge had to make. They last, and yield to any edit by a user."""
+def resolved[Record](record: Record, **changes: Any) -> Record:
+    """Apply changes that resolve a conflict. They outrank the old values, but no later edit."""
     counts = edit_counts(record)
     raised = {name: counts.get(name, 0) + _LESS_THAN_AN_EDIT for name in changes}
     return _with_counts(record, counts | raised, changes)
 
 
 def stand_in[Record](record: Record, **changes: Any) -> Record:
-    """With values that yield to whatever another copy has."""
-    return _with_counts(
-        record, edit_counts(record) | dict.fromkeys(map(_counted_as, changes), -1), changes
-    )
+    """Set placeholder values, which any other copy's values replace in a merge."""
+    lowest = dict.fromkeys(map(_counted_as, changes), -1)
+    return _with_counts(record, edit_counts(record) | lowest, changes)
 
 
 def merged[Record](versions: Sequence[Record]) -> Record:
-    """Each field from the version that edited it most often. Among equals, the greater value."""
+    """Take each field from the version with the highest counter. The greater value wins a tie."""
     first = versions[0]
     if all(version is first for version in versions):
         return first
@@ -56,7 +69,7 @@ def merged[Record](versions: Sequence[Record]) -> Record:
     counted = [(edit_counts(version), vars(version)) for version in versions]
     for group, names in groups.items():
         count, _, place = max(
-            (edits.get(group, 0), [_plain(own[name]) for name in sorted(names)], place)
+            (edits.get(group, 0), [_comparable(own[name]) for name in sorted(names)], place)
             for place, (edits, own) in enumerate(counted)
         )
         counts[group] = count
@@ -68,7 +81,7 @@ def _counted_as(name: str) -> str:
     return _COUNTED_AS.get(name, name)
 
 
-def _plain(value: Any) -> Any:
+def _comparable(value: Any) -> Any:
     return value.tobytes() if isinstance(value, np.ndarray) else value
 
 

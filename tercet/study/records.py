@@ -9,12 +9,7 @@ from dataclasses import dataclass, field
 
 from tercet.arrays import Floats
 from tercet.errors import InputError
-from tercet.study.tables import (
-    NONE,
-    Choice,
-    Kind,
-    Reason,
-)
+from tercet.study.tables import NONE, Choice, Kind, Reason
 
 UNNAMED = "unnamed"  # the annotator of imported answers that name nobody
 
@@ -28,7 +23,7 @@ class Settings:
     sampling: str = "active"
     method: str = "auto"
     target_reliability: float = 0.95  # the precision that is good enough, and the reliability
-    annotators: int = 1  # how many the plan reckons with
+    annotators: int = 1  # how many people the estimates of effort assume
     seed: int = 0
     instructions: str = ""
     consent: str = ""
@@ -51,7 +46,7 @@ class Settings:
     sort_bins: int = 5
     sort_sentinel_share: float = 0.2
     sort_sampling: str = "local"  # or "random"
-    edits: str = ""  # here and in other records, see history.py
+    edits: str = ""  # here and in other records, the version counters of history.py
 
 
 @dataclass(frozen=True)
@@ -70,14 +65,14 @@ class Video:
     segments: str = ""  # a hash of the ranges that are its items, if it is not sampled evenly
     pending: str = ""  # those ranges as JSON, until they are items
     ordered: bool = True  # its items are in time order
-    complete: bool = False  # sampling has reached its end
+    complete: bool = False  # whether sampling has reached its end
     notes: str = ""  # damage met while sampling, a line each
     added_at: float = field(default_factory=time.time)
     edits: str = ""
 
     @property
     def key(self) -> str:
-        """The same in every copy of the study, and safe as a folder name."""
+        """An identifier that is the same in every copy of the study, and safe as a folder name."""
         identity = f"{self.fingerprint or self.name} {self.start_s:.3f} {self.end_s:.3f}"
         identity += f" {self.fps:g}" if self.fps else ""
         identity += f" {self.crop} {self.segments}" if self.crop or self.segments else ""
@@ -90,7 +85,7 @@ class Construct:
     low: str = ""
     high: str = ""
     instructions: str = ""
-    first_name: str = ""  # once it has been renamed
+    first_name: str = ""  # its original name, set when it is renamed
     questions: str = "triplets"  # or another of workflow/kinds/table.py
     named: bool = True  # False: people sort by whatever they see
     n_attributes: int = 0  # how many to look for where it is not named; 0: as the answers suggest
@@ -104,14 +99,14 @@ class Construct:
 
     @property
     def key(self) -> str:
-        """The same in every copy of the study, whatever the construct is called now."""
+        """An identifier that is the same in every copy, whatever the construct is called now."""
         return name_key(self.first_name or self.name)
 
     def focus(self, n_answers: int) -> range | None:
         """The items to ask about, if any are singled out when there are so many answers."""
-        return (
-            range(self.focus_first, self.focus_last + 1) if n_answers < self.focus_until else None
-        )
+        if n_answers >= self.focus_until:
+            return None
+        return range(self.focus_first, self.focus_last + 1)
 
 
 @dataclass(frozen=True)
@@ -150,7 +145,7 @@ class Import:
 
     added_at: float
     name: str
-    batch: int  # as its answers have it
+    batch: int  # the value in the `batch` column of its answers
     took_order: bool = False  # it named bare items, which were in time order until then
 
 
@@ -170,7 +165,7 @@ class Round:
 
 @dataclass(frozen=True, order=True)
 class Visit:
-    """What has come back of one person's way through a browser pack. The greatest is the latest."""
+    """How far one person got in a browser pack. Of two versions, the greater is the later."""
 
     key: str
     finished: bool
@@ -188,7 +183,7 @@ class SavedLabel:
 
     construct: int
     method: str
-    n_answers: int  # that it was fitted to
+    n_answers: int  # how many answers it was fitted to
     values: Floats
     lower: Floats
     upper: Floats

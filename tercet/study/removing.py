@@ -1,4 +1,4 @@
-"""Taking things out of a study, so that they stay out of every copy that it meets."""
+"""Removing things from a study. Each leaves a tombstone, so that no merge brings it back."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,7 +10,7 @@ from tercet.arrays import Ints, Mask
 from tercet.errors import InputError
 from tercet.study.codes import number_for
 from tercet.study.contents import Study
-from tercet.study.history import edit_counts, stand_in
+from tercet.study.history import edit_counts, in_force, stand_in
 from tercet.study.records import Join
 from tercet.study.renumbering import Renumbering
 from tercet.study.tables import NONE, REMOVAL, Removed, Table, distinct, joined, select
@@ -19,19 +19,20 @@ BARE = "items"  # the source whose items are whatever imported answers call them
 
 
 def without(study: Study, what: Removed, keys: ArrayLike, erased: bool = False) -> Study:
-    """Without these answers, or the records with these `number_for` keys and all about them."""
+    """Remove these answers, or the records with these `number_for` keys and all about them."""
     if study.packed_for:
         raise InputError("Nothing can be taken out of a pack. Do that in the main study.")
-    rest = settled(_turned(study, what, keys, True, erased))
+    rest = settled(_with_tombstones(study, what, keys, erased=erased))
     # The answers stay out even if their video is added again.
     gone = np.setdiff1d(_ids(study), _ids(rest))
-    return _turned(rest, Removed.ANSWER, gone, True)
+    return _with_tombstones(rest, Removed.ANSWER, gone)
 
 
 def readmitting(study: Study, what: Removed, keys: ArrayLike) -> Study:
-    """Call when adding what may once have been removed."""
-    back = np.intersect1d(keys, gone) if len(gone := study.removed(what)) else gone
-    return _turned(study, what, back, False) if len(back) else study
+    """Lift the tombstones of these keys. Call this when adding what may once have been removed."""
+    gone = study.removed(what)
+    back = np.intersect1d(keys, gone) if len(gone) else gone
+    return _with_tombstones(study, what, back, removed=False) if len(back) else study
 
 
 def was_erased(study: Study, video_key: str) -> bool:
@@ -44,17 +45,17 @@ def latest_removals(rows: Table) -> Table:
 
 
 def settled(study: Study) -> Study:
-    """With the study's removals and joins carried out."""
+    """Drop all that the study's tombstones name, and combine the annotators who were joined."""
     joined_into = who_was_joined(study.joins)
     codes = [joined_into.get(person.code, person.code) for person in study.annotators]
     people = {
-        # Only a copy that has never met the person whom someone was joined into needs this.
+        # A placeholder, for a copy that lacks the person whom someone was joined into.
         code: stand_in(replace(person, code=code, edits=""), name=person.name, excluded=False)
         for person, code in zip(study.annotators, codes, strict=True)
         if person.code != code
     } | {person.code: person for person in study.annotators if person.code not in joined_into}
     deleted = set(study.removed(Removed.ANNOTATOR).tolist())
-    frame = replace(
+    target = replace(
         _with_videos(study, [not study.was_removed(Removed.VIDEO, v.key) for v in study.videos]),
         constructs=tuple(
             each for each in study.constructs if not study.was_removed(Removed.CONSTRUCT, each.key)
@@ -67,24 +68,27 @@ def settled(study: Study) -> Study:
     study = replace(
         study, exclusions=select(study.exclusions, stays[study.exclusions["annotator"]])
     )
-    moves = Renumbering(study, frame, codes)
-    rest = moves.contents(study.removed(Removed.ANSWER))
-    rest = replace(rest, constructs=tuple(map(moves.construct, frame.constructs)))
+    renumbering = Renumbering(study, target, codes)
+    rest = renumbering.contents(study.removed(Removed.ANSWER))
+    rest = replace(rest, constructs=tuple(map(renumbering.construct, target.constructs)))
     return _without_traces(rest) if len(rest.answers) < len(study.answers) else rest
 
 
 def only_videos(study: Study, stays: Sequence[bool]) -> Study:
-    """A copy that holds less. Nothing counts as removed, so a merge takes nothing away."""
-    moves = Renumbering(study, frame := _with_videos(study, stays))
+    """A copy with only some videos. It gets no tombstones, so merging it removes nothing."""
+    target = _with_videos(study, stays)
+    renumbering = Renumbering(study, target)
     constructs = (
         new if new.focus_until == old.focus_until else stand_in(new, focus_until=0)
-        for old, new in zip(frame.constructs, map(moves.construct, frame.constructs), strict=True)
+        for old, new in zip(
+            target.constructs, map(renumbering.construct, target.constructs), strict=True
+        )
     )
-    return replace(moves.contents(np.empty(0, np.int64)), constructs=tuple(constructs))
+    return replace(renumbering.contents(), constructs=tuple(constructs))
 
 
 def items_shown(study: Study) -> Mask:
-    """Which items are in an answer or a ruling."""
+    """Which items are in an answer or a gold answer."""
     shown = np.zeros(study.n_items + 1, bool)
     shown[study.members["item"]] = True
     for rows in (study.answers, study.gold_answers):
@@ -97,13 +101,15 @@ def _ids(study: Study) -> Ints:
     return np.append(study.answers["id"], study.gold_answers["id"])
 
 
-def _turned(study: Study, what: Removed, keys: ArrayLike, out: bool, erased: bool = False) -> Study:
+def _with_tombstones(
+    study: Study, what: Removed, keys: ArrayLike, removed: bool = True, erased: bool = False
+) -> Study:
     old = select(study.removals, study.removals["what"] == what)  # in the order of their keys
     rows = np.zeros(np.size(keys), REMOVAL)
     rows["what"], rows["key"], rows["erased"] = what, keys, erased
     known = np.isin(rows["key"], old["key"])
     rows["turn"][known] = old["turn"][np.searchsorted(old["key"], rows["key"][known])]
-    rows["turn"] += rows["turn"] % 2 != out
+    rows["turn"] += in_force(rows) != removed
     return replace(study, removals=latest_removals(joined(study.removals, rows)))
 
 
@@ -130,7 +136,7 @@ def who_was_joined(joins: Sequence[Join]) -> dict[str, str]:
 
 
 def _without_traces(study: Study) -> Study:
-    """Without the people, imports and bare items' names that only lost answers brought in."""
+    """Drop the people, imports and bare items' names that only removed answers brought in."""
     present = {*np.unique(study.answers["annotator"]).tolist(), *study.exclusions["annotator"]}
     people = tuple(
         person
@@ -141,10 +147,10 @@ def _without_traces(study: Study) -> Study:
     bare = np.array([video.source == BARE for video in study.videos], bool)[study.items["video"]]
     named = zip(study.item_names, items_shown(study) | ~bare, strict=False)
     names = tuple(name if stays else "" for name, stays in named)
-    frame = replace(
+    target = replace(
         study,
         annotators=people,
         imports=tuple(each for each in study.imports if each.batch in batches),
         item_names=names if any(names) else (),
     )
-    return Renumbering(study, frame).contents(np.empty(0, np.int64))
+    return Renumbering(study, target).contents()

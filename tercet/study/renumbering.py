@@ -13,24 +13,26 @@ from tercet.study.records import Construct
 from tercet.study.tables import NONE, Table, select
 
 _GONE = -2
+_NO_IDS = np.empty(0, np.int64)
 _ITEM_COLUMNS = ("item", "reference", "left", "right")
 
 
 class Renumbering:
-    """From a copy's numbers to those of a frame, which has the final items and records."""
+    """Maps a copy's numbers to those of a target, which has the final items and records."""
 
     def __init__(
         self,
         copy: Study,
-        frame: Study,
+        target: Study,
         codes: Sequence[str] | None = None,
         places: Ints | None = None,
     ) -> None:
-        """`codes` says who each of the copy's annotators is in the frame, if someone else, and
+        """`codes` says who each of the copy's annotators is in the target, if someone else, and
         `places` which item each of its items is, or NONE, if the videos are sampled differently.
         """
-        self._copy, self._frame = copy, frame
-        starts = {video.key: frame.items_of(at).start for at, video in enumerate(frame.videos)}
+        self._copy = copy
+        self._target = target
+        starts = {video.key: target.items_of(at).start for at, video in enumerate(target.videos)}
         sizes = np.bincount(copy.items["video"], minlength=len(copy.videos))
         items = [
             starts[video.key] + np.arange(size) if video.key in starts else np.full(size, _GONE)
@@ -39,9 +41,9 @@ class Renumbering:
         items = items if places is None else [np.where(places == NONE, _GONE, places)]
         # Each lookup ends in NONE, which is where NONE (-1) looks itself up.
         self._lookups = dict.fromkeys(_ITEM_COLUMNS, np.concatenate([*items, [NONE]]))
-        self._lookups["construct"] = _places([c.key for c in copy.constructs], frame.constructs)
+        self._lookups["construct"] = _places([c.key for c in copy.constructs], target.constructs)
         own_codes = [person.code for person in copy.annotators]
-        self._lookups["annotator"] = _places(codes or own_codes, frame.annotators)
+        self._lookups["annotator"] = _places(codes or own_codes, target.annotators)
 
     def construct(self, construct: Construct) -> Construct:
         first, last = self._lookups["item"][[construct.focus_first, construct.focus_last]].tolist()
@@ -49,8 +51,8 @@ class Renumbering:
             return replace(construct, focus_first=NONE, focus_last=NONE, focus_until=0)
         return replace(construct, focus_first=first, focus_last=last)
 
-    def contents(self, without: Ints) -> Study:
-        """The frame with all that the copy holds about it, but for the answers with these ids."""
+    def contents(self, without: Ints = _NO_IDS) -> Study:
+        """The target, with all that the copy holds about it except the answers with these ids."""
         copy = self._copy
         members, lost_from = self._rows(copy.members), copy.members["answer"]
         if len(members) < len(lost_from):
@@ -61,7 +63,7 @@ class Renumbering:
             _kept(rows, ~np.isin(rows["id"], without))
             for rows in map(self._rows, (copy.answers, copy.gold_answers))
         )
-        attached = {
+        attached: dict[str, Any] = {
             "members": members,
             "retractions": copy.retractions,
             "adoptions": self._rows(copy.adoptions),
@@ -72,9 +74,8 @@ class Renumbering:
             attached = {
                 name: _kept(rows, np.isin(rows["answer"], ids)) for name, rows in attached.items()
             }
-        parts: dict[str, Any] = attached
         return replace(
-            self._frame,
+            self._target,
             answers=answers,
             gold_answers=gold_answers,
             exclusions=self._rows(copy.exclusions),
@@ -82,7 +83,7 @@ class Renumbering:
             examples=self._rows(copy.examples),
             labels=self._series(copy.labels, "values", "lower", "upper"),
             curves=self._series(copy.curves, "values"),
-            **parts,
+            **attached,
         )
 
     def _rows(self, rows: Table) -> Table:
@@ -95,7 +96,7 @@ class Renumbering:
     def _series(self, records: Sequence[Any], *fields: str) -> tuple[Any, ...]:
         kept = []
         for record in records:
-            moved = {name: np.full(self._frame.n_items, np.nan) for name in fields}
+            moved = {name: np.full(self._target.n_items, np.nan) for name in fields}
             for name, values in moved.items():
                 old = getattr(record, name)
                 places = self._lookups["item"][: len(old)]

@@ -1,16 +1,21 @@
-"""The union of two copies of a study. Their order, and how often it is taken, do not matter."""
+"""Merging two copies of a study, which is a state-based CRDT.
+
+The union is commutative, associative and idempotent, so copies converge in whatever order they
+meet. Answers form a set with tombstones (removing.py), and each field of a record has a version
+counter (history.py). Rows refer to records by position, so both copies are renumbered first.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import count
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tercet.errors import InputError
 from tercet.study.codes import code_for
 from tercet.study.contents import Study
-from tercet.study.history import edit_counts, mended, merged
+from tercet.study.history import edit_counts, merged, resolved
 from tercet.study.limits import MAX_ANSWERS, MAX_ITEMS
 from tercet.study.records import Construct, Join, Settings, Video, name_key
 from tercet.study.removing import latest_removals, settled
@@ -18,7 +23,7 @@ from tercet.study.renumbering import Renumbering
 from tercet.study.tables import Table, distinct, joined, select
 
 _KEYS = ("key_left", "key_right", "key_cant_tell", "key_undo")
-_NO_IDS = np.empty(0, np.int64)
+_SET_BY_SAMPLING = ("complete", "duration_s", "notes", "pending")
 
 
 def union(ours: Study, theirs: Study) -> Study:
@@ -29,20 +34,20 @@ def union(ours: Study, theirs: Study) -> Study:
     if len(removals) or joins:
         copies = [settled(copy) for copy in copies]
     people = _with_own_names(map(merged, _versions(c.annotators for c in copies)))
-    frame = replace(
+    target = replace(
         _union_of_items(*copies),
         settings=_one_settings([copy.settings for copy in copies]),
         constructs=_constructs(copy.constructs for copy in copies),
         annotators=tuple(sorted(people, key=lambda person: name_key(person.name))),
     )
-    moves = [Renumbering(copy, frame) for copy in copies]
-    a, b = (move.contents(_NO_IDS) for move in moves)
+    moves = [Renumbering(copy, target) for copy in copies]
+    a, b = (move.contents() for move in moves)
     curves = _versions([a.curves, b.curves], lambda curve: (curve.construct, curve.name))
     labels = _versions([a.labels, b.labels], lambda label: label.construct)
     imports = _versions([copy.imports for copy in copies], lambda each: each.batch)
     study = replace(
-        frame,
-        packed_for=_packed_for(ours, frame),
+        target,
+        packed_for=_packed_for(ours, target),
         constructs=_constructs(
             map(move.construct, copy.constructs) for move, copy in zip(moves, copies, strict=True)
         ),
@@ -68,7 +73,7 @@ def _tables(a: Study, b: Study) -> dict[str, Any]:
         return distinct(rows, identity, *rank(rows))
 
     def earliest(rows: Table) -> list[Any]:
-        """Of two with one id, as when a file was imported on both."""
+        """Ranks two rows that have one id, as when a file was imported into both copies."""
         return [rows[column] for column in ("time", "clip_s", "batch", "annotator")]
 
     timed = {
@@ -90,7 +95,7 @@ def _tables(a: Study, b: Study) -> dict[str, Any]:
 def _versions(
     copies: Iterable[Iterable[Any]], key: Callable[[Any], Any] = lambda record: record.key
 ) -> list[list[Any]]:
-    """For each key, in their order, the copies' records."""
+    """Group the copies' records by key, in the order of the keys."""
     versions: dict[Any, list[Any]] = {}
     for records in copies:
         for record in records:
@@ -118,7 +123,7 @@ def _constructs(copies: Iterable[Iterable[Construct]]) -> tuple[Construct, ...]:
 
 
 def _with_own_names(records: Iterable[Any]) -> tuple[Any, ...]:
-    """One copy may have given a name that the other gave to something else."""
+    """Number any name that is used twice, as when each copy gave it to a different record."""
     records = list(records)
     taken = {name_key(record.name) for record in records}
     holders = set()
@@ -129,13 +134,13 @@ def _with_own_names(records: Iterable[Any]) -> tuple[Any, ...]:
             taken.add(name_key(name))
             if isinstance(record, Construct):
                 record = replace(record, first_name=record.key)
-            records[index] = mended(record, name=name)
+            records[index] = resolved(record, name=name)
         holders.add(name_key(record.name))
     return tuple(records)
 
 
 def _one_settings(versions: Sequence[Settings]) -> Settings:
-    """Where edits that were each sound clash, one copy's values hold for all that clash."""
+    """Merge the settings. Where two valid edits conflict, one copy's values win for them all."""
     settings = merged(versions)
     clashing: list[Sequence[str]] = []
     if len({getattr(settings, key).lower() for key in _KEYS}) < len(_KEYS):
@@ -149,12 +154,12 @@ def _one_settings(versions: Sequence[Settings]) -> Settings:
             (sum(edit_counts(v).get(name, 0) for name in names), [getattr(v, n) for n in names])
             for v in versions
         )
-        settings = mended(settings, **dict(zip(names, values, strict=True)))
+        settings = resolved(settings, **dict(zip(names, values, strict=True)))
     return settings
 
 
 def _met_in_pack(study: Study, pack: Study) -> list[Join]:
-    """A pack cannot work out the study's code for someone new, and gives one of its own."""
+    """Joins for the people who were new in a pack, which could not derive the study's codes."""
     if study.id == study.public_id or pack.id != pack.public_id:
         return []
     joined_already = {join.code for join in study.joins}
@@ -176,42 +181,52 @@ def _packed_for(pack: Study, whole: Study) -> str:
     return next((each.name for each in whole.annotators if each.code in codes), pack.packed_for)
 
 
+class _VideoCopy(NamedTuple):
+    """What one copy of the study holds of a video."""
+
+    video: Video
+    items: Table
+    names: Sequence[str]
+
+
 def _union_of_items(ours: Study, theirs: Study) -> Study:
     """Our study with the videos and items of both. Its other records are not renumbered yet."""
-    held: dict[str, list[tuple[Table, tuple[str, ...]]]] = {}
+    held: dict[str, list[_VideoCopy]] = {}
     for copy in (ours, theirs):
         all_names = copy.item_names or ("",) * copy.n_items
         for index, video in enumerate(copy.videos):
             run = slice(copy.items_of(index).start, copy.items_of(index).stop)
-            held.setdefault(video.key, []).append((copy.items[run], all_names[run]))
+            own = _VideoCopy(video, copy.items[run], all_names[run])
+            held.setdefault(video.key, []).append(own)
     videos: list[Video] = []
     tables, names = [ours.items[:0]], list[str]()
     for versions in _as_added([ours.videos, theirs.videos]):
-        parts = held[versions[0].key]
-        fullest = max(range(len(parts)), key=lambda k: (len(parts[k][0]), versions[k].complete))
-        video, items = merged(versions), parts[fullest][0].copy()
-        own_names = list(parts[fullest][1])
-        for other, other_names in parts:
-            for place, name in enumerate(other_names):
-                own_names[place] = own_names[place] or name
-            mine = items["content"][: len(other)]
-            mine[mine == 0] = other["content"][mine == 0]
-            alike = ((other["content"] == 0) | (other["content"] == mine)).all()
-            if not alike or any(b and a != b for a, b in zip(own_names, other_names, strict=False)):
-                raise InputError(f'The two copies have different items in "{video.name}".')
+        video, items, own_names = _one_video(merged(versions), held[versions[0].key])
         if len(items) and (unfinished := [v.name for v in videos if not v.complete]):
             raise InputError(f'"{unfinished[0]}" is not fully sampled. Open its study to finish.')
         items["video"] = len(videos)
+        videos.append(video)
         tables.append(items)
         names += own_names
-        found = {
-            name: vars(versions[fullest])[name]
-            for name in ("complete", "duration_s", "notes", "pending")
-        }
-        videos.append(replace(video, path=versions[0].path, **found))
     return replace(
         ours,
         videos=_with_own_names(videos),
         items=joined(*tables),
         item_names=tuple(names) if any(names) else (),
     )
+
+
+def _one_video(video: Video, copies: Sequence[_VideoCopy]) -> _VideoCopy:
+    """The items of the copy that has sampled furthest, with the names and hashes of either."""
+    fullest = max(copies, key=lambda copy: (len(copy.items), copy.video.complete))
+    items, names = fullest.items.copy(), list(fullest.names)
+    for other in copies:
+        for place, name in enumerate(other.names):
+            names[place] = names[place] or name
+        ours, theirs = items["content"][: len(other.items)], other.items["content"]
+        ours[ours == 0] = theirs[ours == 0]
+        alike = ((theirs == 0) | (theirs == ours)).all()
+        if not alike or any(b and a != b for a, b in zip(names, other.names, strict=False)):
+            raise InputError(f'The two copies have different items in "{video.name}".')
+    sampling = {name: vars(fullest.video)[name] for name in _SET_BY_SAMPLING}
+    return _VideoCopy(replace(video, path=copies[0].video.path, **sampling), items, names)

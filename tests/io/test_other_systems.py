@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import threading
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -41,17 +40,16 @@ def test_every_answer_is_saved_while_another_process_keeps_opening_the_study(dem
 @pytest.mark.parametrize(("patience_s", "content"), [(30, b"new"), (0.02, b"old")])
 def test_a_held_file_is_tried_again_briefly(tmp_path, monkeypatch, patience_s, content):
     (path := tmp_path / "held").write_bytes(b"old")
-    released, replace = threading.Event(), os.replace
+    refusals, replace = [], os.replace
 
     def refuse_while_held(*names):
-        if not released.is_set():
+        if content == b"old" or len(refusals) < 3:
+            refusals.append(names)
             raise PermissionError(13, "Access is denied")
         replace(*names)
 
     monkeypatch.setattr(atomic, "PATIENCE_S", patience_s)
     monkeypatch.setattr(os, "replace", refuse_while_held)
-    if patience_s > 1:
-        threading.Timer(0.2, released.set).start()
     try:
         with atomic.replacing(path) as file:
             file.write(b"new")

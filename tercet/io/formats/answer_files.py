@@ -17,7 +17,6 @@ from tercet.io.formats.layouts import GIVEN, LAYOUTS, Layout
 from tercet.io.formats.roles import FIRST, Roles, describes_a_question, shape_of
 from tercet.io.formats.table import NoHeaderError, OpenTable, open_table
 from tercet.progress import Progress, no_progress
-from tercet.study import Kind
 
 _ENTRY = re.compile(r"(.+)\[(\d{1,3})\]")
 _ADVICE = "Say what each column is with --columns"
@@ -39,7 +38,7 @@ class AnswerFile:
 def read_answer_file(
     path: Path, given: Roles | None = None, progress: Progress = no_progress
 ) -> AnswerFile:
-    """Columns that are all given by number, from 1, are those of a file with no header."""
+    """Read a file's answers. If `given` has only column numbers, the file has no header."""
     roles = dict(given or {})
     first = roles.pop(FIRST, None)
     keys = {_key(name) for name in roles.values()}
@@ -65,7 +64,7 @@ def read_answer_file(
         if own:  # a column that has a role already has no second one by its name
             mappings = [{r: n for r, n in mappings[0].items() if r in roles or _key(n) not in keys}]
         wanted = {_key(name) for mapping in mappings for name in mapping.values()}
-        guessed_pairs = not own and shape_of(mappings[0]).kind == Kind.PAIR
+        guessed_pairs = not own and "more" in mappings[0]
         rows = table.read(_unique(table) if guessed_pairs else wanted, progress)
     if not len(rows):
         raise InputError(f"{table.source} has a header, but no answers.")
@@ -112,7 +111,7 @@ def _unique(table: OpenTable) -> list[str]:
 
 
 def _nearest(keys: Sequence[str]) -> list[Layout]:
-    """Those that have all their columns; or else one that lacks only one of several."""
+    """The layouts whose columns are all there, or else one that lacks just one of several."""
     whole = [layout for layout in LAYOUTS if not layout.lacking(keys)]
     kinds = [shape_of(layout.roles(keys)).kind for layout in whole]
     nearly = [each for each in LAYOUTS if len(each.lacking(keys)) == 1 and len(each.needs) > 2]
@@ -122,7 +121,7 @@ def _nearest(keys: Sequence[str]) -> list[Layout]:
 def _best_reading(
     rows: Rows, layouts: Sequence[Layout], mappings: Sequence[Roles], first: str | None
 ) -> tuple[Layout, FileAnswers]:
-    """A file may have two tools' columns. The first that names its items, or else that reads."""
+    """Of the layouts that fit a file, prefer one that names its items, and then the first."""
     readings, errors = [], []
     for layout, mapping in zip(layouts, mappings, strict=True):
         columns = {role: _column(rows, name) for role, name in mapping.items()}
@@ -141,7 +140,7 @@ def _best_reading(
 
 
 def _refuse_a_third_item(path: Path, rows: Rows, roles: Roles) -> None:
-    """A winner and a loser may also be those of a triplet, whose reference has any name."""
+    """Refuse a winner and a loser if another column may be the reference of a triplet."""
     used = [rows[name] for name in roles.values()]
     for column in rows.columns.values():
         if column in used or len(column.texts) > 2 * (len(rows[roles["more"]].texts) + 2):

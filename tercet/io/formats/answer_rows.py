@@ -11,7 +11,7 @@ from tercet.io.formats.cell_meanings import UNDECIDED, chosen, moments, reasons,
 from tercet.io.formats.columns import Column, Indices, to_number, too_many
 from tercet.io.formats.layouts import Layout
 from tercet.io.formats.roles import Shape, shape_of
-from tercet.study import MAX_NAME_LENGTH, NONE, Choice, Kind, Reason, name_key
+from tercet.study import MAX_NAME_LENGTH, NONE, Choice, Reason, name_key
 
 
 class _Table:
@@ -55,8 +55,7 @@ def read_answers(columns: dict[str, Column], layout: Layout, first: str | None) 
     blank = np.array([table[role].blank for role in shape.answer or shape.items])
     table.drop(np.logical_and.reduce(blank), "not answered")
     names, frames = (table.beside(shape.items, ending) for ending in ("name", "frame"))
-    in_rows = shape.kind == Kind.RANKING and len(shape.items) > 1
-    for role in () if in_rows else (*shape.items, *names, *frames):
+    for role in () if shape.ranks_in_a_row else (*shape.items, *names, *frames):
         table.drop_bad(role, table[role].blank, "names no item")
     if "annotator" in table.columns:
         long = table["annotator"].where(lambda name: len(name) > MAX_NAME_LENGTH)
@@ -64,11 +63,11 @@ def read_answers(columns: dict[str, Column], layout: Layout, first: str | None) 
 
     groups = levels = None
     choice, items = np.full(len(table), Choice.LEFT, np.int8), shape.items
-    if in_rows:
-        groups, levels = _spread(table, shape, first)
+    if shape.ranks_in_a_row:
+        groups, levels = _unpivot(table, shape, first)
         items = items[:1]
-    elif shape.kind == Kind.ODD:
-        _put_first(table, items, _chosen(table, "odd", [items], first, decided=True))
+    elif shape.answer == ("odd",):
+        _put_first(table, items, _chosen(table, "odd", [items], first))
     elif shape.answer == ("choice",):
         places = _chosen(table, "choice", [way[-2:] for way in (items, names) if way], first)
         choice = np.where(places == UNDECIDED, Choice.CANT_TELL, places).astype(np.int8)
@@ -86,7 +85,7 @@ def read_answers(columns: dict[str, Column], layout: Layout, first: str | None) 
         shape.kind,
         replace(
             ItemCells(named, numbers) if named or layout.indices else cells,
-            study_id=_the_one(get("study")),
+            study_id=_only_value(get("study")),
             frames=[table[role] for role in frames],
             videos=get("video"),
         ),
@@ -98,23 +97,17 @@ def read_answers(columns: dict[str, Column], layout: Layout, first: str | None) 
         reasons(sampler) if sampler else np.full(len(table), Reason.IMPORTED, np.int8),
         get("id"),
         status.where(lambda text: text.casefold() == "rejected") if status else unknown == 0,
-        _the_one(get("construct")),
+        _only_value(get("construct")),
         groups,
         levels,
         table.left_out,
     )
 
 
-def _chosen(
-    table: _Table,
-    role: str,
-    ways: Sequence[Sequence[str]],
-    first: str | None,
-    decided: bool = False,
-) -> Indices:
+def _chosen(table: _Table, role: str, ways: Sequence[Sequence[str]], first: str | None) -> Indices:
     """Each row's option, after the rows that name none have been left out."""
     places = chosen(table[role], [[table[each] for each in way] for way in ways], first)
-    bad = places < 0 if decided else places == NONE
+    bad = places == NONE if role == "choice" else places < 0  # only a choice may be UNDECIDED
     table.drop_bad(role, bad, "is none of the items shown")
     return places[~bad]
 
@@ -126,12 +119,12 @@ def _put_first(table: _Table, roles: Sequence[str], places: Indices) -> None:
         table.columns[role] = cells.take(np.arange(len(places)) * width + column)
 
 
-def _spread(table: _Table, shape: Shape, first: str | None) -> tuple[Indices, np.ndarray]:
-    """From a row a ranking to a row an item. Returns each one's ranking and level."""
+def _unpivot(table: _Table, shape: Shape, first: str | None) -> tuple[Indices, np.ndarray]:
+    """Turn a row a ranking into a row an item. Returns each new row's ranking and level."""
     width, ends = len(shape.items), np.empty((len(table), 0), np.int32)
     for role in shape.answer:
         before = table[role].row_numbers
-        places = _chosen(table, role, [shape.items], first, decided=True)
+        places = _chosen(table, role, [shape.items], first)
         ends = np.column_stack([ends[np.isin(before, table[role].row_numbers)], places])
     if "worst" in shape.answer:
         table.drop(same := ends[:, 0] == ends[:, 1], "one item as both the most and the least")
@@ -148,7 +141,7 @@ def _spread(table: _Table, shape: Shape, first: str | None) -> tuple[Indices, np
 
 
 def _in_groups(table: _Table, shape: Shape) -> tuple[Indices, np.ndarray]:
-    """Of a table with a row an item. Without a column for it, each person gave one answer."""
+    """Each row's sort and level. With no column for the sort, each person gave one answer."""
     (role,) = shape.answer
     if "sort" in table.columns:
         table.drop_bad("sort", table["sort"].blank, "names no sort")
@@ -162,9 +155,11 @@ def _in_groups(table: _Table, shape: Shape) -> tuple[Indices, np.ndarray]:
     return value_codes(table["sort"].mapped(name_key))[0], numbers
 
 
-def _the_one(column: Column | None) -> str:
-    first = next(filter(None, column.texts), "") if column else ""
-    if column:
-        other = column.where(lambda text: text not in ("", first))
-        column.refuse(other, "differs from the rows above. Import each batch from its own file")
+def _only_value(column: Column | None) -> str:
+    """The text that all the column's filled cells must hold."""
+    if column is None:
+        return ""
+    first = next(filter(None, column.texts), "")
+    other = column.where(lambda text: text not in ("", first))
+    column.refuse(other, "differs from the rows above. Import each batch from its own file")
     return first

@@ -61,18 +61,14 @@ def read(table: OpenTable, progress: Progress) -> list[Trace]:
 
 
 def read_axis(path: Path) -> Axis:
-    with open_table(
-        path, lambda keys: "second" in keys and "rating" in keys, "CARMA's ratings"
-    ) as table:
+    with open_table(path, {"second", "rating"}.issubset, "CARMA's ratings") as table:
         rows = table.read()
     rows = rows.take(rows["Second"].where(lambda text: to_number(text) is not None))
-    settings = _settings(table) | {
-        key: column[0] for key, column in rows.columns.items() if len(rows)
-    }
-    low, high, steps = (
-        to_number(settings.get(key, ""))
-        for key in ("minimumvalue", "maximumvalue", "numberofsteps")
-    )
+    first_row = {key: column[0] for key, column in rows.columns.items() if len(rows)}
+    settings = _settings(table) | first_row
+    low = to_number(settings.get("minimumvalue", ""))
+    high = to_number(settings.get("maximumvalue", ""))
+    steps = to_number(settings.get("numberofsteps", ""))
     ends = rows["Second"].numbers()
     if low is None or high is None or low >= high or not len(ends) or ends[-1] <= 0:
         raise InputError(f"{path.name} is not CARMA's ratings, with a minimum, a maximum and rows.")
@@ -86,7 +82,7 @@ def _settings(table: OpenTable) -> dict[str, str]:
 
 
 def _centred(trace: Trace) -> Trace:
-    """Each bin's mean at its middle, and the outer bins out to their edges."""
+    """Move each bin's mean to the bin's middle, and extend the outer bins to their edges."""
     width = trace.step_s if len(trace.times) > 1 else trace.times[0]
     first, last = trace.times[[0, -1]]
     times = np.concatenate([[first - width], trace.times - width / 2, [last]])

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tercet.arrays import Floats
 from tercet.errors import UnsettledError
-from tercet.io.formats import mturk
 from tercet.io.formats.columns import Column, Indices, column_key, quoted, to_number, too_many
 from tercet.study import NONE, Reason, name_key
 
@@ -19,7 +19,7 @@ _SIDES |= dict.fromkeys(("right", "arrowright", "r", "second"), 1)
 
 
 def value_codes(*columns: Column) -> list[Indices]:
-    """Equal for cells that differ only as 2 from 2.0, which R and pandas mix freely."""
+    """Number the distinct values of these columns. 2 and 2.0 are one, as R and pandas mix them."""
     known: dict[object, int] = {}
 
     def codes(column: Column) -> Indices:
@@ -44,9 +44,7 @@ def chosen(answer: Column, ways: Sequence[Sequence[Column]], first: str | None) 
     places = np.where((places == NONE) & (by_word == UNDECIDED), UNDECIDED, places)
     codes = sorted(answer.take(by_word != UNDECIDED).texts)
     unread = too_many(int(np.sum(places == NONE)), len(places))
-    coded = (
-        len(codes) <= n_options + 2 and (len(codes) > 1 or len(codes[0]) == 1) if codes else False
-    )
+    coded = 0 < len(codes) <= n_options + 2 and (len(codes) > 1 or len(codes[0]) == 1)
     if first is None and unread and coded:
         raise UnsettledError(
             f"{answer.source}: column {quoted(answer.name)} holds codes, or none of the items "
@@ -79,12 +77,9 @@ def _by_item(answer: Column, options: Sequence[Column]) -> Indices:
 def _by_code(answer: Column, n_options: int, first: str, undecided: NDArray[np.bool_]) -> Indices:
     start = to_number(first)
     if n_options > 2:
-        steps = np.array(list(map(to_number, answer.texts)), float) - (
-            np.nan if start is None else start
-        )
-        return np.where(np.isin(steps, range(n_options)), steps, NONE).astype(np.int32)[
-            answer.codes
-        ]
+        numbers = np.array(list(map(to_number, answer.texts)), float)[answer.codes]
+        steps = numbers - (np.nan if start is None else start)
+        return np.where(np.isin(steps, range(n_options)), steps, NONE).astype(np.int32)
     is_first = answer.where(
         lambda t: name_key(t) == name_key(first) if start is None else to_number(t) == start
     )
@@ -95,7 +90,7 @@ def _by_code(answer: Column, n_options: int, first: str, undecided: NDArray[np.b
 
 def moments(column: Column) -> Floats:
     """Seconds since 1970. NaN for a date in a local form: 01/02/2024 could be either month."""
-    read = mturk.moment if column.texts and column.texts[0][:3].isalpha() else _moment
+    read = _mturk_moment if column.texts and column.texts[0][:3].isalpha() else _moment
     seconds = np.fromiter(map(read, column.texts), float)[column.codes]
     if n_undated := int(np.sum(np.isnan(seconds) & ~column.blank)):
         column.notes.append(
@@ -117,10 +112,38 @@ def _moment(text: str) -> float:
 
 
 def reasons(sampler: Column) -> NDArray[np.int8]:
-    """From the name of the algorithm that chose each question."""
-    by_lot = sampler.where(
+    """Each row's `Reason`, from the name of the algorithm that chose its question."""
+    at_random = sampler.where(
         lambda name: any(word in column_key(name) for word in ("random", "test", "roundrobin"))
     )
     unsaid = sampler.where(lambda name: not name or "validation" in column_key(name))
-    why = np.select([by_lot, unsaid], [Reason.RANDOM, Reason.IMPORTED], Reason.ACTIVE)
+    why = np.select([at_random, unsaid], [Reason.RANDOM, Reason.IMPORTED], Reason.ACTIVE)
     return why.astype(np.int8)
+
+
+_ZONES = {"PDT": "-0700", "PST": "-0800", "GMT": "+0000", "UTC": "+0000"}
+
+
+def _mturk_moment(text: str) -> float:
+    """Parse "Mon Jul 30 17:50:45 PDT 2018". Each day and time of day is parsed only once."""
+    return _midnight(text[:11] + text[20:]) + _seconds(text[11:19])
+
+
+@lru_cache(maxsize=4096)
+def _midnight(date: str) -> float:
+    try:
+        _, month, day, zone, year = date.split()
+        # Not by %b, which follows the computer's language.
+        number = "JanFebMarAprMayJunJulAugSepOctNovDec".index(month) // 3 + 1
+        return datetime.strptime(f"{year} {number} {day} {_ZONES[zone]}", "%Y %m %d %z").timestamp()
+    except ValueError, KeyError:
+        return np.nan
+
+
+@lru_cache(maxsize=86_400)
+def _seconds(clock: str) -> float:
+    try:
+        hours, minutes, seconds = map(int, clock.split(":"))
+    except ValueError:
+        return np.nan
+    return 3600 * hours + 60 * minutes + seconds

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
@@ -11,7 +12,6 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from tercet.errors import InputError
-from tercet.io.formats.json_rows import json_rows
 from tercet.study import MAX_ANSWERS
 
 HEAD_ROWS = 50  # a header is looked for this far down
@@ -81,7 +81,7 @@ def encoding_of(path: Path) -> str:
 def _decoded(path: Path, file: BinaryIO) -> io.TextIOWrapper:
     import chardet
 
-    # The file may be too large to hold, so its first telling block stands for it.
+    # The file may be too large to hold, so the sample is its first block that is not ASCII.
     sample, n_lines = b"", 0
     while block := file.read(_BLOCK) + file.readline(_BLOCK):
         if not sample or (sample.isascii() and not block.isascii()):
@@ -159,3 +159,39 @@ def _check_workbook_size(path: Path, file: BinaryIO) -> None:
             if width * int(extent[2]) > MAX_CELLS:
                 corner = (extent[1] + extent[2]).decode()
                 raise _too_large(path, f"{MAX_CELLS:,} cells a sheet, and one reaches {corner}")
+
+
+_MOST_COLUMNS = 1_000
+
+
+def json_rows(name: str, content: bytes) -> list[list[str]]:
+    """A header, and a row a record. What is nested gets columns such as `center.index`."""
+    try:
+        records = [dict(_cells(record, "")) for record in _records(json.loads(content))]
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name} is not valid JSON: {error}.") from error
+    header = list(dict.fromkeys(column for record in records for column in record))
+    if len(header) > _MOST_COLUMNS:
+        raise InputError(f"{name} has more than {_MOST_COLUMNS:,} different fields.")
+    return [header, *([record.get(column, "") for column in header] for record in records)]
+
+
+def _records(node: Any) -> Iterator[dict[str, Any]]:
+    """The objects in the outermost lists."""
+    for part in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
+        if isinstance(node, list) and isinstance(part, dict):
+            yield part
+        else:
+            yield from _records(part)
+
+
+def _cells(record: dict[str, Any], prefix: str) -> Iterator[tuple[str, str]]:
+    for name, value in record.items():
+        if isinstance(value, dict):
+            yield from _cells(value, f"{prefix}{name}.")
+        elif isinstance(value, list) and all(isinstance(v, dict) and "label" in v for v in value):
+            for part in value:
+                yield from _cells(part, f"{prefix}{part['label']}.")
+        else:
+            text = json.dumps(value) if isinstance(value, list) else str(value)
+            yield prefix + name, "" if value is None else text

@@ -43,15 +43,16 @@ def column_key(name: str) -> str:
 
 
 def quoted(text: str) -> str:
-    """A cell in a message."""
+    """A cell's text, shortened and in quotation marks, for a message."""
     shown = text if len(text) <= 60 else f"{text[:57]}…"
     return '"' + "".join(letter if letter.isprintable() else " " for letter in shown) + '"'
 
 
 def to_number(text: str) -> float | None:
-    """With a decimal point or comma. None where the text is no finite number."""
+    """Parse a number with a decimal point or comma. None if the text is no finite number."""
+    text = text.replace("−", "-")
     try:
-        number = float((text := text.replace("−", "-")).replace(",", "."))
+        number = float(text.replace(",", "."))
     except ValueError:
         return to_number(text.replace(mark, "")) if (mark := _thousands_mark(text)) else None
     # Python reads "1_10" as 110.
@@ -68,7 +69,7 @@ class Column:
     codes: Indices
     row_numbers: Indices  # as a spreadsheet shows them
     comma_is_decimal: bool = False
-    notes: list[str] = field(default_factory=list)  # its table's
+    notes: list[str] = field(default_factory=list)  # the same list as its table's
 
     def __getitem__(self, row: int) -> str:
         return self.texts[self.codes[row]]
@@ -99,19 +100,15 @@ class Column:
             )
 
     def numbers(self, *, allow_missing: bool = False, optional: bool = False) -> Floats:
-        """NaN for a bad cell. With `allow_missing`, an empty cell, NaN or n/a is not a bad one."""
+        """The cells as numbers, NaN if bad. With `allow_missing`, a blank cell is not reported."""
         texts, marks = self.texts, {_thousands_mark(text) for text in self.texts} & {",", "."}
-        with_comma = [text for text in texts if "," in text]
+        with_comma = [] if self.comma_is_decimal else [text for text in texts if "," in text]
         if len(marks) == 1:
             texts = [
                 t.replace(t[-4], "") if _MAYBE_THOUSANDS.fullmatch(t) and {t[-4]} == marks else t
                 for t in texts
             ]
-        elif (
-            with_comma
-            and not self.comma_is_decimal
-            and all(map(_MAYBE_THOUSANDS.fullmatch, with_comma))
-        ):
+        elif with_comma and all(map(_MAYBE_THOUSANDS.fullmatch, with_comma)):
             problem = "may have a decimal comma or a thousands separator. Write it without a comma"
             if not optional:
                 self.refuse(self.where(lambda text: "," in text), problem)
@@ -133,13 +130,13 @@ class Column:
         return replace(self, texts=list(known), codes=np.array(codes, np.int32)[self.codes])
 
     def entry(self, place: int) -> Column:
-        """Of cells that hold lists."""
+        """For cells that hold lists, a column of each list's entry at this place."""
         column = self.mapped(lambda text: "".join(list_in(text)[place : place + 1]))
         return replace(column, name=f"{self.name}[{place}]")
 
     @staticmethod
     def interleaved(columns: Sequence[Column]) -> Column:
-        """Row after row, the cells of these columns."""
+        """One column with the cells of all these, row after row."""
         offsets = np.cumsum([0, *(len(column.texts) for column in columns)], dtype=np.int32)
         return replace(
             columns[0],

@@ -17,16 +17,18 @@ def write_archive(target: Path, folder: Path, title: str, completion_url: str) -
         "active": True,
         "allowedWorkerTypes": ["Jatos", "GeneralSingle", "GeneralMultiple"],
     }
-    study = {"title": title, "dirName": folder.name, "endRedirectUrl": completion_url}
-    study |= {"componentList": [_identified(page)], "batchList": [_identified(batch)]}  # type: ignore[dict-item]
+    study: dict[str, object] = {
+        "title": title,
+        "dirName": folder.name,
+        "endRedirectUrl": completion_url,
+    }
+    study |= {"componentList": [_identified(page)], "batchList": [_identified(batch)]}
     with zipfile.ZipFile(target, "w") as archive:
-        archive.writestr(
-            f"{folder.name}.jas", json.dumps({"version": "3", "data": _identified(study)}, indent=2)
-        )
+        properties = {"version": "3", "data": _identified(study)}
+        archive.writestr(f"{folder.name}.jas", json.dumps(properties, indent=2))
         for file in sorted(filter(Path.is_file, folder.rglob("*"))):
-            archive.writestr(
-                zipfile.ZipInfo(file.relative_to(folder.parent).as_posix()), file.read_bytes()
-            )
+            entry = zipfile.ZipInfo(file.relative_to(folder.parent).as_posix())
+            archive.writestr(entry, file.read_bytes())
 
 
 def _identified(properties: Mapping[str, object]) -> dict[str, object]:

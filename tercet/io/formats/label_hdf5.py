@@ -4,14 +4,17 @@ import io
 from dataclasses import replace
 from datetime import UTC, datetime
 from enum import IntEnum
+from pathlib import Path
 from typing import BinaryIO
 
 import h5py
 
-from tercet.io.formats.exports import Content, FitFacts
-from tercet.io.formats.series import stacked
+from tercet.errors import InputError
+from tercet.io.formats.exports import Content, FitFacts, stacked
+from tercet.io.formats.trace import Trace
+from tercet.io.formats.trace_table import label_traces
 from tercet.io.study.file import hdf5_image, write_tables
-from tercet.io.study.tables import text_array, write_array, write_records, write_text
+from tercet.io.study.tables import decoded, text_array, write_array, write_records, write_text
 from tercet.study import Choice, Kind, Reason
 
 FORMAT = "tercet-labels"
@@ -67,3 +70,16 @@ def _describe(root: h5py.File) -> None:
     for name, meaning in _MEANINGS.items():
         if name in root:
             write_text(root[name], "description", meaning)
+
+
+def read(path: Path) -> list[Trace]:
+    try:
+        with path.open("rb") as source, h5py.File(source, "r") as file:
+            videos = list(map(decoded, file["video"][()]))
+            constructs = list(map(decoded, file["construct"][()]))
+            times, values = file["time_s"][()], file["label"][()]
+        return label_traces(videos, constructs, times, values)
+    except (OSError, KeyError, ValueError, AttributeError) as error:
+        raise InputError(
+            f"{path.name} is not a label over time that Tercet exported. Export a study first."
+        ) from error

@@ -37,11 +37,8 @@ class Layout:
     indices: bool = False  # its numbers are places in the tool's own list, from 0
 
     def lacking(self, keys: Sequence[str]) -> list[str]:
-        return [
-            n.split()[0].replace("#", "1")
-            for role, n in self.needs.items()
-            if not _found({role: n}, keys)
-        ]
+        missing = (names for role, names in self.needs.items() if not _found({role: names}, keys))
+        return [names.split()[0].replace("#", "1") for names in missing]
 
     def roles(self, keys: Sequence[str]) -> dict[str, str]:
         return _found({**_COMMON, **self.needs, **self.also}, keys)
@@ -62,7 +59,7 @@ def _found(names: Names, keys: Sequence[str]) -> dict[str, str]:
 
 
 def _own(title: str, *items: str, **others: str) -> Layout:
-    """As Tercet writes it."""
+    """The layout of a table that Tercet itself exports."""
     roles = {f"{item}_1" if item == "item" else item: item for item in items}
     beside = {f"{r}_{e}": f"{name}_{e}" for r, name in roles.items() for e in ("name", "frame")}
     return Layout(title, roles | others, beside, counts_from=0)
@@ -73,8 +70,8 @@ def _sides(reference: str, left: str, right: str, ending: str = "") -> dict[str,
 
 
 def _by_side(names: str, ending: str = "") -> dict[str, str]:
-    sides = (names.replace("*", side) for side in ("center", "left", "right"))
-    return _sides(next(sides), next(sides), next(sides), ending)
+    center, left, right = (names.replace("*", side) for side in ("center", "left", "right"))
+    return _sides(center, left, right, ending)
 
 
 _SALMON = {"time": "time_received", "sampler": "sampler"}

@@ -1,4 +1,4 @@
-"""How every export, plot and report is written: whole, and over nothing but its own like."""
+"""How every export, plot and report is written: atomically, and only over an earlier one."""
 
 import hashlib
 import re
@@ -22,10 +22,10 @@ _HEAD_BYTES = 4096
 class Output:
     """A kind of file that Tercet writes."""
 
-    what: str  # "an earlier ..."
-    # What its first bytes match, or the format that an HDF5 file states. A file in another tool's
-    # format has nothing of ours to tell it by, so this computer remembers those that it wrote.
-    sign: str | None
+    what: str  # its name in messages, after "an earlier"
+    # A pattern for its first bytes, or for the format that an HDF5 file states. It is None for
+    # other tools' formats, where this computer remembers the hashes of the files that it wrote.
+    signature: str | None
 
     def check(self, path: Path, replace: bool = False) -> None:
         """Call before a long job, so that it does not fail at its end."""
@@ -41,7 +41,7 @@ class Output:
             raise InputError(f"{path} is a folder. Give the name of a file.")
         if not path.parent.is_dir():
             raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
-        if path.exists() and not (path.is_file() and (replace or self._is_one(path))):
+        if path.exists() and not (path.is_file() and (replace or self._is_earlier_output(path))):
             raise InputError(
                 f"{path} already exists, and is not an earlier {self.what} as Tercet wrote it. "
                 "Use another name, or --replace."
@@ -52,19 +52,20 @@ class Output:
         self.check(path, replace)
         with replacing(path) as file:
             yield file
-        if self.sign is None:
-            with suppress(OSError):  # then replacing it takes the user's word
-                (memo := self._memo(path)).parent.mkdir(parents=True, exist_ok=True)
+        if self.signature is None:
+            with suppress(OSError):  # without the memo, replacing the file needs --replace
+                memo = self._memo(path)
+                memo.parent.mkdir(parents=True, exist_ok=True)
                 memo.touch()
 
-    def _is_one(self, path: Path) -> bool:
+    def _is_earlier_output(self, path: Path) -> bool:
         with path.open("rb") as file:
             head = file.read(_HEAD_BYTES).decode("latin-1")
         if not head:
             return True  # there is nothing to lose
-        if self.sign is None:
+        if self.signature is None:
             return self._memo(path).exists()
-        return bool(re.match(self.sign, hdf5_format(path) or head, re.DOTALL))
+        return bool(re.match(self.signature, hdf5_format(path) or head, re.DOTALL))
 
     def _memo(self, path: Path) -> Path:
         with path.open("rb") as file:
@@ -73,5 +74,5 @@ class Output:
 
 
 def table(what: str, header: str) -> Output:
-    """A CSV file, told by its whole header, so that one with a user's own column is not."""
+    """A CSV output. It is recognised by its whole header, so one that a user extended is safe."""
     return Output(what, header + "\r\n")

@@ -1,9 +1,10 @@
-"""What a column of answers can be, and which question a set of such roles describes."""
+"""The roles of a file's columns, and the one table of how files lay out each kind of question."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from tercet.errors import InputError
 from tercet.study import Kind
@@ -38,25 +39,70 @@ FIRST = "first"  # no column, but the value of a choice that means the first opt
 SEVERAL = ("rank", "item")  # these are numbered: rank_1, rank_2, ...
 
 
+class Columns(NamedTuple):
+    """The roles of the columns that make up an answer, in one way of writing it down."""
+
+    items: tuple[str, ...]  # one of SEVERAL stands for all its columns
+    answer: tuple[str, ...] = ()  # none, where the order of the items is the answer
+
+
+class Export(NamedTuple):
+    """The plain CSV format that Tercet writes a kind of answer in."""
+
+    name: str
+    title: str
+    columns: tuple[str, ...]
+    row_an_item: bool = False  # otherwise it has a row an answer
+
+
+@dataclass(frozen=True)
+class KindLayout:
+    written_as: Export
+    read_from: list[Columns]
+
+
+TRIPLET_EXPORT = Export("answers", "Answers (plain CSV)", ("reference", "nearer", "farther"))
+KIND_LAYOUTS = {
+    Kind.TRIPLET: KindLayout(
+        TRIPLET_EXPORT,
+        [Columns(TRIPLET_EXPORT.columns), Columns(("reference", "left", "right"), ("choice",))],
+    ),
+    Kind.PAIR: KindLayout(
+        Export("pairs", "Pairs (CSV)", ("more", "less")),
+        [Columns(("more", "less")), Columns(("left", "right"), ("choice",))],
+    ),
+    Kind.RANKING: KindLayout(
+        Export("rankings", "Rankings (CSV)", ("ranking", "item", "place"), row_an_item=True),
+        [
+            Columns(("rank",)),
+            Columns(("item",), ("best", "worst")),
+            Columns(("item",), ("best",)),
+            Columns(("item",), ("place",)),
+        ],
+    ),
+    Kind.ODD: KindLayout(TRIPLET_EXPORT, [Columns(("item",), ("odd",))]),
+    Kind.SORT: KindLayout(
+        Export("sorts", "Sorts (CSV)", ("sort", "item", "bin"), row_an_item=True),
+        [Columns(("item",), ("bin",))],
+    ),
+}
+
+
 @dataclass(frozen=True)
 class Shape:
+    """The kind of question that a file holds, and its `Columns`."""
+
     kind: Kind
-    items: tuple[str, ...]  # roles; one of SEVERAL stands for all its columns
-    answer: tuple[str, ...] = ()
+    items: tuple[str, ...]
+    answer: tuple[str, ...]
+
+    @property
+    def ranks_in_a_row(self) -> bool:
+        """Whether each row holds a whole ranking, which has to be unpivoted to a row an item."""
+        return KIND_LAYOUTS[self.kind].written_as.row_an_item and len(self.items) > 1
 
 
-_SHAPES = (
-    Shape(Kind.TRIPLET, ("reference", "nearer", "farther")),
-    Shape(Kind.TRIPLET, ("reference", "left", "right"), ("choice",)),
-    Shape(Kind.PAIR, ("more", "less")),
-    Shape(Kind.PAIR, ("left", "right"), ("choice",)),
-    Shape(Kind.RANKING, ("rank",)),
-    Shape(Kind.RANKING, ("item",), ("best", "worst")),
-    Shape(Kind.RANKING, ("item",), ("best",)),
-    Shape(Kind.RANKING, ("item",), ("place",)),
-    Shape(Kind.ODD, ("item",), ("odd",)),
-    Shape(Kind.SORT, ("item",), ("bin",)),
-)
+_SHAPES = [Shape(kind, *way) for kind, layout in KIND_LAYOUTS.items() for way in layout.read_from]
 _OF_A_QUESTION = {role for shape in _SHAPES for role in shape.items + shape.answer}
 
 
@@ -65,7 +111,7 @@ def base(role: str) -> str:
 
 
 def numbered(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """Roles and columns as a user gave them, checked."""
+    """Check the roles and columns that a user gave, and number the roles in SEVERAL."""
     roles, seen = {}, Counter[str]()
     for given, column in pairs:
         role = given.strip().lower()
@@ -81,7 +127,7 @@ def numbered(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
 
 
 def parsed_roles(text: str) -> dict[str, str]:
-    """Of "ROLE=COLUMN,ROLE=COLUMN". A column's name may hold commas."""
+    """Parse "ROLE=COLUMN,ROLE=COLUMN". A column's name may hold commas."""
     parts = [part.partition("=") for part in re.split(r",(?=\s*\w+\s*=)", text.strip(", "))]
     if not all(column.strip() for _, _, column in parts):
         raise InputError(f'Columns are given as ROLE=COLUMN,ROLE=COLUMN, and "{text}" is not.')
@@ -93,7 +139,7 @@ def describes_a_question(roles: Iterable[str]) -> bool:
 
 
 def shape_of(roles: Iterable[str], words: Callable[[str], str] = str) -> Shape:
-    """With the roles of its items as they are numbered. `words` names roles in a refusal."""
+    """The shape that these roles make, with its items numbered. `words` names roles in errors."""
     roles = list(roles)
     present = set(map(base, roles)) & _OF_A_QUESTION
     shape = next((each for each in _SHAPES if {*each.items, *each.answer} == present), None)
@@ -112,10 +158,10 @@ def shape_of(roles: Iterable[str], words: Callable[[str], str] = str) -> Shape:
     items = tuple(sorted(several, key=lambda role: int(role.rpartition("_")[2])))
     if shape.answer in (("bin",), ("place",)):
         fits, needs = len(items) == 1, "one column of items, with a row for each"
-    elif shape.kind == Kind.ODD:
+    elif shape.answer == ("odd",):
         fits, needs = len(items) == 3, "three columns of items"
     else:
         fits, needs = len(items) > 1, "a column for each item that was shown"
     if not fits:
         raise InputError(f"Answers of that kind need {needs}.")
-    return Shape(shape.kind, items, shape.answer)
+    return replace(shape, items=items)

@@ -47,7 +47,9 @@ class OpenTable:
     above: list[Row]  # title rows
     header: Row
     _sheet: Sheet
-    notes: list[str] = field(default_factory=list)  # to tell the user; whole once closed
+    notes: list[str] = field(
+        default_factory=list
+    )  # for the user; complete once the table is closed
     headed: bool = True  # if not, `header` is 1, 2, ...
     unquoted_first: bool = False  # the first cell may hold the separator
     _too_wide: list[int] = field(default_factory=list)
@@ -57,7 +59,7 @@ class OpenTable:
         return [column_key(name) for name in self.header]
 
     def without_header(self) -> OpenTable:
-        """With what was taken for the header as its first row."""
+        """The same table, with the row that was taken for the header as its first row of data."""
         sheet = replace(self._sheet, rows=chain([self.header], self._sheet.rows))
         numbers = [str(place + 1) for place in range(len(self.header))]
         return replace(self, header=numbers, _sheet=sheet, headed=False)
@@ -66,7 +68,7 @@ class OpenTable:
         return next(self._chunks(no_progress), ([], None))[0][:count]
 
     def read(self, names: Iterable[str] | None = None, progress: Progress = no_progress) -> Rows:
-        """Those of the named columns that are there; by default, all that have a name."""
+        """Read those of the named columns that the table has; by default, all that have a name."""
         positions = self._positions(names)
         # A text's code is the number of texts that came before it.
         known = [defaultdict[str, int](count().__next__) for _ in positions]
@@ -194,7 +196,7 @@ def _take_rows(source: str, sheet: Sheet, n_rows: int, taken: int) -> list[Row]:
 
 
 def _tidied(raw: Iterable[str], codes: Indices) -> tuple[list[str], Indices]:
-    """Without spaces around a text, or the guard of our own writer."""
+    """Strip the spaces around each text, and the apostrophe that `guarded` adds."""
     texts = list(raw)
     tidy = [unguarded(text) if text[:1] == "'" else text for text in map(str.strip, texts)]
     if tidy == texts:

@@ -16,7 +16,7 @@ class Trace:
     name: str  # of its column or rater
     times: Floats  # seconds, rising
     values: Floats  # NaN where missing
-    held: bool = False  # a value lasts until the next, and does not glide to it
+    held: bool = False  # a value lasts until the next, and is not interpolated
     video: str = ""  # this and the construct are empty where the file does not say
     construct: str = ""
 

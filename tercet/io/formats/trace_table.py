@@ -43,7 +43,7 @@ def is_header(keys: Sequence[str]) -> bool:
 
 
 def traces_in(table: OpenTable, rows: Rows, rate: float | None = None) -> list[Trace]:
-    """`rate` is for a table with no time column."""
+    """Split a table into its series. `rate` is for a table with no time column."""
     if not len(rows):
         raise InputError(f"{table.source} has a header and no rows.")
     # A bare "timestamp" beside another time column is the wall clock.
@@ -52,9 +52,8 @@ def traces_in(table: OpenTable, rows: Rows, rate: float | None = None) -> list[T
         seconds = _seconds(rows[time_key], time_key)
         rows, seconds = rows.take(np.isfinite(seconds)), seconds[np.isfinite(seconds)]
     whose = [rows.get(*_VIDEO), rows.get("construct"), rows.get(*_RATER)]
-    series = _series(
-        table, [c for key, c in rows.columns.items() if _may_be_values(key) and c not in whose]
-    )
+    columns = [c for key, c in rows.columns.items() if _may_be_values(key) and c not in whose]
+    series = _series(table, columns)
     # Beside a column of raters, or under such names, columns are things rated and not people.
     rated = len(series) > 1 and (
         whose[-1] is not None or len(_CONSTRUCTS & set(map(column_key, series))) > 1
@@ -114,7 +113,7 @@ def _row_places(source: str, numbers: NDArray[np.int32]) -> NDArray[np.intp]:
 
 
 def to_seconds(text: str) -> float | None:
-    """Of 65.5 or 1:05.5."""
+    """Parse a time such as 65.5 or 1:05.5."""
     if clock := _CLOCK.fullmatch(text):
         return float(np.array([to_number(part) for part in clock.groups("0")]) @ [3600, 60, 1])
     return to_number(text)
@@ -124,9 +123,8 @@ def groups_of(
     columns: Sequence[Column | None], n_rows: int = 0
 ) -> Iterator[tuple[list[str], NDArray[np.int64]]]:
     """The texts that some rows share in `columns`, and those rows. A missing column reads ""."""
-    codes = [_by_name(column) for column in columns if column is not None] or [
-        np.zeros(n_rows, int)
-    ]
+    codes = [_by_name(column) for column in columns if column is not None]
+    codes = codes or [np.zeros(n_rows, int)]
     order = np.lexsort(codes[::-1])
     changes = np.diff(np.array(codes)[:, order]).any(axis=0)
     for which in np.split(order, np.flatnonzero(changes) + 1) if len(order) else ():
@@ -134,7 +132,7 @@ def groups_of(
 
 
 def milliseconds(column: Column) -> Floats:
-    """As seconds."""
+    """Read a column of milliseconds, and return seconds."""
     pointed = [text for text in column.texts if "." in text]
     if pointed and all(re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", text) for text in pointed):
         problem = "may have a thousands separator. Write whole milliseconds"
@@ -162,8 +160,9 @@ def _seconds(column: Column, key: str) -> Floats:
         match = _TIME.fullmatch(key)
         unit = match.lastgroup if match else None
         seconds = milliseconds(column) if unit == "ms" else column.numbers() * (60 if unit else 1)
+    too_late = np.abs(seconds) > MAX_TIME_S
     column.tolerate(
-        too_late := np.abs(seconds) > MAX_TIME_S,
+        too_late,
         f"is over {MAX_TIME_S // 3600} hours. Count seconds from the video's start, "
         'or call the column "time_ms"',
     )
@@ -171,7 +170,7 @@ def _seconds(column: Column, key: str) -> Floats:
 
 
 def _in_time_order(which: NDArray[np.int64], seconds: Floats, time: Column) -> NDArray[np.int64]:
-    """A logger may write one time twice running, and then the later row counts."""
+    """Sort the rows by time. Where a logger wrote one time twice running, the later row counts."""
     which = which[np.argsort(seconds[which], kind="stable")]
     repeated = np.diff(seconds[which]) == 0
     again = which[1:][repeated & (np.diff(which) > 1)]
@@ -180,3 +179,18 @@ def _in_time_order(which: NDArray[np.int64], seconds: Floats, time: Column) -> N
             int(again.min()), 'comes a second time. Say whose rows these are in a column "rater"'
         )
     return which[np.append(~repeated, True)]
+
+
+def label_traces(
+    videos: list[str], constructs: list[str], times: Floats, values: Floats
+) -> list[Trace]:
+    """Split the columns of an exported label into a series for each video and construct."""
+    rows_of: dict[tuple[str, str], list[int]] = {}
+    for row, whose in enumerate(zip(videos, constructs, strict=True)):
+        rows_of.setdefault(whose, []).append(row)
+    rising = all((np.diff(times[rows]) > 0).all() for rows in rows_of.values())
+    if not (rising and (np.abs(times) <= MAX_TIME_S).all()) or np.isinf(values).any():
+        raise ValueError("not values over time")
+    return [
+        Trace("label", times[rows], values[rows], False, *whose) for whose, rows in rows_of.items()
+    ]

@@ -10,17 +10,13 @@ import numpy as np
 
 from tercet.arrays import Floats
 from tercet.errors import InputError, UnsettledError
-from tercet.io.formats import carma, label_traces, pagan, trace_table
+from tercet.io.formats import arff, carma, label_hdf5, pagan, trace_table
 from tercet.io.formats.columns import to_number
 from tercet.io.formats.table import NoHeaderError, OpenTable, open_table
 from tercet.io.formats.trace import Trace
 from tercet.progress import Progress, no_progress
 
-_BY_SUFFIX = {
-    ".h5": label_traces.read_hdf5,
-    ".hdf5": label_traces.read_hdf5,
-    ".arff": label_traces.read_arff,
-}
+_BY_SUFFIX = {".h5": label_hdf5.read, ".hdf5": label_hdf5.read, ".arff": arff.read}
 
 
 def read_traces(
@@ -85,7 +81,7 @@ def _are_values(keys: Sequence[str]) -> bool:
 
 
 def _under_its_names(table: OpenTable) -> OpenTable:
-    """Of a table that was opened at its first row of values."""
+    """For a table that was opened at its first row of values, take the row above as header."""
     names = next((row for row in reversed(table.above) if any(row)), [])
     width, table = sum(map(bool, table.header)), table.without_header()
     if width > 1 and sum(map(bool, names)) != width:

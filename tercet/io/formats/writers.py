@@ -2,12 +2,12 @@
 
 from typing import BinaryIO
 
-from tercet.io.formats import answer_log, arff, carma, cblearn, elan, elan_tier, label_hdf5, plain
+from tercet.io.formats import arff, carma, elan, label_hdf5, plain
 from tercet.io.formats.csv_out import write_table
-from tercet.io.formats.exports import TABLE, Content, ExportFormat
+from tercet.io.formats.exports import TABLE, Content, ExportFormat, stacked
 from tercet.io.formats.outputs import Output, table
-from tercet.io.formats.series import stacked
-from tercet.study import WITH_REFERENCE, Kind
+from tercet.io.formats.roles import KIND_LAYOUTS, TRIPLET_EXPORT, Export
+from tercet.study import Kind
 
 AVEC_RATE = 25.0
 
@@ -22,6 +22,11 @@ def _write_key(file: BinaryIO, content: Content) -> None:
     write_table(file, columns, content.progress)
 
 
+def _kinds_in(*exports: Export) -> tuple[Kind, ...]:
+    return tuple(kind for kind, layout in KIND_LAYOUTS.items() if layout.written_as in exports)
+
+
+_ANSWER_EXPORTS = [layout.written_as for layout in KIND_LAYOUTS.values()]
 _LABEL_COLUMNS = r"label(,(label_\d+|lower|upper|n_answers|derivative|item|start_s|end_s))*"
 WRITERS = {
     "csv": ExportFormat(
@@ -48,12 +53,17 @@ WRITERS = {
     "elan": ExportFormat(
         "ELAN time series",
         TABLE,
-        elan.write,
+        elan.write_series,
         Output("ELAN time series", "#time,label,lower,upper(,derivative)?\n"),
         one_series=True,
     ),
     "eaf": ExportFormat(
-        "ELAN tier", (".eaf",), elan_tier.write, elan_tier.OUTPUT, one_series=True, in_ranges=True
+        "ELAN tier",
+        (".eaf",),
+        elan.write_tier,
+        Output("ELAN file", None),
+        one_series=True,
+        in_ranges=True,
     ),
     "carma": ExportFormat(
         "CARMA ratings",
@@ -71,45 +81,22 @@ WRITERS = {
         one_series=True,
         rate=AVEC_RATE,
     ),
-    "answers": ExportFormat(
-        "Answers (plain CSV)",
-        TABLE,
-        *plain.choices("answers", "reference", "nearer", "farther"),
-        WITH_REFERENCE,
-        names_people=True,
-    ),
-    "pairs": ExportFormat(
-        "Pairs (CSV)",
-        TABLE,
-        *plain.choices("pairs", "more", "less"),
-        (Kind.PAIR,),
-        names_people=True,
-    ),
-    "rankings": ExportFormat(
-        "Rankings (CSV)",
-        TABLE,
-        *plain.groups("rankings", "ranking", "place"),
-        (Kind.RANKING,),
-        names_people=True,
-    ),
-    "sorts": ExportFormat(
-        "Sorts (CSV)", TABLE, *plain.groups("sorts", "sort", "bin"), (Kind.SORT,), names_people=True
-    ),
+    **{each.name: plain.answer_format(each, _kinds_in(each)) for each in _ANSWER_EXPORTS},
     "log": ExportFormat(
         "Answers in full detail (CSV)",
         TABLE,
-        answer_log.write,
-        answer_log.OUTPUT,
-        (*WITH_REFERENCE, Kind.PAIR),
+        plain.write_log,
+        plain.LOG,
+        _kinds_in(*(each for each in _ANSWER_EXPORTS if not each.row_an_item)),
         every_answer=True,
         names_people=True,
     ),
     "cblearn": ExportFormat(
         "Answers for cblearn",
         (".npy", *TABLE),
-        cblearn.write,
+        plain.write_cblearn,
         Output("cblearn array", None),
-        WITH_REFERENCE,
+        _kinds_in(TRIPLET_EXPORT),
     ),
     "key": ExportFormat(
         "Key to annotators' codes (CSV)",

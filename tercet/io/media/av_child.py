@@ -49,12 +49,11 @@ def describe(path: str) -> dict[str, Any]:
         if len(first_two) < 2:
             return {"problem": "still" if first_two else "unreadable"}
         frame = first_two[0]
-        start_s = float((video.start_time or 0) * (video.time_base or 0))
         # AVI has no presentation times: those of its frames are guesses.
-        origin_s = start_s if kind == "avi" or frame.pts is None else frame.time
+        origin_s = start_of(video) if kind == "avi" or frame.pts is None else frame.time
         return {
             "origin_s": origin_s,
-            "duration_s": end_of(container, video, start_s) - origin_s,
+            "duration_s": end_of(container, video) - origin_s,
             "fps": float(video.guessed_rate or video.average_rate or 30),
             "width": frame.width,
             "height": frame.height,
@@ -76,17 +75,20 @@ def describe_sound(container: InputContainer) -> dict[str, Any]:
     if (first := next(decode_past_damage(container, tracks[0]), None)) is None:
         return {"problem": "no sound"}
     origin_s = first.time or 0.0
-    start_s = float((tracks[0].start_time or 0) * (tracks[0].time_base or 0))
-    sound = {"origin_s": origin_s, "duration_s": end_of(container, tracks[0], start_s) - origin_s}
+    sound = {"origin_s": origin_s, "duration_s": end_of(container, tracks[0]) - origin_s}
     return {"problem": "sound only", "sound": sound}
 
 
-def end_of(container: InputContainer, video: Any, start_s: float) -> float:
-    """When the header says that the picture ends. The sound may go on for longer."""
-    if video.duration:
-        return start_s + float(video.duration * video.time_base)
-    if "DURATION" in video.metadata:  # Matroska
-        hours, minutes, seconds = map(float, video.metadata["DURATION"].split(":"))
+def start_of(stream: Any) -> float:
+    return float((stream.start_time or 0) * (stream.time_base or 0))
+
+
+def end_of(container: InputContainer, stream: Any) -> float:
+    """When the header says that this stream ends. Other streams may go on for longer."""
+    if stream.duration:
+        return start_of(stream) + float(stream.duration * stream.time_base)
+    if "DURATION" in stream.metadata:  # Matroska
+        hours, minutes, seconds = map(float, stream.metadata["DURATION"].split(":"))
         return 3600 * hours + 60 * minutes + seconds
     if container.duration:
         return ((container.start_time or 0) + container.duration) / av.time_base
@@ -101,18 +103,22 @@ def decode_past_damage(container: InputContainer, stream: Any) -> Any:
             continue
 
 
+def add_h264(container: Any, rate: Fraction, width: int, height: int, **options: str) -> Any:
+    stream = container.add_stream("libx264", rate, {"preset": "veryfast", **options})
+    stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
+    stream.codec_context.colorspace = BT601
+    stream.thread_type = "AUTO"
+    return stream
+
+
 def write_picture(target: str, width: int, height: int, fps: float) -> dict[str, Any]:
     """Encode the YUV 4:2:0 frames on standard input, evenly spaced and quick to seek in."""
     import numpy as np
 
     size = width * height * 3 // 2
     with av.open(f"file:{target}", "w", format="mp4") as container:
-        options = {"preset": "veryfast", "crf": "24", "bf": "0", "g": str(round(fps))}
         rate = Fraction(fps).limit_denominator(1001)
-        stream = container.add_stream("libx264", rate, options)
-        stream.width, stream.height, stream.pix_fmt = width, height, "yuv420p"
-        stream.codec_context.colorspace = BT601
-        stream.thread_type = "AUTO"
+        stream = add_h264(container, rate, width, height, crf="24", bf="0", g=str(round(fps)))
         while len(data := sys.stdin.buffer.read(size)) == size:
             planes = np.frombuffer(data, np.uint8).reshape(-1, width)
             container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
@@ -145,9 +151,8 @@ def write_sound(
     ):
         track = next(s for s in source.streams.audio if s.codec_context)
         channels, layout = (1, "mono") if track.channels == 1 else (2, "stereo")
-        stream = container.add_stream(
-            "libopus", SOUND_RATE, {"compression_level": "3"}, layout=layout
-        )
+        options = {"compression_level": "3"}
+        stream = container.add_stream("libopus", SOUND_RATE, options, layout=layout)
         stream.bit_rate = 48_000 * channels
         written, unmeasured = 0, np.empty(0, np.int16)
 
@@ -194,7 +199,8 @@ def timed_sound(
         if expected_s is not None and not join_s[0] <= stamp_s - expected_s <= join_s[1]:
             shift_s = next(shifts, shift_s + expected_s - stamp_s)
         expected_s = stamp_s + frame.samples / frame.rate
-        if form != (form := (frame.format.name, frame.layout.name, frame.rate)):
+        if (frame.format.name, frame.layout.name, frame.rate) != form:
+            form = frame.format.name, frame.layout.name, frame.rate
             resampler = av.AudioResampler("s16", layout, SOUND_RATE)
         for piece in resampler.resample(frame):
             yield stamp_s + shift_s, piece
@@ -216,22 +222,15 @@ def write_clips(picture: str, sound: str, fps: float) -> dict[str, Any]:
             with av.open(f"file:{target}", "w", "mp4", {"movflags": "+faststart"}) as clip:
                 if film:
                     source = film.streams.video[0]
-                    video = clip.add_stream("libx264", rate, {"preset": "veryfast", "crf": "25"})
-                    video.width, video.height, video.pix_fmt = (
-                        source.width,
-                        source.height,
-                        "yuv420p",
-                    )
-                    video.codec_context.colorspace, video.thread_type = BT601, "AUTO"
+                    video = add_h264(clip, rate, source.width, source.height, crf="25")
                 if track:
                     layout = "mono" if track.channels == 1 else "stereo"
                     audio = clip.add_stream("aac", SOUND_RATE, layout=layout)
                     audio.bit_rate = 64_000 * track.channels
                     track.seek(min(round(first / fps * SOUND_RATE), track.frames))
                     samples = track.read(round(count / fps * SOUND_RATE), "float32", True, 0)
-                    piece = av.AudioFrame.from_ndarray(
-                        np.ascontiguousarray(samples.T), "fltp", layout
-                    )
+                    planes = np.ascontiguousarray(samples.T)
+                    piece = av.AudioFrame.from_ndarray(planes, "fltp", layout)
                     piece.rate, piece.pts = SOUND_RATE, 0
                     clip.mux(audio.encode(piece) + audio.encode())
                 if film:

@@ -31,6 +31,5 @@ class Box(NamedTuple):
         if min(self.width, self.height) < SMALLEST:
             raise refusal(video, f"the box {self} is less than {SMALLEST} pixels wide or high")
         if min(self.x, self.y, width - self.x - self.width, height - self.y - self.height) < 0:
-            raise refusal(
-                video, f"the box {self} reaches outside its picture of {width} x {height}"
-            )
+            size = f"{width} x {height}"
+            raise refusal(video, f"the box {self} reaches outside its picture of {size}")

@@ -21,7 +21,7 @@ from tercet.progress import Progress
 SAME_TIME_S = 1e-4
 # Larger steps of the clock, back and forward, are joins between recordings.
 JOIN_BACK_S, JOIN_FORWARD_S = 0.5, 10.0
-LEAP_S = 0.5
+GAP_S = 0.5  # a longer step between two frames may be damage
 # The end of the file looks like damage that never stops. Each further try takes microseconds.
 MIN_TRIES, MAX_TRIES = 500, 50_000
 
@@ -50,7 +50,7 @@ class Decoder:
         self._capture = open_capture(path)
         # What turns a time stamp into a time: one entry, and one more after each join.
         self.offsets_s: list[float] = []
-        self._last_leap = -math.inf, -math.inf
+        self._last_gap = -math.inf, -math.inf
         self._damage: list[tuple[float, float]] = []
 
     def __enter__(self) -> Self:
@@ -72,14 +72,14 @@ class Decoder:
                 break
         self.index += 1
         # The decoder holds a few frames back, so the gap can come just after the failure.
-        continued = bool(self._damage) and previous_s - self._damage[-1][1] < LEAP_S
-        damaged |= self.streams.clock_may_jump and self.step_s > max(LEAP_S, 3 / self.streams.fps)
+        continued = bool(self._damage) and previous_s - self._damage[-1][1] < GAP_S
+        damaged |= self.streams.clock_may_jump and self.step_s > max(GAP_S, 3 / self.streams.fps)
         if damaged or (continued and self.step_s > 1.5 / self.streams.fps):
             self._damage.append((self._damage.pop()[0] if continued else previous_s, self.time_s))
         return True
 
-    def leap(self, time_s: float) -> bool:
-        """Seek roughly, and lose track of the time."""
+    def seek_roughly(self, time_s: float) -> bool:
+        """Seek to about that time. `time_s` and `index` are no longer right afterwards."""
         return self._capture.set(cv2.CAP_PROP_POS_MSEC, 1000 * time_s) and self._capture.grab()
 
     def _tries(self) -> int:
@@ -101,8 +101,8 @@ class Decoder:
             return True
         time_s = stamp_s + self.offsets_s[-1]
         # Around damage, frames from before a gap come out among those after it.
-        leapt_from_s, leapt_to_s = self._last_leap
-        stray = self.time_s - leapt_to_s < 1 and leapt_from_s - LEAP_S < time_s < self.time_s
+        gap_start_s, gap_end_s = self._last_gap
+        stray = self.time_s - gap_end_s < 1 and gap_start_s - GAP_S < time_s < self.time_s
         if stamp_s == 0:  # a frame with no time stamp
             time_s = self.time_s + 1 / self.streams.fps
         elif not stray and not self.join_s[0] <= time_s - self.time_s <= self.join_s[1]:
@@ -112,8 +112,8 @@ class Decoder:
             return False
         if time_s > MAX_DURATION_S:
             raise refusal(self.path, f"it runs for more than {MAX_DURATION_S // 3600} hours")
-        if time_s - self.time_s > LEAP_S:
-            self._last_leap = self.time_s, time_s
+        if time_s - self.time_s > GAP_S:
+            self._last_gap = self.time_s, time_s
         self.time_s, self.step_s = time_s, time_s - self.time_s
         return True
 
@@ -167,7 +167,7 @@ def glimpse(path: Path, time_s: float) -> Image:
     with Decoder(path) as decoder:
         decoder.advance()
         frame = decoder.retrieve()
-        if decoder.leap(time_s):
+        if decoder.seek_roughly(time_s):
             frame = decoder.retrieve()
         return as_shown(*frame, decoder.streams, decoder.size)
 
@@ -187,7 +187,7 @@ def sample(
     k = 0
     longest_step_s = decoder.step_s
     with ExitStack() as cleanup:
-        straggler: Decoder | None = None
+        rereader: Decoder | None = None
         more = decoder.advance()
         while more and start_s + k / rate < end_s - SAME_TIME_S:
             progress(decoder.share_done(end_s))
@@ -201,12 +201,12 @@ def sample(
             picture = None
             while start_s + k / rate < leaves_s - SAME_TIME_S:
                 if frame is None:  # it stayed for longer than any before: decode up to it again
-                    straggler = straggler or cleanup.enter_context(
+                    rereader = rereader or cleanup.enter_context(
                         Decoder(decoder.path, decoder.given_fps)
                     )
-                    while straggler.index < index and straggler.advance():
+                    while rereader.index < index and rereader.advance():
                         progress(decoder.share_done(end_s))
-                    frame = straggler.retrieve()
+                    frame = rereader.retrieve()
                 if picture is None:
                     picture = as_shown(*frame, decoder.streams, size, decoder.crop)
                 yield time_s, picture

@@ -84,13 +84,6 @@ def extract_frames(
     return Extraction(np.array(times), round(duration_s, 6), decoder.warnings(start_s))
 
 
-def cache_image(source: Path, target: Path, white: Callable[[], int] = lambda: 65_535) -> None:
-    """Keep an image file as a frame: upright, and in a frame's size and format."""
-    from tercet.io.media.picture import read_image
-
-    write_frame(read_image(source, white), target)
-
-
 def write_frame(picture: NDArray[Any], path: Path) -> None:
     from tercet.io.media.picture import jpeg
 

@@ -1,6 +1,6 @@
-"""From a decoded frame to the picture that a player would show, and to its file."""
+"""From a decoded frame to the picture that a player would show, its file and its measures."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -8,9 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tercet.arrays import Floats
+from tercet.errors import InputError
 from tercet.io.media.crop import Box
 from tercet.io.media.opencv import cv2
 from tercet.io.media.streams import Streams, check_readable, refusal
+from tercet.progress import Progress
 
 type Image = NDArray[Any]  # height x width x (blue, green, red), 8 bits each
 
@@ -59,9 +62,8 @@ def as_shown(
         if crop:
             across, down = np.divide(plane.shape[1::-1], streams.display_size)
             left, top = round(crop.x * across), round(crop.y * down)
-            plane = plane[
-                top : top + round(crop.height * down), left : left + round(crop.width * across)
-            ]
+            right, bottom = left + round(crop.width * across), top + round(crop.height * down)
+            plane = plane[top:bottom, left:right]
         return _resized(plane, size)
 
     image = shaped(image)
@@ -136,3 +138,20 @@ def read_image(path: Path, white: Callable[[], int] = lambda: 65_535) -> Image:
         opacity = layers[..., 3].astype(np.float32) / (256**layers.itemsize - 1)
         image = cv2.blendLinear(image, np.full_like(image, 128), opacity, 1 - opacity)
     return _resized(image, fitted(image.shape[1], image.shape[0]))
+
+
+def brightness_and_motion(frames: Sequence[Path], progress: Progress) -> tuple[Floats, Floats]:
+    """Each frame's mean grey level, and the mean change from each frame to the next, 0 to 1."""
+    brightness, motion = np.empty(len(frames)), np.empty(len(frames))
+    previous = None
+    for index, path in enumerate(frames):
+        progress(index / len(frames))
+        data = np.fromfile(path, np.uint8) if path.is_file() else np.empty(0, np.uint8)
+        grey = cv2.imdecode(data, cv2.IMREAD_REDUCED_GRAYSCALE_8) if len(data) else None
+        if grey is None:
+            raise InputError(f"The frame {path} is missing or damaged. Open the study to mend it.")
+        small = cv2.resize(grey, (64, 36), interpolation=cv2.INTER_AREA) / 255
+        brightness[index] = small.mean()
+        motion[index] = 0 if previous is None else np.abs(small - previous).mean()
+        previous = small
+    return brightness, motion[1:]

@@ -35,9 +35,9 @@ PICTURE, SOUND, WAVEFORM, INDEX = "playback.mp4", "playback.ogg", "waveform.bin"
 PLAYBACK_FILES = PICTURE, SOUND, WAVEFORM, INDEX
 WAVEFORM_RATE = 50  # as av_child.py writes it
 _SOUND_FPS = 200.0  # sound alone has no frames, so it is cut and timed this finely
-_SILENT = 4  # of 32,768
+_SILENT = 4  # the highest 16-bit amplitude that counts as silence
 FILM_RATES = (24000 / 1001, 24.0, 25.0, 30000 / 1001, 30.0)
-ROUNDING = 1e-3  # of a frame
+ROUNDING = 1e-3  # the tolerance for rounding errors, in frames
 
 
 @dataclass(frozen=True)
@@ -55,12 +55,12 @@ class PlaybackCopy:
 
     @property
     def files(self) -> list[Path]:
-        """The index comes last: a copy that has it is whole."""
-        names = [PICTURE] * self.has_picture + [SOUND] * self.has_sound + [INDEX]
-        return [self.folder / name for name in names]
+        """The copy's files. The index is written last, so a copy that has it is whole."""
+        present = ((PICTURE, self.has_picture), (SOUND, self.has_sound), (INDEX, True))
+        return [self.folder / name for name, is_there in present if is_there]
 
     def waveform(self, first: int, count: int) -> NDArray[np.uint8]:
-        """Of sound alone: the root of each step's peak, from 0 to 255."""
+        """For a copy of sound alone, the square root of each step's peak, from 0 to 255."""
         with suppress(OSError, ValueError):
             return np.fromfile(self.folder / WAVEFORM, np.uint8, max(count, 0), offset=first)
         return np.empty(0, np.uint8)
@@ -73,7 +73,7 @@ class PlaybackCopy:
         return min(max(frame, 0), self.n_frames - 1)
 
     def frames_of(self, start_s: float, end_s: float) -> tuple[int, int]:
-        """The first and the last that are played for a range."""
+        """The first and the last frame that are played for a range."""
         first = self.frame_at(start_s)
         return first, max(first, self.frame_at(min(end_s, self.end_s) - 2 * ROUNDING / self.fps))
 
@@ -155,7 +155,9 @@ def _copy_of_sound(
     if not (n_frames := int(found["seconds"] * _SOUND_FPS + ROUNDING)):
         raise refusal(file, f"it has nothing to play after {start_s:g} s")
     if found["loudest"] <= _SILENT:
-        raise refusal(file, "it is silent" + " in that part" * (part != (0, math.inf)))
+        raise refusal(
+            file, "it is silent" if part == (0, math.inf) else "it is silent in that part"
+        )
     return PlaybackCopy(folder, start_s, _SOUND_FPS, n_frames, has_sound=True, has_picture=False)
 
 
@@ -173,14 +175,13 @@ def _write_picture(
     from tercet.io.media.opencv import cv2
 
     width, height = (side + side % 2 for side in decoder.size)
-    # Sampling in the middle of each frame's turn is safe against rounded time stamps.
+    # Sampling in the middle of each frame's interval is safe against rounded time stamps.
     samples = sample(decoder, start_s + 0.5 / fps, end_s, fps, (width, height), progress)
     n_frames = 0
+    form = {"width": width, "height": height, "fps": fps}
     with (
         replacing(folder / PICTURE) as file,
-        start_child(
-            "write_picture", target=file.name, width=width, height=height, fps=fps
-        ) as child,
+        start_child("write_picture", target=file.name, **form) as child,
         closing(samples),
     ):
         assert child.stdin is not None
@@ -197,11 +198,10 @@ def _write_picture(
 def _write_sound(
     source: Path, folder: Path, while_waiting: Callable[[], None], **timing: object
 ) -> dict[str, Any]:
+    path = str(source.absolute())
     with (
         replacing(folder / SOUND) as file,
-        start_child(
-            "write_sound", path=str(source.absolute()), target=file.name, **timing
-        ) as child,
+        start_child("write_sound", path=path, target=file.name, **timing) as child,
     ):
         return finished(child, source, while_waiting)
 

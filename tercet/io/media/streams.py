@@ -44,7 +44,7 @@ class Streams:
     interlaced: bool
     untagged_yuv: bool
     eight_bit_420: bool
-    stamped: bool  # AVI is not: its frames are timed by counting them
+    stamped: bool  # whether its frames have time stamps; those of AVI are timed by counting
     states_rate: bool  # a bare stream may not, and then `fps` is FFmpeg's guess
     clock_may_jump: bool  # camcorder and broadcast streams are joined end to end
     has_sound: bool
@@ -58,7 +58,7 @@ class Streams:
 
 @dataclass(frozen=True)
 class Sound:
-    """Of a file with no picture."""
+    """The timing of a file that has no picture."""
 
     origin_s: float
     duration_s: float

@@ -1,32 +1,16 @@
-"""Facts about a video file. Only `frame_times` loads OpenCV."""
+"""A video file's fingerprint, and its frames' times. Only `frame_times` loads OpenCV."""
 
 import hashlib
 from array import array
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tercet.io.media.streams import check_readable, read_streams
+from tercet.io.media.streams import check_readable
 from tercet.progress import Progress, no_progress
 
 FINGERPRINT_BLOCKS, BLOCK_BYTES = 32, 1 << 16
-
-
-@dataclass(frozen=True)
-class VideoInfo:
-    duration_s: float  # as the header promises; NaN if it does not say
-    fps: float  # nominal: the frames of many videos are not evenly spaced
-    width: int  # as shown: upright, in square pixels
-    height: int
-    has_sound: bool = False
-
-
-def probe(path: Path) -> VideoInfo:
-    """Read the header and the first frame. Raises InputError if the file is no usable video."""
-    streams = read_streams(path)
-    return VideoInfo(streams.duration_s, streams.fps, *streams.display_size, streams.has_sound)
 
 
 def fingerprint(path: Path) -> str:

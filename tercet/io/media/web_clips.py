@@ -17,7 +17,7 @@ def extension_for(copy: PlaybackCopy) -> str:
 def write_clips(
     copy: PlaybackCopy, ranges: Mapping[Path, tuple[float, float]], progress: Progress
 ) -> None:
-    """The same frames as the app plays. They are written in the order given."""
+    """Write each range as a file for a browser, with the same frames as the app plays."""
     jobs, waiting = [], list(ranges)[::-1]
     for file, seconds in ranges.items():
         first, last = copy.frames_of(*seconds)
@@ -28,9 +28,9 @@ def write_clips(
             waiting.pop()
         progress(1 - len(waiting) / len(ranges))
 
-    picture, sound = (str((copy.folder / name).absolute()) for name in (PICTURE, SOUND))
-    parts = {"picture": picture * copy.has_picture, "sound": sound * copy.has_sound}
-    with start_child("write_clips", fps=copy.fps, **parts) as child:
+    picture = str((copy.folder / PICTURE).absolute()) if copy.has_picture else ""
+    sound = str((copy.folder / SOUND).absolute()) if copy.has_sound else ""
+    with start_child("write_clips", fps=copy.fps, picture=picture, sound=sound) as child:
         assert child.stdin is not None
         with suppress(OSError):  # if the child has stopped, it says why
             child.stdin.write(json.dumps(jobs).encode())

@@ -21,43 +21,44 @@ _DAMAGED = ".damaged-"
 
 
 def backups_of(path: Path) -> list[Path]:
-    """Newest first."""
+    """The study's rolling backups, newest first."""
     return _own(path, "[0-9]*")
 
 
 def back_up(path: Path, study: Study) -> SavedStudy:
-    folder, earlier = backups_folder(path), backups_of(path)
+    earlier = backups_of(path)
     number = max(map(_number, earlier), default=0) + 1
-    with explaining_write_errors(folder):
-        folder.mkdir(exist_ok=True)
-        backup = write_study(folder / f"{number:06d}_{_stamp()}{path.suffix}", study)
+    backup = write_study(_new_backup(path, f"{number:06d}"), study)
+    with explaining_write_errors(backups_folder(path)):
         for old in earlier[KEEP - 1 :]:
             patiently(old.unlink)
     return backup
 
 
 def keep_before_removal(path: Path, study: Study) -> None:
-    """The only copy of what was taken out, so it never rolls away. Erasing deletes it."""
-    folder = backups_folder(path)
-    with explaining_write_errors(folder):
-        folder.mkdir(exist_ok=True)
-        write_study(folder / f"before-removal_{_stamp()}{path.suffix}", study)
+    """Keep a backup that is never rotated out, since only it holds what was removed."""
+    write_study(_new_backup(path, "before-removal"), study)
 
 
 def keep_old_format(path: Path, version: int) -> None:
-    """A copy that the release which wrote it still opens. It never rolls away."""
+    """Keep a backup that the release which wrote it still opens. It is never rotated out."""
+    copy_file(path, _new_backup(path, f"format-{version}"))
+
+
+def _new_backup(path: Path, prefix: str) -> Path:
     folder = backups_folder(path)
     with explaining_write_errors(folder):
         folder.mkdir(exist_ok=True)
-        copy_file(path, folder / f"format-{version}_{_stamp()}{path.suffix}")
+    return folder / f"{prefix}_{_stamp()}{path.suffix}"
 
 
 def set_aside_others(path: Path, public_id: str) -> None:
-    """An earlier study of this name must neither be restored in its place nor roll away."""
+    """Move away the backups of an earlier study of this name, so that they stay untouched."""
     for backup in _own(path, "[!.]*"):
         if (other := public_id_of(backup)) not in ("", public_id):
+            folder = backup.parent / f"earlier-study-{other[-8:]}"
             with suppress(OSError):
-                (folder := backup.parent / f"earlier-study-{other[-8:]}").mkdir(exist_ok=True)
+                folder.mkdir(exist_ok=True)
                 backup.rename(folder / backup.name)
 
 
@@ -87,7 +88,7 @@ def keep_damaged(path: Path) -> Path:
 def _own(path: Path, pattern: str) -> list[Path]:
     files = [file for file in backups_folder(path).glob(pattern) if file.is_file()]
     own = [file for file in files if _number(file) and file.suffix == path.suffix]
-    # Format 1 gave backups no number, and one ending. A neighbour's are told by its id.
+    # Format 1's backups have no number and all end in .h5, so only the id shows whose they are.
     if unnumbered := [f for f in files if not _number(f) and f.suffix in (SUFFIX, path.suffix)]:
         beside = {path.with_suffix(suffix) for suffix in SUFFIXES} - {path}
         others = set(map(public_id_of, beside)) - {"", public_id_of(path)}

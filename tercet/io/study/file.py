@@ -3,9 +3,9 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import h5py
 import numpy as np
@@ -28,35 +28,15 @@ from tercet.io.study.tables import (
 )
 from tercet.io.study.upgrades import FORMAT_VERSION, upgraded
 from tercet.study import (
-    ADOPTION,
-    ANSWER,
-    EXAMPLE,
-    EXCLUSION,
-    ITEM,
-    MARK,
-    MEMBER,
     NONE,
-    REMOVAL,
-    RETRACTION,
-    SKIP,
     WITH_MEMBERS,
     WITH_REFERENCE,
-    Annotator,
     Choice,
-    Construct,
-    Curve,
-    Import,
-    Join,
     Kind,
-    Phrase,
     Reason,
-    Round,
-    SavedLabel,
     Settings,
     Study,
     Table,
-    Video,
-    Visit,
 )
 from tercet.study.codes import public_id
 from tercet.version import __version__
@@ -67,38 +47,20 @@ SUFFIXES = (SUFFIX, ".hdf5")
 
 _SIGNATURE = b"\x89HDF\r\n\x1a\n"
 _TEXTS = ("id", "name", "packed_for")
+# Each of the study's tuples of records, and each of its tables, is a dataset of the file.
 _RECORDS = {
-    "videos": Video,
-    "constructs": Construct,
-    "annotators": Annotator,
-    "labels": SavedLabel,
-    "curves": Curve,
-    "imports": Import,
-    "joins": Join,
-    "phrases": Phrase,
-    "rounds": Round,
-    "visits": Visit,
+    field.name: get_args(field.type)[0]
+    for field in fields(Study)
+    if any(map(is_dataclass, get_args(field.type)))
 }
-_TABLES = {
-    "items": ITEM,
-    "answers": ANSWER,
-    "gold_answers": ANSWER,
-    "members": MEMBER,
-    "retractions": RETRACTION,
-    "adoptions": ADOPTION,
-    "exclusions": EXCLUSION,
-    "removals": REMOVAL,
-    "marks": MARK,
-    "skips": SKIP,
-    "examples": EXAMPLE,
-}
-_FIELDS = {*_TEXTS, *_RECORDS, *_TABLES, "settings", "item_names"} - {"labels"}
+_TABLES = {name: rows.dtype for name, rows in vars(Study()).items() if isinstance(rows, np.ndarray)}
+_FIELDS = {field.name for field in fields(Study)} - {"labels"}
 # What h5py raises for a damaged file depends on where the damage lies.
 _DAMAGE = (OSError, KeyError, ValueError, TypeError, RuntimeError, OverflowError)
 
 
 class DamagedStudyError(InputError):
-    """Or lost: either way, a backup may help."""
+    """The study's file is damaged or missing. Either way, a backup may help."""
 
     def __init__(self, path: Path) -> None:
         self.path, self.lost = path, not path.exists()
@@ -178,16 +140,15 @@ def write_study(path: Path, study: Study) -> SavedStudy:
     with hdf5_image(image, FORMAT, FORMAT_VERSION) as file:
         write_tables(file, study)
         block = recent.new_block(sum(table.nbytes for table in file.values()))
-        offset = file.create_dataset(
-            recent.NAME, data=np.frombuffer(block, np.uint8)
-        ).id.get_offset()
+        dataset = file.create_dataset(recent.NAME, data=np.frombuffer(block, np.uint8))
+        offset = dataset.id.get_offset()
     with replacing(path) as output:
         output.write(image.getbuffer())
     return SavedStudy(path, study, recent.Block.found(offset, block))
 
 
 def read_study(path: Path) -> Study:
-    """In today's format, whichever version the file has."""
+    """Read a study of any released format, and upgrade it in memory."""
     return read_saved(path).study
 
 
@@ -228,7 +189,7 @@ def public_id_of(path: Path) -> str:
 
 
 def saved_version(path: Path) -> int:
-    """Of a study that has been read. With its file gone, the one that it would be saved in."""
+    """The format of the study's file, or today's format if the file cannot be read."""
     with suppress(*_DAMAGE), path.open("rb") as source, h5py.File(source, "r") as file:
         return int(file.attrs["format_version"])
     return FORMAT_VERSION
@@ -279,9 +240,8 @@ def _checked_version(path: Path, file: h5py.File) -> int:
 
 
 def _as_study(saved: dict[str, Any], parts: dict[str, Any], version: int) -> Study:
-    tables = upgraded(
-        {name: columns_of(rows) for name, rows in saved.items()}, version, parts["id"]
-    )
+    columns = {name: columns_of(rows) for name, rows in saved.items()}
+    tables = upgraded(columns, version, parts["id"])
     (parts["settings"],) = as_records(tables, "settings", Settings)
     parts |= {name: as_records(tables, name, kind) for name, kind in _RECORDS.items()}
     parts |= {name: as_rows(tables[name_in_file(name)], layout) for name, layout in _TABLES.items()}
@@ -292,9 +252,8 @@ def _refuse_the_unknown(path: Path, study: Study) -> None:
     """A label that passed over answers which this release cannot read would be wrong."""
     for rows in (study.answers, study.gold_answers):
         for column, known in (("kind", Kind), ("reason", Reason), ("choice", (NONE, *Choice))):
-            if len(
-                unknown := rows[column][(rows[column] < min(known)) | (rows[column] > max(known))]
-            ):
+            unknown = rows[column][(rows[column] < min(known)) | (rows[column] > max(known))]
+            if len(unknown):
                 raise InputError(
                     f"{path} holds answers of a {column} ({unknown[0]}) that this Tercet does "
                     "not know. Update Tercet to open it."
@@ -303,28 +262,27 @@ def _refuse_the_unknown(path: Path, study: Study) -> None:
 
 def _references_hold(study: Study) -> bool:
     """Kernels do not check bounds, so a file edited by hand must not reach them."""
-    answers, n_items = study.answers, study.n_items
-    limits: list[tuple[Any, Any, int]] = [
-        (study.items["video"], 0, len(study.videos)),
-        (answers["annotator"], 0, len(study.annotators)),
-        *(
-            (t["item"], 0, n_items)
-            for t in (study.members, study.marks, study.skips, study.examples)
-        ),
-        *(
-            (t["construct"], 0, len(study.constructs))
-            for t in (study.adoptions, study.exclusions, study.examples)
-        ),
-        (study.exclusions["annotator"], 0, len(study.annotators)),
-    ]
-    for rows in (answers, study.gold_answers):
-        side_floor = np.where(np.isin(rows["kind"], WITH_MEMBERS), NONE, 0)
-        limits += [
-            (rows["construct"], 0, len(study.constructs)),
-            (rows["reference"], np.where(np.isin(rows["kind"], WITH_REFERENCE), 0, NONE), n_items),
-            (rows["left"], side_floor, n_items),
-            (rows["right"], side_floor, n_items),
-        ]
-    return bool(study.constructs) and all(
-        np.all((low <= column) & (column < high)) for column, low, high in limits
-    )
+    counts = {
+        "video": len(study.videos),
+        "annotator": len(study.annotators),
+        "construct": len(study.constructs),
+        "item": study.n_items,
+    }
+    checks = []
+    for name in _TABLES:
+        rows = getattr(study, name)
+        for column in counts.keys() & rows.dtype.names:
+            if (name, column) != ("gold_answers", "annotator"):  # no annotator gave these
+                checks.append((rows[column] >= 0) & (rows[column] < counts[column]))
+    for rows in (study.answers, study.gold_answers):
+        has_sides = ~np.isin(rows["kind"], WITH_MEMBERS)
+        has_reference = np.isin(rows["kind"], WITH_REFERENCE)
+        for column, needed in (
+            ("reference", has_reference),
+            ("left", has_sides),
+            ("right", has_sides),
+        ):
+            checks.append(
+                (rows[column] >= np.where(needed, 0, NONE)) & (rows[column] < study.n_items)
+            )
+    return bool(study.constructs) and all(map(np.all, checks))

@@ -1,7 +1,7 @@
 """A block in the study file for the latest answers, so that saving one does not rewrite the rest.
 
-The block is a row of slots. The first holds random bytes, which tell this writing of the file from
-any other. Each later slot holds a checksum, the number of a change, and a piece of that change.
+It is a write-ahead log of fixed-size slots. The first holds random bytes, which tell this version
+of the file from any other. Each later slot holds a checksum, a change's number and a piece of it.
 """
 
 import os
@@ -28,7 +28,7 @@ _HEAD = struct.Struct("<II")  # the checksum, and the change's number from 1
 _PIECE = _SLOT - _HEAD.size
 _COUNTS = struct.Struct("<HHH")
 _FEWEST_SLOTS = 256
-# Of the other tables' size. Rewriting them when the block is full then adds a flat cost an answer.
+# The block is this share of the other tables' size, so the amortised cost of an answer is constant.
 _SHARE = 1 / 32
 
 
@@ -48,10 +48,8 @@ class Block:
 
     @classmethod
     def found(cls, offset: int, content: bytes) -> Block:
-        used = max(len(content.rstrip(b"\0")), _SLOT)
-        return (
-            cls(offset, content, 0) if used > _SLOT else cls(offset, content[:_SLOT], len(content))
-        )
+        is_empty = len(content.rstrip(b"\0")) <= _SLOT
+        return cls(offset, content[:_SLOT], len(content)) if is_empty else cls(offset, content)
 
     @property
     def holds_changes(self) -> bool:
@@ -78,7 +76,7 @@ class Block:
         except PermissionError:  # another user's file, in a folder that is shared
             return False
         with file:
-            # Under another name, the same file is someone's snapshot.
+            # A file with a second hard link is someone's snapshot, which must not change.
             if os.fstat(file.fileno()).st_nlink > 1 or not self.is_in(file):
                 return False
             try:
@@ -103,8 +101,10 @@ def with_recent(tables: Mapping[str, Any], block: bytes) -> dict[str, Any]:
     unbroken, last = True, 0
     for place, slot in islice(enumerate(slots), 1, None):
         number, piece = _HEAD.unpack_from(slot)[1], slot[_HEAD.size :]
-        sound = slot == _slot(place, number, piece)
-        unbroken, last = unbroken and sound, number if sound else last
+        if slot == _slot(place, number, piece):
+            last = number
+        else:
+            unbroken = False
         if unbroken:
             changes[number] = changes.get(number, b"") + piece
     names = [name_in_file(name) for name in TABLES]

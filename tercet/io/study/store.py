@@ -23,7 +23,7 @@ from tercet.study.removing import was_erased
 from tercet.study.union import union
 
 BACKUP_EVERY_S = 300
-# A new backup costs at most this for each answer since the last. Until then, that one is added to.
+# Answers are appended to the last backup, until a new one costs at most this for each of them.
 _BACKUP_BYTES_AN_ANSWER = 16_000
 
 
@@ -68,30 +68,32 @@ class StudyStore:
         with self._updating:
             changed = change(self.study)
             if changed is not self.study:
-                self._look()
+                self._check_file()
                 self._save(changed)
             return changed
 
     def keep_up(self) -> None:
         """Make sure that the file still holds the study, whatever has happened to it."""
         with self._updating:
-            self._look()
+            self._check_file()
             if self._file_lacks_ours:
                 self._save(self.study)
 
     def take_in(self) -> None:
         """Add to `study` what another computer's copy brought. Any number in it may change."""
         with self._updating:
-            self._look()
+            self._check_file()
             if self._theirs is not None:
                 self._save(union(self.study, self._theirs), with_theirs=True)
 
     def move_to(self, path: Path, change: Callable[[Study], Study]) -> None:
         """Go on in a new file, when the old one can no longer be written."""
         with self._updating:
-            study, theirs = change(self.study), self._theirs and change(self._theirs)
-            self._go_to(path.resolve(), lambda new: _write_new(new, study))
-            self.study, self._theirs, self._file_lacks_ours = study, theirs, theirs is not None
+            study = change(self.study)
+            theirs = self._theirs and change(self._theirs)
+            self._switch_file(path.resolve(), lambda new: _write_new(new, study))
+            self.study, self._theirs = study, theirs
+            self._file_lacks_ours = theirs is not None
 
     def close(self) -> None:
         with self._updating:
@@ -140,7 +142,7 @@ class StudyStore:
             if due and not self._backup_is_current:
                 self._back_up()
 
-    def _look(self) -> None:
+    def _check_file(self) -> None:
         """Find out what other programs have done to the file."""
         if not self._lock.is_locked:
             raise WriteError(f"Cannot write {self.path}: the study has been closed.")
@@ -168,18 +170,19 @@ class StudyStore:
         old = self.path
         for new in old.parent.iterdir():
             if new.is_file() and new.stat().st_ino == self._inode and self._saved.is_at(new):
-                self._go_to(new, lambda path: replace(self._saved, path=path))
+                self._switch_file(new, lambda path: replace(self._saved, path=path))
                 for folder in (media_folder, backups_folder):
                     with suppress(OSError):  # the user may have renamed it too
                         folder(old).rename(folder(new))
                 return
         raise WriteError(f"{old} has been moved or deleted. Put it back, or save elsewhere.")
 
-    def _go_to(self, path: Path, saving: Callable[[Path], SavedStudy]) -> None:
+    def _switch_file(self, path: Path, saving: Callable[[Path], SavedStudy]) -> None:
         lock = self._lock if path == self.path else lock_study(path)
         try:
             self._keep(saving(path))
-            lock, self._lock, self.path, self._backup = self._lock, lock, path, None
+            lock, self._lock = self._lock, lock  # the one that is not in use is released below
+            self.path, self._backup = path, None
         finally:
             if lock is not self._lock:
                 with suppress(OSError):
@@ -187,7 +190,7 @@ class StudyStore:
         backups.set_aside_others(path, self.study.public_id)
 
     def _before_losing(self, study: Study) -> bool:
-        """A removal is backed up first, and an erasure leaves no backup. Says which it is."""
+        """Back up before a removal, or delete all backups before an erasure (returning True)."""
         old, kept = self.study, {video.key for video in study.videos}
         if study.removals is old.removals and study.joins == old.joins:
             return False

@@ -41,7 +41,7 @@ def write_text(node: h5py.Group, name: str, text: str) -> None:
 
 
 def write_array(group: h5py.Group, name: str, array: NDArray[Any]) -> None:
-    """With a checksum, so that damage is an error and never a wrong answer."""
+    """Write a dataset with a checksum, so that damage is an error and never a wrong answer."""
     if not array.size:
         group.create_dataset(name, data=array)
         return
@@ -73,7 +73,7 @@ def columns_of(rows: NDArray[Any]) -> Columns:
 
 
 def as_rows(columns: Columns, layout: np.dtype[np.void]) -> Table:
-    """By name, so that neither the columns' order nor further ones matter."""
+    """Fill a table by column name, so that neither the columns' order nor extra ones matter."""
     rows = np.empty(len(next(iter(columns.values()))), layout)
     for name in layout.names or ():
         rows[name] = columns[name]

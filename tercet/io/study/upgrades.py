@@ -33,7 +33,7 @@ def _to_version_2(tables: Tables, study_id: str) -> Tables:
         names[index] = codes[-1] if match else names[index]
     people["name"], people["code"] = text_array(names), text_array(codes)
 
-    # A whole record had a moment. As a fraction of an edit, it ranks below any edit since.
+    # Format 1 timed each record's last change. Scaled to below 1, that ranks under any later edit.
     edited_fields = {
         "settings": list(settings.keys() - {"changed_at"}),
         "constructs": [

@@ -18,19 +18,24 @@ COMPARED_METHODS = (Method(), *PAPER_METHODS)
 
 
 def parse_method(text: str | Method) -> Method:
-    """A name, and perhaps the method's parameter after a colon: "tste:2"."""
+    """Parse a name, and perhaps the method's parameter after a colon: "tste:2"."""
     if isinstance(text, Method):
         return text
-    name, colon, parameter = text.partition(":")
+    name, value = name_and_number(text)
+    return Method(name.replace("-", ""), parameter=value)
+
+
+def name_and_number(text: str) -> tuple[str, float | None]:
+    """Split NAME or NAME:NUMBER."""
+    name, colon, number = text.partition(":")
     try:
-        value = float(parameter) if colon else None
+        return name.strip().lower(), float(number) if colon else None
     except ValueError:
         raise InputError(f'In "{text}", a number must follow the colon.') from None
-    return Method(name.strip().lower().replace("-", ""), parameter=value)
 
 
 def method_text(method: Method) -> str:
-    """What `parse_method` reads."""
+    """The inverse of `parse_method`."""
     return method.name if method.parameter is None else f"{method.name}:{method.parameter:g}"
 
 

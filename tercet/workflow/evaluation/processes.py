@@ -1,5 +1,6 @@
 """Independent tasks on all cores. Nothing here loads numpy, so that a child can limit it first."""
 
+import math
 import multiprocessing
 import os
 import signal
@@ -7,24 +8,20 @@ import threading
 from collections.abc import Callable, Generator, MutableSequence, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, ProcessPoolExecutor, wait
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from tercet.errors import TercetError
 from tercet.progress import Progress, step_of
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 _LOOK_EVERY_S = 0.1
 _MOST_ON_WINDOWS = 61
 _THREAD_LIMITS = ("NUMBA_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
-_shares_done: MutableSequence[float] = []  # in a child: one for each task, shared with the parent
+_shares_done: MutableSequence[float] = []  # in a child, each task's progress in shared memory
 
 
 def core_count() -> int:
-    cores = os.process_cpu_count()
-    return min(cores or 1, _MOST_ON_WINDOWS)
+    return min(os.process_cpu_count() or 1, _MOST_ON_WINDOWS)
 
 
 def run_here[Task, Result](
@@ -43,8 +40,11 @@ def run_in_processes[Task, Result](
     """Results as they finish. The children end at once when this does, or when the parent dies."""
     context = multiprocessing.get_context("spawn")
     shares = context.RawArray("d", len(tasks))
-    lifeline, held_end = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(min(processes, len(tasks)), context, _begin, (lifeline, shares))
+    # The children wait on this pipe, and exit when the parent's end of it closes.
+    child_end, parent_end = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(
+        min(processes, len(tasks)), context, _start_worker, (child_end, shares)
+    )
     try:
         waiting = {pool.submit(_run, work, task, index) for index, task in enumerate(tasks)}
         while waiting:
@@ -58,12 +58,12 @@ def run_in_processes[Task, Result](
             'In a script, call this under `if __name__ == "__main__":`.'
         ) from error
     finally:
-        held_end.close()
+        parent_end.close()
         pool.shutdown()
-        lifeline.close()
+        child_end.close()
 
 
-def _begin(lifeline: Any, shares: MutableSequence[float]) -> None:
+def _start_worker(child_end: Any, shares: MutableSequence[float]) -> None:
     global _shares_done
     _shares_done = shares
     os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
@@ -73,7 +73,7 @@ def _begin(lifeline: Any, shares: MutableSequence[float]) -> None:
 
     def end_with_parent() -> None:
         with suppress(EOFError, OSError):
-            lifeline.recv()
+            child_end.recv()
         os._exit(0)
 
     threading.Thread(target=end_with_parent, daemon=True).start()
@@ -81,7 +81,7 @@ def _begin(lifeline: Any, shares: MutableSequence[float]) -> None:
 
 def _run[Task, Result](work: Callable[[Task, Progress], Result], task: Task, index: int) -> Result:
     def note(done: float) -> None:
-        if done == done:
+        if not math.isnan(done):
             _shares_done[index] = done
 
     result = work(task, note)

@@ -26,7 +26,13 @@ from tercet.study import Construct, Settings
 from tercet.words import counted
 from tercet.workflow.evaluation.method_names import method_text, method_title
 from tercet.workflow.evaluation.processes import run_here, run_in_processes
-from tercet.workflow.evaluation.simulation_plan import Noise, Plan, Signal
+from tercet.workflow.evaluation.simulation_plan import (
+    DEFAULT_KIND,
+    SIMULATED_KINDS,
+    Noise,
+    Plan,
+    Signal,
+)
 from tercet.workflow.kinds.table import KINDS, TASKS
 from tercet.workflow.results.effort import effort_in_words
 
@@ -61,7 +67,7 @@ class Series:
     expected_violations: Floats
     annotators: int = 1
     agreement: float = 1.0
-    kind: str = "triplets"
+    kind: str = DEFAULT_KIND
 
     @property
     def fractions(self) -> Floats:
@@ -73,13 +79,12 @@ class Series:
 
     @property
     def way(self) -> str:
-        """How the label came about."""
-        asked = "questions" if self.kind == "triplets" else self.kind
-        return f"{self.title}, {self.questions} {asked}"
+        """The method and the choice of questions, in words."""
+        return f"{self.title}, {self.questions} {SIMULATED_KINDS[self.kind].noun}"
 
     @property
     def measures(self) -> dict[str, Any]:
-        """Over the repeats: a value a budget."""
+        """The measures summarised over the repeats, with a value for each budget."""
         return {
             "answers": self.answers.astype(int),
             "fraction": self.fractions,
@@ -96,7 +101,7 @@ class Series:
         return self.mse.std(axis=0, ddof=1) if len(self.mse) > 1 else self.mse[0] * np.nan
 
     def answers_needed(self, target: float, worst: bool = False) -> int | None:
-        """From how many answers on the median run, or the worst, stays at `target` or above.
+        """The number of answers from which the median run, or the worst, stays at `target`.
 
         None if the largest budget falls short.
         """
@@ -129,13 +134,12 @@ class Series:
             )
         or_fewer = ", or fewer" if typical <= self.answers[0] else ""
         triplets = typical * KINDS[TASKS[self.kind].main].worth(Settings())
-        effort = effort_in_words(
-            int(triplets), Settings(), construct=Construct("", questions=self.kind)
-        )
+        construct = Construct("", questions=self.kind)
+        effort = effort_in_words(int(triplets), Settings(), construct=construct)
         return f"A correlation of {target:g} takes {effort}{or_fewer}."
 
     def caution(self, target: float) -> str:
-        """What goes with the advice."""
+        """The warning that goes with `advice`."""
         margin = "These annotators are simulated. Real ones may find it harder: allow a margin."
         typical, worst = (self.answers_needed(target, worst) for worst in (False, True))
         if worst == typical:
@@ -202,19 +206,17 @@ def run_plan(
 
 
 def _summed_up(plan: Plan, outcomes: dict[Run, list[Outcome]]) -> Simulation:
-    """In the plan's order, whichever trial finished first."""
+    """Gather the outcomes into series, in the plan's order whichever trial finished first."""
     repeats = defaultdict(list)
     for run, method in product(_runs(plan), plan.methods):
         if own := [one for one in outcomes.get(run, ()) if one.method == method]:
             measures = list(map(attrgetter("answers", *_MEASURES), own))
             repeats[run.signal, run.noise, run.questions, method].append(measures)
     series = []
+    common: dict[str, Any] = {"annotators": plan.annotators, "agreement": plan.correlation}
     for setting, rows in repeats.items():
         answers, *others = np.moveaxis(np.array(rows, float), 2, 0)
-        one = Series(*setting, answers[0], *others)
-        series.append(
-            replace(one, annotators=plan.annotators, agreement=plan.correlation, kind=plan.kind)
-        )
+        series.append(replace(Series(*setting, answers[0], *others), **common, kind=plan.kind))
     return Simulation(plan, series)
 
 
@@ -227,7 +229,7 @@ def _runs(plan: Plan) -> list[Run]:
 def _run(task: tuple[Plan, Run], progress: Progress) -> tuple[Run, list[Outcome]]:
     plan, run = task
     budgets, methods = plan.budgets(run.signal, run.questions), tuple(plan.methods)
-    # By name and not by position, so that adding a setting leaves the others' results alone.
+    # Seeds come from names and not positions, so a new setting leaves the others' results alone.
     truth_seed = zlib.crc32(f"{plan.seed} {run.repeat}".encode())
     answer_seed = zlib.crc32(f"{run.noise} {run.questions}".encode(), truth_seed)
     truth, active = run.signal.truth(truth_seed, run.repeat), run.questions == "active"

@@ -2,10 +2,10 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,10 +19,11 @@ from tercet.engine.tuning import TUNING
 from tercet.errors import InputError
 from tercet.io.formats.traces import read_bare_values
 from tercet.study import MAX_ANSWERS, MAX_ITEMS, Settings
+from tercet.workflow.evaluation.method_names import name_and_number
 from tercet.workflow.kinds.table import KINDS, TASKS
 from tercet.workflow.results.trace_files import read_placed, single_series
 
-VARIED = "varied"  # the default signal: any one kind could promise too few answers
+VARIED = "varied"  # the default signal mixes shapes, as any one could promise too few answers
 BUILT_IN = (VARIED, *simulated.SIGNALS)
 DEFAULT_FRAMES = 180
 MIN_FRAMES = 5
@@ -30,12 +31,25 @@ MAX_ANNOTATORS = 1000
 MAX_REPEATS = 1000
 MAX_TRIALS = 20_000
 QUESTIONS = ("active", "random")
-SIMULATED_KINDS = ("triplets", "pairs", "rankings")
+DEFAULT_KIND = "triplets"
 
 _VARIED_KINDS = ("plateaus", "smooth", "cuts", "peaks")
 _VARIED_PACES = (2, 3, 1)
 _ANSWERS_A_FRAME = {"active": (0.5, 1, 1.5, 2, 3, 4.5, 6.5, 10), "random": (1, 2, 4, 8, 16, 32, 64)}
 _NAMED_NOISE = {"standard": simulated.STANDARD, "hard": simulated.DISTANCE_DEPENDENT}
+
+
+class SimulatedKind(NamedTuple):
+    noun: str  # as in "active questions"
+    n_questions: Callable[[int], int]  # how many different ones so many frames allow
+    published: bool = False  # whether the paper's methods, and its fractions, apply
+
+
+SIMULATED_KINDS = {
+    DEFAULT_KIND: SimulatedKind("questions", question_count, published=True),
+    "pairs": SimulatedKind("pairs", lambda frames: math.comb(frames, 2)),
+    "rankings": SimulatedKind("rankings", lambda n: math.comb(n, Settings().ranking_size)),
+}
 
 
 @dataclass(frozen=True)
@@ -64,12 +78,7 @@ class Noise:
 
     @classmethod
     def parse(cls, text: str) -> Noise:
-        kind, colon, level = text.strip().lower().partition(":")
-        try:
-            value = float(level) if colon else None
-        except ValueError:
-            raise InputError(f'In "{text}", a number must follow the colon.') from None
-        return cls(kind, value)
+        return cls(*name_and_number(text))
 
     @property
     def annotator(self) -> simulated.Annotator:
@@ -177,7 +186,7 @@ class Plan:
     seed: int = 0
     annotators: int = 1
     agreement: float | None = None  # between two people's views; see `correlation`
-    kind: str = "triplets"
+    kind: str = DEFAULT_KIND
 
     def __post_init__(self) -> None:
         if not (self.signals and self.noises and self.methods and self.questions):
@@ -188,9 +197,8 @@ class Plan:
             raise InputError(f"Questions are {' or '.join(QUESTIONS)}.")
         if self.kind not in SIMULATED_KINDS:
             raise InputError(f"The kind of question is one of {', '.join(SIMULATED_KINDS)}.")
-        if self.kind != "triplets" and (
-            self.fractions or {m.name for m in self.methods} != {"auto"}
-        ):
+        as_in_the_paper = self.fractions or any(method.name != "auto" for method in self.methods)
+        if as_in_the_paper and not SIMULATED_KINDS[self.kind].published:
             raise InputError(
                 f"Fractions and the published methods are for triplets, not {self.kind}."
             )
@@ -213,7 +221,7 @@ class Plan:
         if not all(0 < fraction <= 1 for fraction in self.fractions):
             raise InputError("A fraction of all triplets is above 0 and at most 1: 0.005 is 0.5%.")
         for signal in self.signals:
-            most = self._most(signal)
+            most = self._most_answers(signal)
             for budget in self.budgets(signal, "random"):
                 if not 1 <= budget <= most:
                     raise InputError(
@@ -222,7 +230,7 @@ class Plan:
 
     @property
     def correlation(self) -> float:
-        """By default one person sees the truth, and several agree as real raters do."""
+        """The agreement to simulate: by default 1 for one person, else that of real raters."""
         usual = TUNING.usual_agreement if self.annotators > 1 else 1.0
         return usual if self.agreement is None else self.agreement
 
@@ -230,10 +238,8 @@ class Plan:
     def n_trials(self) -> int:
         return len(self.signals) * len(self.noises) * len(self.questions) * self.repeats
 
-    def _most(self, signal: Signal) -> int:
-        if self.kind == "rankings":
-            return min(math.comb(signal.frames, Settings().ranking_size), MAX_ANSWERS)
-        return min(question_count(signal.frames, 2 if self.kind == "pairs" else 3), MAX_ANSWERS)
+    def _most_answers(self, signal: Signal) -> int:
+        return min(SIMULATED_KINDS[self.kind].n_questions(signal.frames), MAX_ANSWERS)
 
     def budgets(self, signal: Signal, questions: str) -> tuple[int, ...]:
         every = question_count(signal.frames)
@@ -243,4 +249,6 @@ class Plan:
         frames = max(signal.frames, 40) * (3 if timeless else 1)
         worth = KINDS[TASKS[self.kind].main].worth(Settings())
         usual = (round(each * frames / worth) for each in _ANSWERS_A_FRAME[questions])
-        return tuple(sorted(set(asked or (min(count, self._most(signal)) for count in usual))))
+        return tuple(
+            sorted(set(asked or (min(count, self._most_answers(signal)) for count in usual)))
+        )

@@ -10,7 +10,7 @@ import numpy as np
 from tercet.arrays import Floats
 from tercet.engine.sliders.fusion import FUSIONS, RATE_HZ, Fusion, FusionSettings, fuse
 from tercet.errors import InputError
-from tercet.io.formats.csv_out import write_csv
+from tercet.io.formats.csv_out import Cells, write_csv
 from tercet.io.formats.outputs import table
 from tercet.io.formats.trace import Trace
 from tercet.progress import Progress, no_progress, part_of, step_of
@@ -46,7 +46,7 @@ class FusedVideo:
     times: Floats
     curves: dict[str, Floats]  # by method; NaN where nobody rated
     raters: list[str]
-    lags_s: Floats  # these two as in Fusion
+    lags_s: Floats  # this and `noise` have a value for each rater
     noise: Floats
 
     @property
@@ -69,8 +69,8 @@ class FusedRatings:
 
     def traces(self, method: str) -> dict[str, Trace]:
         return {
-            part.video: Trace(FUSIONS[method], part.times, part.curves[method])
-            for part in self.videos
+            each.video: Trace(FUSIONS[method], each.times, each.curves[method])
+            for each in self.videos
         }
 
     def curves(self, study: Study, construct: int) -> list[Curve]:
@@ -84,21 +84,12 @@ class FusedRatings:
         return curves
 
     def write_csv(self, path: Path, replace: bool = False) -> None:
-        parts = self.videos
-        videos = [part.video for part in parts for _ in part.times]
-        write_csv(
-            path,
-            FUSED_TABLE,
-            {
-                **({"video": videos} if any(videos) else {}),
-                "time_s": np.concatenate([part.times for part in parts]),
-                **{
-                    method: np.concatenate([part.curves[method] for part in parts])
-                    for method in self.methods
-                },
-            },
-            replace,
-        )
+        names = [each.video for each in self.videos for _ in each.times]
+        columns: dict[str, Cells] = {"video": names} if any(names) else {}
+        columns["time_s"] = np.concatenate([each.times for each in self.videos])
+        for method in self.methods:
+            columns[method] = np.concatenate([each.curves[method] for each in self.videos])
+        write_csv(path, FUSED_TABLE, columns, replace)
 
 
 def fuse_files(
@@ -110,11 +101,9 @@ def fuse_files(
 ) -> FusedRatings:
     """Fuse the ratings of each video that the files name, or of the one that they do not."""
     ratings = read_placed(files, None, hints, progress=part_of(progress, 0, 0.2))
-    measured = (
-        read_placed(features, list(ratings.by_video), Hints(rate=hints.rate))
-        if features
-        else VideoTraces()
-    )
+    measured = VideoTraces()
+    if features:
+        measured = read_placed(features, list(ratings.by_video), Hints(rate=hints.rate))
     return fuse_placed(ratings, measured, settings, part_of(progress, 0.2, 1))
 
 
@@ -132,9 +121,9 @@ def fuse_for_study(
     """A feature is a file or one of STUDY_FEATURES. "label" needs `label`."""
     ratings = read_for_study(files, study, construct, hints, part_of(progress, 0, 0.2))
     feature_files = [Path(name) for name in features if name not in STUDY_FEATURES]
-    measured = (
-        read_for_study(feature_files, study, construct, hints) if feature_files else VideoTraces()
-    )
+    measured = VideoTraces()
+    if feature_files:
+        measured = read_for_study(feature_files, study, construct, hints)
     if "label" in features and (label is None or np.isnan(label).all()):
         raise InputError("There is no label yet to time the ratings by. Choose another feature.")
     for step, name in enumerate(ratings.by_video):
@@ -142,14 +131,14 @@ def fuse_for_study(
         if "label" in features and label is not None:
             found += filter(None, [as_traces(study, label).get(name)])
         if "brightness" in features or "motion" in features:
-            share = part_of(progress, *(0.2 + 0.2 * (step + np.arange(2)) / len(ratings.by_video)))
-            measures = _frame_measures(study_path, study, name, share)
+            measuring = step_of(part_of(progress, 0.2, 0.4), step, len(ratings.by_video))
+            measures = _frame_measures(study_path, study, name, measuring)
             found += [trace for trace in measures if trace.name in features]
     return fuse_placed(ratings, measured, settings, part_of(progress, 0.4, 1))
 
 
 def _frame_measures(study_path: Path, study: Study, name: str, progress: Progress) -> list[Trace]:
-    from tercet.io.media.frame_measures import brightness_and_motion
+    from tercet.io.media.picture import brightness_and_motion
 
     index = [video.name for video in study.videos].index(name)
     items = study.items_of(index)

@@ -2,31 +2,31 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from tercet.arrays import Floats
 from tercet.engine.results.method import Method
 from tercet.errors import InputError
-from tercet.io.formats.carma import read_axis
-from tercet.io.formats.exports import Content, FitFacts
-from tercet.io.formats.series import Series
+from tercet.io.formats.carma import Axis, read_axis
+from tercet.io.formats.exports import Content, ExportFormat, FitFacts
 from tercet.io.formats.writers import WRITERS
 from tercet.io.media.video import frame_times
 from tercet.progress import Progress, no_progress, part_of, step_of
 from tercet.study import Study, select
 from tercet.words import counted
-from tercet.workflow.exchange import resampling
 from tercet.workflow.exchange.export_notes import elan_range, label_notes
 from tercet.workflow.exchange.export_options import ExportOptions
 from tercet.workflow.exchange.frame_names import frame_names
+from tercet.workflow.exchange.resampling import Timing
 from tercet.workflow.kinds.odd_one import as_triplets
 from tercet.workflow.label import Label
 from tercet.workflow.results.labels import NO_SINGLE_LABEL, fit_label
 from tercet.workflow.results.scale import on_scale, scale_in_words
-from tercet.workflow.results.trace_files import matching_video
 from tercet.workflow.setup.codes import for_outside, with_codes
 from tercet.workflow.setup.people import excluded_names
 from tercet.workflow.sources.table import is_all_film, source_of
@@ -35,7 +35,12 @@ from tercet.workflow.sources.video import video_file
 MAX_ROWS = 5_000_000
 _DEFAULTS = ExportOptions()
 
-type _Group = Sequence[int]  # the videos, or the constructs, of one file
+
+class FileScope(NamedTuple):
+    """The videos and the constructs that one file holds."""
+
+    videos: Sequence[int]
+    constructs: Sequence[int]
 
 
 @dataclass(frozen=True)
@@ -59,8 +64,7 @@ def export(
     if options.rate or options.derivative or options.per_video or options.method:
         raise InputError("Only labels have a method, rate, derivative or file for each video.")
     if form.is_key:
-        with form.output.writing(out, options.replace) as file:
-            form.write(file, Content(study, out.suffix.lower(), progress))
+        form.save(out, Content(study, out.suffix.lower(), progress), options.replace)
         return Exported((out,), ("The key says who is who. Keep it apart from what you publish.",))
     return _export_answers(study, out, options, progress)
 
@@ -72,93 +76,61 @@ def export_labels(
     progress: Progress = no_progress,
     study_path: Path | None = None,
 ) -> Exported:
-    """`study_path` leads to the videos, which only a label at each video frame needs."""
+    """Fit and write labels. `study_path` is needed only for a value at each video frame."""
     form, rate = options.format_for(out), options.rate_for(out)
     study = with_codes(study) if options.codes else study
     constructs, notes = _constructs_with_answers(study, options)
     check_options(study, out, options)
     files = planned_files(study, out, options)
-
     axis = read_axis(Path(options.like)) if options.like else None
-    frames, fit_start = {}, 0.0
-    if rate == "frames":
-        frames, fit_start = _frame_times(study, study_path, part_of(progress, 0, 0.6)), 0.6
-    labels, curves = {}, {}
-    for step, construct in enumerate(constructs):
-        fitting = step_of(part_of(progress, fit_start, 0.8), step, len(constructs))
-        label = fit_label(study, construct, Method() if form.by_person else options.method, fitting)
-        labels[construct] = (
-            label.between(axis.low, axis.high) if axis else on_scale(study, label, options.scale)
-        )
-        if form is WRITERS["elan"]:
-            notes.append(elan_range(labels[construct]))
-        notes += label_notes(study, labels[construct])
-        curves[construct] = (
-            _views(study, labels[construct]) if form.by_person else {"": labels[construct]}
-        )
+    frames = _frame_times(study, study_path, part_of(progress, 0, 0.6)) if rate == "frames" else {}
+    timing = Timing(study, form, rate, options.derivative, axis, frames)
 
-    def series(video: int, label: Label, person: str) -> Series:
-        sampled, period = (
-            resampling.at_samples(study, video, label, form.in_ranges),
-            1 / study.settings.rate,
-        )
-        if form.by_person:
-            names = np.full(len(sampled.times), person, object)
-            sampled = replace(sampled, columns={"annotator": names} | sampled.columns)
-        if options.derivative:
-            sampled = resampling.with_derivative(sampled)
-        if axis:
-            videos = [each.name for each in study.videos]
-            same = len(videos) == 1 or matching_video(axis.video, videos, videos) == videos[video]
-            return resampling.in_bins(
-                sampled, period, 1 / axis.bin_s, axis.n_bins if same else None
-            )
-        if form.in_bins:
-            return resampling.in_bins(
-                sampled, period, 1 / period if isinstance(rate, str) else rate
-            )
-        if isinstance(rate, str):
-            return resampling.resampled(sampled, frames[video], period) if frames else sampled
-        times = resampling.regular_times(*resampling.covered(sampled, period), rate)
-        return resampling.resampled(sampled, times, period)
+    fitting = part_of(progress, 0.6 if frames else 0, 0.8)
+    method = Method() if form.by_person else options.method
+    labels = _fit_labels(study, constructs, method, axis or options.scale, fitting)
+    for label in labels.values():
+        if form is WRITERS["elan"]:
+            notes.append(elan_range(label))
+        notes += label_notes(study, label)
 
     scales = {study.constructs[at].name: scale_in_words(study, at, options.scale) for at in labels}
-    if options.scale is None:
-        notes += [
-            f'The scale of "{name}": {words}.'
-            for name, words in scales.items()
-            if "example" in words
-        ]
+    for name, words in scales.items():
+        if options.scale is None and "example" in words:
+            notes.append(f'The scale of "{name}": {words}.')
     remarks = {
         "scale": "; ".join(dict.fromkeys(scales.values())),
         "rate": str(rate),
         "notes": "\n".join(notes),
+        "excluded": "\n".join(excluded_names(study, *constructs)),
     }
-    remarks["excluded"], shared = "\n".join(excluded_names(study, *constructs)), for_outside(study)
+    public, settings = for_outside(study), axis.settings if axis else {}
     fits = [_facts(study, label) for label in labels.values()]
-    for step, (path, (videos, held)) in enumerate(files.items()):
+
+    for step, (path, scope) in enumerate(files.items()):
         writing = step_of(part_of(progress, 0.8, 1), step, len(files))
         writing(0)
-        parts = [
-            series(video, label, name)
-            for construct in held
-            for name, label in curves[construct].items()
-            for video in videos
-        ]
-        with form.output.writing(path, options.replace) as file:
-            form.write(
-                file,
-                Content(
-                    shared,
-                    path.suffix.lower(),
-                    writing,
-                    parts,
-                    fits,
-                    remarks,
-                    settings=axis.settings if axis else {},
-                ),
-            )
+        series = [one for at in scope.constructs for one in timing.series(labels[at], scope.videos)]
+        content = Content(public, path.suffix.lower(), writing, series, fits, remarks, settings)
+        form.save(path, content, options.replace)
     return Exported(tuple(files), tuple(dict.fromkeys(notes)), tuple(labels.values()))
+
+
+def _fit_labels(
+    study: Study,
+    constructs: Sequence[int],
+    method: Method | None,
+    scale: Axis | str | None,
+    progress: Progress,
+) -> dict[int, Label]:
+    labels = {}
+    for step, construct in enumerate(constructs):
+        label = fit_label(study, construct, method, step_of(progress, step, len(constructs)))
+        if isinstance(scale, Axis):
+            labels[construct] = label.between(scale.low, scale.high)
+        else:
+            labels[construct] = on_scale(study, label, scale)
+    return labels
 
 
 def _export_answers(
@@ -167,7 +139,8 @@ def _export_answers(
     form = options.format_for(out)
     study = with_codes(study) if options.codes else study
     files = planned_files(study, out, options)
-    (_, notes), frames = _constructs_with_answers(study, options), frame_names(study)
+    _, notes = _constructs_with_answers(study, options)
+    frames = frame_names(study)
     for step, (path, (_, constructs)) in enumerate(files.items()):
         writing = step_of(progress, step, len(files))
         evidence = np.concatenate([study.evidence(construct)["id"] for construct in constructs])
@@ -176,10 +149,8 @@ def _export_answers(
         wanted = np.isin(given["kind"], form.kinds)
         answers = select(given, wanted & (form.every_answer or np.isin(given["id"], evidence)))
         rows = answers if form.every_answer else as_triplets(answers)
-        with form.output.writing(path, options.replace) as file:
-            form.write(
-                file, Content(study, path.suffix.lower(), writing, answers=rows, frames=frames)
-            )
+        content = Content(study, path.suffix.lower(), writing, answers=rows, frames=frames)
+        form.save(path, content, options.replace)
         if n_others := len(given) - len(answers):
             why = "other kinds have formats of their own"
             why += "" if form.every_answer else ", and the label does not rest on all answers"
@@ -187,39 +158,35 @@ def _export_answers(
     return Exported(tuple(files), tuple(notes))
 
 
-def planned_files(
-    study: Study, out: Path, options: ExportOptions
-) -> dict[Path, tuple[_Group, _Group]]:
+def planned_files(study: Study, out: Path, options: ExportOptions) -> dict[Path, FileScope]:
     """Each file that an export writes. Several are named after `out`, their video and construct."""
     form = options.format_for(out)
     if form.is_key:
-        return {out: ((), ())}
+        return {out: FileScope((), ())}
     constructs, _ = _constructs_with_answers(study, options)
     videos = [video for video in range(len(study.videos)) if study.items_of(video)]
     by_video = options.per_video or form.one_series
     by_construct = form.one_series or not (form.holds_labels or form.every_answer)
     video_groups = [[video] for video in videos] if by_video else [videos]
     construct_groups = [[construct] for construct in constructs] if by_construct else [constructs]
-    files: dict[Path, tuple[_Group, _Group]] = {}
+    files: dict[Path, FileScope] = {}
     taken: set[str] = set()
     suffix = form.suffixes[0]
-    for video_group in video_groups:
-        for construct_group in construct_groups:
-            names = [study.videos[video_group[0]].name] if len(video_groups) > 1 else []
-            names += (
-                [study.constructs[construct_group[0]].name] if len(construct_groups) > 1 else []
-            )
-            tail = "".join("_" + re.sub(r"[^\w.-]+", "_", name)[:60] for name in names)
-            while tail.casefold() in taken:
-                tail += "_"
-            taken.add(tail.casefold())
-            if out.is_dir() and names:
-                path = out / f"{tail[1:]}{suffix}"
-            else:
-                form.output.check(out, replace=True)  # it may only lend its name
-                path = out.with_name(out.stem + tail + (out.suffix or (suffix if tail else "")))
-            form.output.check(path, options.replace)
-            files[path] = video_group, construct_group
+    for scope in map(FileScope._make, product(video_groups, construct_groups)):
+        names = [study.videos[scope.videos[0]].name] if len(video_groups) > 1 else []
+        if len(construct_groups) > 1:
+            names.append(study.constructs[scope.constructs[0]].name)
+        tail = "".join("_" + re.sub(r"[^\w.-]+", "_", name)[:60] for name in names)
+        while tail.casefold() in taken:
+            tail += "_"
+        taken.add(tail.casefold())
+        if out.is_dir() and names:
+            path = out / f"{tail[1:]}{suffix}"
+        else:
+            form.output.check(out, replace=True)  # `out` may only lend its name to other files
+            path = out.with_name(out.stem + tail + (out.suffix or (suffix if tail else "")))
+        form.output.check(path, options.replace)
+        files[path] = scope
     return files
 
 
@@ -257,52 +224,66 @@ def _constructs_with_answers(study: Study, options: ExportOptions) -> tuple[list
 
 def check_options(study: Study, out: Path, options: ExportOptions) -> None:
     """Refuse what cannot be exported, before anything is fitted."""
-    if options.format_for(out).is_key:
+    form, rate = options.format_for(out), options.rate_for(out)
+    if form.is_key:
         return
-    constructs = _constructs_with_answers(study, options)[0]
-    form, rate, n_labels = options.format_for(out), options.rate_for(out), len(constructs)
+    constructs, _ = _constructs_with_answers(study, options)
+    n_labels = len(constructs)
     if form.by_person:
         n_labels = sum(len(np.unique(study.evidence(each)["annotator"])) for each in constructs)
-        if options.method and options.method.name != "auto":
-            raise InputError("Only the automatic method fits a view for each annotator.")
-        if n_labels * study.n_items > MAX_ROWS:
-            raise InputError(f"{n_labels:,} views make more than {MAX_ROWS:,} rows.")
-    over_time = form.one_series or rate != "samples" or options.derivative
-    at_items = form.in_ranges and rate == "samples" and not options.derivative
-    if form.in_ranges and not (at_items and all(source_of(v).plays for v in study.videos)):
+        _check_views(study, options, n_labels)
+    over_time = rate != "samples" or options.derivative
+    if form.in_ranges:
+        _check_tier(study, over_time)
+    elif over_time or form.one_series:
+        _check_time_axis(study)
+    if (over_time or form.one_series) and options.method and options.method.dimensions > 1:
+        raise InputError("A map of several dimensions is exported at the samples, as CSV or HDF5.")
+    _check_bins(form, options, rate)
+    _check_rate(study, rate, n_labels)
+
+
+def _check_views(study: Study, options: ExportOptions, n_views: int) -> None:
+    if options.method and options.method.name != "auto":
+        raise InputError("Only the automatic method fits a view for each annotator.")
+    if n_views * study.n_items > MAX_ROWS:
+        raise InputError(f"{n_views:,} views make more than {MAX_ROWS:,} rows.")
+
+
+def _check_tier(study: Study, over_time: bool) -> None:
+    if over_time or not all(source_of(video).plays for video in study.videos):
         raise InputError(
             "An ELAN tier has a value for each item of a recording: no rate or derivative."
         )
-    if over_time and not at_items and any(video.segments for video in study.videos):
+
+
+def _check_time_axis(study: Study) -> None:
+    if any(video.segments for video in study.videos):
         raise InputError(
             "The study's items are segments, so the label has no rate or derivative. "
             "Export it as CSV, as HDF5, or as an ELAN tier (--format eaf)."
         )
-    if over_time and not at_items and not all(video.ordered for video in study.videos):
+    if not all(video.ordered for video in study.videos):
         raise InputError(
             "The study has items in no time order, so the label has no rate or derivative. "
             "Export it at the samples, as CSV or HDF5."
         )
-    if over_time and options.method and options.method.dimensions > 1:
-        raise InputError("A map of several dimensions is exported at the samples, as CSV or HDF5.")
-    if options.like and (
-        not form.in_bins or options.rate or options.scale not in (None, "standard")
-    ):
+
+
+def _check_bins(form: ExportFormat, options: ExportOptions, rate: float | str) -> None:
+    sets_its_own = options.rate or options.scale not in (None, "standard")
+    if options.like and (sets_its_own or not form.in_bins):
         raise InputError("--like is for --format carma, and sets the rate and the scale.")
     if form.in_bins and (options.derivative or rate == "frames"):
         raise InputError("A CARMA file has one value in even bins: no derivative or video frames.")
+
+
+def _check_rate(study: Study, rate: float | str, n_labels: int) -> None:
     if rate == "frames" and not is_all_film(study):
         raise InputError("The study has items that are not from a video, so they have no frames.")
-    if (
-        not isinstance(rate, str)
-        and n_labels * study.n_items * rate / study.settings.rate > MAX_ROWS
-    ):
+    n_values = n_labels * study.n_items
+    if not isinstance(rate, str) and n_values * rate / study.settings.rate > MAX_ROWS:
         raise InputError(f"That makes more than {MAX_ROWS:,} rows. Choose a lower rate.")
-
-
-def _views(study: Study, label: Label) -> dict[str, Label]:
-    people = np.unique(label.fit.data.annotators).tolist()
-    return {study.annotators[person].name: label.view(person) for person in people}
 
 
 def _frame_times(study: Study, study_path: Path | None, progress: Progress) -> dict[int, Floats]:

@@ -28,14 +28,13 @@ def frame_names(study: Study) -> list[str]:
 
 
 def parsed(name: str) -> FrameName | None:
-    match = _NAME.fullmatch(name)
-    return (
-        FrameName(int(match[1]), match[2], int(match[3]) if match[3] else None) if match else None
-    )
+    if not (match := _NAME.fullmatch(name)):
+        return None
+    return FrameName(int(match[1]), match[2], int(match[3]) if match[3] else None)
 
 
 def items_named(study: Study, names: Sequence[FrameName], video: int | None) -> list[int] | None:
-    """NONE for a name that is none of the study's items. None if it has none of their sources.
+    """Each name's item, or NONE. The result is None if the study has none of their sources.
 
     The frames of a single other video are taken to be of `video`, where that is given.
     """

@@ -34,7 +34,7 @@ def write_frames(
     progress: Progress = no_progress,
     replace: bool = False,
 ) -> None:
-    """Copy every cached frame into `folder`. The list comes last, so it vouches for them."""
+    """Copy every cached frame into `folder`. The list comes last, to show that all is there."""
     if not has_frames(study):
         raise InputError(f"{study_path} has items with no pictures, so there are no frames.")
     check_frames_folder(folder, replace)

@@ -18,14 +18,14 @@ _SAME_TIME_S = 0.002
 
 
 def folder_and_name(text: str) -> tuple[str, str]:
-    """Of a path or a web address."""
+    """Split a path or a web address into its folder and its file name."""
     path = text.partition("?")[0] if "://" in text else text.replace("\\", "/")
     folder, _, name = name_key(path).rpartition("/")
     return folder, name
 
 
 def in_one_folder(texts: Sequence[str]) -> bool:
-    """If not, happy/1.png and sad/1.png are different items, and the folders must stay."""
+    """Whether folders may be ignored. They may not in happy/1.png and sad/1.png."""
     return len({folder_and_name(text)[0] for text in texts}) <= 1
 
 
@@ -88,17 +88,15 @@ def by_frame_list(study: Study, path: Path, texts: Sequence[str]) -> list[int]:
 
 def unclaimed_items(study: Study) -> list[int]:
     """Bare items that have no name and are in no answer, so that they can be anything."""
-    free = np.array([not source_of(video).has_pictures for video in study.videos])[
-        study.items["video"]
-    ]
-    free &= ~items_shown(study)
+    is_bare = np.array([not source_of(video).has_pictures for video in study.videos])
+    free = is_bare[study.items["video"]] & ~items_shown(study)
     if study.item_names:
         free &= [not name for name in study.item_names]
     return np.flatnonzero(free).tolist()
 
 
 def without_time_order(study: Study) -> Study:
-    """Bare items known only by name are in no order, so neighbours say nothing of each other."""
+    """Mark bare items as unordered, since their names say nothing about their neighbours."""
     for index, video in enumerate(study.videos):
         if not source_of(video).has_pictures:
             study = study.with_video_changed(index, ordered=False)

@@ -31,10 +31,10 @@ class ItemTexts:
         self.counts_from = given.counts_from if given.shown else 0
         for column in self.columns:
             if len(column.texts) > 2 * MAX_ITEMS:
-                raise InputError(
-                    f"{column.source} has more items than a study holds: {MAX_ITEMS:,}."
-                )
+                limit = f"{MAX_ITEMS:,}"
+                raise InputError(f"{column.source} has more items than a study holds: {limit}.")
         self.texts = list(dict.fromkeys(text for column in self.columns for text in column.texts))
+        self.n_cells = sum(len(column.codes) for column in self.columns)
         self.left_out: LeftOut = {}
 
     def spread(self, values: Sequence[int] | Indices) -> list[Indices]:
@@ -57,9 +57,7 @@ class ItemTexts:
 
     def mostly(self, which: Sequence[bool]) -> bool:
         """Whether more than half of the cells have one of these texts."""
-        return bool(self.texts) and 2 * int(np.sum(self.spread(which))) > len(self.columns) * len(
-            self.columns[0].codes
-        )
+        return bool(self.texts) and 2 * int(np.sum(self.spread(which))) > self.n_cells
 
     @cached_property
     def _parts(self) -> list[tuple[str | None, int]]:
@@ -72,23 +70,20 @@ class ItemTexts:
         usual = max(patterns, key=patterns.__getitem__, default=None)
         alike = [pattern == usual for pattern, _ in self._parts]
         # A slip among numbers must not turn them all into names.
-        if not (
-            all(alike) or (usual is not None and _FRAME.fullmatch(usual) and self.mostly(alike))
-        ):
+        mostly_numbers = usual is not None and _FRAME.fullmatch(usual) and self.mostly(alike)
+        if not (all(alike) or mostly_numbers):
             return None
         return usual if item_names.in_one_folder(list(compress(self.texts, alike))) else None
 
     @cached_property
     def numbers(self) -> Indices:
-        """NONE for a text of another form."""
+        """The number in each text, or NONE for a text that does not have the `pattern`."""
         return np.array([n if form == self.pattern else NONE for form, n in self._parts], np.int32)
 
     @property
     def are_frame_numbers(self) -> bool:
-        """As 12, 12.png and frame_12.png are, and face12.png need not be."""
-        return (
-            bool(self.texts) and self.pattern is not None and bool(_FRAME.fullmatch(self.pattern))
-        )
+        """True for texts such as 12, 12.png and frame_12.png, but not for face12.png."""
+        return bool(self.texts and self.pattern is not None and _FRAME.fullmatch(self.pattern))
 
     @property
     def case_matters(self) -> bool:
@@ -111,11 +106,8 @@ class ItemTexts:
         positions = np.full(len(self.texts), NONE, np.int32)
         positions[texts] = given
         one_to_one = len(np.unique(positions)) == len(positions)
-        return (
-            positions
-            if one_to_one and positions.min() >= 0 and (positions[texts] == given).all()
-            else None
-        )
+        agree = one_to_one and positions.min() >= 0 and (positions[texts] == given).all()
+        return positions if agree else None
 
     def shown_start(self, n_items: int) -> int | None:
         """0 or 1, where the numbers themselves show what they count from."""
@@ -126,8 +118,8 @@ class ItemTexts:
 
     @property
     def lacks_only_zero(self) -> bool:
-        n_cells = sum(len(column.codes) for column in self.columns)
-        return 0 not in self.numbers and 1 in self.numbers and n_cells >= _DENSE * len(self.texts)
+        is_dense = self.n_cells >= _DENSE * len(self.texts)
+        return 0 not in self.numbers and 1 in self.numbers and is_dense
 
 
 def _pattern_and_number(text: str) -> tuple[str | None, int]:

@@ -5,19 +5,18 @@ import numpy as np
 from tercet.errors import InputError, UnsettledError
 from tercet.io.formats.columns import Indices, quoted, too_many
 from tercet.io.formats.trace_table import to_seconds
-from tercet.study import NONE, Study, index_of
+from tercet.study import NONE, Study
 from tercet.workflow.exchange.item_texts import ItemTexts
+from tercet.workflow.results.places import video_index
 from tercet.workflow.results.trace_files import matching_video
 
 
 def at_times(study: Study, cells: ItemTexts, video: str | None) -> tuple[list[Indices], str]:
-    """For each column, the item that stands for each row's time; and how, to tell the user."""
+    """For each column, the item at each row's time. Also returns a note for the user."""
     seconds = np.array(list(map(to_seconds, cells.texts)), float)
     cells.leave_out(np.isnan(seconds).tolist(), "is not a time")
-    times, videos = (
-        seconds[np.array(cells.spread(range(len(seconds))))],
-        _videos(study, cells, video),
-    )
+    times = seconds[np.array(cells.spread(range(len(seconds))))]
+    videos = _videos(study, cells, video)
     items = np.full(times.shape, NONE, np.int32)
     for index in np.unique(videos[videos != NONE]).tolist():
         run, theirs = study.items_of(index), times[:, videos == index]
@@ -40,13 +39,9 @@ def _videos(study: Study, cells: ItemTexts, video: str | None) -> Indices:
     n_rows = len(cells.columns[0].codes)
     if named is None or (len(named.texts) == 1 and (video or len(names) == 1)):
         if video is None and len(names) > 1:
-            raise UnsettledError(
-                f"Which video is {quoted(cells.path.name)} about?", "--video", names
-            )
-        return np.full(
-            n_rows, 0 if video is None else index_of(study.videos, video, "video"), np.int32
-        )
+            question = f"Which video is {quoted(cells.path.name)} about?"
+            raise UnsettledError(question, "--video", names)
+        return np.full(n_rows, video_index(study, video), np.int32)
     found = (matching_video(name, names, named.texts) for name in named.texts)
-    return np.array([NONE if name is None else names.index(name) for name in found], np.int32)[
-        named.codes
-    ]
+    indices = np.array([NONE if name is None else names.index(name) for name in found], np.int32)
+    return indices[named.codes]

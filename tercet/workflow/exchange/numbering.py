@@ -34,10 +34,8 @@ class Numbering:
     def __post_init__(self) -> None:
         if self.count_from not in (None, 0, 1):
             raise InputError("Items are counted from 0 or from 1.")
-        if (
-            sum([self.count_from is not None, self.frames is not None, self.by_name, self.times])
-            > 1
-        ):
+        given = [self.count_from is not None, self.frames is not None, self.by_name, self.times]
+        if sum(given) > 1:
             raise InputError("Give only one of --count-from, --frames, --by-name and --times.")
 
 
@@ -53,13 +51,13 @@ class UnclearItemsError(InputError):
 class PlacedItems:
     items: list[Indices]  # for each column, the item of each row; NONE for one that is not there
     how: str  # to tell the user
-    left_out: LeftOut = field(default_factory=dict)  # where that is for a fault of the file's
+    left_out: LeftOut = field(default_factory=dict)  # the rows whose items are faulty
 
 
 def place_items(
     study: Study, files: Sequence[tuple[Path, ItemCells]], numbering: Numbering
 ) -> tuple[Study, list[PlacedItems]]:
-    """Bare items take the names that the files give them, so the study may change."""
+    """Find each file's items. The study comes back too, as bare items take the files' names."""
     if not all(video.complete for video in study.videos):
         raise InputError("The study's video is not fully sampled yet. Import when it is.")
     readings = [_texts_to_go_by(path, cells, numbering) for path, cells in files]
@@ -67,16 +65,16 @@ def place_items(
     for cells in readings:
         if numbering.times:
             placed.append(PlacedItems(*at_times(study, cells, numbering.video), cells.left_out))
-            continue
-        if by_source := _by_source(study, cells, numbering):
+        elif by_source := _by_source(study, cells, numbering):
             placed.append(by_source)
-            continue
-        study, items, how = _place(study, cells, readings, numbering)
-        placed.append(PlacedItems(cells.spread(items), how, cells.left_out))
+        else:
+            study, items, how = _place(study, cells, readings, numbering)
+            placed.append(PlacedItems(cells.spread(items), how, cells.left_out))
     return study, placed
 
 
-type _Found = tuple[Study, Sequence[int] | Indices, str]
+type _Found = tuple[Study, Sequence[int] | Indices, str]  # each text's item, and how it was found
+_BY_NAME = "Items were found by name."
 
 
 def _texts_to_go_by(path: Path, given: ItemCells, numbering: Numbering) -> ItemTexts:
@@ -87,7 +85,7 @@ def _texts_to_go_by(path: Path, given: ItemCells, numbering: Numbering) -> ItemT
 
 
 def _by_source(study: Study, cells: ItemTexts, numbering: Numbering) -> PlacedItems | None:
-    """Where the file has the names that Tercet gives to frames, and the user says nothing else."""
+    """Place items by the names that Tercet gives to frames, unless the user says otherwise."""
     if numbering != Numbering(video=numbering.video):
         return None
     given = cells.given
@@ -96,7 +94,7 @@ def _by_source(study: Study, cells: ItemTexts, numbering: Numbering) -> PlacedIt
         return None
     # Frames that Tercet wrote may be another study's images, and then have both names.
     if study.item_names and NONE not in (same := item_names.look_up(named.texts, study.item_names)):
-        return PlacedItems(named.spread(same), "Items were found by name.")
+        return PlacedItems(named.spread(same), _BY_NAME)
     if named is not cells and all(frame_names.parsed(item_names.stem(t)) for t in cells.texts):
         named = cells
     parsed = [frame_names.parsed(item_names.stem(text)) for text in named.texts]
@@ -120,9 +118,8 @@ def _by_source(study: Study, cells: ItemTexts, numbering: Numbering) -> PlacedIt
         )
     found = iter(items)
     items = [next(found) if name else NONE for name in parsed]
-    return PlacedItems(
-        named.spread(items), "Items were found by their source and time.", named.left_out
-    )
+    how = "Items were found by their source and time."
+    return PlacedItems(named.spread(items), how, named.left_out)
 
 
 def _place(study: Study, cells: ItemTexts, batch: list[ItemTexts], numbering: Numbering) -> _Found:
@@ -149,7 +146,7 @@ def _place(study: Study, cells: ItemTexts, batch: list[ItemTexts], numbering: Nu
 
 
 def _by_file_name(study: Study, cells: ItemTexts) -> _Found | None:
-    """Where every text is the name of a picture that we know."""
+    """Place items by their pictures' file names. None unless the texts are such names."""
     ours, made_for = cells.pattern == OUR_PATTERN, cells.given.study_id
     own_batch = bool(made_for) and public_id(made_for) == study.public_id
     # With one video, and never another, the numbers in such names cannot have shifted.
@@ -157,7 +154,7 @@ def _by_file_name(study: Study, cells: ItemTexts) -> _Found | None:
     if not (ours and own_batch and unshifted):
         items = item_names.look_up(cells.texts, study.item_names)
         if NONE not in items:
-            return study, items, "Items were found by name."
+            return study, items, _BY_NAME
         for frames in (cells.path.parent / FRAME_LIST, cells.path.parent / "frames" / FRAME_LIST):
             if is_frame_list(frames):
                 items = item_names.by_frame_list(study, frames, cells.texts)
@@ -178,11 +175,8 @@ def _by_file_name(study: Study, cells: ItemTexts) -> _Found | None:
         )
     outside = (cells.numbers < 0) | (cells.numbers >= study.n_items)
     cells.leave_out(outside.tolist(), "is not one of the study's frames")
-    return (
-        study,
-        np.where(outside, NONE, cells.numbers),
-        "Items were found by the names that Tercet gave their frames.",
-    )
+    how = "Items were found by the names that Tercet gave their frames."
+    return study, np.where(outside, NONE, cells.numbers), how
 
 
 def _are_names(study: Study, cells: ItemTexts) -> bool:
@@ -203,7 +197,7 @@ def _by_name(study: Study, cells: ItemTexts) -> _Found:
     new = [index for index, item in enumerate(items) if item == NONE]
     if not (new and (free := item_names.unclaimed_items(study))):
         cells.leave_out([item == NONE for item in items], "is not the name of an item in the study")
-        return study, items, "Items were found by name."
+        return study, items, _BY_NAME
     spellings: dict[str, list[int]] = {}
     key: Callable[[str], str] = str if cells.case_matters else name_key
     for index in sorted(new, key=lambda index: natural_key(cells.texts[index])):
@@ -280,7 +274,7 @@ def _numbers_as_names(study: Study, cells: ItemTexts) -> _Found | None:
     positions = cells.numbers - (start or 0)
     if positions[found].max() >= study.n_items or (positions == items)[found].all():
         cells.leave_out([item == NONE for item in items], "is not the name of an item in the study")
-        return study, items, "Items were found by name."
+        return study, items, _BY_NAME
     raise UnclearItemsError(
         f"The numbers in {cells.path.name} could be the items' names, or their positions.",
         "--by-name or --count-from",

@@ -26,17 +26,17 @@ class SplitHalf:
 
     @property
     def reliability(self) -> float:
-        """Stepped up to all the answers, by the Spearman-Brown formula."""
+        """The reliability of all the answers, by the Spearman-Brown formula."""
         return stepped_up(self.correlation, 2)
 
 
 @dataclass(frozen=True, eq=False)
 class Between:
-    """Figures that cannot be told are NaN."""
+    """Agreement between annotators. A figure that cannot be estimated is NaN."""
 
     single: Estimate  # ICC(C,1)
     average: Estimate  # ICC(C,k)
-    k: float  # people, allowing for those who count for less
+    k: float  # the effective number of people, in which unreliable ones count for less
     names: list[str]  # of the people in the table
     table: list[list[Estimate]]  # the correlation between each two people's views
     n_shared: int
@@ -53,7 +53,8 @@ def between_people(study: Study, label: Label) -> Between:
     answers = select(answers, shared & (answers["kind"] == commonest))
     rows, source, _ = judgements_in(study, answers)
     given = rows, answers["annotator"][source].astype(np.int64)
-    (alpha, n_shared), alike = krippendorff_alpha(*given), pairwise_agreement(*given)
+    alpha, n_shared = krippendorff_alpha(*given)
+    alike = pairwise_agreement(*given)
     panel, data = label.fit.panel, label.fit.data
     unknown = Between(Estimate(), Estimate(), math.nan, [], [], n_shared, alpha, alike)
     if panel is None or math.isnan(panel.agreement.value) or not panel.consistent:
@@ -94,9 +95,8 @@ def split_half(study: Study, construct: int, progress: Progress = no_progress) -
     if np.isfinite(one.values + other.values).mean() < 0.5:
         return SplitHalf(math.nan, by_people)
     found = correlation(one.values, other.values)
-    return SplitHalf(
-        found if one.direction_known and other.direction_known else abs(found), by_people
-    )
+    directed = one.direction_known and other.direction_known
+    return SplitHalf(found if directed else abs(found), by_people)
 
 
 def _half_of_the_people(annotators: Ints) -> Mask:

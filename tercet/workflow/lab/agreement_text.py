@@ -13,7 +13,7 @@ TABLE_TITLE = "Correlations between people's views, ± half the 90% interval"
 
 
 def figures_in_words(study: Study, label: Label) -> list[str]:
-    """Precision and reliability, and what they need."""
+    """Sentences on precision and reliability, and on what would raise them."""
     fit, target = label.fit, study.settings.target_reliability
     if fit.panel is None:
         return ["Only the automatic method estimates precision, reliability and the ICC."]
@@ -47,7 +47,7 @@ def alpha_in_words(between: Between) -> str:
 
 
 def table_rows(between: Between) -> list[list[str]]:
-    """With names above and on the left. Empty where there is nothing to compare."""
+    """The correlations, with names above and on the left. Empty with nobody to compare."""
     rows = [
         [name, *(f"{each.value:z.2f} ±{max((each.high - each.low) / 2, 0.01):.2f}" for each in row)]
         for name, row in zip(between.names, between.table, strict=True)

@@ -48,15 +48,14 @@ def changes_in_words(before: Study, theirs: Study, after: Study) -> list[str]:
 
 
 def losses_in_words(before: Study, after: Study) -> str:
-    """Empty unless the merge deletes answers, or erases a video."""
+    """A warning if the merge deletes answers or erases a video, and otherwise nothing."""
     n_lost = len(np.setdiff1d(before.real_answers["id"], after.answers["id"]))
     erasing = any(was_erased(after, video.key) for video in _only_in(before.videos, after.videos))
     if not (n_lost or erasing):
         return ""
     what = " ".join(_removals(before, after)) or "An import was undone."
-    spare = (
-        "Erasing also deletes all backups here, and cannot be taken back." if erasing else BACKED_UP
-    )
+    no_backup = "Erasing also deletes all backups here, and cannot be taken back."
+    spare = no_backup if erasing else BACKED_UP
     return f"{what} Merging does the same here, and deletes {counted(n_lost, 'answer')}. {spare}"
 
 
@@ -80,10 +79,12 @@ def _in_both(old: Sequence[Any], new: Sequence[Any]) -> list[tuple[int, int]]:
 
 def _removals(before: Study, after: Study) -> Iterator[str]:
     joined = {join.code for join in after.joins}
-    held: list[Sequence[Any]] = [before.videos, before.constructs, before.annotators]
-    for what, records in zip(
-        (Removed.VIDEO, Removed.CONSTRUCT, Removed.ANNOTATOR), held, strict=True
-    ):
+    held: dict[Removed, Sequence[Any]] = {
+        Removed.VIDEO: before.videos,
+        Removed.CONSTRUCT: before.constructs,
+        Removed.ANNOTATOR: before.annotators,
+    }
+    for what, records in held.items():
         for each in records:
             if each.key in joined and _only_in([each], after.annotators):
                 yield f'"{each.name}" was joined to another annotator in that copy.'
@@ -97,18 +98,15 @@ def _edits(before: Study, after: Study) -> Iterator[str]:
         yield from _change(option.title, *(vars(s.settings)[option.name] for s in (before, after)))
     if before.phrases != after.phrases:
         yield "The wording has changed."
-    if (
-        len(before.skipped) != len(after.skipped)
-        or before.skips["turn"].sum() < after.skips["turn"].sum()
-    ):
+    skips_edited = before.skips["turn"].sum() < after.skips["turn"].sum()
+    if skips_edited or len(before.skipped) != len(after.skipped):
         yield f"Skipped items: {len(before.skipped):,} are now {len(after.skipped):,}."
     for i, j in _in_both(before.videos, after.videos):
         yield from _change("A video's name", before.videos[i].name, after.videos[j].name)
     people = _in_both(before.annotators, after.annotators)
     for i, j in people:
-        yield from _change(
-            "An annotator's name", before.annotators[i].name, after.annotators[j].name
-        )
+        old, new = before.annotators[i], after.annotators[j]
+        yield from _change("An annotator's name", old.name, new.name)
     for i, j in _in_both(before.constructs, after.constructs):
         yield from _construct_edits(before, i, after, j)
         was, now = before.excluded(i), after.excluded(j)
@@ -125,14 +123,11 @@ def _construct_edits(before: Study, i: int, after: Study, j: int) -> Iterator[st
     yield from _change(f"The questions about {of}", task_name(old), task_name(new))
 
     def others(study: Study, index: int) -> dict[str, object]:
-        construct, ruling = study.constructs[index], direction_answers(study, index)
-        gold_answers = study.not_retracted(study.gold_answers)
-        sentinels = gold_answers[
-            (gold_answers["construct"] == index) & (gold_answers["reason"] == Reason.SENTINEL)
-        ]
+        gold = study.not_retracted(study.gold_answers)
+        sentinels = gold[(gold["construct"] == index) & (gold["reason"] == Reason.SENTINEL)]
         return {
-            "stretch to ask more about": edit_counts(construct).get("focus"),
-            "direction": set(ruling["time"]),
+            "stretch to ask more about": edit_counts(study.constructs[index]).get("focus"),
+            "direction": set(direction_answers(study, index)["time"]),
             "sentinels": set(sentinels["id"]),
             "examples": study.examples_of(index)[["value", "turn"]].tolist(),
             "curves": {(each.name, each.edits) for each in study.curves if each.construct == index},

@@ -23,7 +23,7 @@ class Findings:
     label: Label
     people: list[Person]
     between: Between
-    halves: SplitHalf | None = None  # until they are fitted, or where there is no label
+    halves: SplitHalf | None = None  # None until they are fitted, or where there is no label
     attributes: Attributes | None = None  # where people sorted freely, and the label is empty
 
     def lines(self, study: Study) -> list[str]:
@@ -35,7 +35,7 @@ class Findings:
 
 
 def first_findings(study: Study, construct: int, progress: Progress = no_progress) -> Findings:
-    """All but the halves. The fit starts from nothing, so that a study gives one set of figures."""
+    """All findings but the split half. The fit starts afresh, so its figures are repeatable."""
     if study.constructs[construct].named:
         label, attributes = fit_label(study, construct, progress=progress), None
     else:

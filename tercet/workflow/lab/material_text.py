@@ -1,5 +1,8 @@
 """For the methods paragraph: what people were shown, what was left out, and the label's scale."""
 
+from collections import Counter
+from collections.abc import Iterator
+
 import numpy as np
 
 from tercet.errors import InputError
@@ -14,30 +17,33 @@ _CHANNELS = {"both": "", "picture": " without sound", "sound": " of sound alone"
 
 
 def material_in_words(study: Study, label: Label, used: Table) -> str:
+    return " ".join(_material(study, label, used))
+
+
+def _material(study: Study, label: Label, used: Table) -> Iterator[str]:
     construct, settings = study.constructs[label.construct], study.settings
-    ends = f" (from {construct.low} to {construct.high})" * bool(construct.low and construct.high)
-    n_cropped, n_skipped = sum(bool(video.crop) for video in study.videos), len(study.skipped)
-    n_unrated, n_examples = (
-        int(label.unratable.sum()) - n_skipped,
-        len(study.examples_of(label.construct)),
-    )
-    sentences = {
+    has_ends = construct.low and construct.high
+    ends = f" (from {construct.low} to {construct.high})" if has_ends else ""
+    yield (
         f"We labelled {construct.name}{ends} with Tercet {__version__}, which builds on the "
-        "triplet method of Mundnich, Booth, Girault and Narayanan (2019).": True,
-        _items(study, used): True,
-        f"The picture was cropped to a fixed box in {counted(n_cropped, 'video')}.": n_cropped,
-        "Items were compared only within each recording.": settings.scope == "video",
-        f"We skipped {counted(n_skipped, 'item')}, which have no value.": n_skipped,
-        f"Annotators could not rate {counted(n_unrated, 'item')}, going by their marks and their "
-        "answers of “can't tell”; these have no value.": n_unrated,
-        "The questions and instructions were in our own wording.": any(
-            p.text for p in study.phrases
-        ),
-        f"The instructions showed {counted(n_examples, 'example')} with their values.": (
-            n_examples and settings.examples == "shown"
-        ),
-    }
-    return " ".join(sentence for sentence, holds in sentences.items() if holds)
+        "triplet method of Mundnich, Booth, Girault and Narayanan (2019)."
+    )
+    yield _items(study, used)
+    if n_cropped := sum(bool(video.crop) for video in study.videos):
+        yield f"The picture was cropped to a fixed box in {counted(n_cropped, 'video')}."
+    if settings.scope == "video":
+        yield "Items were compared only within each recording."
+    if n_skipped := len(study.skipped):
+        yield f"We skipped {counted(n_skipped, 'item')}, which have no value."
+    if n_unrated := int(label.unratable.sum()) - n_skipped:
+        yield (
+            f"Annotators could not rate {counted(n_unrated, 'item')}, going by their marks and "
+            "their answers of “can't tell”; these have no value."
+        )
+    if any(phrase.text for phrase in study.phrases):
+        yield "The questions and instructions were in our own wording."
+    if settings.examples == "shown" and (n_examples := len(study.examples_of(label.construct))):
+        yield f"The instructions showed {counted(n_examples, 'example')} with their values."
 
 
 def scale_sentence(study: Study, label: Label) -> str:
@@ -47,9 +53,9 @@ def scale_sentence(study: Study, label: Label) -> str:
     except InputError:
         values = values[:0]  # they give no scale
     if not len(values):
-        return "Each recording's label has a scale of its own." * each
+        return "Each recording's label has a scale of its own." if each else ""
     how = "mapped linearly onto" if np.ptp(values) else "standardised and shifted to"
-    apart = ", separately for each recording" * each
+    apart = ", separately for each recording" if each else ""
     given = ", ".join(f"{value:g}" for value in np.unique(values))
     return (
         f"For export, the label was {how} the values that we gave to "
@@ -69,20 +75,18 @@ def _items(study: Study, used: Table) -> str:
     if segmented.any():
         items = study.items[segmented[study.items["video"]]]
         lengths = items["end_s"] - items["start_s"]
-        segments = (
-            f"{counted(len(items), 'segment')} of {lengths.min():.1f} to {lengths.max():.1f} s"
-        )
-        others = f", and sampled the rest at {study.settings.rate:g} Hz" * (not segmented.all())
-        opening = f"From {files} we took {segments}{others}, which gave {study.n_items:,}"
+        span = f"{lengths.min():.1f} to {lengths.max():.1f} s"
+        taken = f"{counted(len(items), 'segment')} of {span}"
+        if not segmented.all():
+            taken += f", and sampled the rest at {study.settings.rate:g} Hz"
+        opening = f"From {files} we took {taken}, which gave {study.n_items:,}"
     shown = np.column_stack([np.nan_to_num(used["clip_s"], nan=-1), used["channels"]])
-    ways: dict[str, int] = {}
-    for (clip_s, channels), count in zip(
-        *np.unique(shown, axis=0, return_counts=True), strict=True
-    ):
+    ways = Counter[str]()
+    settings, n_answers = np.unique(shown, axis=0, return_counts=True)
+    for (clip_s, channels), count in zip(settings, n_answers, strict=True):
         clips = "whole clips" if segmented.all() else f"clips of {clip_s:g} s"
         way = clips + _CHANNELS[CHANNELS[int(channels)]] if clip_s > 0 else "still frames"
-        way = "" if clip_s < 0 else way
-        ways[way] = ways.get(way, 0) + int(count)
+        ways["" if clip_s < 0 else way] += int(count)  # below 0, it was not recorded
     if len(ways) == 1:
         return f"{opening} {next(iter(ways)) or 'items'}."
     told = (

@@ -30,7 +30,8 @@ def merge(
     agreed: Collection[Path] = (),
 ) -> list[str]:
     """Add all that the others hold, or nothing if one is refused. Says what each one changed."""
-    files, lines, with_new_videos = [_study_in(other) for other in others], [], []
+    files = [_study_in(other) for other in others]
+    lines, with_new_videos = [], []
 
     def add_all(study: Study) -> Study:
         for step, (given, file) in enumerate(zip(others, files, strict=True)):
@@ -42,7 +43,7 @@ def merge(
                     f'"{study.name}". Nothing was merged.'
                 )
             theirs = seen_from(store.path, file, theirs)
-            # A pack learns no names or folders from a merge, any more than when it was made.
+            # A pack holds no names or folders, and a merge must not bring any in.
             theirs = for_outside(with_codes(theirs)) if study.packed_for else theirs
             before, study = study, union(study, theirs)
             if given not in agreed and (losses := losses_in_words(before, study)):
@@ -60,7 +61,7 @@ def merge(
 
 
 def _study_in(path: Path) -> Path:
-    """A pack is a folder, and people hand back the folder."""
+    """The study file at `path`, which may also be the folder of a pack."""
     if path.suffix.lower() not in SUFFIXES and is_returned(path):
         raise InputError(
             f"{path.name} is no study file. Import a browser's answers, and unzip a pack."

@@ -57,19 +57,15 @@ def make_pack(
     prepare(store, part_of(progress, 0, 0.3))
 
     def held(study: Study) -> Study:
-        return (
-            only_videos(study, [at in videos for at in range(len(study.videos))])
-            if videos
-            else study
-        )
+        chosen = [at in videos for at in range(len(study.videos))]
+        return only_videos(study, chosen) if videos else study
 
     if held(store.study).n_items < MIN_ITEMS:
         raise InputError(f"A pack needs at least {MIN_ITEMS} items. Choose more videos.")
     file_name = f"{folder.name}{SUFFIX}"
     with new_folder(folder) as draft:
-        copy_media(
-            store.path, draft / file_name, held(store.study), part_of(progress, 0.3, 1), True
-        )
+        copying = part_of(progress, 0.3, 1)
+        copy_media(store.path, draft / file_name, held(store.study), copying, only_asked=True)
         study = held(store.update(lambda study: _with_shard(study, name)))
         # The answers so far go along, to choose good questions.
         write_study(draft / file_name, for_outside(with_codes(study, name)))
@@ -80,11 +76,10 @@ def make_pack(
 
 
 def _with_shard(study: Study, name: str) -> Study:
-    """Keep a share of all questions for this person. The last share stays with the main study."""
+    """Reserve a shard of all questions for this person. The last one stays with the main study."""
     study, (person,) = study.with_annotators([name])
     if study.annotators[person].shard != NONE:
         return study
     holders = Counter(other.shard for other in study.annotators)
-    return study.with_annotator_changed(
-        person, shard=min(range(N_SHARDS - 1), key=holders.__getitem__)
-    )
+    least_used = min(range(N_SHARDS - 1), key=holders.__getitem__)
+    return study.with_annotator_changed(person, shard=least_used)

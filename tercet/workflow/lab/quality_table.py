@@ -19,7 +19,7 @@ class Column(NamedTuple):
 
 
 def _out_of(count: Tally) -> str:
-    """A share of a handful would look like more than it is."""
+    """A percentage, or the bare counts where so few would make a percentage look too exact."""
     if count.total < _LEAST_FOR_A_SHARE:
         return f"{count.hits} of {count.total}" if count.total else "–"
     return f"{count.share:.0%} of {count.total:,}"

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from tercet.arrays import Ints
-from tercet.io.formats.csv_out import Cells, write_csv
+from tercet.io.formats.csv_out import write_csv
 from tercet.io.formats.outputs import table
 from tercet.study import Round, Study, Visit
 from tercet.study.removing import who_was_joined
@@ -28,14 +28,13 @@ _PAY_LIST = table("list of participants", ",".join(_PAY_COLUMNS))
 def with_desktop_pack(study: Study, name: str, folder: str) -> Study:
     study, (person,) = study.with_annotators([name])
     code, n_before = study.annotators[person].code, int(_answers_by_person(study)[person])
-    made = Round(
-        time.time(), uuid.uuid4().hex[:12], "desktop", folder, code=code, n_before=n_before
-    )
+    key = uuid.uuid4().hex[:12]
+    made = Round(time.time(), key, "desktop", folder, code=code, n_before=n_before)
     return replace(study, rounds=(*study.rounds, made))
 
 
 def people_by_code(study: Study) -> dict[str, int]:
-    """Also by the codes that people had before they were joined."""
+    """Each annotator's position by their code, and by any code from before a join."""
     places = {person.code: place for place, person in enumerate(study.annotators)}
     joined = who_was_joined(study.joins)
     return places | {code: places[into] for code, into in joined.items() if into in places}
@@ -65,7 +64,8 @@ def round_rows(study: Study) -> list[list[str]]:
         else:
             own = [visit for visit in visits if visit.round == each.key]
             who = f"{each.people:,} × {counted(each.questions, 'question')}, {_WAYS[each.way]}"
-            n_finished, count = (sum(v.finished for v in own), sum(v.n_answers for v in own))
+            n_finished = sum(visit.finished for visit in own)
+            count = sum(visit.n_answers for visit in own)
             back = f"{n_finished:,} finished, {len(own) - n_finished:,} partly"
             back = f"{back}; {counted(count, 'answer')}" if own else "Nothing yet"
         rows.append([each.name, f"{datetime.fromtimestamp(each.added_at):%Y-%m-%d}", who, back])
@@ -97,9 +97,7 @@ def write_pay_list(
         for person, visits in sorted(visits_by_person(study).items())
         for visit in visits
     ]
-    columns: dict[str, Cells] = {
-        name: [row[at] for row in rows] for at, name in enumerate(_PAY_COLUMNS)
-    }
+    columns = {name: [row[at] for row in rows] for at, name in enumerate(_PAY_COLUMNS)}
     write_csv(path, _PAY_LIST, columns, replace)
 
 

@@ -30,7 +30,7 @@ _MOST_SAMPLES = 500_000  # in a search for the lag; beyond 14 hours it gets coar
 
 @dataclass(frozen=True)
 class Agreement:
-    """Of a curve with a reference, over the frames where both have a value."""
+    """How well a curve agrees with a reference, over the frames where both have a value."""
 
     frames: int
     correlation: float
@@ -52,7 +52,7 @@ class Agreement:
 
 
 def agreement(study: Study, values: Floats, reference: Floats) -> Agreement:
-    """Both have a value for each of the study's first items."""
+    """Compare two arrays, each with a value for the study's first so many items."""
     curves, references = (as_traces(study, padded(study, part)) for part in (values, reference))
     found = agreement_of([(curves[name], references[name]) for name in curves])
     if all(video.ordered for video in study.videos):
@@ -84,7 +84,7 @@ def agreement_of(pairs: Sequence[tuple[Trace, Trace]]) -> Agreement:
 
 
 def padded(study: Study, values: Floats) -> Floats:
-    """Items added since `values` were made have none."""
+    """Extend `values` with NaN for the items that were added since they were made."""
     return np.pad(values, (0, study.n_items - len(values)), constant_values=np.nan)
 
 
@@ -151,6 +151,5 @@ def without_curve(study: Study, construct: int, name: str) -> Study:
     for known in names:
         if name_key(known) == name_key(name):
             return study.with_curve(Curve(known, construct, np.full(study.n_items, np.nan)))
-    raise InputError(
-        f'The study has no curve called "{name}". It has: {", ".join(names) or "none"}.'
-    )
+    listing = ", ".join(names) or "none"
+    raise InputError(f'The study has no curve called "{name}". It has: {listing}.')

@@ -17,19 +17,18 @@ def place_in_words(
     name = study.item_names[item] if study.item_names else ""
     if not source.ordered:
         return name or f"Item {item}"
-    until = (
-        f"–{clock(study.items['end_s'][item], tenths=True)}"
-        if source.segments and time_s is None
-        else ""
-    )
-    time_s = study.items["time_s"][item] if time_s is None else time_s
+    until = ""
+    if time_s is None:
+        time_s = study.items["time_s"][item]
+        until = f"–{clock(study.items['end_s'][item], tenths=True)}" if source.segments else ""
     where = f" in {source.name[-40:]}" if with_video and len(study.videos) > 1 else ""
     return clock(time_s, tenths=True) + until + where
 
 
 def stretch_in_words(study: Study, items: range) -> str:
-    first = f"{place_in_words(study, items[0], with_video=False)} to " * (len(items) > 1)
-    return first + place_in_words(study, items[-1])
+    last = place_in_words(study, items[-1])
+    first = place_in_words(study, items[0], with_video=False)
+    return f"{first} to {last}" if len(items) > 1 else last
 
 
 def stretches_in(study: Study, chosen: Mask) -> list[range]:
@@ -41,9 +40,8 @@ def stretches_in(study: Study, chosen: Mask) -> list[range]:
 
 
 def stretches_in_words(study: Study, chosen: Mask, most: int = 8) -> str:
-    return listed(
-        [stretch_in_words(study, each) for each in stretches_in(study, chosen)[: most + 1]], most
-    )
+    stretches = stretches_in(study, chosen)[: most + 1]
+    return listed([stretch_in_words(study, each) for each in stretches], most)
 
 
 def places(study: Study, video: int) -> Floats:
@@ -71,7 +69,7 @@ def items_between(study: Study, video: int, start: float, end: float) -> range:
 
 
 def item_at(study: Study, video: int, place: float) -> int:
-    """The nearest. Of segments that hold the place, the one that started last."""
+    """The item nearest to a place. Of segments that hold it, the one that started last."""
     run = study.items_of(video)
     rows = study.items[run.start : run.stop]
     if not study.videos[video].segments or not study.videos[video].ordered:
@@ -81,7 +79,7 @@ def item_at(study: Study, video: int, place: float) -> int:
 
 
 def item_near(study: Study, video: int, place: float | None) -> int:
-    """As a user names one. A video of one item needs no place."""
+    """The item at a place that a user gave. A video of one item needs no place."""
     run, source = study.items_of(video), study.videos[video]
     if place is None and len(run) == 1:
         return run[0]
@@ -90,9 +88,8 @@ def item_near(study: Study, video: int, place: float | None) -> int:
         start_s, end_s = study.items[item][["start_s", "end_s"]].item()
         if (start_s <= place <= end_s) if source.ordered else place == item:
             return item
-    raise InputError(
-        f"{source.name} has no item at {'that place' if place is None else f'{place:g}'}."
-    )
+    where = "that place" if place is None else f"{place:g}"
+    raise InputError(f"{source.name} has no item at {where}.")
 
 
 def video_index(study: Study, name: str | None) -> int:

@@ -6,33 +6,37 @@ import numpy as np
 
 from tercet.arrays import Floats, Ints
 from tercet.study import SKIP, Choice, Study, Table, joined, select
+from tercet.study.history import in_force
 from tercet.study.tables import distinct
 from tercet.workflow.label import EMPTY_ABOVE
 
-_MARKERS = 1 / 3  # of the people who were shown an item: so that one person cannot wipe out a study
-_LEAST_ANSWERED = 10  # before refusals say anything about items
-_MOST_LEARNT = 0.9  # of all items; beyond it, the fault is not in them
+_MARKERS = 1 / 3  # the share of those shown an item who must mark it, so that no one person decides
+_LEAST_ANSWERED = 10  # with fewer real answers, "can't tell" says nothing about the items
+_MOST_LEARNT = 0.9  # if a larger share seems unratable, the fault is not in the items
 
 
 def with_skipped(study: Study, items: range | Ints, skipped: bool = True) -> Study:
-    """Restored items are rated whatever annotators have said of them."""
+    """Skip or restore items. A restored item is rated whatever annotators have said of it."""
     turns = np.zeros(study.n_items, int)
     turns[study.skips["item"]] = study.skips["turn"]
     rows = np.empty(len(items), SKIP)
     rows["item"], rows["turn"] = items, turns[items] + 1
-    rows["turn"] += rows["turn"] % 2 != skipped
+    rows["turn"] += in_force(rows) != skipped
     rows = joined(study.skips, rows)
     return replace(study, skips=distinct(rows, ["item"], -rows["turn"]))
 
 
 def marked_by(study: Study, answers: Table) -> Ints:
-    """The items that these answers marked, unless the lead has ruled on them."""
+    """The items that these answers marked, except those that the lead skipped or restored."""
     items = study.marks["item"][np.isin(study.marks["answer"], answers["id"])].astype(np.int64)
     return items[~np.isin(items, study.skips["item"])]
 
 
 def unratable(study: Study, construct: int, segment_of: Ints | None = None) -> Floats:
-    """Each item's chance. It is learnt too if `segment_of` is given, which needs compiled code."""
+    """The chance that each item cannot be rated.
+
+    With `segment_of`, it is also inferred from answers of "can't tell", which loads compiled code.
+    """
     chances, answers = np.zeros(study.n_items), study.standing
     refused = answers["choice"] == Choice.CANT_TELL
     if refused.any() or len(study.marks):
@@ -42,7 +46,7 @@ def unratable(study: Study, construct: int, segment_of: Ints | None = None) -> F
         if segment_of is not None:
             chances = _learnt(study, answers, marked, segment_of)
         chances[marked] = 1
-    chances[study.skips["item"]] = study.skips["turn"] % 2
+    chances[study.skips["item"]] = in_force(study.skips)
     return chances
 
 
@@ -56,9 +60,8 @@ def _marked(study: Study, answers: Table) -> Ints:
         return np.bincount(pairs >> 32, minlength=study.n_items)
 
     order = np.argsort(answers["id"])
-    markers = people_for(
-        marks["item"], order[np.searchsorted(answers["id"], marks["answer"], sorter=order)]
-    )
+    marked_in = order[np.searchsorted(answers["id"], marks["answer"], sorter=order)]
+    markers = people_for(marks["item"], marked_in)
     items, source = study.items_in(answers)
     shown = people_for(items[markers[items] > 0], source[markers[items] > 0])
     return np.flatnonzero((markers > 0) & (markers >= _MARKERS * shown))

@@ -17,7 +17,7 @@ from tercet.workflow.results.curves import Agreement, agreement, curves_of
 from tercet.workflow.results.labels import fit_label, with_views
 
 FOCUS_ANSWERS = 50
-_LEAST_SHOWN = 50  # items shown to a person, for a figure about their view
+_LEAST_SHOWN = 50  # a person must have been shown this many items for a figure about their view
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,8 @@ class Comparison:
 
     @property
     def words(self) -> str:
-        expected = self.view is not None and not math.isnan(self.agreement.correlation)
-        return self.agreement.words + " (expected)" * expected
+        is_estimate = self.view is not None and not math.isnan(self.agreement.correlation)
+        return self.agreement.words + (" (expected)" if is_estimate else "")
 
 
 def overlays_for(study: Study, construct: int) -> list[Overlay]:
@@ -68,13 +68,13 @@ def compare(
 
 
 def coded(study: Study, comparisons: Sequence[Comparison]) -> list[Comparison]:
-    """With annotators' codes for their names."""
+    """The comparisons, with annotators' codes in place of their names."""
     codes = {person.name: person.code for person in study.annotators}
     return [replace(c, title=codes[c.title]) if c.view else c for c in comparisons]
 
 
 def by_title(comparisons: Sequence[Comparison]) -> dict[str, Floats | Label]:
-    """As a plot takes them. A person and a curve may share a name."""
+    """The curves under distinct titles, for a plot. A person and a curve may have one name."""
     named: dict[str, Floats | Label] = {}
     for each in comparisons:
         title = each.title
@@ -100,7 +100,7 @@ def _person(study: Study, label: Label, name: str, step: Progress) -> Comparison
     view = with_views(study, label, person, step).view(person)
     found, expected = agreement(study, view.values, label.values), math.nan
     if view.n_answers.sum() >= _LEAST_SHOWN:
-        # Where a view is in doubt its line leans on the label, which must not pass for agreement.
+        # An uncertain view is shrunk towards the label, which must not pass for agreement.
         doubt = np.nanmean(((view.upper - view.lower) / (2 * Z_90)) ** 2)
         alone = view.fit.panel is not None and len(view.fit.panel.people) == 1
         expected = found.correlation / math.sqrt(1 if alone else 1 + doubt / np.nanvar(view.values))

@@ -18,7 +18,7 @@ _LARGEST_VALUE = 1e9
 
 
 def with_example(study: Study, construct: int, item: int, value: float | None) -> Study:
-    """None takes the example away."""
+    """Give an item the value that it is to have on the scale. None takes the example away."""
     if value is not None and not abs(value) <= _LARGEST_VALUE:
         raise InputError(f"An example's value must be a number within ±{_LARGEST_VALUE:,.0f}.")
     if value is not None and len(study.examples_of(construct)) >= MAX_EXAMPLES:
@@ -27,7 +27,7 @@ def with_example(study: Study, construct: int, item: int, value: float | None) -
         raise InputError("That item is skipped, so it has no value to set the scale by.")
     old = study.examples
     turn = old["turn"][(old["construct"] == construct) & (old["item"] == item)].max(initial=0) + 1
-    turn += turn % 2 != (value is not None)
+    turn += turn % 2 != (value is not None)  # an odd turn puts the example in force
     rows = joined(old, np.array([(construct, item, value or 0.0, turn)], EXAMPLE))
     return replace(study, examples=distinct(rows, ["construct", "item"], -rows["turn"]))
 
@@ -39,10 +39,10 @@ def scale_for(study: Study, construct: int, wanted: str | None) -> str:
 
 
 def on_scale(study: Study, label: Label, wanted: str | None = None) -> Label:
-    """By default on that of the construct's examples, if it has any."""
-    scale = scale_for(
-        study, label.construct, wanted if label.values.ndim == 1 else wanted or "standard"
-    )
+    """The label on the scale wanted. The default is that of its examples, if it has any."""
+    if label.values.ndim > 1:
+        wanted = wanted or "standard"
+    scale = scale_for(study, label.construct, wanted)
     if scale != "examples":
         return label.scaled(scale)
     if label.values.ndim > 1:
@@ -65,7 +65,8 @@ def _line(study: Study, label: Label, examples: Table, run: slice) -> tuple[floa
     own = examples[(run.start <= examples["item"]) & (examples["item"] < run.stop)]
     if not len(own):
         video = study.videos[study.items["video"][run.start]].name
-        raise _unusable(study, label, "are missing" + f' from "{video}"' * (len(label.runs) > 1))
+        fault = f'are missing from "{video}"' if len(label.runs) > 1 else "are missing"
+        raise _unusable(study, label, fault)
     fitted, given = label.values[own["item"]], own["value"]
     if np.isnan(fitted).any():
         place = place_in_words(study, own["item"][np.isnan(fitted)][0])
@@ -93,4 +94,4 @@ def scale_in_words(study: Study, construct: int, wanted: str | None) -> str:
     if scale == "examples":
         words = f"Set by examples with the values {', '.join(f'{v:g}' for v in np.unique(values))}"
         words += "" if np.ptp(values) else ", in units of one SD"
-    return words + ", within each video" * (study.settings.scope == "video")
+    return f"{words}, within each video" if study.settings.scope == "video" else words

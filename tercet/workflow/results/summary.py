@@ -74,7 +74,7 @@ def direction_source(study: Study, construct: int) -> str:
 
 
 def _has_shape(saved: SavedLabel) -> bool:
-    """As `Fit.shapeless` says, judged by the band. Methods that give none use no pairs either."""
+    """The opposite of `Fit.shapeless`, judged by the band. A label with no band passes."""
     known = np.isfinite(saved.lower)
     if not known.any():
         return True
@@ -84,9 +84,10 @@ def _has_shape(saved: SavedLabel) -> bool:
 
 def video_remarks(video: dict[str, Any]) -> list[str]:
     """What is the matter with one of the summary's videos, if anything."""
-    remarks = {"Not fully sampled yet": not video["complete"]}
-    remarks[f"No longer at {video['path']}"] = video["missing"]
-    return [remark for remark, holds in remarks.items() if holds] + video["notes"]
+    remarks = [] if video["complete"] else ["Not fully sampled yet"]
+    if video["missing"]:
+        remarks.append(f"No longer at {video['path']}")
+    return remarks + video["notes"]
 
 
 def video_figures(study: Study, construct: int) -> list[tuple[str, str, str, str]]:
@@ -100,12 +101,7 @@ def video_figures(study: Study, construct: int) -> list[tuple[str, str, str, str
         length = min(video.duration_s, video.end_s) - video.start_s
         sampled = video.ordered and not video.segments
         length = len(run) / rate if sampled and not math.isfinite(length) else length
-        rows.append(
-            (
-                clock(length) if math.isfinite(length) else "",
-                f"{rate:g} Hz" if sampled else "",
-                f"{len(run):,}",
-                f"{math.floor(100 * compared[run.start : run.stop].mean())}%" if run else "",
-            )
-        )
+        duration = clock(length) if math.isfinite(length) else ""
+        share = f"{math.floor(100 * compared[run.start : run.stop].mean())}%" if run else ""
+        rows.append((duration, f"{rate:g} Hz" if sampled else "", f"{len(run):,}", share))
     return rows

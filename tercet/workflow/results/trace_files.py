@@ -48,15 +48,14 @@ def read_placed(
     notes: list[str] = []
     files = list({file.resolve(): file for file in files}.values())
     for step, file in enumerate(files):
-        share = step_of(progress, step, len(files))
-        traces, said = read_traces(file, share, hints.rate)
+        traces, said = read_traces(file, step_of(progress, step, len(files)), hints.rate)
         found += [(file, trace) for trace in _of_construct(file, traces, hints.column, construct)]
         notes += said
     named = list(dict.fromkeys(trace.video for _, trace in found if trace.video))
     candidates = [hints.video] if hints.video else videos or named or [""]
     placed, n_series = VideoTraces(notes=notes), Counter(file for file, _ in found)
     for file, trace in found:
-        home = _home(file, trace, candidates, named)
+        home = _video_of(file, trace, candidates, named)
         if trace.video and (
             home is None or matching_video(trace.video, [_unnumbered(home), home], [home]) is None
         ):
@@ -131,17 +130,17 @@ def as_traces(study: Study, values: Floats, name: str = "") -> dict[str, Trace]:
     }
 
 
-def _of_construct(file: Path, traces: list[Trace], *wishes: str | None) -> list[Trace]:
+def _of_construct(file: Path, traces: list[Trace], *choices: str | None) -> list[Trace]:
     names = list(dict.fromkeys(trace.construct for trace in traces))
     if len(names) == 1:
         return traces
-    for wish in filter(None, wishes):
-        if kept := [trace for trace in traces if name_key(trace.construct) == name_key(wish)]:
+    for choice in filter(None, choices):
+        if kept := [trace for trace in traces if name_key(trace.construct) == name_key(choice)]:
             return kept
     raise UnsettledError(f"{file.name} has several constructs. Which is meant?", "--column", names)
 
 
-def _home(file: Path, trace: Trace, videos: Sequence[str], named: Sequence[str]) -> str | None:
+def _video_of(file: Path, trace: Trace, videos: Sequence[str], named: Sequence[str]) -> str | None:
     if trace.video and (match := matching_video(trace.video, videos, named)) is not None:
         return match
     if len(videos) == 1 and not (trace.video and len(named) > 1):
@@ -156,7 +155,7 @@ def _home(file: Path, trace: Trace, videos: Sequence[str], named: Sequence[str])
 
 
 def matching_video(name: str, videos: Sequence[str], named: Sequence[str]) -> str | None:
-    """Other tools write a video's whole file name, or even its path. `named` has them all."""
+    """The video that a file means by a name or a path. `named` is all the names in that file."""
     spellings = (name_key(name), name_key(PureWindowsPath(name).stem))
     found = next((video for key in spellings for video in videos if name_key(video) == key), None)
     namesakes = [video for video in videos if _unnumbered(video) == found]

@@ -20,7 +20,7 @@ class BareItems(Source):
 
 
 def with_bare_items(study: Study, count: int, ordered: bool) -> Study:
-    """For a study with no items yet. In time order, item k stands for k / rate seconds."""
+    """Give items to a study that has none. If `ordered`, item k stands for k / rate seconds."""
     check_count(count, f"That is {count:,}")
     source = Video("items", source=BareItems.name, ordered=ordered, complete=True)
     items = sampled_items(0, np.arange(count) / study.settings.rate, study.settings.rate)

@@ -40,7 +40,7 @@ def path_from_study(study_path: Path, file: Path) -> str:
 
 
 def refuse_rebuilding_a_pack(study_path: Path, study: Study) -> None:
-    """A pack's annotator has no video to rebuild its pictures from."""
+    """Raise for a pack, whose annotator has no video to rebuild its pictures from."""
     if study.packed_for:
         raise InputError(
             f"The pack's pictures are missing from {media_folder(study_path).name}. Copy the "

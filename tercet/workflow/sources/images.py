@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from tercet.errors import InputError
-from tercet.io.media.frames import cache_image, frame_path
+from tercet.io.media.frames import frame_path, write_frame
 from tercet.io.study.store import StudyStore
 from tercet.progress import Progress
 from tercet.study import Study, Video
@@ -45,6 +45,8 @@ class Images(Source):
 
     def prepare(self, store: StudyStore, index: int, progress: Progress) -> tuple[str, ...]:
         """Keep each image as a frame. Known items keep their image by name."""
+        from tercet.io.media.picture import read_image
+
         study = store.study
         video, known = study.videos[index], study.items_of(index)
         folder = (store.path.parent / video.path).resolve()
@@ -58,24 +60,25 @@ class Images(Source):
         white = functools.cache(lambda: _white(folder, names, progress))
         for position, name in enumerate(names):
             progress(position / len(names))
-            # Before the items are fixed, a cached frame may be of another image.
+            # Until the study has its items, a cached frame may be of another image.
             if known and frame_path(cache, position).is_file():
                 continue
             contents.append(_content(folder / name))
-            if known and (was := study.items["content"][known[position]]) and was != contents[-1]:
+            was = study.items["content"][known[position]] if known else 0
+            if was and was != contents[-1]:
                 raise _changed(folder / name)
             # Format 1 kept only the images' sizes.
             first_unknown = known and not was and len(contents) == 1
             if first_unknown and _listing([folder / each for each in names]) != video.fingerprint:
                 raise _changed(f"An image in {folder}")
-            cache_image(folder / name, frame_path(cache, position), white)
+            write_frame(read_image(folder / name, white), frame_path(cache, position))
         if not video.complete:
             store.update(lambda old: _with_images(old, index, names, contents))
         return ()
 
 
 def _white(folder: Path, names: list[str], progress: Progress) -> int:
-    """Cameras put 10, 12 or 14 bits into 16. One white for all keeps images comparable."""
+    """The value of white in 16-bit images, which may use only 10, 12 or 14 of the bits."""
     from tercet.io.media.picture import brightest
 
     highest = 0
@@ -112,7 +115,7 @@ def checked_images(folder: Path) -> list[Path]:
 
 
 def files_in(folder: Path, suffixes: frozenset[str]) -> list[Path]:
-    """In the order in which people count: 2.png before 10.png."""
+    """The folder's files with these suffixes, in natural order: 2.png before 10.png."""
     files = (
         file
         for file in folder.iterdir()

@@ -29,7 +29,7 @@ class Part:
     ordered: bool = False  # for a folder of images
 
     def lengths(self, duration_s: float) -> list[float]:
-        """Of the segments that lie wholly between the start and the end."""
+        """The lengths of the segments that lie wholly between the start and the end."""
         if self.segments == WHOLE:
             return [min(self.end_s, duration_s) - self.start_s]
         return [
@@ -39,19 +39,19 @@ class Part:
         ]
 
     def n_items(self, duration_s: float, rate: float) -> float:
-        """NaN if that depends on a length which the file does not state."""
+        """How many items it gives. NaN if that depends on a length that the file does not state."""
         if self.segments:
             return len(self.lengths(duration_s))
-        return float(
-            np.ceil(rate * np.maximum(np.minimum(duration_s, self.end_s) - self.start_s, 0))
-        )
+        length_s = np.minimum(duration_s, self.end_s) - self.start_s
+        return float(np.ceil(rate * np.maximum(length_s, 0)))
 
 
 def media_of(
     files: Sequence[Path], progress: Progress = no_progress
 ) -> dict[Path, Streams | Sound]:
-    """Several at a time, since each look at a file starts a process."""
-    pool, found = ThreadPoolExecutor(os.process_cpu_count()), dict[Path, Streams | Sound]()
+    """Read what each file holds, several at a time, since each one starts a process."""
+    pool = ThreadPoolExecutor(os.process_cpu_count())
+    found: dict[Path, Streams | Sound] = {}
     files = [file for file in dict.fromkeys(files) if not file.is_dir()]
     try:
         for file, media in zip(files, pool.map(read_media, files), strict=True):

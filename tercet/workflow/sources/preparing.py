@@ -35,8 +35,8 @@ def prepare(store: StudyStore, progress: Progress = no_progress) -> list[str]:
     notes = []
     for step, (index, video) in enumerate(zip(pending, videos, strict=True)):
         try:
-            share = part_of(progress, bounds[step], bounds[step + 1])
-            warnings = source_of(video).prepare(store, index, share)
+            reporting = part_of(progress, bounds[step], bounds[step + 1])
+            warnings = source_of(video).prepare(store, index, reporting)
         except InputError as error:
             if not isinstance(error, MissingVideoError):
                 folder = video_folder(store.path, store.study, index)

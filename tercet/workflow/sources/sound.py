@@ -28,13 +28,9 @@ class SoundFile(VideoFile):
         end_s = video.duration_s if 0 < end_s - video.duration_s < 0.1 else end_s
         count = math.ceil((end_s - video.start_s - 0.05) * rate)
         times = video.start_s + np.arange(min(count, MAX_ITEMS + 1)) / rate
-        notes = []
+        note = ""
         if end_s + 1 < video.end_s and end_s + 1 < video.duration_s:
-            notes.append(
-                f"It ends at {end_s:.1f} s, though it should run for {video.duration_s:.1f} s."
-            )
+            note = f"It ends at {end_s:.1f} s, though it should run for {video.duration_s:.1f} s."
         if not video.complete:
-            store.update(
-                lambda old: with_samples(old, index, times, complete=True, notes="".join(notes))
-            )
-        return tuple(notes)
+            store.update(lambda old: with_samples(old, index, times, complete=True, notes=note))
+        return (note,) if note else ()

@@ -17,10 +17,10 @@ def timed_identities(source: str, study: Study, index: int) -> list[str]:
 
 
 class Source:
-    """As it stands, a source with nothing to prepare, show or play."""
+    """The defaults are those of a source with nothing to prepare, show or play."""
 
     name: ClassVar[str]
-    has_pictures: ClassVar[bool] = False  # or sound; else items are whatever imported files name
+    has_pictures: ClassVar[bool] = False  # or sound; without, only imported files name its items
     shows: ClassVar[bool] = False  # each item has a frame
     plays: ClassVar[bool] = False  # it has clips, and something between its items
 
@@ -33,14 +33,14 @@ class Source:
         raise NotImplementedError
 
     def identities(self, study: Study, index: int) -> list[str]:
-        """For each item, what says in any study which it is. Empty where nothing does."""
+        """A name for each item that is the same in any study. Empty where there is none."""
         raise NotImplementedError
 
     def is_ready(self, study_path: Path, study: Study, index: int) -> bool:
         return True
 
     def is_missing(self, study_path: Path, video: Video) -> bool:
-        """A quick look, for a source that `relink` can find again."""
+        """Whether its file has gone from where it was, so that `relink` has to find it."""
         return False
 
     def prepare(self, store: StudyStore, index: int, progress: Progress) -> tuple[str, ...]:

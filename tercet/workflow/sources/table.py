@@ -14,17 +14,8 @@ from tercet.workflow.sources.sound import SoundFile
 from tercet.workflow.sources.source import Source
 from tercet.workflow.sources.video import VideoFile, as_played
 
-SOURCES = {
-    source.name: source
-    for source in (
-        VideoFile(),
-        SoundFile(),
-        VideoSegments(),
-        SoundSegments(),
-        Images(),
-        BareItems(),
-    )
-}
+_CLASSES = (VideoFile, SoundFile, VideoSegments, SoundSegments, Images, BareItems)
+SOURCES = {source.name: source() for source in _CLASSES}
 
 
 def source_of(video: Video) -> Source:
@@ -61,6 +52,8 @@ def sources_in(paths: Sequence[Path]) -> list[Path]:
     """A folder stands for its videos and sound files, unless it has the images for a study."""
     found: list[Path] = []
     for path in paths:
-        videos = path.is_dir() and len(files_in(path, IMAGE_SUFFIXES)) < MIN_ITEMS
-        found += (videos and files_in(path, MEDIA_SUFFIXES)) or [path]
+        if path.is_dir() and len(files_in(path, IMAGE_SUFFIXES)) < MIN_ITEMS:
+            found += files_in(path, MEDIA_SUFFIXES) or [path]
+        else:
+            found.append(path)
     return found

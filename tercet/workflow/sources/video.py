@@ -25,7 +25,7 @@ from tercet.workflow.sources.items import with_samples
 from tercet.workflow.sources.source import Source, timed_identities
 
 _SAVE_EVERY_S = 2.0
-_CLIPS_SHARE = 0.75  # of the time that a video takes
+_CLIPS_SHARE = 0.75  # of the time that preparing a video takes
 # The Review page may ask for a copy while the study is being prepared.
 _making = threading.Lock()
 
@@ -44,10 +44,8 @@ class VideoFile(Source):
         if isinstance(media, Sound) or media.states_rate:
             draft = replace(draft, fps=0.0)
         elif not draft.fps:
-            question = (
-                f"{file.name} does not state its frame rate. How many frames has it a second?"
-            )
-            raise UnsettledError(question, "--fps")
+            problem = f"{file.name} does not state its frame rate."
+            raise UnsettledError(f"{problem} How many frames has it a second?", "--fps")
         found: Any = {"duration_s": media.duration_s, "fingerprint": fingerprint(file)}
         return replace(draft, name=draft.name or file.stem, ordered=True, **found)
 
@@ -99,7 +97,7 @@ class VideoFile(Source):
 
 
 def content_of(video: Video) -> str:
-    """The same wherever a file is used with the same box, in whatever part and at whatever rate."""
+    """An id for a file and its crop, which does not depend on the range or the rate sampled."""
     return (digest(f"{video.fingerprint} {video.crop}") if video.crop else video.fingerprint)[:8]
 
 

@@ -3,7 +3,8 @@ import pytest
 
 from tercet.errors import InputError
 from tercet.io.media.frames import extract_frames, frame_path
-from tercet.io.media.video import frame_times, probe
+from tercet.io.media.streams import read_streams
+from tercet.io.media.video import frame_times
 from tests.io.media.timecode import AWKWARD, EXPECTED, USABLE, awkward, colour_error, load, shown_ms
 
 REFUSALS = {
@@ -30,8 +31,7 @@ def test_right_frames_aspect_and_colour(name, tmp_path, capfd):
     assert len(list(folder.iterdir())) == expected["n_samples"]
     assert result.source_times * 1000 == pytest.approx(expected["ms"], abs=1)
     assert np.ceil(result.duration_s) == expected["n_samples"]
-    info = probe(video)
-    for width, height in [(info.width, info.height), *(i.shape[1::-1] for i in images)]:
+    for width, height in [read_streams(video).display_size, *(i.shape[1::-1] for i in images)]:
         assert width / height == pytest.approx(expected["display_aspect"], rel=0.005)
     if expected["check_colour"] or name == "colour_untagged_hd.mp4":
         assert max(map(colour_error, images)) <= 5
@@ -46,7 +46,7 @@ def test_right_frames_aspect_and_colour(name, tmp_path, capfd):
 @pytest.mark.parametrize(("name", "cause"), REFUSALS.items())
 def test_clear_refusal(name, cause, tmp_path, capfd):
     with pytest.raises(InputError, match=f"{name}.*{cause}"):
-        probe(AWKWARD / name)
+        read_streams(AWKWARD / name)
     with pytest.raises(InputError, match=cause):
         extract_frames(AWKWARD / name, tmp_path / "frames")
     assert not (tmp_path / "frames").exists()
@@ -106,3 +106,11 @@ def test_a_hole_that_the_decoder_skips_in_silence_is_reported(name, note, tmp_pa
     (tmp_path / name).write_bytes(data)
     (warning,) = extract_frames(tmp_path / name, tmp_path).warnings
     assert note in warning
+
+
+def test_badly_encoded_tags_are_tolerated(tmp_path):
+    original = (AWKWARD / "anamorphic.mp4").read_bytes()
+    assert b"VideoHandler" in original
+    video = tmp_path / "latin1.mp4"
+    video.write_bytes(original.replace(b"VideoHandler", "VidéoHandlér".encode("latin-1")))
+    assert extract_frames(video, tmp_path / "frames").source_times.tolist() == [0, 1, 2]

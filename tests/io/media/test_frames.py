@@ -12,10 +12,11 @@ import pytest
 from tercet.errors import InputError, TercetError
 from tercet.io.media import frames, picture
 from tercet.io.media.demo_video import write_demo_video
-from tercet.io.media.frames import cache_image, extract_frames, frame_path
+from tercet.io.media.frames import extract_frames, frame_path, write_frame
 from tercet.io.media.opencv import cv2
+from tercet.io.media.picture import read_image
 from tercet.io.media.streams import read_streams
-from tercet.io.media.video import fingerprint, probe
+from tercet.io.media.video import fingerprint
 from tercet.progress import Cancelled
 from tests.io.media.timecode import AWKWARD, load, shown_ms
 
@@ -48,12 +49,12 @@ def test_other_kinds_of_file_are_refused(name, content, cause, tmp_path):
     shutil.copy(AWKWARD / "size_change.ts", tmp_path / "real.ts")
     (tmp_path / name).write_bytes(content)
     with pytest.raises(InputError, match=cause):
-        probe(tmp_path / name)
+        read_streams(tmp_path / name)
 
 
 def test_missing_file_and_folder(tmp_path):
     with pytest.raises(InputError, match="Cannot find"):
-        probe(tmp_path / "gone.mp4")
+        read_streams(tmp_path / "gone.mp4")
     with pytest.raises(InputError, match="folder"):
         fingerprint(tmp_path)
 
@@ -67,7 +68,7 @@ def test_a_name_is_only_a_name(name, tmp_path, monkeypatch):
 
 
 def test_unknown_duration():
-    assert np.isnan(probe(AWKWARD / "no_duration.webm").duration_s)
+    assert np.isnan(read_streams(AWKWARD / "no_duration.webm").duration_s)
 
 
 def test_fingerprint_follows_the_content(tmp_path):
@@ -167,7 +168,7 @@ def test_image_is_turned_upright_and_made_smaller(tmp_path):
     data = encoded(".jpg", stored)
     source = tmp_path / "顔.JPG"
     source.write_bytes(data[:2] + b"\xff\xe1" + struct.pack(">H", len(exif) + 2) + exif + data[2:])
-    cache_image(source, frame_path(tmp_path / "кадры", 0))
+    write_frame(read_image(source), frame_path(tmp_path / "кадры", 0))
     image = load(frame_path(tmp_path / "кадры", 0))
     assert image.shape == (960, 480, 3)
     assert image[:470].min() > 250
@@ -176,11 +177,11 @@ def test_image_is_turned_upright_and_made_smaller(tmp_path):
 
 def test_transparent_image_and_bad_image(tmp_path):
     (tmp_path / "a.png").write_bytes(encoded(".png", np.zeros((8, 8, 4), np.uint16)))
-    cache_image(tmp_path / "a.png", tmp_path / "a.jpg")
+    write_frame(read_image(tmp_path / "a.png"), tmp_path / "a.jpg")
     assert (load(tmp_path / "a.jpg") == 128).all()
     (tmp_path / "b.png").write_text("not an image")
     with pytest.raises(InputError, match=r"b\.png.*not a JPEG"):
-        cache_image(tmp_path / "b.png", tmp_path / "b.jpg")
+        read_image(tmp_path / "b.png")
 
 
 def test_demo_video_shows_its_signals(tmp_path):

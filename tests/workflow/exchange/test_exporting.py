@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import tercet
-from tercet.io.formats.series import Series
+from tercet.io.formats.exports import Series
 from tercet.io.formats.traces import read_traces
 from tercet.io.media.video import frame_times
 from tercet.io.study.store import StudyStore

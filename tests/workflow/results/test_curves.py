@@ -129,7 +129,7 @@ def test_the_frames_brightness_times_raters_of_the_papers_video(command, green_d
 
 
 def test_frames_are_measured(demo_path):
-    from tercet.io.media.frame_measures import brightness_and_motion
+    from tercet.io.media.picture import brightness_and_motion
 
     pass
 
