@@ -38,7 +38,7 @@ def explaining_write_errors(path: Path) -> Iterator[None]:
 
 
 def patiently[Result](action: Callable[..., Result], *arguments: object) -> Result:
-    """Try again briefly while another program holds the file."""
+    """Call `action`, and retry briefly while another program holds the file."""
     give_up_at = time.monotonic() + PATIENCE_S
     while True:
         try:
@@ -111,7 +111,7 @@ def copy_file(source: Path, target: Path, cached: bool = False) -> None:
 
 
 def remove_partials(path: Path) -> None:
-    """Delete what killed writers of `path` left. Only for the holder of its lock."""
+    """Delete the temporary files of killed writers. Call this only with the lock of `path`."""
     for leftover in path.parent.glob(".*.partial"):
         if leftover.name.rsplit(".", 2)[0] == f".{path.name}":
             with suppress(OSError):

@@ -41,6 +41,7 @@ def was_erased(study: Study, video_key: str) -> bool:
 
 
 def latest_removals(rows: Table) -> Table:
+    """For each key, the tombstone with the highest counter."""
     return distinct(rows, ("what", "key"), -rows["turn"], -rows["erased"])
 
 

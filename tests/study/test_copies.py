@@ -4,7 +4,7 @@ import re
 import time
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
-from functools import reduce
+from functools import lru_cache, reduce
 
 import numpy as np
 import pytest
@@ -50,15 +50,18 @@ def frame(study, item):
     return study.videos[study.items["video"][item]].key, study.items["time_s"][item]
 
 
+@lru_cache(maxsize=64)  # a study never changes, and most steps leave most copies alone
 def meanings(study):
     """Each answer's construct and frames, with no number that a merge may change."""
+    keys = [video.key for video in study.videos]
+    frames = [(keys[video], time_s) for video, time_s in study.items[["video", "time_s"]].tolist()]
     members = defaultdict(list)
     for answer, item in study.members[["answer", "item"]].tolist():
         members[answer].append(item)
     return {
         answer: (
             study.constructs[construct].key,
-            [frame(study, item) for item in members[answer] or items],
+            [frames[item] for item in members[answer] or items],
         )
         for answer, construct, *items in study.answers[
             ["id", "construct", "reference", "left", "right"]

@@ -42,29 +42,29 @@ def read_answer_file(
     roles = dict(given or {})
     first = roles.pop(FIRST, None)
     keys = {_key(name) for name in roles.values()}
-    own = describes_a_question(roles)
-    by_number = own and all(map(str.isdecimal, keys))
+    explicit = describes_a_question(roles)
+    by_number = explicit and all(map(str.isdecimal, keys))
 
     def is_header(found: Sequence[str]) -> bool:
         if by_number:
             return sum(map(bool, found)) > 1 and len(found) >= max(map(int, keys))
         # One that lacks a column is still a header, so that the error can name the column.
-        return len(keys & set(found)) > len(keys) // 2 if own else bool(_nearest(found))
+        return len(keys & set(found)) > len(keys) // 2 if explicit else bool(_nearest(found))
 
-    if own:
+    if explicit:
         shape_of(roles)
-    with open_table(path, is_header, ", ".join(roles.values()) if own else _EXPECTED) as table:
+    with open_table(path, is_header, ", ".join(roles.values()) if explicit else _EXPECTED) as table:
         table = table.without_header() if by_number else table
-        layouts = [GIVEN] if own else _nearest(table.keys)
+        layouts = [GIVEN] if explicit else _nearest(table.keys)
         lacking = [name for name in roles.values() if _key(name) not in table.keys]
         if lacking := lacking or layouts[0].lacking(table.keys):
             advice = "" if roles else f" {_ADVICE}."
             raise NoHeaderError(path, f"{table.source} has no column {quoted(lacking[0])}.{advice}")
         mappings = [layout.roles(table.keys) | roles for layout in layouts]
-        if own:  # a column that has a role already has no second one by its name
+        if explicit:  # a column that has a role already has no second one by its name
             mappings = [{r: n for r, n in mappings[0].items() if r in roles or _key(n) not in keys}]
         wanted = {_key(name) for mapping in mappings for name in mapping.values()}
-        guessed_pairs = not own and "more" in mappings[0]
+        guessed_pairs = not explicit and "more" in mappings[0]
         rows = table.read(_unique(table) if guessed_pairs else wanted, progress)
     if not len(rows):
         raise InputError(f"{table.source} has a header, but no answers.")
@@ -106,6 +106,7 @@ def _column(rows: Rows, name: str) -> Column:
 
 
 def _unique(table: OpenTable) -> list[str]:
+    """The columns that can be read: those that a layout wants, and those whose name is unique."""
     wanted = {column_key(n) for layout in LAYOUTS for n in layout.roles(table.keys).values()}
     return [key for key in table.keys if key in wanted or table.keys.count(key) == 1]
 

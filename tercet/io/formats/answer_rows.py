@@ -1,4 +1,4 @@
-"""The one reader of answers: from columns whose roles are known."""
+"""The one reader of answers, which takes columns whose roles are known."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -42,12 +42,11 @@ class _Table:
         self.drop(bad, f'"{self[role].name}" {problem}')
 
     def beside(self, roles: Sequence[str], ending: str) -> list[str]:
-        """The same items' further columns, if the file has them all and has filled them in."""
+        """The roles ROLE_ENDING, if the file has them all and they are mostly filled in."""
         found = [f"{role}_{ending}" for role in roles]
-        there = all(
-            role in self.columns and 2 * self[role].blank.sum() < len(self) for role in found
-        )
-        return found if there else []
+        if not all(role in self.columns for role in found):
+            return []
+        return found if all(2 * self[role].blank.sum() < len(self) for role in found) else []
 
 
 def read_answers(columns: dict[str, Column], layout: Layout, first: str | None) -> FileAnswers:
@@ -78,17 +77,16 @@ def read_answers(columns: dict[str, Column], layout: Layout, first: str | None) 
 
     get, unknown = table.columns.get, np.full(len(table), np.nan)
     numbers, named = [table[role] for role in items], [table[role] for role in names]
-    cells = ItemCells(numbers, counts_from=layout.counts_from)
+    if named or layout.indices:
+        cells = ItemCells(named, positions=numbers)
+    else:
+        cells = ItemCells(numbers, counts_from=layout.counts_from)
+    cells = replace(cells, study_id=_only_value(get("study")), videos=get("video"))
     taken = get("response_s") or get("response_ms")
     status, sampler, time = get("status"), get("sampler"), get("time")
     return FileAnswers(
         shape.kind,
-        replace(
-            ItemCells(named, numbers) if named or layout.indices else cells,
-            study_id=_only_value(get("study")),
-            frames=[table[role] for role in frames],
-            videos=get("video"),
-        ),
+        replace(cells, frames=[table[role] for role in frames]),
         choice,
         shape.answer == ("choice",),
         get("annotator"),

@@ -10,7 +10,7 @@ from tercet.arrays import Floats, Mask
 from tercet.io.formats.columns import Column, Indices
 from tercet.study import Kind
 
-type LeftOut = dict[str, Indices]  # why, and the rows' numbers
+type LeftOut = dict[str, Indices]  # the numbers of the rows that were left out, by reason
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,12 +27,12 @@ class ItemCells:
 
 @dataclass(frozen=True, eq=False)
 class FileAnswers:
-    """An entry for each answer; in sorts and rankings, for each item of each answer."""
+    """Each array has an entry for each answer, or for each item of a sort or ranking."""
 
     kind: Kind
     items: ItemCells  # as a study has them: reference, left and right; left and right; or one
     choice: NDArray[np.int8]
-    sides_known: bool  # False: left is simply the one chosen
+    sides_known: bool  # if False, the chosen option is given as the left one
     annotators: Column | None
     times: Floats
     response_s: Floats

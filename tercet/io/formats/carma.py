@@ -41,7 +41,7 @@ class Axis:
 
 
 def recognises(table: OpenTable) -> bool:
-    """Early versions repeat the settings in every row. DARMA has two axes and a button."""
+    """Whether CARMA or DARMA wrote the table. Early versions repeat the settings in each row."""
     return "second" in table.keys and not _SETTINGS.isdisjoint([*_settings(table), *table.keys])
 
 

@@ -22,7 +22,7 @@ MAX_CELLS = 20_000_000  # of a workbook's sheet, which has to be loaded whole
 
 _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".json", *_WORKBOOKS}
-# What spreadsheets save. A few names among digits are too little to tell other code pages by.
+# The encodings that spreadsheets save. A few names among digits cannot identify other code pages.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
 _BLOCK = 1 << 18
 _LONGEST_HEAD_LINE = 1 << 14
@@ -42,7 +42,7 @@ class Sheet:
 
 @contextmanager
 def open_sheets(path: Path, is_header: IsHeader) -> Iterator[Iterator[Sheet]]:
-    """`is_header` picks the line of a text file that shows its separator."""
+    """Open a file as sheets. `is_header` finds the line that shows a text file's separator."""
     try:
         with path.open("rb") as file:
             size = path.stat().st_size
@@ -142,7 +142,7 @@ def _texts(cells: Sequence[object]) -> Row:
 
 
 def _check_workbook_size(path: Path, file: BinaryIO) -> None:
-    """One stray cell far from the table makes a sheet of billions of empty ones."""
+    """Refuse a huge sheet, such as one stray cell far from the table can make."""
     if not zipfile.is_zipfile(file):
         return
     with zipfile.ZipFile(file) as archive:
@@ -165,7 +165,7 @@ _MOST_COLUMNS = 1_000
 
 
 def json_rows(name: str, content: bytes) -> list[list[str]]:
-    """A header, and a row a record. What is nested gets columns such as `center.index`."""
+    """A header, and a row for each record. Nested fields get columns such as `center.index`."""
     try:
         records = [dict(_cells(record, "")) for record in _records(json.loads(content))]
     except (ValueError, RecursionError) as error:
@@ -178,11 +178,12 @@ def json_rows(name: str, content: bytes) -> list[list[str]]:
 
 def _records(node: Any) -> Iterator[dict[str, Any]]:
     """The objects in the outermost lists."""
-    for part in node.values() if isinstance(node, dict) else node if isinstance(node, list) else ():
-        if isinstance(node, list) and isinstance(part, dict):
-            yield part
-        else:
-            yield from _records(part)
+    if isinstance(node, dict):
+        for value in node.values():
+            yield from _records(value)
+    elif isinstance(node, list):
+        for entry in node:
+            yield from [entry] if isinstance(entry, dict) else _records(entry)
 
 
 def _cells(record: dict[str, Any], prefix: str) -> Iterator[tuple[str, str]]:

@@ -22,6 +22,7 @@ _CHUNK_ROWS = 2_000
 
 
 def guarded(text: str) -> str:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
     return f"'{text}" if _FORMULA.match(text) else text
 
 
@@ -32,7 +33,7 @@ def unguarded(text: str) -> str:
 def write_csv(
     path: Path, kind: Output, columns: Mapping[str, Cells], replace: bool = False
 ) -> None:
-    """A header and equally long columns."""
+    """Write a header and equally long columns."""
     with kind.writing(path, replace) as file:
         write_table(file, columns, no_progress)
 

@@ -49,27 +49,22 @@ _MEANINGS = {
 
 
 def write(file: BinaryIO, content: Content) -> None:
-    study, fits, remarks = content.study, content.fits, content.remarks
     image = io.BytesIO()
     with hdf5_image(image, FORMAT, FORMAT_VERSION) as root:
         now = datetime.now(UTC).isoformat(timespec="seconds")
-        for name, text in {**remarks, "exported_at": now}.items():
+        for name, text in {**content.remarks, "exported_at": now}.items():
             write_text(root, name, text)
-        root.attrs["direction_known"] = int(all(fit.direction_known for fit in fits))
+        root.attrs["direction_known"] = int(all(fit.direction_known for fit in content.fits))
         for name, column in stacked(content.series).items():
             is_text = column.dtype == object
             write_array(root, name, text_array(column.tolist()) if is_text else column)
-        write_records(root, "fits", FitFacts, fits)
+        write_records(root, "fits", FitFacts, content.fits)
         # The study's last label would be mistaken for this one.
-        write_tables(root.create_group("study"), replace(study, labels=()))
-        _describe(root)
+        write_tables(root.create_group("study"), replace(content.study, labels=()))
+        for name, meaning in _MEANINGS.items():
+            if name in root:
+                write_text(root[name], "description", meaning)
     file.write(image.getbuffer())
-
-
-def _describe(root: h5py.File) -> None:
-    for name, meaning in _MEANINGS.items():
-        if name in root:
-            write_text(root[name], "description", meaning)
 
 
 def read(path: Path) -> list[Trace]:

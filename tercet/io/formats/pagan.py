@@ -12,7 +12,7 @@ from tercet.io.formats.trace import Trace
 from tercet.io.formats.trace_table import groups_of, milliseconds
 from tercet.progress import Progress
 
-_WHOSE = ("OriginalName", "Participant", "SessionID", "ExternalPID")
+_SESSION_COLUMNS = ("OriginalName", "Participant", "SessionID", "ExternalPID")
 _DURATION_SUFFIX = re.compile(r"\s+-\s+[\d.,]+$")
 
 
@@ -23,7 +23,7 @@ def is_header(keys: Sequence[str]) -> bool:
 def read(table: OpenTable, progress: Progress) -> list[Trace]:
     # PAGAN quotes no cell, even where a video's title holds a comma.
     table = replace(table, unquoted_first=True)
-    rows = table.read([*_WHOSE, "Timestamp", "VideoTime", "Value"], progress)
+    rows = table.read([*_SESSION_COLUMNS, "Timestamp", "VideoTime", "Value"], progress)
     times = milliseconds(rows["VideoTime"])
     rows, times = rows.take(np.isfinite(times)), times[np.isfinite(times)]
     values, clock = rows["Value"].numbers(allow_missing=True), rows.get("Timestamp")
@@ -33,7 +33,9 @@ def read(table: OpenTable, progress: Progress) -> list[Trace]:
     if in_steps := set(values[np.isfinite(values)]) == {-1, 0, 1}:
         table.notes.append(f"{table.source} has steps up and down (BTrace), which were added up.")
     traces = []
-    for (video, person, _, known_as), which in groups_of([rows.get(name) for name in _WHOSE]):
+    for (video, person, _, known_as), which in groups_of(
+        [rows.get(name) for name in _SESSION_COLUMNS]
+    ):
         if not np.ptp(times[which]):
             table.notes.append(
                 f"{table.source}: the session of {quoted(known_as or person)} is empty, and is "
@@ -48,7 +50,7 @@ def read(table: OpenTable, progress: Progress) -> list[Trace]:
             # The closing marker is no rating, and only says how long the last one held.
             at[-1], rated[-1] = max(at[-2:]), rated[-2]
         # After a rewind the later pass counts.
-        stands = at < np.append(np.minimum.accumulate(at[::-1])[-2::-1], np.inf)
+        kept = at < np.append(np.minimum.accumulate(at[::-1])[-2::-1], np.inf)
         video = _DURATION_SUFFIX.sub("", video)
-        traces.append(Trace(known_as or person, at[stands], rated[stands], True, video))
+        traces.append(Trace(known_as or person, at[kept], rated[kept], True, video))
     return traces

@@ -52,10 +52,10 @@ def traces_in(table: OpenTable, rows: Rows, rate: float | None = None) -> list[T
         seconds = _seconds(rows[time_key], time_key)
         rows, seconds = rows.take(np.isfinite(seconds)), seconds[np.isfinite(seconds)]
     whose = [rows.get(*_VIDEO), rows.get("construct"), rows.get(*_RATER)]
-    columns = [c for key, c in rows.columns.items() if _may_be_values(key) and c not in whose]
-    series = _series(table, columns)
-    # Beside a column of raters, or under such names, columns are things rated and not people.
-    rated = len(series) > 1 and (
+    others = [c for key, c in rows.columns.items() if not _is_time(key) and key not in _NOT_VALUES]
+    series = _series(table, [column for column in others if column not in whose])
+    # Columns are constructs, and not people, if there is a column of raters or their names say so.
+    are_constructs = len(series) > 1 and (
         whose[-1] is not None or len(_CONSTRUCTS & set(map(column_key, series))) > 1
     )
     traces = []
@@ -69,15 +69,10 @@ def traces_in(table: OpenTable, rows: Rows, rate: float | None = None) -> list[T
             times = seconds[which]
         else:
             times = _row_places(table.source, rows.row_numbers[which]) / (rate or 1)
-        traces += [
-            Trace(rater or name, times, values[which], False, video, name if rated else construct)
-            for name, values in series.items()
-        ]
+        for name, values in series.items():
+            about = name if are_constructs else construct
+            traces.append(Trace(rater or name, times, values[which], video=video, construct=about))
     return traces
-
-
-def _may_be_values(key: str) -> bool:
-    return not _is_time(key) and key not in _NOT_VALUES
 
 
 def _series(table: OpenTable, columns: Sequence[Column]) -> dict[str, Floats]:
@@ -93,7 +88,7 @@ def _series(table: OpenTable, columns: Sequence[Column]) -> dict[str, Floats]:
         name for name, values in series.items() if np.fmin.reduce(values) == np.fmax.reduce(values)
     }
     summaries = {name for name in series if column_key(name) in _SUMMARIES}
-    if set(map(column_key, series)) <= {"mean", "evaldep", "em"}:
+    if set(map(column_key, series)) <= {"mean", "evaldep", "em"}:  # Tercet's own fused ratings
         return series
     for names, why in ((steady, "never changes"), (summaries, "sums up the others")):
         for name in sorted(names & series.keys()) if series.keys() - names else ():
@@ -122,8 +117,8 @@ def to_seconds(text: str) -> float | None:
 def groups_of(
     columns: Sequence[Column | None], n_rows: int = 0
 ) -> Iterator[tuple[list[str], NDArray[np.int64]]]:
-    """The texts that some rows share in `columns`, and those rows. A missing column reads ""."""
-    codes = [_by_name(column) for column in columns if column is not None]
+    """Group the rows by their names in `columns`. A missing column gives the name ""."""
+    codes = [column.mapped(name_key).codes for column in columns if column is not None]
     codes = codes or [np.zeros(n_rows, int)]
     order = np.lexsort(codes[::-1])
     changes = np.diff(np.array(codes)[:, order]).any(axis=0)
@@ -138,13 +133,6 @@ def milliseconds(column: Column) -> Floats:
         problem = "may have a thousands separator. Write whole milliseconds"
         column.refuse(column.where(lambda text: "." in text), problem)
     return column.numbers() / 1000
-
-
-def _by_name(column: Column) -> NDArray[np.int64]:
-    """Codes in which names that differ only in letter case or spacing are one."""
-    first: dict[str, int] = {}
-    merged = [first.setdefault(name_key(text), code) for code, text in enumerate(column.texts)]
-    return np.array(merged, np.int64)[column.codes]
 
 
 def _is_time(key: str) -> bool:

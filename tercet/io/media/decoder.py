@@ -38,7 +38,7 @@ class Decoder:
     """Steps through the frames of a video. Times count from its first frame."""
 
     def __init__(self, path: Path, fps: float = 0.0, crop: Box | None = None) -> None:
-        """`fps` is for a stream that does not state its own."""
+        """`fps` is the frame rate to assume for a stream that does not state its own."""
         self.path, self.given_fps, self.crop = path, fps, crop
         self.streams = replace(read_streams(path), fps=fps) if fps else read_streams(path)
         self.size = fitted(*(crop[2:] if crop else self.streams.display_size))
@@ -163,7 +163,7 @@ class Decoder:
 
 
 def glimpse(path: Path, time_s: float) -> Image:
-    """A frame from about that time, quickly, for a preview."""
+    """Quickly get a frame from about that time, for a preview."""
     with Decoder(path) as decoder:
         decoder.advance()
         frame = decoder.retrieve()

@@ -43,7 +43,7 @@ def fitted(width: int, height: int) -> tuple[int, int]:
 
 
 def is_untagged_hd(streams: Streams) -> bool:
-    """Players take such a video to be BT.709, where OpenCV takes it to be BT.601."""
+    """Whether players take the video to be BT.709, while OpenCV takes it to be BT.601."""
     return streams.untagged_yuv and (streams.width >= 1280 or streams.height > 576)
 
 
@@ -76,7 +76,7 @@ def as_shown(
 
 
 def _unclipped(image: Image, luma: Image) -> Image:
-    """Read as BT.601, vivid colours overflow a channel. The stored luma tells by how much."""
+    """Restore vivid colours that overflow a channel when read as BT.601, by the stored luma."""
     stored = cv2.addWeighted(luma, 255 / 219, luma, 0, -16 * 255 / 219)
     kept = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
     whole = image

@@ -112,7 +112,7 @@ def make_copy(
         for name in (PICTURE, SOUND):
             remove_partials(folder / name)
     if isinstance(sound := read_media(video), Sound):
-        copy = _copy_of_sound(video, sound, folder, (start_s, end_s), progress)
+        copy = _copy_of_sound(video, sound, folder, start_s, end_s, progress)
     else:
         from tercet.io.media.decoder import Decoder
 
@@ -128,16 +128,16 @@ def make_copy(
             _write_sound(video, folder, lambda: progress(0.95), **timing)
     with explaining_write_errors(folder), replacing(folder / INDEX) as file:
         facts = {name: value for name, value in vars(copy).items() if name != "folder"}
-        sizes = [part.stat().st_size for part in copy.files[:-1]]
+        sizes = [each.stat().st_size for each in copy.files[:-1]]
         file.write(json.dumps(facts | {"bytes": sizes}).encode())
     progress(1.0)
     return copy
 
 
 def _copy_of_sound(
-    file: Path, sound: Sound, folder: Path, part: tuple[float, float], progress: Progress
+    file: Path, sound: Sound, folder: Path, start_s: float, end_s: float, progress: Progress
 ) -> PlaybackCopy:
-    (start_s, end_s), waveform = part, folder / WAVEFORM
+    waveform = folder / WAVEFORM
     expected_s = max(min(end_s, sound.duration_s) - start_s, 1)
     if MAX_DURATION_S < expected_s < math.inf:
         raise refusal(file, f"it runs for more than {MAX_DURATION_S // 3600} hours")
@@ -155,9 +155,8 @@ def _copy_of_sound(
     if not (n_frames := int(found["seconds"] * _SOUND_FPS + ROUNDING)):
         raise refusal(file, f"it has nothing to play after {start_s:g} s")
     if found["loudest"] <= _SILENT:
-        raise refusal(
-            file, "it is silent" if part == (0, math.inf) else "it is silent in that part"
-        )
+        whole = start_s == 0 and end_s == math.inf
+        raise refusal(file, "it is silent" if whole else "it is silent in that part")
     return PlaybackCopy(folder, start_s, _SOUND_FPS, n_frames, has_sound=True, has_picture=False)
 
 
@@ -189,7 +188,7 @@ def _write_picture(
             for _, picture in samples:
                 child.stdin.write(cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420).data)
                 n_frames += 1
-        finished(child, decoder.path, lambda: progress(1.0))
+        checked_result(child, decoder.path, lambda: progress(1.0))
         if not n_frames:
             raise refusal(decoder.path, f"it has nothing to play after {start_s:g} s")
     return n_frames
@@ -203,10 +202,10 @@ def _write_sound(
         replacing(folder / SOUND) as file,
         start_child("write_sound", path=path, target=file.name, **timing) as child,
     ):
-        return finished(child, source, while_waiting)
+        return checked_result(child, source, while_waiting)
 
 
-def finished(
+def checked_result(
     child: Popen[bytes], source: Path, while_waiting: Callable[[], None]
 ) -> dict[str, Any]:
     result = child_result(child, while_waiting)

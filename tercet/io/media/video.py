@@ -14,7 +14,7 @@ FINGERPRINT_BLOCKS, BLOCK_BYTES = 32, 1 << 16
 
 
 def fingerprint(path: Path) -> str:
-    """Recognises a file after a move or a new name: a hash of its size and 2 MB spread over it."""
+    """A hash of the size and of 2 MB spread over the file, which survives a move or renaming."""
     check_readable(path)
     size = path.stat().st_size
     digest = hashlib.sha256(size.to_bytes(8, "big"))

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from tercet.io.media.playback import PICTURE, SOUND, PlaybackCopy, finished
+from tercet.io.media.playback import PICTURE, SOUND, PlaybackCopy, checked_result
 from tercet.io.media.streams import start_child
 from tercet.progress import Progress
 
@@ -34,4 +34,4 @@ def write_clips(
         assert child.stdin is not None
         with suppress(OSError):  # if the child has stopped, it says why
             child.stdin.write(json.dumps(jobs).encode())
-        finished(child, copy.folder, report)
+        checked_result(child, copy.folder, report)

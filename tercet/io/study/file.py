@@ -80,13 +80,14 @@ class SavedStudy:
     version: int = FORMAT_VERSION
 
     def is_at(self, path: Path) -> bool:
+        """Whether the file at `path` is still this one, unchanged by anyone else."""
         with open_patiently(path) as file:
             return self.block.is_in(file)
 
     def catch_up(self, study: Study) -> bool:
         """Save `study` in place, if all that it adds is a few answers, or undoes them.
 
-        The last label then waits for the next rewriting: it is only a head start.
+        The last label is then saved with the next rewrite, since it is only a fit's warm start.
         """
         old = vars(self.study)
         for name, new in vars(study).items():
@@ -249,7 +250,7 @@ def _as_study(saved: dict[str, Any], parts: dict[str, Any], version: int) -> Stu
 
 
 def _refuse_the_unknown(path: Path, study: Study) -> None:
-    """A label that passed over answers which this release cannot read would be wrong."""
+    """Refuse answers that this release cannot read, since a label without them would be wrong."""
     for rows in (study.answers, study.gold_answers):
         for column, known in (("kind", Kind), ("reason", Reason), ("choice", (NONE, *Choice))):
             unknown = rows[column][(rows[column] < min(known)) | (rows[column] > max(known))]
@@ -261,7 +262,7 @@ def _refuse_the_unknown(path: Path, study: Study) -> None:
 
 
 def _references_hold(study: Study) -> bool:
-    """Kernels do not check bounds, so a file edited by hand must not reach them."""
+    """Whether all indices are in range. Kernels do not check bounds, and files get edited."""
     counts = {
         "video": len(study.videos),
         "annotator": len(study.annotators),
@@ -275,14 +276,8 @@ def _references_hold(study: Study) -> bool:
             if (name, column) != ("gold_answers", "annotator"):  # no annotator gave these
                 checks.append((rows[column] >= 0) & (rows[column] < counts[column]))
     for rows in (study.answers, study.gold_answers):
-        has_sides = ~np.isin(rows["kind"], WITH_MEMBERS)
-        has_reference = np.isin(rows["kind"], WITH_REFERENCE)
-        for column, needed in (
-            ("reference", has_reference),
-            ("left", has_sides),
-            ("right", has_sides),
-        ):
-            checks.append(
-                (rows[column] >= np.where(needed, 0, NONE)) & (rows[column] < study.n_items)
-            )
+        lowest_side = np.where(np.isin(rows["kind"], WITH_MEMBERS), NONE, 0)
+        checks += [rows["left"] >= lowest_side, rows["right"] >= lowest_side]
+        checks.append(rows["reference"] >= np.where(np.isin(rows["kind"], WITH_REFERENCE), 0, NONE))
+        checks += [rows[column] < study.n_items for column in ("reference", "left", "right")]
     return bool(study.constructs) and all(map(np.all, checks))

@@ -61,6 +61,7 @@ class StudyStore:
 
     @property
     def has_news(self) -> bool:
+        """Whether another computer's copy has brought changes that `take_in` would add."""
         return self._theirs is not None
 
     def update(self, change: Callable[[Study], Study]) -> Study:
@@ -223,7 +224,7 @@ class StudyStore:
 
 
 def lock_study(path: Path) -> BaseFileLock:
-    """The system's own lock, which ends with the process that holds it, even in a crash."""
+    """Take an operating-system lock, which ends with its process even in a crash."""
     if not path.parent.is_dir():
         raise InputError(f"Cannot write {path}: there is no folder {path.parent}.")
     lock = FileLock(path.with_name(f".{path.name}.lock"), thread_local=False, mode=0o666)
@@ -231,9 +232,8 @@ def lock_study(path: Path) -> BaseFileLock:
         try:
             lock.acquire(timeout=0)
         except Timeout:
-            raise StudyInUseError(
-                f"{path.name} is open in another Tercet window or command. Close that first."
-            ) from None
+            problem = f"{path.name} is open in another Tercet window or command."
+            raise StudyInUseError(f"{problem} Close that first.") from None
     remove_partials(path)
     return lock
 

@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Any
 
 from tercet.errors import TercetError
-from tercet.progress import Progress, step_of
+from tercet.progress import Progress
 
 _LOOK_EVERY_S = 0.1
 _MOST_ON_WINDOWS = 61
@@ -22,13 +22,6 @@ _shares_done: MutableSequence[float] = []  # in a child, each task's progress in
 
 def core_count() -> int:
     return min(os.process_cpu_count() or 1, _MOST_ON_WINDOWS)
-
-
-def run_here[Task, Result](
-    work: Callable[[Task, Progress], Result], tasks: Sequence[Task], progress: Progress
-) -> Generator[Result]:
-    for index, task in enumerate(tasks):
-        yield work(task, step_of(progress, index, len(tasks)))
 
 
 def run_in_processes[Task, Result](

@@ -50,7 +50,7 @@ def evaluate_file(
     method: Method | None = None,
     progress: Progress = no_progress,
 ) -> Evaluation:
-    """`labelled` is a study or a table of values over time."""
+    """Score `labelled`, which is a study or a table of values over time."""
     if is_study(labelled):
         study = read_study(labelled)
         index = study.construct_index(construct)

@@ -21,11 +21,11 @@ from tercet.engine.results.planning import best_reliability, more_annotators
 from tercet.engine.simulation.trial import Outcome, Trial, run_trial
 from tercet.io.formats.csv_out import write_csv
 from tercet.io.formats.outputs import table
-from tercet.progress import Progress, no_progress
+from tercet.progress import Progress, no_progress, step_of
 from tercet.study import Construct, Settings
 from tercet.words import counted
 from tercet.workflow.evaluation.method_names import method_text, method_title
-from tercet.workflow.evaluation.processes import run_here, run_in_processes
+from tercet.workflow.evaluation.processes import run_in_processes
 from tercet.workflow.evaluation.simulation_plan import (
     DEFAULT_KIND,
     SIMULATED_KINDS,
@@ -184,16 +184,15 @@ def run_plan(
     progress: Progress = no_progress,
     on_trial: Callable[[Simulation], None] | None = None,
 ) -> Simulation:
-    """In child processes, or with 0 in this one. The results are the same however many.
+    """Run all trials in child processes, or here with 0. The results are the same either way.
 
     `on_trial` is given the results so far, now and then.
     """
     tasks = [(plan, run) for run in _runs(plan)]
-    finished = (
-        run_in_processes(_run, tasks, progress, processes)
-        if processes
-        else run_here(_run, tasks, progress)
-    )
+    if processes:
+        finished = run_in_processes(_run, tasks, progress, processes)
+    else:
+        finished = (_run(task, step_of(progress, at, len(tasks))) for at, task in enumerate(tasks))
     outcomes: dict[Run, list[Outcome]] = {}
     told_at = -math.inf
     with closing(finished):
@@ -213,15 +212,16 @@ def _summed_up(plan: Plan, outcomes: dict[Run, list[Outcome]]) -> Simulation:
             measures = list(map(attrgetter("answers", *_MEASURES), own))
             repeats[run.signal, run.noise, run.questions, method].append(measures)
     series = []
-    common: dict[str, Any] = {"annotators": plan.annotators, "agreement": plan.correlation}
     for setting, rows in repeats.items():
         answers, *others = np.moveaxis(np.array(rows, float), 2, 0)
-        series.append(replace(Series(*setting, answers[0], *others), **common, kind=plan.kind))
+        one = Series(*setting, answers[0], *others)
+        one = replace(one, annotators=plan.annotators, agreement=plan.correlation, kind=plan.kind)
+        series.append(one)
     return Simulation(plan, series)
 
 
 def _runs(plan: Plan) -> list[Run]:
-    """One repeat of everything first, so that a plot soon shows every line."""
+    """The plan's runs, with one repeat of everything first so that a plot soon shows every line."""
     grid = product(range(plan.repeats), plan.signals, plan.noises, plan.questions)
     return list(dict.fromkeys(Run(*setting) for setting in grid))
 

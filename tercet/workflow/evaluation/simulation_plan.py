@@ -122,7 +122,7 @@ class Signal:
 
     @classmethod
     def of(cls, name: str, values: ArrayLike) -> Signal:
-        """Values within 0 to 1 stay as they are, as in the paper. Others are scaled to that."""
+        """A signal of these values, which are scaled to 0 to 1 unless they lie within that."""
         known = np.asarray(values, float)
         if known.ndim != 1:
             raise InputError(f'The signal "{name}" must be one number for each frame.')
@@ -173,7 +173,7 @@ def parse_budgets(text: str) -> tuple[list[int], list[float]]:
 
 @dataclass(frozen=True)
 class Plan:
-    """Budgets are `answers` and `fractions` of all triplets; with neither, a useful range."""
+    """A grid of settings. With no `answers` or `fractions`, it tries a useful range of budgets."""
 
     signals: Sequence[Signal]
     noises: Sequence[Noise] = (Noise(),)

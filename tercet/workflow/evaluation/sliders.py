@@ -99,7 +99,7 @@ def fuse_files(
     hints: Hints = NO_HINTS,
     progress: Progress = no_progress,
 ) -> FusedRatings:
-    """Fuse the ratings of each video that the files name, or of the one that they do not."""
+    """Fuse the ratings of each video. Files that name no video are taken to be of the same one."""
     ratings = read_placed(files, None, hints, progress=part_of(progress, 0, 0.2))
     measured = VideoTraces()
     if features:
@@ -118,7 +118,7 @@ def fuse_for_study(
     hints: Hints = NO_HINTS,
     progress: Progress = no_progress,
 ) -> FusedRatings:
-    """A feature is a file or one of STUDY_FEATURES. "label" needs `label`."""
+    """Fuse ratings of a study's videos. A feature is a file or one of STUDY_FEATURES."""
     ratings = read_for_study(files, study, construct, hints, part_of(progress, 0, 0.2))
     feature_files = [Path(name) for name in features if name not in STUDY_FEATURES]
     measured = VideoTraces()

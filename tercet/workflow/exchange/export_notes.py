@@ -53,8 +53,8 @@ def elan_range(label: Label) -> str:
 def _own_scales(study: Study, label: Label) -> list[str]:
     notes, vague = ["Each video has its own scale: do not compare values between videos."], []
     for run in label.runs:
-        values, doubt = label.values[run], (label.upper - label.lower)[run] / (2 * Z_90)
-        if np.isfinite(doubt).any() and np.nanvar(values) < np.nanmean(doubt**2):
+        values, sd = label.values[run], (label.upper - label.lower)[run] / (2 * Z_90)
+        if np.isfinite(sd).any() and np.nanvar(values) < np.nanmean(sd**2):
             vague.append(study.videos[study.items["video"][run.start]].name)
     if open_runs := undirected_runs(label):
         names = [study.videos[study.items["video"][run.start]].name for run in open_runs]

@@ -7,7 +7,6 @@ from tercet.errors import InputError
 from tercet.io.atomic import explaining_write_errors
 from tercet.io.formats.csv_out import Cells, write_csv
 from tercet.io.formats.outputs import table
-from tercet.io.media.frames import frame_path
 from tercet.progress import Progress, no_progress
 from tercet.study import Study
 from tercet.workflow.exchange.frame_names import frame_names
@@ -16,15 +15,6 @@ from tercet.workflow.sources.table import has_frames
 
 FRAME_LIST = "frames.csv"
 _LIST = table("list of frames", "file,video,time_s,source_time_s")
-
-
-def frame_files(study: Study) -> list[str]:
-    return [name + frame_path(Path(), 0).suffix for name in frame_names(study)]
-
-
-def check_frames_folder(folder: Path, replace: bool = False) -> None:
-    if folder.is_dir():
-        _LIST.check(folder / FRAME_LIST, replace)
 
 
 def write_frames(
@@ -37,13 +27,14 @@ def write_frames(
     """Copy every cached frame into `folder`. The list comes last, to show that all is there."""
     if not has_frames(study):
         raise InputError(f"{study_path} has items with no pictures, so there are no frames.")
-    check_frames_folder(folder, replace)
-    files = frame_files(study)
+    if folder.is_dir():
+        _LIST.check(folder / FRAME_LIST, replace)
+    files = [f"{name}.jpg" for name in frame_names(study)]
     with explaining_write_errors(folder):
         folder.mkdir(parents=True, exist_ok=True)
         for item, name in enumerate(files):
             progress(item / study.n_items)
-            (folder / name).unlink(missing_ok=True)  # its name says that it is this very frame
+            (folder / name).unlink(missing_ok=True)  # a file of this name shows the same frame
             shutil.copyfile(frame_file(study_path, study, item), folder / name)
     columns: dict[str, Cells] = {
         "file": files,

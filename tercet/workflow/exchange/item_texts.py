@@ -18,7 +18,7 @@ from tercet.workflow.exchange import frame_names, item_names
 OUR_PATTERN = "item_#"
 _NUMBERED = re.compile(r"(.*?)(\d{1,9})(\D*)")
 _FRAME = re.compile(r"((f|frame)?[\s_-]*#|item_#)?")
-# If items are in this many answers each, one that is in none is no accident (1 in 20,000).
+# With this many answers an item, the chance that one item is in none by accident is 1 in 20,000.
 _DENSE = 10
 
 
@@ -38,7 +38,7 @@ class ItemTexts:
         self.left_out: LeftOut = {}
 
     def spread(self, values: Sequence[int] | Indices) -> list[Indices]:
-        """From a value for each text to a value for each cell."""
+        """Turn a value for each distinct text into a value for each cell."""
         by_text = dict(zip(self.texts, values, strict=True))
         return [
             np.array([by_text[text] for text in column.texts], np.int32)[column.codes]

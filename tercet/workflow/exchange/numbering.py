@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,8 @@ from tercet.workflow.exchange.item_times import at_times
 from tercet.workflow.sources.items import natural_key, with_item_names
 from tercet.workflow.sources.source import ANY_VIDEO
 from tercet.workflow.sources.table import has_pictures, is_all_film, source_of
+
+_BY_NAME = "Items were found by name."
 
 
 @dataclass(frozen=True)
@@ -73,8 +76,10 @@ def place_items(
     return study, placed
 
 
-type _Found = tuple[Study, Sequence[int] | Indices, str]  # each text's item, and how it was found
-_BY_NAME = "Items were found by name."
+class _Found(NamedTuple):
+    study: Study
+    items: Sequence[int] | Indices  # for each distinct text
+    how: str = _BY_NAME
 
 
 def _texts_to_go_by(path: Path, given: ItemCells, numbering: Numbering) -> ItemTexts:
@@ -124,11 +129,11 @@ def _by_source(study: Study, cells: ItemTexts, numbering: Numbering) -> PlacedIt
 
 def _place(study: Study, cells: ItemTexts, batch: list[ItemTexts], numbering: Numbering) -> _Found:
     if not cells.texts:
-        return study, [], ""
+        return _Found(study, [], "")
     if numbering.frames is not None:
         items = item_names.by_frame_list(study, numbering.frames, cells.texts)
         cells.leave_out([item == NONE for item in items], f"is not in {numbering.frames.name}")
-        return study, items, f"Items were found in {numbering.frames.name}."
+        return _Found(study, items, f"Items were found in {numbering.frames.name}.")
     if numbering.by_name:
         return _by_name(study, cells)
     if numbering.count_from is None and cells.pattern != "":
@@ -154,13 +159,13 @@ def _by_file_name(study: Study, cells: ItemTexts) -> _Found | None:
     if not (ours and own_batch and unshifted):
         items = item_names.look_up(cells.texts, study.item_names)
         if NONE not in items:
-            return study, items, _BY_NAME
+            return _Found(study, items)
         for frames in (cells.path.parent / FRAME_LIST, cells.path.parent / "frames" / FRAME_LIST):
             if is_frame_list(frames):
                 items = item_names.by_frame_list(study, frames, cells.texts)
                 if cells.mostly([item != NONE for item in items]):
                     cells.leave_out([item == NONE for item in items], f"is not in {FRAME_LIST}")
-                    return study, items, f"Items were found in {frames}."
+                    return _Found(study, items, f"Items were found in {frames}.")
     if not ours:
         return None
     if made_for and not own_batch:
@@ -176,7 +181,7 @@ def _by_file_name(study: Study, cells: ItemTexts) -> _Found | None:
     outside = (cells.numbers < 0) | (cells.numbers >= study.n_items)
     cells.leave_out(outside.tolist(), "is not one of the study's frames")
     how = "Items were found by the names that Tercet gave their frames."
-    return study, np.where(outside, NONE, cells.numbers), how
+    return _Found(study, np.where(outside, NONE, cells.numbers), how)
 
 
 def _are_names(study: Study, cells: ItemTexts) -> bool:
@@ -197,7 +202,7 @@ def _by_name(study: Study, cells: ItemTexts) -> _Found:
     new = [index for index, item in enumerate(items) if item == NONE]
     if not (new and (free := item_names.unclaimed_items(study))):
         cells.leave_out([item == NONE for item in items], "is not the name of an item in the study")
-        return study, items, _BY_NAME
+        return _Found(study, items)
     spellings: dict[str, list[int]] = {}
     key: Callable[[str], str] = str if cells.case_matters else name_key
     for index in sorted(new, key=lambda index: natural_key(cells.texts[index])):
@@ -215,7 +220,7 @@ def _by_name(study: Study, cells: ItemTexts) -> _Found:
             items[index] = item
     study = with_item_names(study, {items[i]: cells.texts[i] for i in firsts})
     how = f"{len(firsts):,} items took their names from the file. They are in no time order."
-    return item_names.without_time_order(study), items, how
+    return _Found(item_names.without_time_order(study), items, how)
 
 
 def _by_number(
@@ -242,10 +247,11 @@ def _by_number(
     if cells.pattern not in ("", "#") and not has_pictures(study):
         names = dict(zip(items.tolist(), cells.texts, strict=True))
         study = with_item_names(study, {item: names[item] for item in names.keys() - {NONE}})
-    return study, items, f"Items were counted from {start}."
+    return _Found(study, items, f"Items were counted from {start}.")
 
 
 def _start(cells: ItemTexts, batch: list[ItemTexts], n_items: int) -> int:
+    """Whether the file counts from 0 or from 1."""
     # Files of one kind that are imported together count alike.
     kind = cells.pattern, cells.counts_from
     alike = [other for other in batch if (other.pattern, other.counts_from) == kind]
@@ -266,7 +272,7 @@ def _start(cells: ItemTexts, batch: list[ItemTexts], n_items: int) -> int:
 
 
 def _numbers_as_names(study: Study, cells: ItemTexts) -> _Found | None:
-    """In a study of 1.png to 50.png, "7" may be a name or a position."""
+    """Match numbers to names: in a study of 1.png to 50.png, "7" may be a name or a position."""
     items = item_names.look_up(cells.texts, study.item_names)
     if not (cells.given.shown and cells.mostly(found := [item != NONE for item in items])):
         return None
@@ -274,7 +280,7 @@ def _numbers_as_names(study: Study, cells: ItemTexts) -> _Found | None:
     positions = cells.numbers - (start or 0)
     if positions[found].max() >= study.n_items or (positions == items)[found].all():
         cells.leave_out([item == NONE for item in items], "is not the name of an item in the study")
-        return study, items, _BY_NAME
+        return _Found(study, items)
     raise UnclearItemsError(
         f"The numbers in {cells.path.name} could be the items' names, or their positions.",
         "--by-name or --count-from",

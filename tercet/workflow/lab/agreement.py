@@ -100,7 +100,7 @@ def split_half(study: Study, construct: int, progress: Progress = no_progress) -
 
 
 def _half_of_the_people(annotators: Ints) -> Mask:
-    """Deals people out, the busiest first, each to the half that has fewer answers."""
+    """Assign people, the busiest first, each to the half that has fewer answers so far."""
     counts = np.bincount(annotators)
     in_first, lead = np.zeros(len(counts), dtype=bool), 0
     for person in np.argsort(-counts, kind="stable"):

@@ -16,7 +16,7 @@ from tercet.workflow.sources.cache import copy_media, seen_from
 
 
 class WouldLoseError(InputError):
-    """The merge would carry out another copy's removals on our answers. Merge again if `agreed`."""
+    """Another copy's removals would delete answers here. Merge again with it in `agreed`."""
 
     def __init__(self, file: Path, losses: str) -> None:
         super().__init__(f"{file.name}: {losses}")

@@ -36,7 +36,7 @@ def write_report(
     plots: Sequence[dict[str, Callable[[], bytes]]],
     replace: bool = False,
 ) -> None:
-    """`plots` has, for each construct, what draws its PNG images, by their captions."""
+    """Write the report. `plots` has each construct's captions, and functions that draw PNGs."""
     page = Template((files("tercet") / "resources" / "report.html").read_text(encoding="utf-8"))
     size = counted(study.n_items, "item")
     if is_all_film(study):

@@ -53,7 +53,7 @@ class Agreement:
 
 def agreement(study: Study, values: Floats, reference: Floats) -> Agreement:
     """Compare two arrays, each with a value for the study's first so many items."""
-    curves, references = (as_traces(study, padded(study, part)) for part in (values, reference))
+    curves, references = (as_traces(study, padded(study, each)) for each in (values, reference))
     found = agreement_of([(curves[name], references[name]) for name in curves])
     if all(video.ordered for video in study.videos):
         return found
@@ -61,7 +61,7 @@ def agreement(study: Study, values: Floats, reference: Floats) -> Agreement:
 
 
 def agreement_of(pairs: Sequence[tuple[Trace, Trace]]) -> Agreement:
-    """A curve and a reference for each video, compared at the times of the sparser one."""
+    """Compare each video's curve with its reference, at the times of the sparser of the two."""
     times = [max(pair, key=lambda trace: round(trace.step_s, 3)).times for pair in pairs]
 
     def sampled(side: int, grids: Sequence[Floats], later_s: float = 0.0) -> Floats:

@@ -101,9 +101,9 @@ def _person(study: Study, label: Label, name: str, step: Progress) -> Comparison
     found, expected = agreement(study, view.values, label.values), math.nan
     if view.n_answers.sum() >= _LEAST_SHOWN:
         # An uncertain view is shrunk towards the label, which must not pass for agreement.
-        doubt = np.nanmean(((view.upper - view.lower) / (2 * Z_90)) ** 2)
+        noise = np.nanmean(((view.upper - view.lower) / (2 * Z_90)) ** 2)
         alone = view.fit.panel is not None and len(view.fit.panel.people) == 1
-        expected = found.correlation / math.sqrt(1 if alone else 1 + doubt / np.nanvar(view.values))
+        expected = found.correlation / math.sqrt(1 if alone else 1 + noise / np.nanvar(view.values))
     # Answers are about frames, so a person cannot be late.
     found = replace(found, correlation=expected, lag_s=math.nan, correlation_at_lag=math.nan)
     return Comparison(study.annotators[person].name, view.values, found, view)

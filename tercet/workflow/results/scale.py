@@ -75,8 +75,8 @@ def _line(study: Study, label: Label, examples: Table, run: slice) -> tuple[floa
     if np.ptp(given):
         # The label is the noisy one of the two, so it is regressed on the values.
         slope = steps @ fitted / (steps @ steps)
-        doubts = np.nan_to_num((label.upper - label.lower)[own["item"]] / (2 * Z_90))
-        if abs(slope) <= 2 * np.linalg.norm(steps * doubts) / (steps @ steps):
+        sds = np.nan_to_num((label.upper - label.lower)[own["item"]] / (2 * Z_90))
+        if abs(slope) <= 2 * np.linalg.norm(steps * sds) / (steps @ steps):
             raise _unusable(study, label, "lie too close together in the label to give it a unit")
     return 1 / slope, fitted.mean() - slope * given.mean()
 

@@ -78,8 +78,9 @@ def _has_shape(saved: SavedLabel) -> bool:
     known = np.isfinite(saved.lower)
     if not known.any():
         return True
-    signal, doubt = saved.values[known].var(), np.mean((saved.upper - saved.lower)[known] ** 2)
-    return bool(signal >= LEAST_SHAPE * (signal + doubt / (2 * Z_90) ** 2))
+    signal = saved.values[known].var()
+    noise = np.mean((saved.upper - saved.lower)[known] ** 2) / (2 * Z_90) ** 2
+    return bool(signal >= LEAST_SHAPE * (signal + noise))
 
 
 def video_remarks(video: dict[str, Any]) -> list[str]:

@@ -44,7 +44,7 @@ def with_item_names(study: Study, names: Mapping[int, str]) -> Study:
 
 
 def natural_key(name: str) -> list[tuple[str, int]]:
-    """Sorts 2.png before 10.png."""
+    """A sort key that puts 2.png before 10.png."""
     pairs = re.findall(r"(\D*)(\d{0,18})", name.casefold())
     return [(words, int(digits or -1)) for words, digits in pairs]
 

@@ -58,7 +58,7 @@ def prepare(store: StudyStore, progress: Progress = no_progress) -> list[str]:
 
 
 def _without_unusable(study: Study, index: int) -> Study:
-    """A video that gave no frame must not block the study each time it opens."""
+    """Drop a video that gave no frame, so that it does not block the study each time it opens."""
     if study.items_of(index).start < study.n_items:
         return study
     return replace(study, videos=study.videos[:index] + study.videos[index + 1 :])

@@ -80,9 +80,9 @@ class VideoFile(Source):
                 return ()
             progress = part_of(progress, _CLIPS_SHARE, 1)
         file, folder = video_file(path, video), video_folder(path, study, index)
-        part = (study.settings.rate, video.start_s, video.end_s)
+        rate, crop = study.settings.rate, Box.parsed(video.crop)
         result = extract_frames(
-            file, folder, *part, progress, add_frames, video.fps, Box.parsed(video.crop)
+            file, folder, rate, video.start_s, video.end_s, progress, add_frames, video.fps, crop
         )
         if not video.complete:
             found = {"duration_s": result.duration_s, "notes": "\n".join(result.warnings)}
@@ -149,7 +149,7 @@ class MissingVideoError(InputError):
 
 
 def video_file(study_path: Path, video: Video) -> Path:
-    """The video where it was, or beside the study. Never another file of the same name."""
+    """Find the video by its fingerprint, where it was or beside the study."""
     expected = (study_path.parent / video.path).resolve()
     for candidate in (expected, study_path.parent / expected.name):
         if candidate.is_file() and fingerprint(candidate) == video.fingerprint:
@@ -164,7 +164,7 @@ def relink(
     found = {}
     for file in _videos_in(places):
         progress(math.nan)
-        with suppress(InputError):  # a stranger's unreadable file is not one of ours
+        with suppress(InputError):  # an unreadable file is none of the study's
             found[fingerprint(file)] = file
     names = [video.name for video in store.study.videos if video.fingerprint in found]
     if not names:
