@@ -23,7 +23,7 @@ def without(study: Study, what: Removed, keys: ArrayLike, erased: bool = False) 
     if study.packed_for:
         raise InputError("Nothing can be taken out of a pack. Do that in the main study.")
     rest = settled(_with_tombstones(study, what, keys, erased=erased))
-    # The answers stay out even if their video is added again.
+    # The answers stay out even if tother video is added again.
     gone = np.setdiff1d(_ids(study), _ids(rest))
     return _with_tombstones(rest, Removed.ANSWER, gone)
 
@@ -49,12 +49,13 @@ def settled(study: Study) -> Study:
     """Drop all that the study's tombstones name, and combine the annotators who were joined."""
     joined_into = who_was_joined(study.joins)
     codes = [joined_into.get(person.code, person.code) for person in study.annotators]
-    people = {
-        # A placeholder, for a copy that lacks the person whom someone was joined into.
-        code: stand_in(replace(person, code=code, edits=""), name=person.name, excluded=False)
-        for person, code in zip(study.annotators, codes, strict=True)
-        if person.code != code
-    } | {person.code: person for person in study.annotators if person.code not in joined_into}
+    people = {}
+    for person, code in zip(study.annotators, codes, strict=True):
+        if person.code != code:
+            # A placeholder, for a copy that lacks the person whom this one was joined into.
+            other = replace(person, code=code, edits="")
+            people[code] = stand_in(other, name=person.name, excluded=False)
+    people |= {person.code: person for person in study.annotators if person.code not in joined_into}
     deleted = set(study.removed(Removed.ANNOTATOR).tolist())
     target = replace(
         _with_videos(study, [not study.was_removed(Removed.VIDEO, v.key) for v in study.videos]),
@@ -66,9 +67,8 @@ def settled(study: Study) -> Study:
         ),
     )
     stays = np.array([person.code not in joined_into for person in study.annotators], bool)
-    study = replace(
-        study, exclusions=select(study.exclusions, stays[study.exclusions["annotator"]])
-    )
+    exclusions = select(study.exclusions, stays[study.exclusions["annotator"]])
+    study = replace(study, exclusions=exclusions)
     renumbering = Renumbering(study, target, codes)
     rest = renumbering.contents(study.removed(Removed.ANSWER))
     rest = replace(rest, constructs=tuple(map(renumbering.construct, target.constructs)))
@@ -105,7 +105,7 @@ def _ids(study: Study) -> Ints:
 def _with_tombstones(
     study: Study, what: Removed, keys: ArrayLike, removed: bool = True, erased: bool = False
 ) -> Study:
-    old = select(study.removals, study.removals["what"] == what)  # in the order of their keys
+    old = select(study.removals, study.removals["what"] == what)  # in the order of tother keys
     rows = np.zeros(np.size(keys), REMOVAL)
     rows["what"], rows["key"], rows["erased"] = what, keys, erased
     known = np.isin(rows["key"], old["key"])
