@@ -14,7 +14,7 @@ from tercet.arrays import Floats, Ints, Mask
 from tercet.engine.answers.pool import Pool
 from tercet.engine.answers.rankings import pairs_in
 from tercet.engine.answers.term import WIDEST, Term
-from tercet.engine.answers.terms import TERMS, kind_named, kinds_of
+from tercet.engine.answers.terms import BY_CODE, DEFAULT, kind_named, kinds_of
 from tercet.errors import InputError
 from tercet.study import MAX_FITTED_ITEMS, Kind
 
@@ -25,7 +25,7 @@ _COLUMNS = ("rows", "kinds", "annotators", "random", "weights")
 
 @dataclass(frozen=True, eq=False)
 class Answers:
-    rows: Ints  # (m, WIDEST): items in the columns of their term, the last repeated to fill up
+    rows: Ints  # (m, WIDEST): the items, in the columns of their term, padded with the last
     kinds: Ints  # (m,) of the question that each row comes from
     n_items: int
     annotators: Ints  # (m,) codes from 0
@@ -34,7 +34,7 @@ class Answers:
     segments: tuple[int, ...]  # lengths of the runs of items in time order; () for no order
     named: bool = False  # whether anyone said who answered
     unit: float = 1.0  # the weight of one answer as the caller counts them
-    limits: Pool | None = None
+    limits: Pool | None = None  # where some items are barred, or there are several scales
 
     @classmethod
     def checked(
@@ -45,18 +45,18 @@ class Answers:
         random: ArrayLike | None = None,
         weights: ArrayLike | None = None,
         segments: Sequence[int] | None = None,
-        kinds: Any = Kind.TRIPLET,
+        kinds: Any = DEFAULT.code,
     ) -> Answers:
         """Check the arguments. By default: one annotator, random questions, one video.
 
         Integer annotator codes are kept; names get codes in order of first appearance.
         """
         n_items = checked_item_count(n_items)
-        # With a kind for each, the rows are a study's: filled up already, and checked on reading.
+        # Rows with a kind each come from a study, which has checked and padded them.
         table = np.array(rows, np.int64) if np.ndim(kinds) else checked_rows(rows, n_items, kinds)
         count = len(table)
-        shares = _column(weights, count, np.float64, "weights")
-        if weights is not None and not (np.isfinite(shares) & (shares > 0)).all():
+        row_weights = _column(weights, count, np.float64, "weights")
+        if weights is not None and not (np.isfinite(row_weights) & (row_weights > 0)).all():
             raise InputError("Weights must be positive numbers.")
         return cls(
             table,
@@ -64,7 +64,7 @@ class Answers:
             n_items,
             _annotator_codes(annotators, count),
             _column(random, count, np.bool_, "random flags"),
-            shares,
+            row_weights,
             _checked_segments(segments, n_items),
             annotators is not None,
         )
@@ -78,13 +78,14 @@ class Answers:
         annotators: Iterable[Hashable] | None = None,
         segments: Sequence[int] | None = None,
     ) -> Answers:
-        """From a row an answer, as `tercet.fit` takes them."""
-        if (code := kind_named(kind)) != Kind.RANKING:
-            return cls.checked(rows, n_items, annotators, segments=segments, kinds=code)
-        pairs, source, weights = pairs_in(rows, checked_item_count(n_items), kind == "best-worst")
+        """Check answers that are given as `tercet.fit` takes them, one row each."""
+        encoding = kind_named(kind)
+        if not encoding.whole_set:
+            return cls.checked(rows, n_items, annotators, segments=segments, kinds=encoding.code)
+        pairs, source, weights = pairs_in(rows, checked_item_count(n_items), encoding.ends_only)
         if annotators is not None:
             annotators = _annotator_codes(annotators, int(source.max(initial=-1)) + 1)[source]
-        data = cls.checked(pairs, n_items, annotators, None, weights, segments, code)
+        data = cls.checked(pairs, n_items, annotators, None, weights, segments, encoding.code)
         return replace(data, unit=weights.sum() / (source[-1] + 1)) if len(data) else data
 
     def __len__(self) -> int:
@@ -106,11 +107,9 @@ class Answers:
     @cached_property
     def n_answers(self) -> Ints:
         """How many answers each item is in."""
-        filling = self.rows[self.rows[:, -1] == self.rows[:, -2], -1]
-        shown, filled = (
-            np.bincount(each, minlength=self.n_items) for each in (self.rows.ravel(), filling)
-        )
-        return shown - filled
+        padding = self.rows[self.rows[:, -1] == self.rows[:, -2], -1]
+        shown = np.bincount(self.rows.ravel(), minlength=self.n_items)
+        return shown - np.bincount(padding, minlength=self.n_items)
 
     def followed_by(self, more: Answers) -> Answers:
         columns: dict[str, Any] = {
@@ -119,7 +118,10 @@ class Answers:
         return replace(self, **columns, named=self.named or more.named)
 
     def canonical(self) -> tuple[Answers, Ints]:
-        """In an order, and under codes, that depend only on who said what. Also the old codes."""
+        """Sort the rows and renumber the people, so that a fit depends only on who said what.
+
+        Also returns each person's old code.
+        """
         keys = np.ravel_multi_index(self.rows.T, (self.n_items,) * WIDEST)
         counts = np.bincount(self.annotators)
         sums = np.zeros(len(counts), np.int64)
@@ -160,9 +162,9 @@ def generator(seed: int) -> np.random.Generator:
         raise InputError(f"The seed must be a whole number from 0, not {seed!r}.") from None
 
 
-def checked_rows(rows: ArrayLike, n_items: int, kind: Kind = Kind.TRIPLET) -> Ints:
+def checked_rows(rows: ArrayLike, n_items: int, kind: Kind = DEFAULT.code) -> Ints:
     """`rows` as a table of WIDEST columns. Each must name different items."""
-    term = TERMS[kind]
+    term = BY_CODE[kind].term
     what, count = term.name.capitalize(), {2: "two", 3: "three"}[term.width]
     shape_error = InputError(f"{what} must be rows of {count} numbers: {', '.join(term.columns)}.")
     try:
@@ -192,11 +194,9 @@ def checked_rows(rows: ArrayLike, n_items: int, kind: Kind = Kind.TRIPLET) -> In
 
 
 def filled_up(rows: Ints) -> Ints:
-    return (
-        rows
-        if rows.shape[1] == WIDEST
-        else np.pad(rows, ((0, 0), (0, WIDEST - rows.shape[1])), "edge")
-    )
+    """`rows` with their last item repeated until they have WIDEST columns."""
+    missing = WIDEST - rows.shape[1]
+    return np.pad(rows, ((0, 0), (0, missing)), "edge") if missing else rows
 
 
 def _column(given: ArrayLike | None, count: int, kind: DTypeLike, what: str) -> NDArray[Any]:
@@ -228,11 +228,9 @@ def _annotator_codes(annotators: Iterable[Hashable] | None, count: int) -> Ints:
 
 
 def _are_codes(names: object) -> bool:
-    return (
-        isinstance(names, np.ndarray)
-        and names.dtype.kind in "iu"
-        and bool(((names >= 0) & (names < MAX_ANNOTATOR_CODE)).all())
-    )
+    if not (isinstance(names, np.ndarray) and names.dtype.kind in "iu"):
+        return False
+    return bool(((names >= 0) & (names < MAX_ANNOTATOR_CODE)).all())
 
 
 def _checked_segments(segments: Sequence[int] | None, n_items: int) -> tuple[int, ...]:

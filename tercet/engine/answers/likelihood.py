@@ -18,27 +18,24 @@ from tercet.engine.answers.term import (
 )
 from tercet.engine.answers.terms import margins
 from tercet.engine.numerics.compiled import kernel
-from tercet.engine.numerics.helpers import (
-    Places,
-    Singles,
-    f32,
-    fast_exp,
-    fast_log,
-    helper,
-)
+from tercet.engine.numerics.helpers import Indices, Singles, f32, fast_exp, fast_log, helper
 
-# Lapse rates are judged from a histogram of each annotator's margins, at these places.
+# Lapse rates are drawn from a histogram of each annotator's margins, with these bins.
 MARGIN_BINS = np.linspace(-8.0, 8.0, 65)
 _LAPSE, _WEIGHT, LOG_CHANCE, RECORD = range(WIDEST, WIDEST + 4)  # the rest of a record
-_LANES = 16  # whole vectors are quicker than a rest
-
-type Noise = tuple[float, float, Singles]  # the slope, the growth, and each answer's lapse rate
+_LANES = 16  # blocks are padded to whole SIMD vectors, which is quicker than a remainder loop
 
 
-class Sheet(NamedTuple):
-    """Answers as kernels read them."""
+class Noise(NamedTuple):
+    slope: float
+    growth: float
+    lapses: Singles  # the lapse rate behind each answer
 
-    rows: Places  # (m, WIDEST): where each item's value is
+
+class Packed(NamedTuple):
+    """Answers as kernels read them, sorted by kind."""
+
+    rows: Indices  # (m, WIDEST): indices into the values
     weights: Singles
     runs: Ints  # the kind, start and stop of each run of answers of one kind
 
@@ -49,19 +46,19 @@ class Sheet(NamedTuple):
         return cls(rows.astype(np.uint32), weights.astype(np.float32), runs)
 
 
-class Assessment(NamedTuple):
+class Evaluation(NamedTuple):
     """What one pass over the answers finds at given values."""
 
     log_chances: Singles  # weighted
     gradient: Singles  # of the log likelihood
     information: Singles  # Fisher's, about each value
     scoring: Floats  # the gradient in log slope and growth, then their information: ss, sg, gg
-    margins: Floats  # (annotators, MARGIN_BINS), weighted
+    margins: Floats  # (annotators, MARGIN_BINS): the weighted histogram
 
 
 @helper
-def judge(kind: int, work: Singles, size: int, slope: float, growth: float) -> None:
-    """From a block's values and lapse rates: its chances, and how they rise with the margins."""
+def evaluate_block(kind: int, work: Singles, size: int, slope: float, growth: float) -> None:
+    """Fill in a block's chances and their derivatives in the margin, from its values and lapses."""
     size = min((size + _LANES - 1) // _LANES * _LANES, BLOCK)
     margins(kind, work, size, f32(slope), f32(growth))
     for t in range(size):
@@ -72,95 +69,98 @@ def judge(kind: int, work: Singles, size: int, slope: float, growth: float) -> N
 
 
 @helper
-def _judge_from(
-    first: int, run: Ints, values: Singles, sheet: Sheet, noise: Noise, work: Singles
+def _evaluate_from(
+    first: int, run: Ints, values: Singles, packed: Packed, noise: Noise, work: Singles
 ) -> int:
-    """Judge the block of a run that starts at `first`, and say how many answers it holds."""
+    """Evaluate the block of a run that starts at `first`. Returns how many answers it holds."""
     size = min(BLOCK, run[2] - first)
-    rows, lapses = sheet.rows[first : first + size].reshape(-1), noise[2][first : first + size]
+    rows = packed.rows[first : first + size].reshape(-1)
+    lapses = noise.lapses[first : first + size]
     for t in range(size):
         for place in range(WIDEST):
             work[place * BLOCK + t] = values[rows[WIDEST * t + place]]
         work[LAPSE + t] = lapses[t]
-    judge(run[0], work, size, noise[0], noise[1])
+    evaluate_block(run[0], work, size, noise.slope, noise.growth)
     return size
 
 
 @kernel
-def loss(values: Singles, sheet: Sheet, noise: Noise, valued: bool) -> tuple[float, Singles]:
-    """Minus the log likelihood, unless only its gradient is wanted, and that gradient."""
+def loss(values: Singles, packed: Packed, noise: Noise, with_value: bool) -> tuple[float, Singles]:
+    """Minus the log likelihood (0 unless `with_value`), and its gradient in the values."""
     total, gradient, work = 0.0, np.zeros_like(values), np.zeros(WORK_SIZE, np.float32)
-    for run in sheet.runs:
+    for run in packed.runs:
         for first in range(run[1], run[2], BLOCK):
-            size = _judge_from(first, run, values, sheet, noise, work)
-            weights, part = sheet.weights[first : first + size], f32(0)
-            for t in range(size if valued else 0):
-                part -= weights[t] * fast_log(work[CHANCE + t])
+            size = _evaluate_from(first, run, values, packed, noise, work)
+            weights, subtotal = packed.weights[first : first + size], f32(0)
+            for t in range(size if with_value else 0):
+                subtotal -= weights[t] * fast_log(work[CHANCE + t])
             for t in range(size):
-                pull = -weights[t] * work[RISE + t] / work[CHANCE + t]
+                score = -weights[t] * work[RISE + t] / work[CHANCE + t]
                 for place in range(WIDEST):
-                    work[place * BLOCK + t] *= pull
-            rows = sheet.rows[first : first + size].reshape(-1)
+                    work[place * BLOCK + t] *= score
+            rows = packed.rows[first : first + size].reshape(-1)
             for t in range(size):
                 for place in range(WIDEST):
                     gradient[rows[WIDEST * t + place]] += work[place * BLOCK + t]
-            total += np.float64(part)
+            total += np.float64(subtotal)
     return total, gradient
 
 
 @kernel
-def assess(values: Singles, sheet: Sheet, noise: Noise, people: Ints, n_people: int) -> Assessment:
+def evaluate(
+    values: Singles, packed: Packed, noise: Noise, people: Ints, n_people: int
+) -> Evaluation:
     log_chances, work = np.empty(len(people), np.float32), np.zeros(WORK_SIZE, np.float32)
     gradient, information, scoring = np.zeros_like(values), np.zeros_like(values), np.zeros(5)
     histogram, widest = np.zeros((n_people, len(MARGIN_BINS))), f32(MARGIN_BINS[-1])
-    for run in sheet.runs:
+    for run in packed.runs:
         for first in range(run[1], run[2], BLOCK):
-            size = _judge_from(first, run, values, sheet, noise, work)
-            weights, logs = sheet.weights[first : first + size], log_chances[first : first + size]
+            size = _evaluate_from(first, run, values, packed, noise, work)
+            weights, logs = packed.weights[first : first + size], log_chances[first : first + size]
             by_slope = by_growth = ss = sg = gg = f32(0)
             for t in range(size):
                 margin, chance, rise = work[MARGIN + t], work[CHANCE + t], work[RISE + t]
                 fisher = weights[t] * rise * rise / (chance * (f32(1) - chance))
-                pull, stiffness = weights[t] * margin * rise / chance, fisher * margin * margin
-                by_slope += pull
-                by_growth -= pull * work[LOG_SPREAD + t]
-                ss += stiffness
-                sg -= stiffness * work[LOG_SPREAD + t]
-                gg += stiffness * work[LOG_SPREAD + t] * work[LOG_SPREAD + t]
+                score, curvature = weights[t] * margin * rise / chance, fisher * margin * margin
+                by_slope += score
+                by_growth -= score * work[LOG_SPREAD + t]
+                ss += curvature
+                sg -= curvature * work[LOG_SPREAD + t]
+                gg += curvature * work[LOG_SPREAD + t] * work[LOG_SPREAD + t]
                 logs[t] = weights[t] * fast_log(chance)
                 work[CHANCE + t], work[RISE + t] = weights[t] * rise / chance, fisher
                 across = (min(max(margin, -widest), widest) + widest) / (f32(2) * widest)
                 work[MARGIN + t] = across * f32(len(MARGIN_BINS) - 1) + f32(0.5)
             for t in range(size):
                 for place in range(WIDEST):
-                    where, by_value = sheet.rows[first + t, place], work[place * BLOCK + t]
+                    where, by_value = packed.rows[first + t, place], work[place * BLOCK + t]
                     gradient[where] += work[CHANCE + t] * by_value
                     information[where] += work[RISE + t] * by_value * by_value
                 histogram[people[first + t], np.int32(work[MARGIN + t])] += weights[t]
-            for index, part in enumerate((by_slope, by_growth, ss, sg, gg)):
-                scoring[index] += part
-    return Assessment(log_chances, gradient, information, scoring, histogram)
+            for index, subtotal in enumerate((by_slope, by_growth, ss, sg, gg)):
+                scoring[index] += subtotal
+    return Evaluation(log_chances, gradient, information, scoring, histogram)
 
 
 @kernel
-def chances(values: Singles, sheet: Sheet, noise: Noise) -> Singles:
-    found, work = np.ones(len(sheet.rows), np.float32), np.zeros(WORK_SIZE, np.float32)
-    for run in sheet.runs:
+def chances(values: Singles, packed: Packed, noise: Noise) -> Singles:
+    found, work = np.ones(len(packed.rows), np.float32), np.zeros(WORK_SIZE, np.float32)
+    for run in packed.runs:
         for first in range(run[1], run[2], BLOCK):
-            size = _judge_from(first, run, values, sheet, noise, work)
+            size = _evaluate_from(first, run, values, packed, noise, work)
             for t in range(size):
                 found[first + t] = work[CHANCE + t]
     return found
 
 
 @helper
-def rejudge(
-    which: Places, records: Singles, runs: Ints, shape: tuple[float, float], work: Singles
+def reevaluate(
+    which: Indices, records: Singles, runs: Ints, link: tuple[float, float], work: Singles
 ) -> float:
-    """The gain in log likelihood of some answers, which come in order of their runs.
+    """The change in log likelihood of the answers `which`, which are sorted by run.
 
-    `records` has a row for each: its values, lapse rate, weight, and weighted log chance. That
-    last is replaced.
+    `records` has a row for each: its new values, its lapse rate, its weight, and its old weighted
+    log chance, which is replaced by the new one.
     """
     done, gain = 0, 0.0
     for kind, _, stop in runs:
@@ -171,7 +171,7 @@ def rejudge(
                     work[place * BLOCK + size] = records[done + size, place]
                 work[LAPSE + size] = records[done + size, _LAPSE]
                 size += 1
-            judge(kind, work, size, shape[0], shape[1])
+            evaluate_block(kind, work, size, link[0], link[1])
             for t in range(min((size + _LANES - 1) // _LANES * _LANES, BLOCK)):
                 work[CHANCE + t] = fast_log(work[CHANCE + t])
             for t in range(size):
@@ -183,12 +183,12 @@ def rejudge(
 
 
 @kernel
-def records_of(values: Singles, sheet: Sheet, noise: Noise, log_chances: Singles) -> Singles:
-    """All that `rejudge` needs of an answer, side by side, since it reads them in no order."""
+def records_of(values: Singles, packed: Packed, noise: Noise, log_chances: Singles) -> Singles:
+    """A row an answer with all that `reevaluate` needs, which suits reading in random order."""
     records = np.empty((len(log_chances), RECORD), np.float32)
     for t in range(len(records)):
         for place in range(WIDEST):
-            records[t, place] = values[sheet.rows[t, place]]
-        records[t, _LAPSE], records[t, _WEIGHT] = noise[2][t], sheet.weights[t]
+            records[t, place] = values[packed.rows[t, place]]
+        records[t, _LAPSE], records[t, _WEIGHT] = noise.lapses[t], packed.weights[t]
         records[t, LOG_CHANCE] = log_chances[t]
     return records

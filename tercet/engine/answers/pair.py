@@ -8,15 +8,16 @@ from tercet.engine.numerics.helpers import Singles, f32, helper
 from tercet.engine.tuning import TUNING
 
 
-def _margins(seen: Floats, slope: float, growth: float) -> Floats:
+def _pair_numpy(seen: Floats, slope: float, growth: float) -> Floats:
     return TUNING.pair_slope * slope * (seen[0] - seen[1])
 
 
-PAIR = Term("pairs", ("more", "less"), _margins, lambda seen, _: seen[0])
+PAIR = Term("pairs", ("more", "less"), _pair_numpy, lambda seen, _: seen[0])
 
 
 @helper
 def pair_margins(work: Singles, size: int, slope: Any) -> None:
+    """margin = pair_slope × slope × (more − less)."""
     gain = f32(TUNING.pair_slope) * slope
     for t in range(size):
         work[MARGIN + t], work[LOG_SPREAD + t] = gain * (work[t] - work[BLOCK + t]), 0

@@ -1,21 +1,19 @@
 """The items that questions may hold, and that a label is about."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tercet.arrays import Floats, Ints, Mask
-from tercet.engine.answers.uniform import Allowed, reference_range
+from tercet.engine.answers.uniform import Allowed, Draw, reference_range
 from tercet.study import NONE
-
-type Draw = Callable[[int, int, np.random.Generator, Allowed | None, range | None, int], Ints]
 
 
 @dataclass(frozen=True, eq=False)
 class Pool:
-    """Items lie in runs, each with a scale of its own. A question stays within one."""
+    """Consecutive items that share a scale. A question holds items of one scale, none barred."""
 
     scale_of: Ints  # for each item, rising from 0
     barred: Mask
@@ -26,7 +24,7 @@ class Pool:
 
     @cached_property
     def edges(self) -> Ints:
-        """Where each run starts, and where the last ends."""
+        """Where the items of each scale start, and where the last end."""
         return np.searchsorted(self.scale_of, np.arange(self.scale_of.max(initial=0) + 2))
 
     @property
@@ -39,6 +37,7 @@ class Pool:
         return Pool(self.scale_of, barred)
 
     def holds(self, rows: Ints) -> Mask:
+        """Whether each row is a question that this pool allows."""
         scales = np.where(self.barred, NONE, self.scale_of)[rows]
         return (scales == scales[:, :1]).all(axis=1) & (scales[:, 0] != NONE)
 
@@ -48,11 +47,12 @@ class Pool:
         return first + np.flatnonzero(~self.barred[first:stop])
 
     def some_run(self, rng: np.random.Generator) -> Ints:
+        """The usable items of one scale, drawn in proportion to their number."""
         items = np.flatnonzero(~self.barred)
         return self.beside(int(rng.choice(items))) if self.is_split and len(items) else items
 
-    def means(self, values: Floats, weights: Floats) -> Floats:
-        """For each item, the weighted mean of its run, along the last axis."""
+    def means(self, values: NDArray[np.floating], weights: NDArray[np.floating]) -> Floats:
+        """For each item, the weighted mean of its scale, along the last axis."""
         starts = self.edges[:-1]
         totals = np.add.reduceat(weights, starts) + 1e-30
         return (np.add.reduceat(values * weights, starts, axis=-1) / totals)[..., self.scale_of]
@@ -66,20 +66,20 @@ class Pool:
         within: range | None,
         width: int,
     ) -> Ints:
-        """As `draw` does among all items. Each run gets its share, or more if others run out."""
+        """Call `draw` within each scale, for a number of questions in proportion to its size."""
         if not (self.is_split or self.barred.any()):
             return draw(len(self.barred), count, rng, allowed, within, width)
         ends = reference_range(len(self.barred), within)
         firsts = ends.start + np.flatnonzero(~self.barred[ends.start : ends.stop])
         sizes, found = np.bincount(self.scale_of[firsts]), [np.empty((0, width), np.int64)]
-        left, runs = sizes.sum(), rng.permutation(np.flatnonzero(sizes))
-        # The last run makes up for the others, so it had better be the largest.
-        for run in sorted(runs, key=lambda run: sizes[run] == sizes.max()):
-            share, left = rng.binomial(count, sizes[run] / left), left - sizes[run]
-            if share:
-                items = self.beside(self.edges[run])
-                own = range(*np.searchsorted(items, [ends.start, ends.stop]))
-                rows = draw(len(items), share, rng, _among(items, allowed), own, width)
+        left, scales = sizes.sum(), rng.permutation(np.flatnonzero(sizes))
+        # The last scale makes up for any that run out of questions, so the largest goes last.
+        for scale in sorted(scales, key=lambda scale: sizes[scale] == sizes.max()):
+            quota, left = rng.binomial(count, sizes[scale] / left), left - sizes[scale]
+            if quota:
+                items = self.beside(self.edges[scale])
+                references = range(*np.searchsorted(items, [ends.start, ends.stop]))
+                rows = draw(len(items), quota, rng, _among(items, allowed), references, width)
                 found.append(items[rows])
                 count -= len(rows)
         return rng.permutation(np.concatenate(found))

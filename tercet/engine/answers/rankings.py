@@ -1,8 +1,8 @@
-"""Rankings, as the pairs that they imply, weighed down for the noise that those pairs share.
+"""Rankings, as a weighted composite likelihood of the pairs that they imply.
 
-An item that happens to look high wins all its pairs at once. Among close items, a ranking's pull on
-each is its wins less its losses. The weight makes the variance of that pull equal the information
-that the pairs claim, which is what keeps a band honest: 3 / (k + 1) for k items in full order.
+An item that happens to look high wins all its pairs at once, so the pairs are not independent.
+Among close items, an item's score is its wins less its losses. The weight makes the variance of
+that score equal the information, which keeps the band honest: 3 / (k + 1) for k items in order.
 """
 
 from collections.abc import Iterable
@@ -26,8 +26,8 @@ def implied_pairs(sizes: Ints, items: Ints, places: Ints) -> tuple[Ints, Ints, F
         rankings = np.flatnonzero(sizes == size)
         cells = starts[rankings, None] + np.arange(size)
         beats = places[cells][:, :, None] < places[cells][:, None, :]
-        pulls = beats.sum(axis=2) - beats.sum(axis=1)
-        weights = 2 * beats.sum(axis=(1, 2)) / np.maximum((pulls**2).sum(axis=1), 1)
+        scores = beats.sum(axis=2) - beats.sum(axis=1)
+        weights = 2 * beats.sum(axis=(1, 2)) / np.maximum((scores**2).sum(axis=1), 1)
         which, more, less = np.nonzero(beats)
         rows = np.column_stack([items[cells[which, more]], items[cells[which, less]]])
         parts.append((rows, rankings[which], weights[which]))
@@ -37,7 +37,7 @@ def implied_pairs(sizes: Ints, items: Ints, places: Ints) -> tuple[Ints, Ints, F
 
 
 def pairs_in(rankings: Iterable[Any], n_items: int, ends_only: bool) -> tuple[Ints, Ints, Floats]:
-    """The same for a caller's rows, from most to least, which may differ in length."""
+    """Check a caller's rankings, each from most to least, and return their `implied_pairs`."""
     shape_error = InputError(f"A ranking is a row of 2 to {MAX_RANKED} whole item numbers.")
     try:
         rows = list(rankings)
@@ -70,5 +70,5 @@ def pairs_of(rows: Ints) -> Ints:
 
 
 def worth(size: int) -> float:
-    """Of a full ranking, in pairs that share nothing."""
+    """How many independent pairs a full ranking of this size is worth."""
     return 3 / (size + 1) * size * (size - 1) / 2

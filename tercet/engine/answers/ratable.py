@@ -1,8 +1,8 @@
 """Which items cannot be rated, going by the questions that people could not answer.
 
 A question that holds such an item is nearly always refused, and any other at its person's own
-rate. Such items come alone or in stretches of time. Beliefs pass between questions and items until
-they settle.
+rate. Such items come alone or in stretches of time. The model is a noisy-OR over a hidden
+Markov chain, solved by loopy belief propagation.
 """
 
 import numpy as np
@@ -22,9 +22,10 @@ _ROUNDS = 12
 def unratable_chances(
     items: Ints, source: Ints, refused: Mask, people: Ints, marked: Ints, segment_of: Ints
 ) -> Floats:
-    """`items` were each in the question `source`, which has an entry in `refused` and `people`.
+    """Each item's posterior chance of not being ratable.
 
-    `marked` has an item once for each time that someone said outright that it is not ratable.
+    `items[i]` was in question `source[i]`, which has an entry in `refused` and `people`. `marked`
+    has an item once for each time that someone said outright that it is not ratable.
     """
     n_items, n_people = len(segment_of), people.max(initial=0) + 1
     answered, refusals = (np.bincount(people, each, n_people) for each in (~refused, refused))
@@ -50,7 +51,7 @@ def unratable_chances(
 
 @kernel
 def _over_time(evidence: Floats, segment_of: Ints) -> Floats:
-    """From each item's own log likelihood ratio to its log odds, forwards and backwards."""
+    """Each item's posterior log odds from all log likelihood ratios, by forward-backward."""
     count, usual = len(evidence), _STRETCH_STARTS / _STRETCH_ENDS
     ratios = np.exp(np.minimum(np.maximum(evidence, -40), 40))
     outside = 1 - _ALONE + _ALONE * ratios
@@ -59,7 +60,6 @@ def _over_time(evidence: Floats, segment_of: Ints) -> Floats:
         for side, at, last in ((0, t, t - 1), (1, count - 1 - t, count - t)):
             if segment_of[at] == segment_of[last]:
                 odds = from_side[side, last] * ratios[last] / outside[last]
-                from_side[side, at] = (odds * (1 - _STRETCH_ENDS) + _STRETCH_STARTS) / (
-                    odds * _STRETCH_ENDS + 1 - _STRETCH_STARTS
-                )
+                inside = odds * (1 - _STRETCH_ENDS) + _STRETCH_STARTS
+                from_side[side, at] = inside / (odds * _STRETCH_ENDS + 1 - _STRETCH_STARTS)
     return np.log(ratios * (from_side[0] * from_side[1] / usual + _ALONE) / (1 - _ALONE))

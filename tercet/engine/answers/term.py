@@ -1,8 +1,4 @@
-"""What the default model needs to know about one kind of answer.
-
-A term turns the values of an answer's items into its margin: the log odds that someone who never
-lapses answers so. All else follows from that in `likelihood.py`, the same for every kind.
-"""
+"""What a likelihood term is, and the layout of the block that its kernel works on."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -23,12 +19,14 @@ MARGIN, LOG_SPREAD, LAPSE, CHANCE, RISE, WORK_SIZE = range(
 
 @dataclass(frozen=True)
 class Term:
+    """Turns the values of an answer's items into its margin: its log odds without lapses."""
+
     name: str
     columns: tuple[str, ...]
-    # In plain numpy, from a row of values for each column, the slope and the growth.
+    # The margins in plain numpy, from a row of values for each column, the slope and the growth.
     margins: Callable[[Floats, float, float], Floats]
-    # From rows of values for the other columns, values for the last that make close calls.
-    rivals: Callable[[Floats, np.random.Generator], Floats]
+    # From values for all columns but the last, values for the last that make the margin 0.
+    ties: Callable[[Floats, np.random.Generator], Floats]
 
     @property
     def width(self) -> int:
@@ -37,5 +35,5 @@ class Term:
 
 @helper
 def with_lapse(attentive: Any, lapse: Any) -> Any:
-    """The chance of an answer from someone who, at twice the lapse rate, tosses a coin."""
+    """The chance of an answer from someone who tosses a coin at twice the lapse rate."""
     return lapse + (f32(1) - f32(2) * lapse) * attentive

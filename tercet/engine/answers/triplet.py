@@ -1,9 +1,4 @@
-"""Triplets. With distances a to the item chosen and b to the other,
-
-    margin = slope (b - a) / spread ** growth,      spread = (floor + a + b) / typical
-
-Growth 0 is a logistic in plain distances, 1 is Weber's law, and -1 is close to STE.
-"""
+"""The likelihood term of triplets."""
 
 from typing import Any
 
@@ -15,21 +10,25 @@ from tercet.engine.numerics.helpers import Singles, f32, fast_exp, fast_log, hel
 from tercet.engine.tuning import TUNING
 
 
-def _margins(seen: Floats, slope: float, growth: float) -> Floats:
+def _triplet_numpy(seen: Floats, slope: float, growth: float) -> Floats:
     a, b = np.sqrt((seen[0] - seen[1:]) ** 2 + TUNING.rounding)
     return slope * (b - a) / ((TUNING.spread_floor + a + b) / TUNING.typical_spread) ** growth
 
 
-def _rivals(seen: Floats, rng: np.random.Generator) -> Floats:
+def _triplet_ties(seen: Floats, rng: np.random.Generator) -> Floats:
     """Options are equally near when they mirror each other about the reference, or coincide."""
     return np.where(rng.random(seen.shape[1]) < 0.7, 2 * seen[0] - seen[1], seen[1])
 
 
-TRIPLET = Term("triplets", ("reference", "nearer", "farther"), _margins, _rivals)
+TRIPLET = Term("triplets", ("reference", "nearer", "farther"), _triplet_numpy, _triplet_ties)
 
 
 @helper
 def triplet_margins(work: Singles, size: int, slope: Any, growth: Any) -> None:
+    """margin = slope (b − a) / spread ** growth, for distances a to the nearer, b to the farther.
+
+    The spread is (floor + a + b) / typical. Growth 1 is Weber's law, and −1 is close to STE.
+    """
     for t in range(size):
         to_near, to_far = work[t] - work[BLOCK + t], work[t] - work[2 * BLOCK + t]
         a = np.sqrt(to_near * to_near + f32(TUNING.rounding))

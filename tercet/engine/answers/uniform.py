@@ -14,6 +14,7 @@ from tercet.arrays import Ints, Mask
 
 # Says which of some questions may be asked.
 type Allowed = Callable[[Ints], Mask]
+type Draw = Callable[[int, int, np.random.Generator, Allowed | None, range | None, int], Ints]
 
 _KEY_BITS = 21
 # Up to this many questions can be listed, so that the very last ones are found.
@@ -64,10 +65,8 @@ def draw_uniform(
     for _ in range(_ROUNDS):
         if size >= total:
             break
-        drawn = _random_rows(
-            rng.integers(references.start, references.stop, size), n_items, width, rng
-        )
-        found = _distinct(found, drawn, allowed)
+        firsts = rng.integers(references.start, references.stop, size)
+        found = _distinct(found, _random_rows(firsts, n_items, width, rng), allowed)
         if len(found) >= count:
             return found[:count]
         size = min(size * 4, max(size, _LISTABLE // 4))
@@ -86,6 +85,7 @@ def reference_range(n_items: int, within: range | None) -> range:
 def _distinct(
     found: Ints, drawn: Ints, allowed: Allowed | None, keys: Callable[[Ints], Ints] = question_keys
 ) -> Ints:
+    """`found`, then the allowed rows of `drawn`, without repeats."""
     rows = np.concatenate([found, drawn if allowed is None else drawn[allowed(drawn)]])
     _, first = np.unique(keys(rows), return_index=True)
     return rows[np.sort(first)]
@@ -100,7 +100,7 @@ def _every_question(references: range, n_items: int, width: int, rng: np.random.
 
 
 def set_keys(items: Ints, sizes: Ints | None = None) -> Ints:
-    """One number for each row; or, with `sizes`, for each run of so many items."""
+    """A hash of each row that ignores order; with `sizes`, of each run of that many items."""
     spread = (np.asarray(items).astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
     spread = ((spread ^ (spread >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)) >> np.uint64(12)
     if sizes is None:

@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -72,14 +72,8 @@ class Groups:
 
     def subset(self, which: Mask) -> Groups:
         kept = which[self.group_of]
-        return Groups(
-            self.n_items,
-            self.segments,
-            self.sizes[which],
-            self.is_triplet[which],
-            self.items[kept],
-            self.bins[kept],
-        )
+        of_groups = replace(self, sizes=self.sizes[which], is_triplet=self.is_triplet[which])
+        return replace(of_groups, items=self.items[kept], bins=self.bins[kept])
 
     @cached_property
     def starts(self) -> Ints:
@@ -157,7 +151,7 @@ class Pairs:
 
 
 def _all_pairs(size: int) -> Ints:
-    """By diagonals: a run of pairs with one item in common would make the kernel wait on memory."""
+    """All pairs, by diagonals: consecutive pairs with a common item would stall the kernel."""
     first, second = np.triu_indices(size, 1)
     return np.column_stack([first, second])[np.argsort(second - first, kind="stable")]
 

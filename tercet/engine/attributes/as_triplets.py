@@ -23,10 +23,10 @@ def implied_triplets(groups: Groups, per_item: int) -> tuple[Ints, Ints]:
 
     usable = (bin_size > 1) & (bin_size < size) & ~groups.is_triplet[groups.group_of]
     member = np.repeat(np.flatnonzero(usable), per_item)
-    luck = np.random.default_rng(0).random((len(member), 2))
-    mate = bin_start[member] + (luck[:, 0] * (bin_size - 1)[member]).astype(np.int64)
+    uniforms = np.random.default_rng(0).random((len(member), 2))
+    mate = bin_start[member] + (uniforms[:, 0] * (bin_size - 1)[member]).astype(np.int64)
     mate += mate >= place[member]
-    other = group_start[member] + (luck[:, 1] * (size - bin_size)[member]).astype(np.int64)
+    other = group_start[member] + (uniforms[:, 1] * (size - bin_size)[member]).astype(np.int64)
     other += (other >= bin_start[member]) * bin_size[member]
 
     drawn = np.column_stack([member, order[mate], order[other]])

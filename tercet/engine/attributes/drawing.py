@@ -13,7 +13,7 @@ _NEAR_ON_A_LINE, _NEAR_ON_A_MAP = 0.4, 0.18
 
 
 def phase_start(n_sorts: int, n_items: int, size: int) -> int:
-    """How many sorts there were when this phase began, with a refit. 0 in the first, random one."""
+    """The number of sorts at the last refit of the maps, or 0 while sorts are still random."""
     start, following = 0, int(np.clip(_FIRST_SHOWINGS * n_items / size, *_FIRST_SORTS))
     while following <= n_sorts:
         start, following = following, int(following * _PHASE_GROWTH)

@@ -11,16 +11,16 @@ from scipy.optimize import linear_sum_assignment
 from scipy.special import softmax
 
 from tercet.arrays import Floats, Ints, Mask
-from tercet.engine.attributes import multiview
 from tercet.engine.attributes.answers import Groups, Sort
 from tercet.engine.attributes.counting import Suggestion, suggest_count
 from tercet.engine.attributes.maps import Map, MapFitter, likeness, principal_axes
 from tercet.engine.attributes.mixture import Mixture, Search
+from tercet.engine.attributes.multiview import LOSSES, fit_multiview
 from tercet.errors import InputError
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import MAX_ATTRIBUTES
 
-METHODS = ("groups", *multiview.LOSSES)
+METHODS = ("groups", *LOSSES)
 MAX_DIMENSIONS = 4
 
 
@@ -51,10 +51,17 @@ def fit_groups(
 ) -> GroupFit:
     """Fit a map for each attribute, and find which attribute each answer followed.
 
-    A sort is a list of bins, each a list of items counted from 0. `n_attributes=None` takes the
-    number that the answers suggest. `ordered` says that the items are in time order, and
-    `segments` how many are in each video. Each row of `triplets` (reference, nearer, farther) is
-    one more answer, after the sorts. `method` is "groups", "mvte" or "tmvte".
+    Args:
+        sorts: Each is a list of bins, and each bin a list of items counted from 0.
+        n_items, seed, segments: As for `tercet.fit`.
+        n_attributes: From 1 to 8, or None for the number that the answers suggest.
+        dimensions: Of each map, from 1 to 4.
+        ordered: Whether the items are in time order.
+        triplets: Rows of reference, nearer and farther. Each is one more answer, after the sorts.
+        method: "groups", or the baseline "mvte" or "tmvte".
+
+    Returns:
+        A `GroupFit`, with the `maps` and each answer's `weights` for them.
     """
     groups = Groups.checked(sorts, n_items, segments if ordered else (), triplets)
     return fit_attributes(groups, n_attributes, dimensions, method, seed)
@@ -69,7 +76,7 @@ def fit_attributes(
     progress: Progress = no_progress,
     previous: GroupFit | None = None,
 ) -> GroupFit:
-    """Attributes keep the order and the direction that they had in `previous`."""
+    """Fit checked answers. Attributes keep the order and direction they had in `previous`."""
     _check(n_attributes, dimensions, method, seed)
     suggestion = None
     if n_attributes is None:
@@ -88,9 +95,7 @@ def fit_attributes(
         search = Search(groups, n_attributes, dimensions, rng, progress)
         fit = _of_mixture(search.run(start), search.fitter)
     else:
-        maps, weights = multiview.fit_multiview(
-            groups, n_attributes, dimensions, method, rng, progress
-        )
+        maps, weights = fit_multiview(groups, n_attributes, dimensions, method, rng, progress)
         placed = np.tile(_shown(groups, groups.informative), (n_attributes, 1))
         fit = GroupFit(maps, weights, np.zeros(len(groups)), placed)
     return replace(_arranged(fit, groups, previous), suggestion=suggestion)
@@ -120,6 +125,7 @@ def _of_mixture(mixture: Mixture, fitter: MapFitter) -> GroupFit:
 
 
 def _placed(fitter: MapFitter, fitted: Map, weights: Floats) -> Mask:
+    """Which items the attribute's answers show, or halve the prior variance of."""
     before = fitted.prior.variances(np.zeros(fitter.groups.n_items))
     after = fitted.prior.variances(fitter.information(fitted, weights))
     return (after < before / 2) | _shown(fitter.groups, weights * fitter.groups.informative)
@@ -130,6 +136,7 @@ def _shown(groups: Groups, weights: Floats | Mask) -> Mask:
 
 
 def _arranged(fit: GroupFit, groups: Groups, previous: GroupFit | None) -> GroupFit:
+    """Rotate and order the maps, and blank the items that nothing supports."""
     maps = np.array([principal_axes(points.T).T for points in fit.maps])
     order = np.argsort(-fit.weights.sum(axis=0), kind="stable")
     if previous is not None:

@@ -22,7 +22,7 @@ _TRIPLETS_THAT_BRIDGE = 40
 
 
 def with_doubt(fit: Fit, sorts: Groups, n_triplets: int) -> tuple[Fit, bool]:
-    """The fit with a wider band and a lower precision, and whether a gap is the main cause."""
+    """Widen the band and lower the precision. Also says whether a gap is the main cause."""
     sorts, known = sorts.subset(sorts.informative), np.isfinite(fit.lower)
     if not len(sorts) or not known.any() or not (spread := fit.values[known].std()):
         return fit, False
@@ -36,10 +36,9 @@ def with_doubt(fit: Fit, sorts: Groups, n_triplets: int) -> tuple[Fit, bool]:
     spacing = (_UNEVEN**2 + (_BENT * bend) ** 2) * from_sorts**2 * coarseness
     mirroring = _mirror_variance(z, sorts) * (n_triplets < _TRIPLETS_THAT_BRIDGE)
     variance = spacing + mirroring
-    lower, upper = (
-        fit.values + side * np.hypot(edge - fit.values, Z_90 * spread * np.sqrt(variance))
-        for side, edge in ((-1, fit.lower), (1, fit.upper))
-    )
+    margin = Z_90 * spread * np.sqrt(variance)
+    lower = fit.values - np.hypot(fit.lower - fit.values, margin)
+    upper = fit.values + np.hypot(fit.upper - fit.values, margin)
     kept = 1 / math.sqrt(1 + variance[known].mean())
     # A label with flattened peaks fits sorts as well as the true one, and nothing gives it away.
     # So the error that the fit does see counts up to twice.
@@ -48,18 +47,14 @@ def with_doubt(fit: Fit, sorts: Groups, n_triplets: int) -> tuple[Fit, bool]:
     def lowered(estimate: Estimate) -> Estimate:
         return Estimate(*(factor * part for part in estimate))
 
-    doubted = replace(
-        fit,
-        lower=lower,
-        upper=upper,
-        with_panel=lowered(fit.with_panel),
-        with_everyone=lowered(fit.with_everyone),
-    )
-    return doubted, bool(mirroring[known].mean() > 0.05)
+    fit = replace(fit, lower=lower, upper=upper)
+    fit = replace(fit, with_panel=lowered(fit.with_panel))
+    fit = replace(fit, with_everyone=lowered(fit.with_everyone))
+    return fit, bool(mirroring[known].mean() > 0.05)
 
 
 def _mirror_variance(z: Floats, sorts: Groups) -> Floats:
-    """Each part beside the widest gap that no bin spans is as likely to be mirrored as not."""
+    """The variance if each side of the widest gap that no bin spans may be mirrored."""
     lowest, highest = np.full((2, len(sorts.bin_sizes)), np.nan)
     np.fmin.at(lowest, sorts.bin_of, z[sorts.items])
     np.fmax.at(highest, sorts.bin_of, z[sorts.items])

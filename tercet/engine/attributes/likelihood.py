@@ -23,8 +23,8 @@ from tercet.engine.numerics.helpers import Singles, f32, fast_exp, fast_log, hel
 ROUNDING = 0.1  # added to each squared distance, so that distance is smooth at zero
 _NEGLIGIBLE = 0.01  # a group with less weight is passed over
 _LANES = 16  # pairs are padded to a multiple of this, so that whole vectors cover them
-_PAIRS_PER_PART = 8_000
-_MAX_PARTS = 32
+_PAIRS_PER_CHUNK = 8_000
+_MAX_CHUNKS = 32
 type _Task = tuple[Singles, Any, bool, Floats, Singles]
 
 
@@ -48,10 +48,11 @@ def terms(
     of_members = np.zeros((len(points) + 1, len(groups.items)), np.float32)
     layout = (groups.starts, groups.items, pairs.starts, pairs.places, pairs.together, pairs.worth)
     task = (points.astype(np.float32), f32(lapse), with_information, of_groups, of_members)
-    parts = min(int(pairs.starts[-1]) * len(chosen) // len(groups) // _PAIRS_PER_PART, _MAX_PARTS)
-    with threads(parts > 1) as threaded:
+    n_pairs = int(pairs.starts[-1]) * len(chosen) // len(groups)
+    chunks = min(n_pairs // _PAIRS_PER_CHUNK, _MAX_CHUNKS)
+    with threads(chunks > 1) as threaded:
         if threaded:
-            _in_parts(parts, chosen, layout, task)
+            _in_chunks(chunks, chosen, layout, task)
         else:
             _some_groups(chosen, layout, task)
     return Terms(of_groups[0], of_groups[1], of_members[:-1], of_members[-1])
@@ -68,9 +69,9 @@ def chance_loss(groups: Groups) -> Floats:
 
 
 @threaded_kernel
-def _in_parts(parts: int, chosen: Ints, layout: Any, task: _Task) -> None:
-    for part in prange(parts):
-        some = chosen[len(chosen) * part // parts : len(chosen) * (part + 1) // parts]
+def _in_chunks(chunks: int, chosen: Ints, layout: Any, task: _Task) -> None:
+    for chunk in prange(chunks):
+        some = chosen[len(chosen) * chunk // chunks : len(chosen) * (chunk + 1) // chunks]
         _some_groups(some, layout, task)
 
 
@@ -82,9 +83,9 @@ def _some_groups(chosen: Ints, layout: Any, task: _Task) -> None:
     for group in chosen:
         room = max(room, pair_starts[group + 1] - pair_starts[group] + _LANES)
     dimensions = len(points)
-    gaps, own = np.zeros((dimensions, room), np.float32), np.zeros(room, np.float32)
+    gaps, positions = np.zeros((dimensions, room), np.float32), np.zeros(room, np.float32)
     distance, sign = np.zeros(room, np.float32), np.zeros(room, np.float32)
-    pull, certainty = np.zeros(room, np.float32), np.zeros(room, np.float32)
+    derivative, fishers = np.zeros(room, np.float32), np.zeros(room, np.float32)
     for group in chosen:
         first, last = starts[group], starts[group + 1]
         ends = places[pair_starts[group] : pair_starts[group + 1]].reshape(-1)
@@ -98,33 +99,33 @@ def _some_groups(chosen: Ints, layout: Any, task: _Task) -> None:
         for axis in range(dimensions):
             gap = gaps[axis]
             for member in range(last - first):
-                own[member] = points[axis, items[first + member]]
+                positions[member] = points[axis, items[first + member]]
             for t in range(count):
-                gap[t] = own[ends[2 * t]] - own[ends[2 * t + 1]]
+                gap[t] = positions[ends[2 * t]] - positions[ends[2 * t + 1]]
             for t in range(padded):
                 distance[t] += gap[t] * gap[t]
         for t in range(padded):
             distance[t] = np.sqrt(distance[t])
 
         if count == 2:
-            loss, slope, certainty[0], by_lapse = _outcome(distance[1] - distance[0], lapse)
-            pull[0], pull[1], certainty[1] = slope, -slope, certainty[0]
+            loss, slope, fishers[0], by_lapse = _outcome(distance[1] - distance[0], lapse)
+            derivative[0], derivative[1], fishers[1] = slope, -slope, fishers[0]
         else:
-            loss, by_lapse = _sort_loss(padded, distance, sign, lapse, pull, certainty)
+            loss, by_lapse = _sort_loss(padded, distance, sign, lapse, derivative, fishers)
         scale = f32(worth[group])
         of_groups[0, group], of_groups[1, group] = scale * loss, scale * by_lapse
 
         for axis in range(dimensions):
             gap, gradient = gaps[axis], of_members[axis, first:last]
             for t in range(padded):
-                gap[t] *= scale * pull[t] / distance[t]
+                gap[t] *= scale * derivative[t] / distance[t]
             for t in range(count):
                 gradient[ends[2 * t]] += gap[t]
                 gradient[ends[2 * t + 1]] -= gap[t]
         if with_information:
             information = of_members[dimensions, first:last]
             for t in range(2 * count):
-                information[ends[t]] += scale * certainty[t // 2] / dimensions
+                information[ends[t]] += scale * fishers[t // 2] / dimensions
 
 
 @helper
@@ -141,7 +142,7 @@ def _outcome(margin: Any, lapse: Any) -> tuple[Any, Any, Any, Any]:
 
 @helper
 def _sort_loss(
-    padded: int, distance: Singles, sign: Singles, lapse: Any, pull: Singles, certainty: Singles
+    padded: int, distance: Singles, sign: Singles, lapse: Any, derivative: Singles, fishers: Singles
 ) -> tuple[Any, Any]:
     """The loss at the best threshold. Fills in its derivative and information in each distance."""
     total, count, together = f32(0), f32(0), f32(0)
@@ -165,8 +166,8 @@ def _sort_loss(
         reach *= f32(0.8)
     loss, lapse_gradient = f32(0), f32(0)
     for t in range(padded):
-        own, slope, certainty[t], by_lapse = _outcome(sign[t] * (threshold - distance[t]), lapse)
-        pull[t] = sign[t] * slope
-        loss += abs(sign[t]) * own
+        of_pair, slope, fishers[t], by_lapse = _outcome(sign[t] * (threshold - distance[t]), lapse)
+        derivative[t] = sign[t] * slope
+        loss += abs(sign[t]) * of_pair
         lapse_gradient += abs(sign[t]) * by_lapse
     return loss, lapse_gradient

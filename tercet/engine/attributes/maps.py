@@ -50,7 +50,8 @@ class MapFitter:
         found = terms(self.groups, old.points, old.lapse, weights, with_information=True)
         gradient, information = self._gradient(found, weights), self._information(found, weights)
         spread = self._prior_spread(old.points, weights)
-        prior = Smoothness.learnt(old.points, gradient, information, self.groups.segments, spread)
+        observed = information * old.points - gradient
+        prior = Smoothness.learnt(observed, information, self.groups.segments, spread)
         return self.improve(replace(old, prior=prior), weights, steps)
 
     def improve(self, old: Map, weights: Floats, steps: int) -> Map:
@@ -60,10 +61,11 @@ class MapFitter:
         def objective(flat: Floats) -> tuple[float, Floats]:
             points, odds = flat[:-1].reshape(shape), flat[-1]
             found = terms(self.groups, points, _lapse(odds), weights)
-            pull = old.prior.times(points)
-            value = weights @ found.loss + ((points * pull).sum() + (odds - _USUAL_ODDS) ** 2) / 2
+            prior_gradient = old.prior.times(points)
+            penalty = ((points * prior_gradient).sum() + (odds - _USUAL_ODDS) ** 2) / 2
+            value = weights @ found.loss + penalty
             by_odds = weights @ found.lapse_gradient * _MAX_LAPSE * expit(odds) * expit(-odds)
-            gradient = self._gradient(found, weights) + pull
+            gradient = self._gradient(found, weights) + prior_gradient
             return float(value), np.append(gradient, by_odds + odds - _USUAL_ODDS)
 
         information = self.information(old, weights)
@@ -74,21 +76,14 @@ class MapFitter:
             return np.append(solve(flat[:-1].reshape(shape)), flat[-1] / of_odds)
 
         start = np.append(old.points, logit(np.clip(old.lapse / _MAX_LAPSE, 1e-3, 0.99)))
-        best = minimise(
-            objective,
-            start,
-            precondition,
-            max_steps=steps,
-            tolerance=_TOLERANCE,
-            on_step=self.on_step,
-        )
+        best = minimise(objective, start, precondition, steps, _TOLERANCE, self.on_step)
         return Map(best.point[:-1].reshape(shape), old.prior, _lapse(best.point[-1]))
 
     def unfolded(self, old: Map, weights: Floats, steps: int) -> Map:
         """The best of this map and of fresh starts on its own answers, which undo a fold."""
         starts = (old.points, *self._fresh_starts(old, weights, steps))
-        rivals = (self.refitted(replace(old, points=points), weights, steps) for points in starts)
-        return min(rivals, key=lambda rival: weights @ self.left_out_loss(rival, weights))
+        fits = (self.refitted(replace(old, points=points), weights, steps) for points in starts)
+        return min(fits, key=lambda fit: weights @ self.left_out_loss(fit, weights))
 
     def left_out_loss(self, fitted: Map, weights: Floats) -> Floats:
         """Each group's loss, about as it would be had the map been fitted without it.
@@ -100,8 +95,8 @@ class MapFitter:
         of_members = weights[groups.group_of]
         variance = fitted.prior.variances(self._information(found, weights))[groups.items]
         variance /= np.maximum(1 - of_members * found.information * variance, 0.2)
-        bending = of_members * variance * (found.gradient**2).sum(axis=0)
-        return found.loss + np.bincount(groups.group_of, bending, len(groups))
+        optimism = of_members * variance * (found.gradient**2).sum(axis=0)
+        return found.loss + np.bincount(groups.group_of, optimism, len(groups))
 
     def information(self, fitted: Map, weights: Floats) -> Floats:
         """How sharply the answers place each item."""

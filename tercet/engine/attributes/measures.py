@@ -17,8 +17,9 @@ NEIGHBOURS = 21
 def ndcg(fitted: ArrayLike, truth: ArrayLike, neighbours: int = NEIGHBOURS) -> float:
     """How well one map keeps each item's true nearest neighbours, in order; 1 is perfect.
 
-    A neighbour at true distance d is worth exp(-d / r), where r is the distance to the last of
-    the item's true neighbours.
+    Both maps are (items,) or (items, dimensions). Returns the mean normalised discounted cumulative
+    gain over each item's `neighbours` nearest in `fitted`. One at true distance d gains
+    exp(-d / r), where r is the distance to the last of the item's true neighbours.
 
     >>> line = np.arange(30.0) ** 2
     >>> ndcg(-2 * line, line)
@@ -41,6 +42,7 @@ def ndcg(fitted: ArrayLike, truth: ArrayLike, neighbours: int = NEIGHBOURS) -> f
 def generalisation_error(maps: ArrayLike, triplets: ArrayLike) -> float:
     """The share of triplets (reference, nearer, farther) that no map satisfies.
 
+    `maps` is (attributes, items, dimensions), and `triplets` is (m, 3) item numbers.
     More maps always lower it, even random ones, so it cannot choose the number of attributes.
     """
     points, rows = np.asarray(maps, dtype=float), np.asarray(triplets)
@@ -66,7 +68,7 @@ def match_maps(
 
 
 def match_curves(maps: Floats, truths: Floats) -> tuple[NDArray[np.intp], Floats]:
-    """The same for maps of one dimension, by |ρ|."""
+    """`match_maps` for maps of one dimension, scored by |ρ|."""
     return match_maps(maps, truths, lambda a, b: abs(np.nan_to_num(correlation(a[:, 0], b[:, 0]))))
 
 

@@ -24,12 +24,12 @@ class Mixture:
     """Arrays have a row for each attribute, and a last one for answers that follow none."""
 
     maps: tuple[Map, ...]
-    shares: Floats  # of all answers
+    proportions: Floats  # of all answers
     losses: Floats  # (attributes + 1, groups)
 
     @cached_property
     def log_joint(self) -> Floats:
-        return np.log(self.shares)[:, None] - self.losses
+        return np.log(self.proportions)[:, None] - self.losses
 
     @cached_property
     def weights(self) -> Floats:
@@ -54,7 +54,7 @@ class Mixture:
 
 
 class Search:
-    """Several starts compete; the best is refined, and its maps are tried for folds."""
+    """EM from several starts. The best is refined, and its maps are restarted to undo folds."""
 
     def __init__(
         self,
@@ -71,18 +71,18 @@ class Search:
 
     def run(self, previous: Mixture | None = None) -> Mixture:
         """`previous`, a fit of earlier answers, competes with the fresh starts."""
-        rivals = []
+        candidates = []
         for start in self._starts(previous):
-            rivals.append(self._settled(start, rounds=8, steps=6))
+            candidates.append(self._em(start, rounds=8, steps=6))
             self._done += 0.12
-        best = self._settled(max(rivals, key=lambda rival: rival.score), rounds=12, steps=12)
+        best = self._em(max(candidates, key=lambda candidate: candidate.score), rounds=12, steps=12)
         if self._count > 1:
-            other = self._settled(self._reseeded(best), rounds=12, steps=12)
-            best = max(best, other, key=lambda rival: rival.score)
+            other = self._em(self._reseeded(best), rounds=12, steps=12)
+            best = max(best, other, key=lambda candidate: candidate.score)
         for _ in range(4):
             self._done = (self._done + 1) / 2
             maps = [self.fitter.unfolded(*each, steps=30) for each in best.with_weights()]
-            earlier, best = best, self._settled(self._judged(maps, best.weights), 8, 30)
+            earlier, best = best, self._em(self._e_step(maps, best.weights), 8, 30)
             if best.score - earlier.score < 0.005 * abs(earlier.score):
                 break
         return best
@@ -97,7 +97,7 @@ class Search:
             yield self._one_by_one(through_time)
             basis = eigenmaps(groups, np.ones(len(groups)), size, through_time, self._rng)
             split = split_by_direction(groups, basis, self._count, self._rng).T
-            yield self._judged([self._first_fit(part, through_time) for part in split], split)
+            yield self._e_step([self._first_fit(part, through_time) for part in split], split)
 
     def _first_fit(self, weights: Floats, through_time: bool) -> Map:
         return self.fitter.improve(self.fitter.start(weights, through_time), weights, steps=4)
@@ -113,7 +113,7 @@ class Search:
             used.append(left * best_explained)
             maps.append(self._first_fit(used[-1], through_time))
             left = left * expit(fitter.left_out_loss(maps[-1], used[-1]) - self._by_chance) + 1e-9
-        return self._judged(maps, np.array(used))
+        return self._e_step(maps, np.array(used))
 
     def _reseeded(self, mixture: Mixture) -> Mixture:
         """Start the least needed map afresh, from the answers that the others leave unexplained.
@@ -125,24 +125,23 @@ class Search:
         maps, weights = list(mixture.maps), mixture.weights.copy()
         weights[spare] = expit(others[spare] - self._by_chance)
         maps[spare] = self._first_fit(weights[spare], any(each.prior.length for each in maps))
-        return self._judged(maps, weights)
+        return self._e_step(maps, weights)
 
-    def _settled(self, mixture: Mixture, rounds: int, steps: int) -> Mixture:
+    def _em(self, mixture: Mixture, rounds: int, steps: int) -> Mixture:
         """Refit the maps and reassign the answers in turn, until that gains little."""
         for _ in range(rounds):
             maps = [self.fitter.refitted(*each, steps) for each in mixture.with_weights()]
-            earlier, mixture = mixture, self._judged(maps, mixture.weights)
+            earlier, mixture = mixture, self._e_step(maps, mixture.weights)
             if abs(mixture.score - earlier.score) < 0.002 * abs(earlier.score):
                 break
         return mixture
 
-    def _judged(self, maps: Sequence[Map], weights: Floats) -> Mixture:
-        """The mixture of maps that were fitted under `weights`."""
-        losses = np.stack(
-            [*map(self.fitter.left_out_loss, maps, weights, strict=True), self._by_chance]
-        )
+    def _e_step(self, maps: Sequence[Map], weights: Floats) -> Mixture:
+        """The responsibilities and proportions, for maps that were fitted under `weights`."""
+        of_maps = map(self.fitter.left_out_loss, maps, weights[: len(maps)], strict=True)
+        losses = np.stack([*of_maps, self._by_chance])
         usual = np.append(np.full(len(maps), (1 - _USUAL_STRAYS) / len(maps)), _USUAL_STRAYS)
         mixture = Mixture(tuple(maps), usual, losses)
         counts = mixture.weights @ self._groups.informative + 10 * usual
         counts[-1] = min(counts[-1], counts[:-1].sum() * _MOST_STRAYS / (1 - _MOST_STRAYS))
-        return replace(mixture, shares=counts / counts.sum())
+        return replace(mixture, proportions=counts / counts.sum())

@@ -30,33 +30,29 @@ class Smoothness:
         root = math.exp(-1 / length) if length else 0.0
         next_alike = 2 * root / (1 + root**2)
         # By how many items come before in the video: weights on the last ones, and the variance.
-        table = np.array(
-            [
-                (0, 0, 0, 0, 1),
-                (next_alike, 0, 0, 0, 1 - next_alike**2),
-                (2 * root, -(root**2), 0, 0, (1 - root**2) ** 3 / (1 + root**2)),
-            ]
-        ).T.copy()
+        rows = [
+            (0, 0, 0, 0, 1),
+            (next_alike, 0, 0, 0, 1 - next_alike**2),
+            (2 * root, -(root**2), 0, 0, (1 - root**2) ** 3 / (1 + root**2)),
+        ]
+        table = np.array(rows).T.copy()
         table[-1], before = spread * np.sqrt(table[-1]), np.minimum(place, 2)
         return cls(length, banded.precision(table, before, before))
 
     @classmethod
     def learnt(
-        cls,
-        points: Floats,
-        gradient: Floats,
-        information: Floats,
-        segments: tuple[int, ...],
-        spread: float,
+        cls, observed: Floats, information: Floats, segments: tuple[int, ...], spread: float
     ) -> Smoothness:
-        """The length with most evidence, taking the loss for a quadratic around `points`."""
-        observed = information * points - gradient
+        """The length of highest marginal likelihood, by the Laplace approximation.
+
+        `observed` is information × points − gradient, with a row a dimension.
+        """
 
         def evidence(prior: Smoothness) -> float:
             before, after = (banded.factorise(prior.band, part * information) for part in (0, 1))
             shrinkage = np.log(before[:, 0] / after[:, 0]).sum() / 2
             explained = (observed * prior.solver(information)(observed)).sum() / 2
-            return explained - len(points) * shrinkage
+            return explained - len(observed) * shrinkage
 
         unordered = cls.of((len(information),), 0.0, spread)
         if not segments:

@@ -69,7 +69,7 @@ def split_by_direction(
     usable = groups.informative & ~groups.is_triplet
     if usable.sum() <= n_attributes:
         return weights
-    features = _partings(groups.subset(usable), basis)
+    features = _between_bin_scatter(groups.subset(usable), basis)
     if len(np.unique(features, axis=0)) > n_attributes:
         tries = (_clustered(features, n_attributes, rng) for _ in range(_CLUSTERINGS))
         weights[usable] = np.eye(n_attributes)[min(tries, key=lambda found: found[0])[1]]
@@ -82,7 +82,7 @@ def _clustered(features: Floats, count: int, rng: np.random.Generator) -> tuple[
     return float(((features - centres[cluster]) ** 2).sum()), cluster
 
 
-def _partings(sorts: Groups, basis: Floats) -> Floats:
+def _between_bin_scatter(sorts: Groups, basis: Floats) -> Floats:
     """Each sort's scatter between bins, less what chance would give, as a unit vector."""
     values = basis.T[sorts.items]
     values -= (np.add.reduceat(values, sorts.starts[:-1]) / sorts.sizes[:, None])[sorts.group_of]
@@ -90,12 +90,8 @@ def _partings(sorts: Groups, basis: Floats) -> Floats:
     bin_means = (sums / sorts.bin_sizes[:, None])[sorts.bin_of]
     by_chance = ((sorts.n_bins - 1) / (sorts.sizes - 1))[sorts.group_of, None]
     excess = bin_means - by_chance * values
-    features = np.hstack(
-        [
-            np.add.reduceat(values[:, [axis]] * excess[:, axis:], sorts.starts[:-1])
-            for axis in range(len(basis))
-        ]
-    )
+    products = (values[:, [axis]] * excess[:, axis:] for axis in range(len(basis)))
+    features = np.hstack([np.add.reduceat(each, sorts.starts[:-1]) for each in products])
     return features / (np.linalg.norm(features, axis=1, keepdims=True) + 1e-12)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from tercet.arrays import Floats, Ints
 from tercet.engine.answers.data import Answers
+from tercet.engine.answers.terms import BY_CODE
 from tercet.engine.answers.triplet import TRIPLET
 from tercet.engine.answers.uniform import question_keys
 from tercet.engine.results.fit import Fit
@@ -14,7 +15,6 @@ from tercet.engine.results.measures import distances
 from tercet.engine.results.method import Method
 from tercet.errors import InputError
 from tercet.progress import Progress, step_of
-from tercet.study import Kind
 
 DEFAULT_FOLDS = 5
 MIN_QUESTIONS = 20
@@ -30,18 +30,17 @@ def expected_violations(chances: Floats) -> float:
 
 
 def expected_violations_of(fit: Fit) -> float:
-    """What the fit's own model of its annotators expects. GNMDS has no such model."""
+    """The violations that the fit's model of noise expects. GNMDS has no such model."""
     if fit.method.name == "gnmds":
         return math.nan
     data = fit.data.judged_by(TRIPLET)
-    return expected_violations(
-        fit.probability(data.rows, np.nan_to_num(fit.lapse)[data.annotators])
-    )
+    lapses = np.nan_to_num(fit.lapse)[data.annotators]
+    return expected_violations(fit.probability(data.rows, lapses))
 
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """For each judged answer: 1 if a fit that had not seen it contradicts it, 0 if not."""
+    """For each held-out answer: 1 if a fit that had not seen it contradicts it, 0 if not."""
 
     wrong: Floats
 
@@ -54,7 +53,7 @@ class HeldOut:
         return _standard_error(self.wrong)
 
     def clearly_worse_than(self, other: HeldOut) -> bool:
-        """By over two standard errors, answer for answer."""
+        """Whether the paired difference in errors is over two standard errors."""
         excess = self.wrong - other.wrong
         return bool(excess.mean() > 2 * _standard_error(excess))
 
@@ -63,20 +62,21 @@ def assign_folds(data: Answers, folds: int, seed: int) -> Ints:
     """Each answer's fold, or -1 for one that is never held out.
 
     All answers to one question share a fold. Actively chosen questions are hard on purpose, and
-    for one model, so only random ones judge. Triplets that one sort implies give each other away,
-    and do not judge either.
+    for one model, so only random ones test. Triplets that one sort implies give each other away,
+    and are not held out either.
     """
     if not 2 <= folds <= MIN_QUESTIONS:
         raise InputError(f"The number of folds must be from 2 to {MIN_QUESTIONS}, not {folds}.")
     _, question = np.unique(question_keys(data.rows), return_inverse=True)
-    judges = np.unique(question[data.random & (data.kinds == Kind.TRIPLET)])
-    if len(judges) < MIN_QUESTIONS:
+    single = np.isin(data.kinds, [code for code, kind in BY_CODE.items() if kind.published])
+    testable = np.unique(question[data.random & single])
+    if len(testable) < MIN_QUESTIONS:
         raise InputError(
             f"Comparing methods needs answers to at least {MIN_QUESTIONS} random questions, "
-            f"and there are {len(judges)}."
+            f"and there are {len(testable)}."
         )
     fold_of_question = np.full(len(data), -1)
-    fold_of_question[judges] = np.random.default_rng(seed).permutation(len(judges)) % folds
+    fold_of_question[testable] = np.random.default_rng(seed).permutation(len(testable)) % folds
     return fold_of_question[question]
 
 
@@ -89,8 +89,8 @@ def held_out(
     wrong = np.empty(len(data))
     folds = int(fold_of.max()) + 1
     for fold in range(folds):
-        hidden, share = fold_of == fold, step_of(progress, fold, folds)
-        fit = fit_answers(data.subset(~hidden), method, seed, share)
+        hidden = fold_of == fold
+        fit = fit_answers(data.subset(~hidden), method, seed, step_of(progress, fold, folds))
         near, far = distances(fit.values, data.rows[hidden])
         wrong[hidden] = (1 + np.nan_to_num(np.sign(near - far))) / 2
     return HeldOut(wrong[fold_of >= 0])

@@ -8,12 +8,10 @@ from numpy.typing import ArrayLike
 
 from tercet.arrays import Floats, Ints, Mask
 from tercet.engine.answers.data import Answers, checked_rows, filled_up, generator
-from tercet.engine.answers.pair import PAIR
 from tercet.engine.answers.rankings import pairs_in
 from tercet.engine.answers.term import WIDEST
-from tercet.engine.answers.terms import TERMS
-from tercet.engine.answers.uniform import Allowed, question_keys, set_keys
-from tercet.engine.fitting.cold import checked_kind
+from tercet.engine.answers.terms import BY_CODE, DEFAULT, DIRECTION, kind_named
+from tercet.engine.answers.uniform import Allowed
 from tercet.engine.label.choice import Chooser
 from tercet.engine.label.live import LiveFit
 from tercet.engine.label.posterior import Posterior
@@ -39,6 +37,12 @@ _CHOOSERS_KEPT = 8
 class Learner:
     """Ask, tell, and read the label at any time. Use it from one thread.
 
+    Args:
+        n_items, seed, kind, segments: As for `tercet.fit`.
+        size: The number of items in a ranking or best-worst question, from 3 to 6.
+        method: The name of a method, or a `Method`.
+        sampling: "active" chooses informative questions, and "uniform" random ones.
+
     >>> learner = Learner(20)
     >>> for _ in range(150):
     ...     reference, a, b = learner.ask()
@@ -53,7 +57,7 @@ class Learner:
         n_items: int,
         seed: int = 0,
         *,
-        kind: str = "triplets",
+        kind: str = DEFAULT.name,
         size: int = 4,
         segments: Sequence[int] | None = None,
         method: str | Method = "auto",
@@ -62,18 +66,17 @@ class Learner:
         if sampling not in SAMPLINGS:
             raise InputError(f"Unknown sampling {sampling!r}: choose active or uniform.")
         self._method = method if isinstance(method, Method) else Method(method)
-        self._kind = checked_kind(kind, self._method)
-        self._ends_only, self._size = kind == "best-worst", size
+        self._kind = kind_named(kind, self._method.name)
+        self._size = size
         if size not in RANKING_SIZES:
             raise InputError(
                 f"A ranking's size is {RANKING_SIZES[0]} to {RANKING_SIZES[-1]}, not {size}."
             )
         self._active = sampling == "active"
         self._data = Answers.checked([], n_items, segments=segments)
-        if self._kind == Kind.RANKING:
-            self._data = replace(
-                self._data, unit=float(pairs_in([range(size)], size, self._ends_only)[2].sum())
-            )
+        if self._kind.whole_set:
+            _, _, weights = pairs_in([range(size)], size, self._kind.ends_only)
+            self._data = replace(self._data, unit=float(weights.sum()))
         self._asking, sampling_rng, self._rng = generator(seed).spawn(3)
         self._live = LiveFit(sampling_rng)
         self._posterior: Posterior | None = None
@@ -88,7 +91,7 @@ class Learner:
         self._codes: dict[Hashable, int] = {}
 
     def ask(self, annotator: Hashable = None) -> tuple[int, ...]:
-        """The items of the next question: a reference, A and B; A and B; or `size` to rank."""
+        """The next question for `annotator`: (reference, A, B), (A, B), or `size` items to rank."""
         person = None if annotator is None else self._code(annotator)
         if not self._ready.get(person):
             batch = max(_BATCH, min(len(self._data) // 200, 5 * _BATCH)) // max(len(self._ready), 1)
@@ -106,18 +109,20 @@ class Learner:
 
         Annotators get codes in order of appearance.
         """
-        kind = checked_kind("pairs", self._method) if len(row) == PAIR.width else self._kind
-        if kind == Kind.RANKING:
-            pairs, _, weights = pairs_in([row], self._data.n_items, self._ends_only)
+        kind = self._kind
+        if len(row) == DIRECTION.term.width:
+            kind = kind_named(DIRECTION.name, self._method.name)
+        if kind.whole_set:
+            pairs, _, weights = pairs_in([row], self._data.n_items, kind.ends_only)
             rows = filled_up(pairs)
         else:
-            rows, weights = checked_rows([row], self._data.n_items, kind), np.ones(1)
+            rows, weights = checked_rows([row], self._data.n_items, kind.code), np.ones(1)
         person, key = self._code(annotator), self._key(row)
         if key not in self._open:
             for ready in self._ready.values():
                 ready[:] = [each for each in ready if self._key(each[0]) != key]
         random = self._open.pop(key, True)
-        self._told += [(*each, kind, person, random, weights[0]) for each in rows.tolist()]
+        self._told += [(*each, kind.code, person, random, weights[0]) for each in rows.tolist()]
 
     def load(self, data: Answers, start: ArrayLike | None = None) -> None:
         """Replace all answers. `start` is an earlier label, which makes the first refit quick."""
@@ -130,7 +135,7 @@ class Learner:
                 self._last_label = earlier
 
     def label(self, progress: Progress = no_progress) -> Fit:
-        """The label from all answers so far. It keeps its direction until pairs show another."""
+        """The `Fit` of all answers so far. It keeps its direction until pairs show another."""
         self._take_told()
         if not len(self._data):
             return Fit.empty(self._data, self._method)
@@ -158,19 +163,14 @@ class Learner:
         `allowed` filters candidate rows. Their first items come from `within`, if it is given.
         """
         self._take_told()
-        kind = self._kind if kind is None else kind
-        width = (
-            min(size or self._size, self._data.n_items)
-            if kind == Kind.RANKING
-            else TERMS[kind].width
-        )
-        questions = self._questions.setdefault(
-            (kind, width, person), Questions(kind, max(width, 2), self._asking)
-        )
+        asked = self._kind if kind is None else BY_CODE[kind]
+        width = asked.width(min(size or self._size, self._data.n_items))
+        unused = Questions(asked, max(width, 2), self._asking)
+        questions = self._questions.setdefault((asked.code, width, person), unused)
         if questions.data is not self._data:
             questions.set_answered(self._data, person)
         chooser = self._chooser_for(person) if self._active and len(self._data) else None
-        return questions.propose(self._data.pool, count, chooser, allowed, within)
+        return questions.propose(count, chooser, allowed, within)
 
     def _code(self, annotator: Hashable) -> int:
         if not isinstance(annotator, Hashable):
@@ -192,8 +192,7 @@ class Learner:
         self._data = old.followed_by(replace(new, random=random > 0, weights=table[:, -1]))
 
     def _key(self, items: Sequence[int]) -> int:
-        keys = set_keys if self._kind == Kind.RANKING else question_keys
-        return int(keys(np.array(items, np.int64))[0])
+        return int(self._kind.keys(np.array(items, np.int64))[0])
 
     def _update(self, work: float, progress: Progress = no_progress) -> Posterior:
         start = self._resized(self._last_label) if self._method.dimensions == 1 else None
@@ -218,7 +217,7 @@ class Learner:
         return self._choosers[person]
 
     def _resized(self, label: Floats | None) -> Floats | None:
-        """An earlier label over today's items, NaN for new ones."""
+        """An earlier label cut or extended to the current items, with NaN for new ones."""
         if label is None:
             return None
         resized = np.full((self._data.n_items, *label.shape[1:]), np.nan)

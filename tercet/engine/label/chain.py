@@ -1,4 +1,4 @@
-"""One Markov chain over the auto method's posterior: label, views, regimes and people's noise."""
+"""One Markov chain of the auto method: a sweep updates each block of parameters in turn."""
 
 import math
 from collections import deque
@@ -8,211 +8,180 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tercet.arrays import Floats, Ints, Mask
-from tercet.engine.answers.likelihood import Assessment, Noise, assess, chances, records_of
-from tercet.engine.label import jumps, views
+from tercet.engine.answers.likelihood import Evaluation, Noise, chances, evaluate, records_of
+from tercet.engine.label import metropolis, views
 from tercet.engine.label.draws import Average, Views, average_view, view_scales
-from tercet.engine.label.glide import glide, glide_under
-from tercet.engine.label.noise import draw_lapses, draw_shape
+from tercet.engine.label.hmc import hmc_step, hmc_step_centred
+from tercet.engine.label.noise import draw_lapses, draw_link
 from tercet.engine.label.problem import Problem
-from tercet.engine.label.slots import links, own_precision
+from tercet.engine.label.sites import ar1_table, residual_precision
 from tercet.engine.label.time_prior import ROUGH, TimePrior
-from tercet.engine.label.views import (
-    State,
-    angle_scores,
-    carried_own,
-    draw_memory,
-    flip_odds,
-    own_given,
-    seen_at,
-    split_views,
-    spread_over,
-    turn_views,
-)
+from tercet.engine.label.views import State
 from tercet.engine.numerics.compiled import kernel
 from tercet.engine.numerics.helpers import Singles, f32, fast_exp
 from tercet.engine.numerics.tridiagonal import Tridiagonal
 from tercet.engine.tuning import TUNING
 
 KEPT_DRAWS = 48
-_KEPT_SLOTS = 3_000_000  # in all of a chain's draws of the views, which bounds its memory
+_KEPT_SITES = 3_000_000  # in all of a chain's draws of the views, which bounds their size
 _FIRST_SLOPE = 2.5
-_SCORED_SWEEPS = 24
-_MOVES = (jumps.shifts, jumps.mirrors, jumps.swaps)
+_LOO_SWEEPS = 24  # about as many recent sweeps enter the leave-one-out scores
+_MOVES = (metropolis.shifts, metropolis.mirrors, metropolis.swaps)
 _SWEEPS_PER_VIDEO_MOVE = 5
-_SWEEPS_PER_PLAIN_VIEWS = 4
+_SWEEPS_IF_SIMILAR = 4
 
 
 class Chain:
-    """The shared label is kept at mean 0 and standard deviation 1; the slope carries the scale."""
+    """The shared part is kept at mean 0 and SD 1, so the slope carries the scale."""
 
     def __init__(self, problem: Problem, start: State, rng: np.random.Generator) -> None:
         self.problem, self.state, self._rng = problem, start, rng
-        self.shape = self.mean_shape = (_FIRST_SLOPE, 0.0)
+        self.link = (_FIRST_SLOPE, 0.0)  # the slope and the growth of the link function
+        self.mean_link = np.array(self.link)
         self.prior = TimePrior()
-        self.group, self.memory = max(float(np.median(start.angles)), 0.1), TUNING.memory[0]
+        self.mean_angle = max(float(np.median(start.angles)), 0.1)
+        self.length_scale = TUNING.length_scale[0]
         self.mean_lapses = np.full(len(problem.codes), TUNING.usual_lapse)
         self.draws: deque[Average] = deque(maxlen=KEPT_DRAWS)
         self.views: deque[Views] = deque()
-        self._sweeps, self._steepest = 0, math.inf
+        self._sweeps, self._max_slope = 0, math.inf
         self._regimes = np.full(problem.data.n_items, ROUGH)
         self._lapses = self.mean_lapses.astype(np.float32)[problem.people]
-        self._information = self._assess(seen_at(problem.slots, start)).information
-        self._surprise = np.full(len(problem.data), 2, np.float32)
+        # Running means of the Fisher information at each site, and of 1 / chance of each answer.
+        self._information = self._evaluate(views.views_at(problem.sites, start)).information
+        self._inverse_chances = np.full(len(problem.data), 2, np.float32)
 
     def adopt(self, problem: Problem) -> None:
-        """Carry on with other answers, about the same items and any added after them."""
-        old, (shared, own, angles), count = self.problem, self.state, problem.data.n_items
-        people, slots, answers = problem.places_in(old)
+        """Carry the state over to other answers, about the same items and any appended ones."""
+        old, count = self.problem, problem.data.n_items
+        shared, residual, angles = self.state
+        people, sites, answers = problem.places_in(old)
         if count > len(shared):
-            shared = problem.standardised(
-                np.append(shared, self._rng.standard_normal(count - len(shared)))
-            )
-            self._regimes = np.pad(
-                self._regimes, (0, count - len(self._regimes)), constant_values=ROUGH
-            )
+            added = count - len(shared)
+            shared = problem.standardised(np.append(shared, self._rng.standard_normal(added)))
+            self._regimes = np.pad(self._regimes, (0, added), constant_values=ROUGH)
             self.draws.clear()
             self.views.clear()
         if problem.has_views and not old.has_views:
-            self.group = TUNING.first_angle
-            angles = angles + self.group
-            own = np.zeros_like(own)
-        angles = _carried(angles, people, self.group) * problem.has_views
-        self.problem, self.state = (
-            problem,
-            State(shared, carried_own(own, slots, problem.slots), angles),
-        )
+            self.mean_angle = TUNING.first_angle
+            angles = angles + self.mean_angle
+            residual = np.zeros_like(residual)
+        angles = _carried(angles, people, self.mean_angle) * problem.has_views
+        self.problem = problem
+        self.state = State(shared, views.carried_residual(residual, sites, problem.sites), angles)
         self.mean_lapses = _carried(self.mean_lapses, people, TUNING.usual_lapse)
         self._lapses = self.mean_lapses.astype(np.float32)[problem.people]
-        self._surprise = _carried(self._surprise, answers, 2)
-        self._information = _carried(self._information, slots, 1)
+        self._inverse_chances = _carried(self._inverse_chances, answers, 2)
+        self._information = _carried(self._information, sites, 1)
 
-    def give_view(self, person: int, view: Floats) -> None:
-        """Take a person to be careful, and to see this. It has a standard deviation of 1."""
-        slots, (shared, own, angles) = self.problem.slots, self.state
-        mine = views.slots_for(slots, person)
-        load = float(np.clip(np.mean(view * shared), -0.7, 0.7))
-        angles[person] = math.acos(load)
-        own[mine] = (view - load * shared)[slots.items[mine]] / math.sin(angles[person])
+    def set_view(self, person: int, view: Floats) -> None:
+        """Set a person's view, which has an SD of 1, and give them the usual lapse rate."""
+        shared, residual, angles = self.state
+        mine = views.sites_for(self.problem.sites, person)
+        items = self.problem.sites.items[mine]
+        cosine = float(np.clip(np.mean(view * shared), -0.7, 0.7))
+        angles[person] = math.acos(cosine)
+        residual[mine] = (view - cosine * shared)[items] / math.sin(angles[person])
         self.mean_lapses[person] = self._lapses[self.problem.people == person] = TUNING.usual_lapse
         self._information[mine] = 1
 
-    def forget_start(self) -> None:
+    def drop_burn_in(self) -> None:
         """Drop the older half of the draws."""
         for kept in (self.draws, self.views):
             for _ in range(len(kept) // 2):
                 kept.popleft()
 
     def sweep(self, keep: bool = True) -> None:
-        """Update everything once, and keep a draw."""
-        problem, rng = self.problem, self._rng
+        """Update each block of parameters once. With `keep`, store a draw."""
+        problem, sites = self.problem, self.problem.sites
         self._sweeps += 1
-        # Where all see much the same, there is little to learn about their views.
-        differ = np.sin(self.state.angles) > TUNING.plain_angle
-        plain = self.group < TUNING.plain_angle and problem.counts[differ].sum() < 0.1 * len(
-            problem.data
-        )
-        learning = problem.has_views and not (plain and self._sweeps % _SWEEPS_PER_PLAIN_VIEWS)
-        own_prior = own_precision(problem.slots.gaps, links(self.memory))
-        self._glide(own_prior, learning)
+        # Where all see much the same, residuals and angles are updated only now and then.
+        differ = np.sin(self.state.angles) > TUNING.small_angle
+        few_differ = problem.counts[differ].sum() < 0.1 * len(problem.data)
+        similar = self.mean_angle < TUNING.small_angle and few_differ
+        with_views = problem.has_views and not (similar and self._sweeps % _SWEEPS_IF_SIMILAR)
+        residual_prior = residual_precision(sites.gaps, ar1_table(self.length_scale))
+        self._hmc(residual_prior, with_views)
         if self._sweeps % 4 == 1:
             self._flip()
-        seen = seen_at(problem.slots, self.state)
-        found = self._assess(seen)
-        # Running averages that forget the start quickly at first, then settle.
+        seen = views.views_at(sites, self.state)
+        found = self._evaluate(seen)
+        # The weight of this sweep in running averages, which forget the start quickly at first.
         rate = max(3 / (self._sweeps + 2), 0.03)
-        _follow(
-            self._information,
-            self._surprise,
-            found,
-            problem.sheet.weights,
-            max(rate, 1 / _SCORED_SWEEPS),
-        )
+        loo_rate, weights = max(rate, 1 / _LOO_SWEEPS), problem.packed.weights
+        _update_averages(self._information, self._inverse_chances, found, weights, loo_rate)
         if keep:
             self._keep(seen)
-        records = records_of(seen, problem.sheet, self._noise, found.log_chances)
-        if learning:
-            scores = angle_scores(problem.slots, self.state, found.gradient, found.information)
-            self._jump_views(seen, records, own_prior, differ & problem.dense)
+        records = records_of(seen, problem.packed, self._noise, found.log_chances)
+        if with_views:
+            scores = views.angle_scores(sites, self.state, found.gradient, found.information)
+            self._move_views(seen, records, residual_prior, differ & problem.dense)
         if self._sweeps > TUNING.rough_sweeps:
-            self._jump(records)
-        if learning:
-            self._learn_views(scores, own_prior)
-        self.shape = draw_shape(self.shape, found.scoring, self._steepest, rng)
-        slope, growth = self.mean_shape
-        self.mean_shape = (
-            slope + rate * (self.shape[0] - slope),
-            growth + rate * (self.shape[1] - growth),
-        )
+            self._move_shared(records)
+        if with_views:
+            self._draw_view_parameters(scores, residual_prior)
+        self.link = draw_link(self.link, found.scoring, self._max_slope, self._rng)
+        self.mean_link += rate * (self.link - self.mean_link)
         if self._sweeps % 2 == 0:
-            drawn, expected = draw_lapses(found.margins, rng)
+            drawn, expected = draw_lapses(found.margins, self._rng)
             self._lapses = drawn.astype(np.float32)[problem.people]
             self.mean_lapses += min(2 * rate, 1) * (expected - self.mean_lapses)
 
-    def held_out_fit(self) -> Floats:
-        """For each answer, the log of its chance as if it had been left out of the fit.
+    def loo_scores(self) -> Floats:
+        """Each answer's weighted log leave-one-out (LOO) probability, by importance sampling.
 
-        That is the harmonic mean of its recent chances, which the lapse rate keeps bounded.
+        That is the harmonic mean of its recent probabilities. Lapses keep the weights bounded.
         """
-        return -np.log(self._surprise, dtype=np.float64) * self.problem.sheet.weights.astype(
-            np.float64
-        )
+        return -np.log(self._inverse_chances, dtype=np.float64) * self.problem.packed.weights
 
-    def gains(self) -> Floats:
-        """For each person, by how many nats their left-out answers beat the toss of a coin."""
+    def loo_gains(self) -> Floats:
+        """Each person's LOO log score, less that of tossing a coin."""
         problem = self.problem
-        return np.bincount(problem.people, self.held_out_fit()) + math.log(2) * problem.counts
+        return np.bincount(problem.people, self.loo_scores()) + math.log(2) * problem.counts
 
     @property
     def _noise(self) -> Noise:
-        return (*self.shape, self._lapses)
+        return Noise(*self.link, self._lapses)
 
-    def _assess(self, seen: Singles) -> Assessment:
+    def _evaluate(self, seen: Singles) -> Evaluation:
         problem = self.problem
-        return assess(seen, problem.sheet, self._noise, problem.people, len(problem.codes))
+        return evaluate(seen, problem.packed, self._noise, problem.people, len(problem.codes))
 
-    def _glide(self, own_prior: Tridiagonal, with_views: bool) -> None:
-        problem, rng, slots, state = self.problem, self._rng, self.problem.slots, self.state
-        priors, count = (
-            (self.prior.precision(self._regimes, problem.history), own_prior),
-            len(state.shared),
-        )
-        if with_views and self.group > TUNING.plain_angle and self._sweeps % 2:
-            shared = problem.standardised(
-                glide_under(slots, state, priors, rng.standard_normal(count))
-            )
-            state = State(
-                shared, own_given(slots, seen_at(slots, state), shared, state.angles), state.angles
-            )
-        normals = (
-            rng.standard_normal(count),
-            rng.standard_normal(len(state.own) if with_views else 0, np.float32),
-        )
-        glide(
-            slots,
-            state,
-            priors,
-            (problem.sheet, self._noise, self._information),
-            normals,
-        )
+    def _hmc(self, residual_prior: Tridiagonal, with_views: bool) -> None:
+        """One HMC step. Where people differ, a centred step comes first in every other sweep."""
+        problem, rng, sites, state = self.problem, self._rng, self.problem.sites, self.state
+        priors = self.prior.precision(self._regimes, problem.n_lags), residual_prior
+        count = len(state.shared)
+        if with_views and self.mean_angle > TUNING.small_angle and self._sweeps % 2:
+            seen = views.views_at(sites, state)
+            shared = hmc_step_centred(sites, state, priors, rng.standard_normal(count))
+            shared = problem.standardised(shared)
+            residual = views.residual_given(sites, seen, shared, state.angles)
+            state = state._replace(shared=shared, residual=residual)
+        n_moved = len(state.residual) if with_views else 0
+        normals = rng.standard_normal(count), rng.standard_normal(n_moved, np.float32)
+        hmc_step(sites, state, priors, problem.packed, self._noise, self._information, normals)
         self.state = state._replace(shared=problem.standardised(state.shared))
 
     def _flip(self) -> None:
-        """Turn over everything, the label alone, and each view alone. Only pairs can tell."""
-        problem, (shared, own, angles) = self.problem, self.state
-        gains: NDArray[Any] = np.zeros(len(angles))
+        """Gibbs steps on three signs: of everything, of the shared part, and of each view."""
+        problem, (shared, residual, angles) = self.problem, self.state
+        gains: NDArray[Any] = np.zeros(len(angles))  # only pairs can tell a view from its mirror
         if len(problem.pairs.runs):
-            upright = chances(seen_at(problem.slots, self.state), problem.pairs, self._noise)
+            upright = chances(views.views_at(problem.sites, self.state), problem.pairs, self._noise)
             odds = np.log(1 / upright - 1, where=upright < 1, out=np.zeros_like(upright))
-            gains = np.bincount(problem.people, odds * problem.sheet.weights, len(angles))
+            gains = np.bincount(problem.people, odds * problem.packed.weights, len(angles))
             if gains.sum() > self._rng.logistic():
-                shared, own, gains = -shared, -own, -gains
+                shared, residual, gains = -shared, -residual, -gains
         if problem.has_views:
-            if flip_odds(angles, self.group).sum() > self._rng.logistic():  # no view changes
+            odds = views.flip_odds(angles, self.mean_angle)
+            if odds.sum() > self._rng.logistic():  # this leaves every view as it is
                 shared, angles = -shared, np.pi - angles
-            flipped = gains + flip_odds(angles, self.group) > self._rng.logistic(size=len(angles))
-            own = own * spread_over(problem.slots, 1 - 2.0 * flipped)
+                odds = views.flip_odds(angles, self.mean_angle)
+            flipped = gains + odds > self._rng.logistic(size=len(angles))
+            residual = residual * views.per_site(problem.sites, 1 - 2.0 * flipped)
             angles = np.where(flipped, np.pi - angles, angles)
-        self.state = State(shared, own, angles)
+        self.state = State(shared, residual, angles)
 
     def _keep(self, seen: Singles) -> None:
         problem, state = self.problem, self.state
@@ -220,76 +189,74 @@ class Chain:
             shared = state.shared.astype(np.float32)
             self.draws.append(Average(shared, 0.0, shared, 1.0))
             return
-        scales = view_scales(problem.slots, seen)
+        sites, length = problem.sites, self.length_scale
+        scales = view_scales(sites, seen)
         weights = problem.weights(self.mean_lapses) * scales
-        average = average_view(problem.slots, state, weights, self.memory, problem.data.segment_of)
+        average = average_view(sites, state, weights, length, problem.data.segment_of)
         self.draws.append(average)
-        own, angles = state.own.astype(np.float16), state.angles.copy()
-        self.views.append(
-            Views(problem.slots, problem.codes, own, angles, scales, self.memory, self.draws[-1])
-        )
-        while len(self.views) > min(max(_KEPT_SLOTS // len(own), 4), KEPT_DRAWS):
+        residual, angles = state.residual.astype(np.float16), state.angles.copy()
+        self.views.append(Views(sites, problem.codes, residual, angles, scales, length, average))
+        while len(self.views) > min(max(_KEPT_SITES // len(residual), 4), KEPT_DRAWS):
             self.views.popleft()
 
-    def _jump(self, records: Singles) -> None:
+    def _move_shared(self, records: Singles) -> None:
+        """Metropolis moves of the shared part, then a draw of the regimes given it."""
         problem, prior, shared = self.problem, self.prior, self.state.shared
         move = _MOVES[self._sweeps % len(_MOVES)]
         if len(problem.data.segments) > 1 and self._sweeps % _SWEEPS_PER_VIDEO_MOVE == 0:
-            move = jumps.whole_videos
-        proposal = move(shared, problem.history, self._rng)
-        filtered = jumps.try_jumps(
-            shared,
-            proposal,
-            -self._rng.standard_exponential(len(proposal.starts)),
-            (problem.pooled, *problem.by_item),
-            (records, np.cos(self.state.angles).astype(np.float32)[problem.people], self.shape),
-            prior.arrays(problem.history),
-        )
-        self._regimes = prior.draw_regimes(shared, problem.history, filtered, self._rng)
+            move = metropolis.whole_videos
+        proposal = move(shared, problem.n_lags, self._rng)
+        log_uniforms = -self._rng.standard_exponential(len(proposal.starts))
+        cosines = np.cos(self.state.angles).astype(np.float32)[problem.people]
+        current = metropolis.Current(problem.by_item, records, self.link)
+        model = prior.arrays(problem.n_lags)
+        filtered = metropolis.update_shared(shared, cosines, proposal, log_uniforms, current, model)
+        self._regimes = prior.draw_regimes(shared, problem.n_lags, filtered, self._rng)
 
-    def _jump_views(self, seen: Singles, records: Singles, prior: Tridiagonal, whose: Mask) -> None:
+    def _move_views(self, seen: Singles, records: Singles, prior: Tridiagonal, whose: Mask) -> None:
+        """In every other sweep, Metropolis moves that mirror stretches of these views."""
         if self._sweeps % 2 or not whose.any():
             return
-        problem, slots = self.problem, self.problem.slots
-        values, starts, stops = jumps.mirrors(seen.astype(np.float64), slots.gaps[:-1], self._rng)
-        theirs = np.repeat(whose, np.diff(slots.starts))[starts]
-        jumps.try_own_jumps(
-            (self.state.own, seen, spread_over(slots, np.sin(self.state.angles))),
-            jumps.Proposal(values, starts[theirs], stops[theirs]),
-            -self._rng.standard_exponential(theirs.sum()),
-            (problem.sheet, *problem.by_slot),
-            (records, self.shape),
-            prior,
-        )
+        sites, rng = self.problem.sites, self._rng
+        values, starts, stops = metropolis.mirrors(seen.astype(np.float64), sites.gaps[:-1], rng)
+        theirs = np.repeat(whose, np.diff(sites.starts))[starts]
+        proposal = metropolis.Proposal(values, starts[theirs], stops[theirs])
+        log_uniforms = -rng.standard_exponential(theirs.sum())
+        current = metropolis.Current(self.problem.by_site, records, self.link)
+        residual, sines = self.state.residual, views.per_site(sites, np.sin(self.state.angles))
+        metropolis.update_residuals(residual, seen, sines, proposal, log_uniforms, current, prior)
 
-    def _learn_views(self, scores: Floats, own_prior: Tridiagonal) -> None:
-        slots, angles, rng = self.problem.slots, self.state.angles, self._rng
-        normals = rng.standard_normal((views.TRIES + 1, len(angles) + 2))
-        thresholds = -rng.standard_exponential((views.TRIES, len(angles) + 2))
-        self.group = turn_views(angles, self.group, scores, normals[-1], rng.random(len(angles)))
-        own, self.group = split_views(slots, self.state, own_prior, self.group, normals, thresholds)
-        self.state = self.state._replace(own=own)
-        self.memory = draw_memory(
-            slots.gaps,
-            own,
-            self.memory,
-            self.problem.longest_memory,
-            normals[:, -2],
-            thresholds[:, -2],
-        )
-        leeway = math.sin(self.group) * math.sqrt(np.reciprocal(own_prior[0]).mean())
-        self._steepest = TUNING.sharpest / leeway
+    def _draw_view_parameters(self, scores: Floats, prior: Tridiagonal) -> None:
+        """Draw the angles in both parametrisations, their mean, and the length scale."""
+        sites, state, rng = self.problem.sites, self.state, self._rng
+        count = len(state.angles)
+        # A column for each person, one for the length scale, and one for the mean angle.
+        normals = rng.standard_normal((views.TRIES + 1, count + 2))
+        log_uniforms = -rng.standard_exponential((views.TRIES, count + 2))
+        mean, uniforms = self.mean_angle, rng.random(count)
+        mean = views.draw_angles_noncentred(state.angles, mean, scores, normals[-1], uniforms)
+        steps = views.Steps(normals, log_uniforms)
+        residual, self.mean_angle = views.draw_angles_centred(sites, state, prior, mean, steps)
+        self.state = state._replace(residual=residual)
+        steps = views.Steps(normals[:, -2], log_uniforms[:, -2])
+        length, longest = self.length_scale, self.problem.longest_scale
+        self.length_scale = views.draw_length_scale(sites.gaps, residual, length, longest, steps)
+        # The SD of a view at one site, given the shared part and the neighbouring sites.
+        conditional_sd = math.sin(self.mean_angle) * math.sqrt(np.reciprocal(prior[0]).mean())
+        self._max_slope = TUNING.max_sharpness / conditional_sd
 
 
 def _carried(values: NDArray[Any], places: Ints, new: float) -> NDArray[Any]:
+    """`values[places]`, with `new` where a place is -1."""
     return np.append(values, values.dtype.type(new))[places]
 
 
 @kernel
-def _follow(
-    information: Singles, surprise: Singles, found: Assessment, weights: Singles, rate: float
+def _update_averages(
+    information: Singles, inverse_chances: Singles, found: Evaluation, weights: Singles, rate: float
 ) -> None:
     for s in range(len(information)):
         information[s] += f32(0.2) * (found.information[s] - information[s])
-    for t in range(len(surprise)):
-        surprise[t] += f32(rate) * (fast_exp(-found.log_chances[t] / weights[t]) - surprise[t])
+    for t in range(len(inverse_chances)):
+        inverse = fast_exp(-found.log_chances[t] / weights[t])
+        inverse_chances[t] += f32(rate) * (inverse - inverse_chances[t])

@@ -1,4 +1,4 @@
-"""Learn how noisy the annotators are: a shared slope and growth, and a lapse rate for each."""
+"""Draw the parameters of the answer model: one slope and growth, and each person's lapse rate."""
 
 import math
 
@@ -27,15 +27,19 @@ def _around(centres: Floats, width: float) -> Floats:
 
 # Most annotators lie close to their group's level. A few are anywhere, and a few only guess.
 _GROUP_PRIOR = np.log(_around(np.array([TUNING.usual_lapse]), 0.9)[0])
-_GIVEN_GROUP = (1 - 2 * TUNING.odd_people) * _around(_LEVELS, 0.4)
-_GIVEN_GROUP += TUNING.odd_people * (1 / len(_LEVELS) + (_LEVELS == 0.5))
+_GIVEN_GROUP = (1 - 2 * TUNING.outliers) * _around(_LEVELS, 0.4)
+_GIVEN_GROUP += TUNING.outliers * (1 / len(_LEVELS) + (_LEVELS == 0.5))
 
 
-def draw_shape(
-    shape: tuple[float, float], scoring: Floats, steepest: float, rng: np.random.Generator
+def draw_link(
+    link: tuple[float, float], scoring: Floats, max_slope: float, rng: np.random.Generator
 ) -> tuple[float, float]:
-    """A new slope and growth, from the normal approximation that Fisher scoring gives."""
-    log_slope, growth = math.log(shape[0]), shape[1]
+    """Draw (log slope, growth) from the Laplace approximation after one Fisher scoring step.
+
+    That is N(x + I⁻¹ g, I⁻¹), for the log posterior's gradient g and information I. Steps are
+    clipped.
+    """
+    log_slope, growth = math.log(link[0]), link[1]
     by_slope, by_growth, ss, sg, gg = scoring.tolist()
     by_slope -= _PRECISION[0] * (log_slope - _CENTRE[0])
     by_growth -= _PRECISION[1] * (growth - _CENTRE[1])
@@ -45,7 +49,7 @@ def draw_shape(
     growth_step = (by_growth - sg / ss * by_slope) / rest + first / math.sqrt(rest)
     new_growth = _within(growth + _within(growth_step, (-0.3, 0.3)), TUNING.growths)
     slope_step = (by_slope - sg * (new_growth - growth)) / ss + second / math.sqrt(ss)
-    slope = min(shape[0] * math.exp(_within(slope_step, (-0.5, 0.5))), steepest)
+    slope = min(link[0] * math.exp(_within(slope_step, (-0.5, 0.5))), max_slope)
     return _within(slope, TUNING.slopes), new_growth
 
 
@@ -54,7 +58,10 @@ def _within(value: float, limits: tuple[float, float]) -> float:
 
 
 def draw_lapses(margins: Floats, rng: np.random.Generator) -> tuple[Floats, Floats]:
-    """A draw of each annotator's lapse rate, and its expectation."""
+    """Gibbs on a grid: the group's level with the rates summed out, then each person's rate.
+
+    Returns the drawn rates and their conditional means.
+    """
     # A matrix product would start threads of its own, which take cores from the chains.
     fits = np.einsum("pm,ml->pl", margins, _LOG_CHANCE)
     likelihoods = np.exp(fits - fits.max(axis=1, keepdims=True))

@@ -3,15 +3,14 @@
 import math
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from tercet.arrays import Floats, Ints
 from tercet.engine.answers.triplet import TRIPLET
-from tercet.engine.label.beyond import beyond_the_panel
-from tercet.engine.label.people import People, alike
-from tercet.engine.label.population import Population
+from tercet.engine.label.draws import People, aligning_signs
+from tercet.engine.label.multichain import MultiChain
+from tercet.engine.label.reliability import estimate_reliability
 from tercet.engine.numerics.helpers import Singles, f32
 from tercet.engine.results.fit import Fit
 from tercet.engine.results.method import Method
@@ -19,114 +18,111 @@ from tercet.engine.results.panel import Z_90, Estimate, Panel, View
 from tercet.engine.tuning import TUNING
 
 _DRAWS_FOR_CHANCES, _DRAWS_FOR_QUESTIONS = 16, 96
-_FEWEST_PEOPLE = 1.25  # in effect, to say anything about others
+_FEWEST_PEOPLE = 1.25  # the least effective number of people that gives a reliability
 
 
 class Posterior:
-    """The sound members' pooled draws, all turned the same way up."""
+    """The pooled chains' draws of the average view, centred and with their signs aligned."""
 
-    def __init__(self, population: Population) -> None:
-        self.problem = problem = population.problem
-        members = population.members[: population.n_sound]
-        # Alone, the best chain is checked against the next, however poor that is.
-        checked = population.members[: max(population.n_sound, 2)]
-        kept = [draw for member in checked for draw in member.draws]
+    def __init__(self, sampler: MultiChain) -> None:
+        self.problem = problem = sampler.problem
+        chains = sampler.chains[: sampler.n_pooled]
+        # If only one chain is pooled, its precision is checked against the next best.
+        checked = sampler.chains[: max(sampler.n_pooled, 2)]
+        kept = [draw for chain in checked for draw in chain.draws]
         self._chain = np.repeat(np.arange(len(checked)), [len(each.draws) for each in checked])
         self._all = np.array([draw.values for draw in kept])
         self._weights = (problem.supported / problem.supported.sum()).astype(np.float32)
-        pool: Any = problem.data.pool
-        self._all -= (
-            pool.means(self._all, self._weights)
-            if pool.is_split
-            else self._across(self._all)[:, None]
-        )
-        signs = alike(self._all, self._weights)
+        if problem.data.pool.is_split:
+            self._all -= problem.data.pool.means(self._all, self._weights)
+        else:
+            self._all -= self._item_mean(self._all)[:, None]
+        signs = aligning_signs(self._all, self._weights)
         self._all *= signs[:, None]
-        count = int(np.sum(self._chain < len(members)))
+        count = int(np.sum(self._chain < len(chains)))
         self._kept, self._signs, self.draws = kept[:count], signs[:count], self._all[:count]
+        self._unobserved = np.array([draw.unobserved for draw in self._kept])
         self.mean: Floats = self.draws.mean(axis=0).astype(np.float64)
         place = {id(draw): index for index, draw in enumerate(self._kept)}
-        views = [each for member in members for each in member.views]
+        views = [each for chain in chains for each in chain.views]
         self._with_views = [place[id(each.average)] for each in views]
-        self.people = People(
-            views, signs[self._with_views], problem.data.segment_of, problem.supported
-        )
-        self.slope, self.growth = np.mean([member.mean_shape for member in members], axis=0)
-        gains = np.array([member.gains() for member in members])
-        self.lapses = _lapses(np.array([each.mean_lapses for each in members]), gains, problem.luck)
-        self._shares = problem.weights(self.lapses)
-        # Draws from mere coin tosses look somewhat alike too, once they are turned the same way up.
+        view_signs = signs[self._with_views]
+        self.people = People(views, view_signs, problem.data.segment_of, problem.supported)
+        self.slope, self.growth = np.mean([chain.mean_link for chain in chains], axis=0)
+        gains = np.array([chain.loo_gains() for chain in chains])
+        lapses = np.array([chain.mean_lapses for chain in chains])
+        self.lapses = _lapses(lapses, gains, problem.optimism)
+        self._in_label = problem.weights(self.lapses)  # each person's weight
+        # Even random answers give aligned draws that correlate, so this scales the precision.
         gain = gains.sum(axis=1).mean()
         self._beats_a_coin = 0.5 + 0.5 * math.tanh((gain - TUNING.beats_a_coin) / 2)
 
     def seen_by(self, code: int | None, rng: np.random.Generator) -> tuple[Singles, Singles]:
-        """Draws of one person's view, and of the label that goes with each: a row an item."""
+        """Matched draws (items, draws) of a person's view and of the label. None sees the label."""
         if code is None:
-            return (by_item := np.ascontiguousarray(self.draws.T)), by_item
+            by_item = np.ascontiguousarray(self.draws.T)
+            return by_item, by_item
         step = math.ceil(len(self._with_views) / _DRAWS_FOR_QUESTIONS)
         expected, drawn = self.people.drawn(code, rng, _DRAWS_FOR_QUESTIONS)
-        share = self._shares[self.problem.codes == code].sum() or self._shares.min()
-        label = self.draws[self._with_views[::step]] + f32(share) * (drawn - expected)
+        weight = self._in_label[self.problem.codes == code].sum() or self._in_label.min()
+        label = self.draws[self._with_views[::step]] + f32(weight) * (drawn - expected)
         return np.ascontiguousarray(drawn.T), np.ascontiguousarray(label.T)
 
     def fit(self, method: Method) -> Fit:
+        """Summarise the draws. See "Precision and reliability" in docs/technical/model.md."""
         data, supported = self.problem.data, self.problem.supported
         values = np.where(supported, self.mean, np.nan)
         lapse, codes = np.full(data.n_annotators, np.nan), self.problem.codes
         lapse[codes] = self.lapses
-        variances = self._across(self.draws * self.draws) + np.array([d.unseen for d in self._kept])
+        variances = self._item_mean(self.draws * self.draws) + self._unobserved
         correlations = self._beats_a_coin * self._correlations(variances)
         with_panel, band = Estimate.of(correlations), _band(values, self.draws)
         view, table = self.people.view, self.people.correlations
-        panel = Panel(codes, self._shares, view, table, consistent=self._beats_a_coin > 0.5)
+        panel = Panel(codes, self._in_label, view, table, consistent=self._beats_a_coin > 0.5)
         if not self.problem.has_views:
-            only_view = band
-            panel = replace(
-                panel, view=lambda *_: only_view, correlations=lambda _: np.ones((1, 1, 1))
-            )
+            only_view, perfect = band, np.ones((1, 1, 1))
+            panel = replace(panel, view=lambda *_: only_view, correlations=lambda _: perfect)
         with_everyone = Estimate() if data.named else with_panel
         if panel.size > _FEWEST_PEOPLE:
-            panel, with_everyone = beyond_the_panel(
-                panel, correlations, variances, self._recovered(), self._stretches()
+            panel, with_everyone = estimate_reliability(
+                panel, correlations, variances, self._recovered(), self._effective_items()
             )
-            # What the reliability loses to the choice of people, the band gains.
-            luck = (with_panel.value**2 - with_everyone.value**2) / max(with_panel.value**2, 0.1)
-            luck = Z_90 * math.sqrt(max(luck, 0) * np.nanvar(values))
-            lower, upper = np.hypot(np.array(band[1:]) - values, luck)
+            # The band is widened by the variance that comes from who was asked.
+            lost = (with_panel.value**2 - with_everyone.value**2) / max(with_panel.value**2, 0.1)
+            margin = Z_90 * math.sqrt(max(lost, 0) * np.nanvar(values))
+            lower, upper = np.hypot(np.array(band[1:]) - values, margin)
             band = View(values, values - lower, values + upper)
         few = np.where(supported, self.draws[:: len(self.draws) // _DRAWS_FOR_CHANCES + 1], np.nan)
         chance = partial(_chance, few / math.sqrt(variances.mean()), self.slope, self.growth)
         return Fit(values, method, data, *band[1:], lapse, chance, with_panel, with_everyone, panel)
 
     def _recovered(self) -> float:
-        """How much of the own parts' average reaches the label, as a share of how much of the
-        shared part does. It is near 0 for a crowd who each gave a few answers."""
+        """The label's regression slope on the average residual, over that on the shared part.
+
+        It is near 0 for a crowd who each gave a few answers.
+        """
         some = slice(0, None, 4)
-        shared = (
-            np.array([draw.load * draw.shared for draw in self._kept[some]])
-            * self._signs[some, None]
-        )
-        own, mean = self.draws[some] - shared, self.mean.astype(np.float32)
-        own_variance = self._across(own * own).sum() + sum(draw.unseen for draw in self._kept[some])
-        slopes = (
-            self._across(own * mean).sum() / own_variance,
-            self._across(shared * mean).sum() / self._across(shared * shared).sum(),
-        )
-        return float(np.clip(slopes[0] / max(float(slopes[1]), 1e-9), 0, 1))
+        shared = np.array([draw.loading * draw.shared for draw in self._kept[some]])
+        shared = shared * self._signs[some, None]
+        residual, mean = self.draws[some] - shared, self.mean.astype(np.float32)
+        variance = self._item_mean(residual * residual).sum() + sum(self._unobserved[some].tolist())
+        on_residual = self._item_mean(residual * mean).sum() / variance
+        on_shared = self._item_mean(shared * mean).sum() / self._item_mean(shared * shared).sum()
+        return float(np.clip(on_residual / max(float(on_shared), 1e-9), 0, 1))
 
-    def _stretches(self) -> float:
-        """How many unrelated stretches the items hold."""
-        data, memory = self.problem.data, np.mean([each.memory for each in self.people.draws])
-        return float(min(data.n_items / (2 * memory) + data.segment_of[-1] + 1, data.n_items))
+    def _effective_items(self) -> float:
+        """The effective number of independent items, given the length scale of the residuals."""
+        data, length = self.problem.data, np.mean([each.length_scale for each in self.people.draws])
+        return float(min(data.n_items / (2 * length) + data.segment_of[-1] + 1, data.n_items))
 
-    def _across(self, draws: Singles) -> Singles:
+    def _item_mean(self, draws: Singles) -> Singles:
         """The mean over the supported items. BLAS would start threads of its own."""
         return np.einsum("si,i->s", draws, self._weights)
 
     def _correlations(self, variances: Floats) -> Floats:
-        """Of the label with each draw, which stands in for the truth.
+        """The label's correlation with each draw, which stands in for the truth.
 
-        A chain flatters a mean that includes it, so each is set against the others only.
+        A draw's covariance is taken with the mean of the other chains, since its own would flatter.
         """
         draws, covariances = self.draws, np.empty(len(self.draws))
         pool, weights = self.problem.data.pool, self._weights
@@ -138,18 +134,18 @@ class Posterior:
         sums = np.array([self._all[self._chain == chain].sum(axis=0) for chain in chains])
         for chain in chains:
             others = (sums.sum(axis=0) - sums[chain]) / f32(np.sum(self._chain != chain))
-            own = self._chain[: len(draws)] == chain
-            covariances[own] = np.einsum("si,i->s", draws[own], others * weights)
+            mine = self._chain[: len(draws)] == chain
+            covariances[mine] = np.einsum("si,i->s", draws[mine], others * weights)
         spread = np.sqrt(variances * (self.mean**2 @ weights) + 1e-12)
         return np.clip(covariances / spread, -1, 1)
 
 
-def _lapses(lapses: Floats, gains: Floats, luck: Floats) -> Floats:
-    """A chain seldom changes its mind on whether someone guesses or has a view of their own.
+def _lapses(lapses: Floats, gains: Floats, optimism: Floats) -> Floats:
+    """Average each person's lapse rate over the chains, weighted by exp(their LOO score).
 
-    So each has its say on a person by how well it foretells that person's left-out answers.
+    A chain seldom moves between taking someone for a guesser and giving them a view.
     """
-    scores = gains - (1 - 2 * lapses) * luck
+    scores = gains - (1 - 2 * lapses) * optimism
     return np.average(lapses, axis=0, weights=np.exp(scores - scores.max(axis=0)))
 
 
@@ -157,12 +153,12 @@ def _band(values: Floats, draws: Singles) -> View:
     ranked = np.sort(np.ascontiguousarray(draws.T), axis=1)
     # Of D draws, the k-th lowest has a share k / (D + 1) of the posterior below it.
     tail = max(round(0.05 * (len(draws) + 1)) - 1, 0)
-    return View(
-        values, np.minimum(ranked[:, tail], values), np.maximum(ranked[:, -1 - tail], values)
-    )
+    lower, upper = ranked[:, tail], ranked[:, -1 - tail]
+    return View(values, np.minimum(lower, values), np.maximum(upper, values))
 
 
 def _chance(draws: Floats, slope: float, growth: float, rows: Ints) -> Floats:
+    """The posterior predictive chance of each triplet, with no lapses."""
     total = np.zeros(len(rows))
     for values in draws:
         total += 0.5 + 0.5 * np.tanh(TRIPLET.margins(values[rows.T], slope, growth) / 2)

@@ -1,28 +1,17 @@
-"""The stream of questions: a random share, active choice, and no repeats."""
+"""The next questions for one person: mostly chosen by `Chooser`, some random, none repeated."""
 
 from collections import deque
-from collections.abc import Callable
 from itertools import islice
-from typing import Any
 
 import numpy as np
 
-from tercet.arrays import Floats, Ints, Mask
+from tercet.arrays import Ints, Mask
 from tercet.engine.answers.data import Answers
-from tercet.engine.answers.pool import Pool
 from tercet.engine.answers.rankings import pairs_of
-from tercet.engine.answers.terms import TERMS
-from tercet.engine.answers.uniform import (
-    Allowed,
-    draw_sets,
-    draw_uniform,
-    question_keys,
-    reference_range,
-    set_keys,
-)
+from tercet.engine.answers.terms import Encoding
+from tercet.engine.answers.uniform import Allowed, question_keys, reference_range
 from tercet.engine.label.choice import Chooser
 from tercet.engine.tuning import TUNING
-from tercet.study import Kind
 
 _CANDIDATES = 300
 _PICKS_PER_SHORTLIST = 16
@@ -31,16 +20,15 @@ _CANDIDATE_ROUNDS = 4
 _MOST_CANDIDATES = 20_000
 # An item rests for this many questions after it was shown, if there are enough other items.
 _REST = 3
+_NO_ANSWERS = Answers.checked([], 0)
 
 
 class Questions:
     """Remembers which questions of one kind one person was asked."""
 
-    def __init__(self, kind: Kind, width: int, rng: np.random.Generator) -> None:
+    def __init__(self, kind: Encoding, width: int, rng: np.random.Generator) -> None:
         self._kind, self._width, self._rng = kind, width, rng
-        self._ranked = kind == Kind.RANKING
-        self._keys: Callable[[Any], Ints] = set_keys if self._ranked else question_keys
-        self.data: Answers | None = None
+        self.data = _NO_ANSWERS  # as last given to `set_answered`
         self._answered = np.empty(0, np.int64)
         self._pending: dict[int, list[int]] = {}  # proposed and not answered, by key
         self._chooser_id = 0
@@ -48,12 +36,12 @@ class Questions:
         self._count = 0
 
     def set_answered(self, data: Answers, person: int | None) -> None:
-        """With no person, whoever answered."""
-        self.data, theirs = data, data.kinds == self._kind
+        """Take note of what this person has answered, or for None, what anyone has."""
+        self.data, theirs = data, data.kinds == self._kind.code
         theirs &= person is None or data.annotators == person
-        given = question_keys(data.rows[theirs, : TERMS[self._kind].width])
+        given = question_keys(data.rows[theirs, : self._kind.term.width])
         keys = np.fromiter(self._pending, np.int64, len(self._pending))
-        if self._ranked:  # answers hold only a ranking's pairs, and at least those of its ends
+        if self._kind.whole_set:  # it is answered once the pairs of its two ends are known
             pairs = pairs_of(np.array([*self._pending.values()], np.int64).reshape(-1, self._width))
             told = np.isin(question_keys(pairs.reshape(-1, 2)), given).reshape(pairs.shape[:2])
             given = np.append(self._answered, keys[told.sum(axis=1) >= 2 * self._width - 3])
@@ -62,24 +50,19 @@ class Questions:
             del self._pending[key]
 
     def propose(
-        self,
-        pool: Pool,
-        count: int,
-        chooser: Chooser | None,
-        allowed: Allowed | None,
-        within: range | None,
+        self, count: int, chooser: Chooser | None, allowed: Allowed | None, within: range | None
     ) -> tuple[Ints, Mask]:
         """Up to `count` new questions, and which are random. With no chooser, all are."""
 
         def askable(rows: Ints) -> Mask:
-            keys = self._keys(rows)
+            keys = self._kind.keys(rows)
             new = ~self._among_answered(keys)
             new &= np.array([key not in self._pending for key in keys.tolist()], np.bool_)
             return new & allowed(rows) if allowed and len(rows) else new
 
-        references = reference_range(n_items := len(pool.barred), within)
-        draw = draw_sets if self._ranked else draw_uniform
-        drawn = pool.draw(draw, 2 * count + 16, self._rng, askable, within, self._width)
+        pool, n_items = self.data.pool, self.data.n_items
+        references = reference_range(n_items, within)
+        drawn = pool.draw(self._kind.draw, 2 * count + 16, self._rng, askable, within, self._width)
         spare = deque(drawn.tolist())
         if chooser is not None and chooser.id != self._chooser_id:
             self._chooser_id = chooser.id
@@ -93,19 +76,17 @@ class Questions:
                 if shortlist is None or taken % _PICKS_PER_SHORTLIST == 0:
                     picks = min(count - len(rows), _PICKS_PER_SHORTLIST)
                     candidates = self._candidates(chooser, picks, references, askable)
-                    shortlist = _Shortlist(
-                        chooser, candidates, chooser.gains(self._kind, candidates)
-                    )
+                    shortlist = _Shortlist(chooser, self._kind, candidates)
                 row, taken = shortlist.take(resting), taken + 1
             is_random = row is None
             row = row or _take_first_without(spare, resting)
-            key = int(self._keys(row)[0])
+            key = int(self._kind.keys(row)[0])
             if key in self._pending:
                 continue
             self._pending[key] = row
             self._recent.append(row)
             self._count += 1
-            if self._ranked:
+            if self._kind.whole_set:
                 row = self._rng.permutation(row).tolist()
             rows.append(row if self._rng.random() < 0.5 else [*row[:-2], row[-1], row[-2]])
             random.append(is_random and len(references) == n_items)
@@ -124,6 +105,7 @@ class Questions:
         return self._answered.take(np.searchsorted(self._answered, keys), mode="clip") == keys
 
     def _resting(self, n_items: int) -> set[int]:
+        """The items of the latest questions, which the next one should avoid."""
         recent = list(self._recent)[::-1][: max(n_items // 12, 1)]
         return {item for row in recent for item in row}
 
@@ -145,7 +127,8 @@ class Questions:
 class _Shortlist:
     """Scored candidates, taken best first."""
 
-    def __init__(self, chooser: Chooser, rows: Ints, gains: Floats) -> None:
+    def __init__(self, chooser: Chooser, kind: Encoding, rows: Ints) -> None:
+        gains = chooser.gains(kind, rows)
         best = np.argsort(-chooser.scores(rows, gains))[: len(rows) // 4 + 16]
         self._chooser, self._rows, self._gains = chooser, rows[best], gains[best]
 

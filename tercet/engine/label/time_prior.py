@@ -1,10 +1,12 @@
-"""The prior over time: an autoregression that switches between regimes.
+"""The prior on the shared part: a Markov-switching autoregression of order 4.
 
-In each regime, a value is normal around a weighted sum of the four before it, with a spread of
-its own. The regimes range from holding still, through gliding, to a cut that forgets the past, and
-follow a Markov chain whose transitions are learnt. Given them, the prior is normal with a banded
-precision. If every frame is a cut, there is no prior over time at all.
+In regime r, x[t] ~ N(Σ w[r, lag] x[t − lag], sd[r]²). Regimes range from a plateau, through smooth
+motion, to a cut that forgets the past. The regime stays with chance stay[r], and is otherwise drawn
+afresh from the distribution pick. Given the regimes, the prior is normal with a banded precision.
+They are drawn by forward filtering backward sampling (FFBS).
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,112 +17,106 @@ from tercet.engine.numerics.banded import ORDER
 from tercet.engine.numerics.compiled import kernel
 from tercet.engine.numerics.helpers import Singles, f32, fast_exp, fast_log, helper
 
-# Each regime's weights on the last ORDER values, then its spread.
-_REGIMES = np.array(
-    [
-        [0.0, 0.0, 0.0, 0.0, 1.0],  # a cut
-        [0.0, 0.0, 0.0, 0.0, 2.5],  # a cut to an extreme
-        [1.0, 0.0, 0.0, 0.0, 0.012],  # a plateau
-        [1.0, 0.0, 0.0, 0.0, 0.06],  # drifting
-        [1.0, 0.0, 0.0, 0.0, 0.17],
-        [0.35, 0.3, 0.2, 0.12, 0.3],  # flickering around a level
-        [0.0, 1.0, 0.0, 0.0, 0.15],  # back from a one-frame blip
-        [0.9, 0.0, 0.0, 0.0, 0.45],  # rough
-        [1.75, -0.8, 0.0, 0.0, 0.02],  # gliding
-        [1.75, -0.8, 0.0, 0.0, 0.055],
-        [1.75, -0.8, 0.0, 0.0, 0.15],
-        [1.75, -0.8, 0.0, 0.0, 0.45],
-    ]
-)
+# Each regime's weights on the last ORDER values, then its innovation SD.
+_REGIMES = [
+    [0.0, 0.0, 0.0, 0.0, 1.0],  # a cut
+    [0.0, 0.0, 0.0, 0.0, 2.5],  # a cut to an extreme
+    [1.0, 0.0, 0.0, 0.0, 0.012],  # a plateau
+    [1.0, 0.0, 0.0, 0.0, 0.06],  # drifting
+    [1.0, 0.0, 0.0, 0.0, 0.17],
+    [0.35, 0.3, 0.2, 0.12, 0.3],  # flickering around a level
+    [0.0, 1.0, 0.0, 0.0, 0.15],  # back from a one-frame blip
+    [0.9, 0.0, 0.0, 0.0, 0.45],  # rough
+    [1.75, -0.8, 0.0, 0.0, 0.02],  # smooth motion
+    [1.75, -0.8, 0.0, 0.0, 0.055],
+    [1.75, -0.8, 0.0, 0.0, 0.15],
+    [1.75, -0.8, 0.0, 0.0, 0.45],
+]
 N_REGIMES = len(_REGIMES)
 CUT = 0
 ROUGH = 7
-GLIDING = 8
-# From one item to the next, the regime either stays or is picked afresh. These are made-up counts
-# of staying and of picking afresh in each regime, and of each regime being the one picked.
-_MADE_UP = np.where(np.arange(N_REGIMES) < GLIDING, [[1.0], [1.5], [0.4]], [[2.5], [1.5], [0.7]])
+SMOOTH = 8
+# The Beta and Dirichlet priors on the transitions, as counts for each regime: of staying, of
+# leaving, and of being the one picked.
+_PSEUDO_COUNTS = np.repeat([[1.0, 2.5], [1.5, 1.5], [0.4, 0.7]], [SMOOTH, N_REGIMES - SMOOTH], 1)
 _STAY, _PICK = range(2)
-# The gliding regimes share weights, which are learnt. Their prior is set on the parts of a step: a
-# pull to the mean, the last step, and the last two changes of step.
-_PARTS = np.array([[-1.0, 0, 0, 0], [1, -1, 0, 0], [1, -2, 1, 0], [0, 1, -2, 1]])
-_HOLDING = np.array([1.0, 0, 0, 0])
-_GLIDE_PRECISION = np.array([0.05, 0.12, 0.4, 0.3]) ** -2
-_GLIDE_PULL = np.array([0.04, 0.85, 0.25, 0.0]) * _GLIDE_PRECISION
-_GLIDE_LOWEST, _GLIDE_HIGHEST = np.array([[0.0, 0.3, -1.0, -1.0], [0.6, 1.0, 1.5, 1.0]])
+# The smooth regimes share learnt weights. Their normal prior is on these terms of a step: the
+# reversion to the mean, the last step, and the last two changes of step.
+_BASIS = np.array([[-1.0, 0, 0, 0], [1, -1, 0, 0], [1, -2, 1, 0], [0, 1, -2, 1]])
+_RANDOM_WALK = np.array([1.0, 0, 0, 0])
+_PRIOR_PRECISION = np.array([0.05, 0.12, 0.4, 0.3]) ** -2
+_PRIOR_SHIFT = np.array([0.04, 0.85, 0.25, 0.0]) * _PRIOR_PRECISION
+_LOWEST, _HIGHEST = np.array([[0.0, 0.3, -1.0, -1.0], [0.6, 1.0, 1.5, 1.0]])
 
 
-def history_of(data: Answers) -> Ints:
+def n_lags_of(data: Answers) -> Ints:
     """How many earlier items, up to ORDER, each item's value may depend on."""
     segment = data.segment_of
-    history = np.zeros(data.n_items, np.int64)
+    n_lags = np.zeros(data.n_items, np.int64)
     for lag in range(1, ORDER + 1):
-        history[lag:] += segment[lag:] == segment[:-lag]
-    return history
+        n_lags[lag:] += segment[lag:] == segment[:-lag]
+    return n_lags
+
+
+class Switching(NamedTuple):
+    """The prior as kernels read it."""
+
+    n_lags: Ints
+    table: Singles  # a column a regime: its autoregression weights, then its innovation SD
+    inverses: Singles  # 1 / SD of each regime, repeated for every item so that one loop is flat
+    transitions: Singles  # each regime's chance of staying, and below it of being picked afresh
 
 
 class TimePrior:
-    """The learnt part of the prior."""
+    """The prior's learnt parameters: the transitions, and the smooth regimes' weights."""
 
     def __init__(self) -> None:
-        self.table = np.ascontiguousarray(_REGIMES.T, np.float32)
+        self.table = np.ascontiguousarray(np.transpose(_REGIMES), np.float32)
         self._inverses = np.empty(0, np.float32)
         self.transitions = np.array([[0.6] * N_REGIMES, [1 / N_REGIMES] * N_REGIMES], np.float32)
 
     def draw_regimes(
-        self, values: Floats, history: Ints, filtered: Singles, rng: np.random.Generator
+        self, values: Floats, n_lags: Ints, filtered: Singles, rng: np.random.Generator
     ) -> Ints:
-        """Draw each item's regime from the forward probabilities, and learn from the draw."""
-        regimes, counts, moments = _sample_backwards(
-            values, history, filtered, self.table, self.transitions, rng.random(len(values))
-        )
-        stayed, left, picked = rng.standard_gamma(counts + _MADE_UP)
+        """Draw the regimes by backward sampling, then the parameters from conjugate updates."""
+        uniforms, model = rng.random(len(values)), self.arrays(n_lags)
+        regimes, counts, moments = _sample_backwards(values, filtered, model, uniforms)
+        stayed, left, picked = rng.standard_gamma(counts + _PSEUDO_COUNTS)
         self.transitions[_STAY] = stayed / (stayed + left + 1e-3 * stayed)
         self.transitions[_PICK] = picked / picked.sum() + 1e-4
-        self.table[:ORDER, GLIDING:] = _glide_weights(moments, rng)[:, None]
+        self.table[:ORDER, SMOOTH:] = _draw_ar_weights(moments, rng)[:, None]
         return regimes
 
-    def arrays(self, history: Ints) -> tuple[Ints, Singles, Singles, Singles]:
-        """What `emit`, `advance` and `look_ahead` need."""
-        if len(self._inverses) != len(history) * N_REGIMES:
-            self._inverses = np.tile(1 / self.table[ORDER], len(history))
-        return history, self.table, self._inverses, self.transitions
+    def arrays(self, n_lags: Ints) -> Switching:
+        if len(self._inverses) != len(n_lags) * N_REGIMES:
+            self._inverses = np.tile(1 / self.table[ORDER], len(n_lags))
+        return Switching(n_lags, self.table, self._inverses, self.transitions)
 
-    def precision(self, regimes: Ints, history: Ints) -> Floats:
+    def precision(self, regimes: Ints, n_lags: Ints) -> Floats:
         """The band of the precision matrix: see `banded`."""
-        return banded.precision(self.table.astype(np.float64), regimes, history)
+        return banded.precision(self.table.astype(np.float64), regimes, n_lags)
 
 
 @helper
-def emit(
-    values: Singles,
-    history: Ints,
-    start: int,
-    stop: int,
-    table: Singles,
-    inverses: Singles,
-    out: Singles,
-) -> None:
-    """Put the density of each value in each regime in `out`, item by item.
+def emissions(values: Singles, prior: Switching, start: int, stop: int, out: Singles) -> None:
+    """Put the density of each value under each regime in `out`, item by item.
 
-    `inverses` repeats 1 / spread for every item, so that the dear part is one long, flat loop.
-
-    Near the start of a video its first value stands in for earlier ones. That value follows a cut.
+    A video starts with a cut, and its first value stands in for the lags before it.
     """
+    n_lags, table, inverses, _ = prior
     for t in range(start, stop):
-        one, two = values[t - min(history[t], 1)], values[t - min(history[t], 2)]
-        three, four = values[t - min(history[t], 3)], values[t - history[t]]
+        one, two = values[t - min(n_lags[t], 1)], values[t - min(n_lags[t], 2)]
+        three, four = values[t - min(n_lags[t], 3)], values[t - n_lags[t]]
         value = values[t]
         for r in range(N_REGIMES):
-            expected = (
-                table[0, r] * one + table[1, r] * two + table[2, r] * three + table[3, r] * four
-            )
-            out[t * N_REGIMES + r] = value - expected
+            mean = table[0, r] * one + table[1, r] * two + table[2, r] * three + table[3, r] * four
+            out[t * N_REGIMES + r] = value - mean
     flat = out[start * N_REGIMES : stop * N_REGIMES]
     for s in range(len(flat)):
         error = flat[s] * inverses[s]
         flat[s] = inverses[s] * fast_exp(max(f32(-0.5) * error * error, f32(-40)))
     for t in range(start, stop):
-        if history[t] == 0:
+        if n_lags[t] == 0:
             for r in range(CUT + 1, N_REGIMES):
                 out[t * N_REGIMES + r] = 0
 
@@ -132,7 +128,7 @@ def _linked(densities: Singles, t: int) -> np.float32:
 
 
 @helper
-def advance(
+def forward(
     filtered: Singles, densities: Singles, start: int, stop: int, transitions: Singles
 ) -> float:
     """The forward algorithm over items start to stop. Returns the log of their density.
@@ -157,7 +153,7 @@ def advance(
 
 
 @helper
-def look_ahead(densities: Singles, transitions: Singles, ahead: Singles) -> None:
+def backward(densities: Singles, transitions: Singles, ahead: Singles) -> None:
     """The backward algorithm. `ahead` starts as ones.
 
     Row t becomes proportional to the density of all later values, given item t's regime.
@@ -173,21 +169,21 @@ def look_ahead(densities: Singles, transitions: Singles, ahead: Singles) -> None
 
 @kernel
 def _sample_backwards(
-    values: Floats,
-    history: Ints,
-    filtered: Singles,
-    table: Singles,
-    transitions: Singles,
-    uniforms: Floats,
+    values: Floats, filtered: Singles, prior: Switching, uniforms: Floats
 ) -> tuple[Ints, Floats, Floats]:
-    """The regimes, counts of staying, leaving and being picked, and the moments of gliding."""
+    """Draw the regimes, from last to first, and gather their sufficient statistics.
+
+    Those are each regime's counts of staying, leaving and being picked, and the second moments of
+    (x[t], ..., x[t − 4]) / sd in the smooth regimes.
+    """
+    n_lags, table, _, transitions = prior
     count = len(values)
     regimes = np.empty(count, np.int64)
     counts, moments = np.zeros((3, N_REGIMES)), np.zeros((ORDER + 1, ORDER + 1))
     recent = np.empty(ORDER + 1)
     cumulative = np.empty(N_REGIMES, np.float32)
     for t in range(count - 1, -1, -1):
-        following = regimes[t + 1] if t + 1 < count and history[t + 1] else -1
+        following = regimes[t + 1] if t + 1 < count and n_lags[t + 1] else -1
         total = f32(0)
         for r in range(N_REGIMES):
             total += filtered[t + 1, r] * (f32(1) - transitions[_STAY, r] * f32(following >= 0))
@@ -208,33 +204,31 @@ def _sample_backwards(
                 counts[1, drawn] += 1
                 counts[2, following] += 1
         regimes[t] = drawn
-        if drawn >= GLIDING:
+        if drawn >= SMOOTH:
             for lag in range(ORDER + 1):
-                recent[lag] = values[t - min(lag, history[t])] / table[ORDER, drawn]
+                recent[lag] = values[t - min(lag, n_lags[t])] / table[ORDER, drawn]
             for a in range(ORDER + 1):
                 for b in range(ORDER + 1):
                     moments[a, b] += recent[a] * recent[b]
     return regimes, counts, moments
 
 
-def _glide_weights(moments: Floats, rng: np.random.Generator) -> Floats:
-    """A draw from the Bayesian regression of a gliding step on its parts."""
-    band, pull = _regression(moments)
-    factor = banded.factorise(band, _GLIDE_PRECISION)
-    parts = banded.solve(factor, pull + _GLIDE_PULL, rng.standard_normal(ORDER))
-    return np.minimum(np.maximum(parts, _GLIDE_LOWEST), _GLIDE_HIGHEST) @ _PARTS + _HOLDING
+def _draw_ar_weights(moments: Floats, rng: np.random.Generator) -> Floats:
+    """Draw the smooth regimes' weights from their Bayesian linear regression, within bounds."""
+    band, target = _normal_equations(moments)
+    factor = banded.factorise(band, _PRIOR_PRECISION)
+    coefficients = banded.solve(factor, target + _PRIOR_SHIFT, rng.standard_normal(ORDER))
+    return np.minimum(np.maximum(coefficients, _LOWEST), _HIGHEST) @ _BASIS + _RANDOM_WALK
 
 
 @kernel
-def _regression(moments: Floats) -> tuple[Floats, Floats]:
-    """The normal equations, from the moments of a value and those before it."""
-    band, pull = np.zeros((ORDER, ORDER + 1)), np.zeros(ORDER)
-    for part in range(ORDER):
+def _normal_equations(moments: Floats) -> tuple[Floats, Floats]:
+    """XᵀX as a band, and Xᵀy, for the regression of x[t] − x[t − 1] on the _BASIS terms."""
+    band, target = np.zeros((ORDER, ORDER + 1)), np.zeros(ORDER)
+    for i in range(ORDER):
         for a in range(ORDER):
-            pull[part] += _PARTS[part, a] * (moments[a + 1, 0] - moments[a + 1, 1])
-            for lag in range(part + 1):
+            target[i] += _BASIS[i, a] * (moments[a + 1, 0] - moments[a + 1, 1])
+            for lag in range(i + 1):
                 for b in range(ORDER):
-                    band[part, lag] += (
-                        _PARTS[part, a] * moments[a + 1, b + 1] * _PARTS[part - lag, b]
-                    )
-    return band, pull
+                    band[i, lag] += _BASIS[i, a] * moments[a + 1, b + 1] * _BASIS[i - lag, b]
+    return band, target

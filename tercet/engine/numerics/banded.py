@@ -63,20 +63,22 @@ def solve(factor: Floats, vector: Floats, normals: Floats) -> Floats:
 
 
 @kernel
-def precision(table: Floats, regimes: Ints, history: Ints) -> Floats:
-    """Of an autoregression whose value t follows column `regimes[t]` of `table`: weights on the
-    last ORDER values, then a spread. With no `history`, a value follows the first column."""
+def precision(table: Floats, regimes: Ints, n_lags: Ints) -> Floats:
+    """The precision of an autoregression whose value t follows column `regimes[t]` of `table`.
+
+    A column is ORDER weights and an SD. A value whose `n_lags` is 0 follows the first column.
+    """
     band = np.zeros((len(regimes), ORDER + 1))
     error = np.empty(ORDER + 1)
     for t in range(len(regimes)):
-        r = regimes[t] if history[t] else 0
+        r = regimes[t] if n_lags[t] else 0
         # The weights that turn the last values into a standard normal. Near the start of a video,
         # its first value stands in for earlier ones.
         error[:] = 0
         error[0] = 1 / table[ORDER, r]
         for lag in range(1, ORDER + 1):
-            error[min(lag, history[t])] -= error[0] * table[lag - 1, r]
-        for a in range(history[t] + 1):
-            for b in range(a, history[t] + 1):
+            error[min(lag, n_lags[t])] -= error[0] * table[lag - 1, r]
+        for a in range(n_lags[t] + 1):
+            for b in range(a, n_lags[t] + 1):
                 band[t - a, b - a] += error[a] * error[b]
     return band

@@ -5,9 +5,13 @@ import inspect
 import os
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import cache
+from itertools import islice
 from pathlib import Path
+from queue import Empty, SimpleQueue
 from typing import Any, cast
 
 import numba
@@ -15,8 +19,9 @@ import numpy as np
 from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 
-from tercet.engine.numerics.helpers import Function, unregistered
+from tercet.engine.numerics.helpers import unregistered
 from tercet.engine.tuning import TUNING
+from tercet.progress import Progress
 
 # Everything that lets loops vectorise, short of assuming that there is no NaN or infinity.
 _OPTIONS = {"fastmath": {"reassoc", "contract", "arcp", "nsz", "afn"}, "error_model": "numpy"}
@@ -43,7 +48,7 @@ class _ForgivingCache(FunctionCache):
 
 @cache
 def _fingerprint(function: Any) -> int:
-    """Of all that is compiled into a kernel. numba itself watches only the kernel's own file."""
+    """A checksum of all that is compiled into a kernel. numba watches only the kernel's file."""
     names = function.__code__.co_names
     parts: list[object] = [_checksum(inspect.getfile(function)), _checksum(__file__)]
     used = [function.__globals__.get(name) for name in names]
@@ -62,7 +67,7 @@ def _checksum(file: str) -> int:
     return zlib.crc32(Path(file).read_bytes())
 
 
-def _compile(function: Function, parallel: bool) -> Function:
+def _compile[Function: Callable[..., Any]](function: Function, parallel: bool) -> Function:
     while unregistered:
         register_jitable(forceinline=True, **_OPTIONS)(unregistered.pop())
     compiled = numba.njit(nogil=True, parallel=parallel, **_OPTIONS)(function)
@@ -72,12 +77,12 @@ def _compile(function: Function, parallel: bool) -> Function:
     return cast(Function, compiled)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile on first use, cache on disk, and release the GIL."""
     return _compile(function, parallel=False)
 
 
-def threaded_kernel(function: Function) -> Function:
+def threaded_kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """A kernel with a `numba.prange` loop. Call it inside `threads()`."""
     return _compile(function, parallel=True)
 
@@ -97,3 +102,39 @@ def threads(worthwhile: bool) -> Iterator[bool]:
     finally:
         if granted:
             _pool.release()
+
+
+def run_on_threads(
+    tasks: Sequence[Iterator[None]], steps_each: int, worthwhile: bool, progress: Progress
+) -> None:
+    """Exhaust the tasks on numba's number of threads. Only the caller's reports progress."""
+    waiting: SimpleQueue[Iterator[None]] = SimpleQueue()
+    done: list[object] = []  # appending is atomic, as adding to a count is not
+    stopped = threading.Event()
+
+    def report() -> None:
+        progress(len(done) / (len(tasks) * steps_each))
+
+    def work(after_step: Callable[[], None]) -> None:
+        # Step by step in turn, so that five tasks share two threads evenly.
+        with suppress(Empty):
+            while not stopped.is_set():
+                task = waiting.get_nowait()
+                for _ in islice(task, 1):
+                    done.append(task)
+                    waiting.put(task)
+                    after_step()
+
+    for task in tasks:
+        waiting.put(task)
+    with threads(worthwhile and len(tasks) > 1) as granted:
+        count = min(numba.get_num_threads(), len(tasks)) if granted else 1
+        with ThreadPoolExecutor(max(count - 1, 1), "tercet-chain") as pool:
+            others = [pool.submit(work, lambda: None) for _ in range(count - 1)]
+            try:
+                work(report)
+            except BaseException:
+                stopped.set()
+                raise
+    for each in others:
+        each.result()

@@ -1,7 +1,7 @@
 """Small functions that kernels inline. Defining one does not load the compiler."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 type Singles = NDArray[np.float32]
 # Unsigned indices spare the kernels a test for negative ones.
 type Unsigned = NDArray[np.uint64]
-type Places = NDArray[np.uint32]
-Function = TypeVar("Function", bound=Callable[..., Any])
+type Indices = NDArray[np.uint32]
 f32 = np.float32
 
 unregistered: list[Callable[..., Any]] = []  # until the next kernel is defined

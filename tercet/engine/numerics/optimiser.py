@@ -30,7 +30,6 @@ def minimise(
     objective: Objective,
     start: Floats,
     precondition: Preconditioner | None = None,
-    *,
     max_steps: int = 300,
     tolerance: float = 1e-6,
     on_step: Callable[[], None] | None = None,
@@ -53,29 +52,19 @@ def minimise(
         if not slope < 0:
             return Minimum(point, value, step, True)
         length = 1.0 if stored or precondition else min(1.0, 1 / np.abs(direction).max())
-        trial = point + length * direction
         for _ in range(_BACKTRACKS):
+            trial = point + length * direction
             new_value, new_gradient = objective(trial)
             if new_value <= value + _SUFFICIENT * length * slope:
                 break
             # The minimum of the parabola through what is known, kept within bounds.
             ratio = -slope * length / (2 * (new_value - value - slope * length))
             length *= min(ratio, 0.5) if ratio > 0.1 else 0.1
-            trial = point + length * direction
         else:
             return Minimum(point, value, step, True)
         new_scaled = precondition(new_gradient) if precondition else new_gradient
-        stored = _remember(
-            history,
-            curvatures,
-            stored,
-            direction,
-            length,
-            gradient,
-            new_gradient,
-            scaled,
-            new_scaled,
-        )
+        before, after = (gradient, scaled), (new_gradient, new_scaled)
+        stored = _remember(history, curvatures, stored, direction, length, before, after)
         small_gains = small_gains + 1 if value - new_value <= tolerance * abs(value) else 0
         point, value, gradient, scaled = trial, new_value, new_gradient, new_scaled
         if small_gains == 2:
@@ -103,23 +92,23 @@ def _direction(
 ) -> tuple[Floats, float]:
     """The two-loop recursion, and the slope along the direction that it gives."""
     rest, direction = gradient.copy(), scaled.copy()
-    shares = np.empty(_MEMORY)
+    alphas = np.empty(_MEMORY)
     oldest = max(stored - _MEMORY, 0)
     for age in range(stored - 1, oldest - 1, -1):
-        slot = age % _MEMORY
-        shares[slot] = _dot(history[slot, 0], rest) / curvatures[slot]
-        _add(rest, -shares[slot], history[slot, 1])
-        _add(direction, -shares[slot], history[slot, 2])
+        row = age % _MEMORY
+        alphas[row] = _dot(history[row, 0], rest) / curvatures[row]
+        _add(rest, -alphas[row], history[row, 1])
+        _add(direction, -alphas[row], history[row, 2])
     factor = 1.0
     if stored:
-        slot = (stored - 1) % _MEMORY
-        factor = curvatures[slot] / _dot(history[slot, 1], history[slot, 2])
+        row = (stored - 1) % _MEMORY
+        factor = curvatures[row] / _dot(history[row, 1], history[row, 2])
     for i in range(len(direction)):
         direction[i] *= -factor
     for age in range(oldest, stored):
-        slot = age % _MEMORY
-        share = _dot(history[slot, 1], direction) / curvatures[slot]
-        _add(direction, -shares[slot] - share, history[slot, 0])
+        row = age % _MEMORY
+        beta = _dot(history[row, 1], direction) / curvatures[row]
+        _add(direction, -alphas[row] - beta, history[row, 0])
     return direction, _dot(direction, gradient)
 
 
@@ -130,20 +119,20 @@ def _remember(
     stored: int,
     direction: Floats,
     length: float,
-    gradient: Floats,
-    new_gradient: Floats,
-    scaled: Floats,
-    new_scaled: Floats,
+    old: tuple[Floats, Floats],
+    new: tuple[Floats, Floats],
 ) -> int:
-    """Store a step, unless the objective curved downwards along it."""
+    """Store a step if its curvature is positive. `old` and `new` hold raw and scaled gradients."""
+    gradient, scaled = old
+    new_gradient, new_scaled = new
     before = _dot(direction, gradient)
     curvature = length * (_dot(direction, new_gradient) - before)
     if curvature <= -1e-6 * length * before:
         return stored
-    slot = stored % _MEMORY
-    curvatures[slot] = curvature
+    row = stored % _MEMORY
+    curvatures[row] = curvature
     for i in range(len(direction)):
-        history[slot, 0, i] = length * direction[i]
-        history[slot, 1, i] = new_gradient[i] - gradient[i]
-        history[slot, 2, i] = new_scaled[i] - scaled[i]
+        history[row, 0, i] = length * direction[i]
+        history[row, 1, i] = new_gradient[i] - gradient[i]
+        history[row, 2, i] = new_scaled[i] - scaled[i]
     return stored + 1

@@ -10,14 +10,12 @@ from tercet.engine.answers.data import Answers
 from tercet.engine.answers.support import supported_items
 from tercet.engine.answers.triplet import TRIPLET
 from tercet.engine.numerics.optimiser import Minimum, Objective, minimise
-from tercet.engine.ordinal.losses import Loss
+from tercet.engine.ordinal.losses import RIDGE, Loss, with_ridge
 from tercet.engine.results import measures
 from tercet.engine.results.fit import Fit
 from tercet.engine.results.method import Method
 from tercet.progress import Progress, no_progress
 
-# A light pull towards zero, so that few answers still give finite values.
-_RIDGE = 0.02
 _TOLERANCE = 2e-5
 _SKETCH_TOLERANCE = 5e-4
 _SKETCH_ANSWERS = 25
@@ -31,7 +29,7 @@ def fit_embedding(
     progress: Progress = no_progress,
     start: Floats | None = None,
 ) -> Fit:
-    """The best of several random starts, or of `start` (NaN where unknown) and one."""
+    """The best fit from several random starts, or from `start` (NaN where unknown) and one."""
     given, data = data, data.judged_by(TRIPLET)  # pairs then say only which end is high
     if not len(data):
         return Fit.empty(given, method)
@@ -88,11 +86,8 @@ def _descend(
     on_step: partial[None],
     tolerance: float = _TOLERANCE,
 ) -> Minimum:
-    def objective(flat: Floats) -> tuple[float, Floats]:
-        value, gradient = loss(flat.reshape(start.shape))
-        return value + _RIDGE / 2 * float(flat @ flat), gradient.ravel() + _RIDGE * flat
-
-    inverse = np.tile(1 / (0.5 * data.n_answers + _RIDGE), len(start))
+    objective = with_ridge(loss, start.shape)
+    inverse = np.tile(1 / (0.5 * data.n_answers + RIDGE), len(start))
     return minimise(objective, start, inverse.__mul__, tolerance=tolerance, on_step=on_step)
 
 

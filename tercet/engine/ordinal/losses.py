@@ -1,7 +1,7 @@
 """Each published loss and its gradient, in any dimension.
 
 Answers are taken in blocks: gather the differences, do the arithmetic in vectorised loops,
-scatter the gradient. They are split into parts by their number alone, and the parts are added up
+scatter the gradient. They are split into chunks by their number alone, and the chunks are added
 in order, so the result does not depend on the number of threads.
 """
 
@@ -16,14 +16,16 @@ from tercet.arrays import Floats
 from tercet.engine.answers.data import Answers
 from tercet.engine.numerics.compiled import kernel, threaded_kernel, threads
 from tercet.engine.numerics.helpers import Singles, Unsigned, f32, fast_exp, fast_log, helper
+from tercet.engine.numerics.optimiser import Objective
 
 STE, TSTE, GNMDS, CKL = range(4)
 _CODES = {"ste": STE, "tste": TSTE, "gnmds": GNMDS, "ckl": CKL}
 
 type _Loss = tuple[Unsigned, Floats, int, float]  # rows, weights, which loss, and α
+RIDGE = 0.02  # a light penalty on squared values, so that few answers still give finite ones
 _BLOCK = 512
-_ANSWERS_PER_PART = 16_000
-_MAX_PARTS = 16
+_ANSWERS_PER_CHUNK = 16_000
+_MAX_CHUNKS = 16
 # The most calls that go without threads after threads proved slow.
 _LONGEST_REST = 300
 _QUICK_S_PER_ANSWER = 3e-9
@@ -37,26 +39,27 @@ class Loss:
 
     def __init__(self, data: Answers, name: str) -> None:
         self._answers = (data.rows.view(np.uint64), data.weights, _CODES[name])
-        # A power of two shares out evenly. Each part pays for a gradient of its own.
-        parts = len(data) // max(_ANSWERS_PER_PART, 8 * data.n_items)
-        self._parts = min(1 << max(parts.bit_length() - 1, 0), _MAX_PARTS)
+        # A power of two shares out evenly. Each chunk pays for a gradient of its own.
+        chunks = len(data) // max(_ANSWERS_PER_CHUNK, 8 * data.n_items)
+        self._chunks = min(1 << max(chunks.bit_length() - 1, 0), _MAX_CHUNKS)
         self._alone_s = math.inf
         self._rest = 0.0
 
     def __call__(self, points: Floats, alpha: float = 1.0) -> tuple[float, Floats]:
         """The loss and its gradient. Only t-STE has a use for `alpha`."""
         singles = points.astype(np.float32)
-        gradients = np.empty((self._parts, *points.shape), np.float32)
+        gradients = np.empty((self._chunks, *points.shape), np.float32)
         arguments = (singles, (*self._answers, float(alpha)))
-        if self._parts == 1:
-            return _part(*arguments, 0, gradients), gradients[0].astype(np.float64)
-        values = np.empty(self._parts)
+        if self._chunks == 1:
+            return _chunk_loss(*arguments, 0, gradients), gradients[0].astype(np.float64)
+        values = np.empty(self._chunks)
         with threads(self._rest <= 0) as threaded:
             began = time.perf_counter()
             if threaded:
-                _parts_threaded(*arguments, values, gradients)
+                _chunks_threaded(*arguments, values, gradients)
             else:
-                values[:] = [_part(*arguments, part, gradients) for part in range(self._parts)]
+                for chunk in range(self._chunks):
+                    values[chunk] = _chunk_loss(*arguments, chunk, gradients)
             seconds = time.perf_counter() - began
         if not threaded:
             self._alone_s = min(self._alone_s, seconds)
@@ -70,34 +73,44 @@ class Loss:
         return _total(values, gradients)
 
 
+def with_ridge(loss: Objective, shape: tuple[int, ...]) -> Objective:
+    """The loss plus the ridge penalty, as a function of the flattened points."""
+
+    def objective(flat: Floats) -> tuple[float, Floats]:
+        value, gradient = loss(flat.reshape(shape))
+        return value + RIDGE / 2 * float(flat @ flat), gradient.ravel() + RIDGE * flat
+
+    return objective
+
+
 @kernel
 def _total(values: Floats, gradients: Singles) -> tuple[float, Floats]:
     value, gradient = 0.0, np.zeros(gradients[0].shape)
-    for part in range(len(values)):
-        value += values[part]
+    for chunk in range(len(values)):
+        value += values[chunk]
         for axis in range(gradient.shape[0]):
             for item in range(gradient.shape[1]):
-                gradient[axis, item] += gradients[part, axis, item]
+                gradient[axis, item] += gradients[chunk, axis, item]
     return value, gradient
 
 
 @threaded_kernel
-def _parts_threaded(points: Singles, loss: _Loss, values: Floats, gradients: Singles) -> None:
-    for part in prange(len(values)):
-        values[part] = _part(points, loss, np.int64(part), gradients)
+def _chunks_threaded(points: Singles, loss: _Loss, values: Floats, gradients: Singles) -> None:
+    for chunk in prange(len(values)):
+        values[chunk] = _chunk_loss(points, loss, np.int64(chunk), gradients)
 
 
 @kernel
-def _part(points: Singles, loss: _Loss, part: Any, gradients: Singles) -> float:
+def _chunk_loss(points: Singles, loss: _Loss, chunk: Any, gradients: Singles) -> float:
     rows, weights, kind, alpha = loss
-    gradient = gradients[part]
+    gradient = gradients[chunk]
     gradient[:] = 0
     to_near = np.empty((len(points), _BLOCK), np.float32)
     to_far = np.empty((len(points), _BLOCK), np.float32)
     near, far = np.empty(_BLOCK, np.float32), np.empty(_BLOCK, np.float32)
     total = 0.0
-    end = len(rows) * (part + 1) // len(gradients)
-    for first in range(len(rows) * part // len(gradients), end, _BLOCK):
+    end = len(rows) * (chunk + 1) // len(gradients)
+    for first in range(len(rows) * chunk // len(gradients), end, _BLOCK):
         size = min(_BLOCK, end - first)
         block = rows[first : first + size].reshape(-1)
         near[:] = 0
@@ -118,10 +131,10 @@ def _part(points: Singles, loss: _Loss, part: Any, gradients: Singles) -> float:
                 a[t] *= near[t]
                 b[t] *= far[t]
             for t in range(size):
-                pull, push = a[t], b[t]
-                g[block[3 * t]] += pull + push
-                g[block[3 * t + 1]] -= pull
-                g[block[3 * t + 2]] -= push
+                by_near, by_far = a[t], b[t]
+                g[block[3 * t]] += by_near + by_far
+                g[block[3 * t + 1]] -= by_near
+                g[block[3 * t + 2]] -= by_far
     return total
 
 

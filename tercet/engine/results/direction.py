@@ -22,7 +22,7 @@ def direction_odds(values: Floats, data: Answers, lapses: Floats) -> float:
     gaps = np.nan_to_num(values[pairs.rows[:, 0]] - values[pairs.rows[:, 1]]) / finite.std()
     slips = np.fmax(lapses, TUNING.slips)[pairs.annotators]
     agreeing = with_lapse(0.5 + 0.5 * np.tanh(1.5 * gaps), slips)
-    guessing = math.log(TUNING.odd_people / (1 - TUNING.odd_people))
+    guessing = math.log(TUNING.outliers / (1 - TUNING.outliers))
     upright, inverted = (
         np.logaddexp(np.bincount(pairs.annotators, pairs.weights * np.log(2 * chances)), guessing)
         for chances in (agreeing, 1 - agreeing)

@@ -18,12 +18,18 @@ from tercet.engine.results.panel import Estimate, Panel
 from tercet.engine.results.planning import DEFAULT_TARGET, more_annotators, more_answers
 from tercet.engine.tuning import TUNING
 
-LEAST_SHAPE = 0.6  # below it, rival shapes abound and the precision is no guide
+LEAST_SHAPE = 0.6  # below this precision, very different labels fit as well and it is no guide
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """A label. Only pairs can tell its direction, and NaN marks what the answers do not support."""
+    """A label, with its uncertainty. NaN marks what the answers do not support.
+
+    The scale is arbitrary, and so is the direction unless `direction_known`. `precision` is the
+    label's expected correlation with these annotators' average view, and `reliability` that with
+    the average view of all such people; each `_range` is a 90% interval. `agreement` is the
+    correlation of two people's views. Only the auto method gives these and the band.
+    """
 
     values: Floats  # (n,), or (n, dimensions) for a map
     method: Method
@@ -34,18 +40,14 @@ class Fit:
     lapse: Floats = field(repr=False)
     # The chance of each row's answer from an annotator who never lapses.
     attentive: Callable[[Ints], Floats] = field(repr=False)
-    # Its correlation with these annotators' own average view, and with that of all such people.
+    # The precision and the reliability, with their intervals.
     with_panel: Estimate = field(default_factory=Estimate, repr=False)
     with_everyone: Estimate = field(default_factory=Estimate, repr=False)
     panel: Panel | None = field(default=None, repr=False)  # where the method gives views
 
     @classmethod
     def without_band(
-        cls,
-        values: Floats,
-        method: Method,
-        data: Answers,
-        attentive: Callable[[Ints], Floats],
+        cls, values: Floats, method: Method, data: Answers, attentive: Callable[[Ints], Floats]
     ) -> Fit:
         """A fit by a method that estimates neither uncertainty nor annotators' noise."""
         lower, upper = np.full((2, *values.shape), np.nan)
@@ -80,7 +82,7 @@ class Fit:
 
     @cached_property
     def views(self) -> Floats:
-        """(annotators, items), by code. NaN for a code with no answers."""
+        """(annotators, items): each person's view, by code. NaN for a code with no answers."""
         views = np.full((self.data.n_annotators, *self.values.shape), np.nan)
         if self.panel:
             for code in self.panel.people.tolist():
@@ -101,21 +103,19 @@ class Fit:
         return replace(self, values=-self.values, lower=-self.upper, upper=-self.lower, panel=panel)
 
     def recoded(self, data: Answers, codes: Ints) -> Fit:
-        """As a fit of `data`, in which its people have these codes."""
+        """This fit as one of `data`, in which person i has the code `codes[i]`."""
         lapse = np.full(data.n_annotators, np.nan)
         lapse[codes] = self.lapse
         return replace(self, data=data, lapse=lapse, panel=self.panel and self.panel.recoded(codes))
 
     def upright(self, last_seen: Floats | None = None) -> Fit:
-        """High end up where that is known. Otherwise as last seen, or else as the pairs lean."""
+        """Turn the high end up if that is known; else match `last_seen`; else follow the pairs."""
         if self.values.ndim > 1:
             return self
         sign = self.direction
         if abs(sign) <= TUNING.decisive and last_seen is not None:
-            sign = (
-                np.nan_to_num(measures.correlation(self.values[: len(last_seen)], last_seen))
-                or sign
-            )
+            alike = measures.correlation(self.values[: len(last_seen)], last_seen)
+            sign = np.nan_to_num(alike) or sign
         return self.flipped() if sign < 0 else self
 
     @property
@@ -129,10 +129,10 @@ class Fit:
         return measures.violations(self.values, self.data.rows)
 
     def probability(self, rows: ArrayLike, lapse: ArrayLike = 0.0) -> Floats:
-        """The chance that an annotator with this lapse rate answers as each row says.
+        """The chance of each triplet (reference, nearer, farther) at this lapse rate.
 
-        The auto method allows for the label's own uncertainty. NaN where an item has no value.
-        Needs no compiled code, so any thread may call it.
+        The auto method allows for the label's uncertainty. NaN where an item has no value. It needs
+        no compiled code, so any thread may call it.
         """
         return with_lapse(self.attentive(checked_rows(rows, len(self.values))), np.asarray(lapse))
 
@@ -142,7 +142,7 @@ class Fit:
 
     @property
     def _labelled(self) -> float:
-        """The share that has a value, of the items that can have one."""
+        """The share of the items that have a value, of those that are not barred."""
         values = self.values[~self.data.pool.barred]
         return float(np.isfinite(values).sum() / max(values.size, 1))
 
@@ -152,13 +152,13 @@ class Fit:
             return 0
         if self.shapeless or not self.panel:
             return None
-        return more_answers(
-            float(self.data.weights.sum()) / self.data.unit, self.precision, target, self._labelled
-        )
+        so_far = float(self.data.weights.sum()) / self.data.unit
+        return more_answers(so_far, self.precision, target, self._labelled)
 
     def annotators_needed(self, target: float = DEFAULT_TARGET) -> int | None:
-        """About how many more people it takes for the reliability to reach the target, given all
-        the answers that they need. None where there is no telling.
+        """About how many more people bring the reliability to `target`; None if that is unknown.
+
+        It takes each of them to give as many answers as they need.
         """
         if not (self.panel and self.agreement > 0 and self.reliability > 0) or self.shapeless:
             return None
@@ -166,7 +166,7 @@ class Fit:
 
     @property
     def shapeless(self) -> bool:
-        """Such a label also bends to any few pairs, so they cannot vouch for its direction."""
+        """Whether the label is so uncertain that a few pairs would bend it, and not orient it."""
         return self.with_panel.low < LEAST_SHAPE
 
 

@@ -16,7 +16,12 @@ MAX_RESTARTS = 1000
 
 @dataclass(frozen=True)
 class Method:
-    """`restarts` counts random starts; None lets the data decide. See PARAMETERS."""
+    """A way to fit a label. Bad settings raise `InputError`.
+
+    `name` is "auto", "ste", "tste", "gnmds" or "ckl". All but "auto" can fit a map of up to 16
+    `dimensions`, from `restarts` random starts (None lets the data decide). `parameter` is STE's σ,
+    t-STE's α or CKL's μ, and None takes the default in PARAMETERS.
+    """
 
     name: str = "auto"
     dimensions: int = 1

@@ -13,7 +13,7 @@ Z_90 = 1.645  # standard deviations to either edge of a 90% interval
 
 
 class Estimate(NamedTuple):
-    """With its 90% interval."""
+    """A figure with its 90% interval."""
 
     value: float = math.nan
     low: float = math.nan
@@ -21,7 +21,7 @@ class Estimate(NamedTuple):
 
     @classmethod
     def of(cls, draws: Floats, value: float | None = None) -> Self:
-        """By default the value is the draws' mean."""
+        """Summarise draws. The value is their mean, unless one is given."""
         low, high = np.quantile(draws, [0.05, 0.95]).tolist()
         value = float(draws.mean() if value is None else value)
         return cls(value, min(low, value), max(high, value))
@@ -37,11 +37,11 @@ class View(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Panel:
-    """People are given by their codes."""
+    """The people behind a label, each known by their annotator code."""
 
     people: Ints
-    shares: Floats  # of each of them in the label
-    # At some items, and NaN at most others; or with None, at all. An unknown code gets anyone's.
+    weights: Floats  # of each of them in the label
+    # A person's view at some items, or at all for None. An unknown code gets a new person's.
     view: Callable[[int, Ints | None], View]
     # (draws, people, people): how some people's views correlate.
     correlations: Callable[[Ints], Floats]
@@ -51,8 +51,8 @@ class Panel:
 
     @property
     def size(self) -> float:
-        """How many people the label rests on, allowing for those who count for less."""
-        return float(1 / (self.shares**2).sum())
+        """The effective number of people (Kish's formula)."""
+        return float(1 / (self.weights**2).sum())
 
     @property
     def agreement_of_average(self) -> Estimate:
@@ -60,8 +60,8 @@ class Panel:
         return Estimate(*(stepped_up(single, self.size) for single in self.agreement))
 
     def main_people(self, most: int) -> Ints:
-        """Those who count in full, or nearly."""
-        return self.people[self.shares > self.shares.max() / 2][:most]
+        """The first `most` people who have over half of the largest weight."""
+        return self.people[self.weights > self.weights.max() / 2][:most]
 
     def flipped(self) -> Self:
         def view(code: int, items: Ints | None) -> View:
@@ -71,7 +71,7 @@ class Panel:
         return replace(self, view=view)
 
     def recoded(self, codes: Ints) -> Self:
-        """With person i known as `codes[i]`."""
+        """This panel with person i renamed `codes[i]`."""
         places = {code: place for place, code in enumerate(codes.tolist())}
         return replace(
             self,

@@ -23,7 +23,7 @@ def expected_answers(
 
 
 def best_reliability(people: int, agreement: float = TUNING.usual_agreement) -> float:
-    """That of endless answers."""
+    """The reliability that this many people would give with endless answers."""
     return math.sqrt(stepped_up(agreement, people))
 
 
@@ -34,7 +34,7 @@ def more_answers(answers: float, precision: float, target: float, labelled: floa
 
 
 def more_annotators(people: float, ceiling: float, target: float) -> int:
-    """`ceiling` is the reliability that these people would give with endless answers."""
+    """How many more people reach `target`, if these give `ceiling` with endless answers."""
     needed = people * (1 / min(ceiling, 1) ** 2 - 1) / _error_at(target) * target**2
     return max(math.ceil(needed - people - 0.05), 0)
 

@@ -46,9 +46,9 @@ def pairwise_agreement(rows: Ints, annotators: Ints) -> Tally:
 
 
 def krippendorff_alpha(rows: Ints, annotators: Ints) -> tuple[Estimate, int]:
-    """For nominal data, and the number of questions that two or more people answered.
+    """Nominal α, and the number of questions that two or more people answered.
 
-    The two categories are the earlier and the later of A and B. The interval resamples questions.
+    The two categories are the earlier and the later of A and B. The interval is a bootstrap.
     """
     rows, keys = _once_each(rows, annotators)
     _, question = np.unique(keys, return_inverse=True)

@@ -13,21 +13,12 @@ from tercet.engine.answers.uniform import draw_uniform
 from tercet.engine.results.measures import contrasts, distances
 from tercet.errors import InputError
 
-SIGNALS = ("smooth", "cuts", "plateaus", "peaks", "noise")
-
 
 def make_signal(name: str, n_items: int, seed: int = 0) -> Floats:
     """One of SIGNALS, spanning 0 to 1, with one value a second."""
     if name not in SIGNALS:
         raise InputError(f"Unknown signal {name!r}: choose from {', '.join(SIGNALS)}.")
-    shapes: dict[str, Callable[[int, np.random.Generator], Floats]] = {
-        "smooth": _smooth,
-        "cuts": _cuts,
-        "plateaus": _plateaus,
-        "peaks": _peaks,
-        "noise": lambda count, rng: rng.random(count),
-    }
-    signal = shapes[name](n_items, np.random.default_rng(seed))
+    signal = _SHAPES[name](n_items, np.random.default_rng(seed))
     return (signal - signal.min()) / (np.ptp(signal) or 1.0)
 
 
@@ -73,6 +64,16 @@ def _peaks(count: int, rng: np.random.Generator) -> Floats:
         bell = np.exp(-0.5 * ((near - centre) / rng.uniform(1.0, 3.0)) ** 2)
         signal[near] += rng.uniform(0.5, 1.0) * bell
     return signal
+
+
+_SHAPES: dict[str, Callable[[int, np.random.Generator], Floats]] = {
+    "smooth": _smooth,
+    "cuts": _cuts,
+    "plateaus": _plateaus,
+    "peaks": _peaks,
+    "noise": lambda count, rng: rng.random(count),
+}
+SIGNALS = tuple(_SHAPES)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +9,7 @@ import numpy as np
 from tercet.arrays import Floats, Ints, Mask
 from tercet.engine.answers.data import Answers
 from tercet.engine.answers.rankings import pairs_of
-from tercet.engine.answers.terms import TERMS
-from tercet.engine.answers.uniform import draw_sets, draw_uniform
+from tercet.engine.answers.terms import BY_CODE, DEFAULT, DIRECTION, Encoding
 from tercet.engine.fitting.comparison import expected_violations
 from tercet.engine.results import measures
 from tercet.engine.results.method import Method
@@ -36,7 +34,7 @@ class Trial:
     seed: int
     people: int = 1  # who answer in turn
     agreement: float = 1.0
-    kind: Kind = Kind.TRIPLET
+    kind: Kind = DEFAULT.code
 
 
 @dataclass(frozen=True)
@@ -56,9 +54,11 @@ def run_trial(trial: Trial, progress: Progress) -> list[Outcome]:
     asking = 0.7 if trial.active else 0.0  # its rough share of the time
     views = views_of(trial.truth, trial.people, trial.agreement, rng)
     data, chances = _answered(trial, views, rng, part_of(progress, 0, asking))
-    outcomes, each = [], math.comb(RANKED, 2) if trial.kind == Kind.RANKING else 1
-    for budget, method, share in _fits(trial, part_of(progress, asking, 1)):
-        fit = fit_answers(data.subset(slice(budget * each)), method, trial.seed, share)
+    each = math.comb(RANKED, 2) if BY_CODE[trial.kind].whole_set else 1  # rows for one answer
+    outcomes, fits = [], list(itertools.product(trial.budgets, trial.methods))
+    for done, (budget, method) in enumerate(fits):
+        report = step_of(part_of(progress, asking, 1), done, len(fits))
+        fit = fit_answers(data.subset(slice(budget * each)), method, trial.seed, report)
         # A frame with no value counts as the label's mean, or few answers would look good.
         known = np.isfinite(fit.values)
         values = np.where(known, fit.values, fit.values[known].mean() if known.any() else 0.0)
@@ -69,56 +69,45 @@ def run_trial(trial: Trial, progress: Progress) -> list[Outcome]:
     return outcomes
 
 
-def _fits(trial: Trial, progress: Progress) -> Iterator[tuple[int, Method, Progress]]:
-    fits = [(budget, method) for budget in trial.budgets for method in trial.methods]
-    for done, (budget, method) in enumerate(fits):
-        yield budget, method, step_of(progress, done, len(fits))
-
-
 def _answered(
     trial: Trial, views: Floats, rng: np.random.Generator, progress: Progress
 ) -> tuple[Answers, Floats]:
     """The answers, and the chance of either side of each."""
     from tercet.engine.fitting.learner import Learner
 
-    n_items, total = len(trial.truth), trial.budgets[-1]
+    n_items, total, asked = len(trial.truth), trial.budgets[-1], BY_CODE[trial.kind]
     learner, data, chances = Learner(n_items, trial.seed), Answers.checked([], n_items), []
 
-    def answer(questions: Ints, random: Mask, people: Ints, kind: Kind) -> Answers:
+    def answer(questions: Ints, random: Mask, people: Ints, kind: Encoding) -> Answers:
         # All views end to end, so that one call serves everyone.
         offsets = people[:, None] * n_items
-        if kind == Kind.RANKING:
+        if kind.whole_set:
             ranked = trial.annotator.rank(views.ravel(), questions + offsets, rng)
-            chances.append(
-                trial.annotator.probability(views.ravel(), pairs_of(ranked).reshape(-1, 2))
-            )
-            return data.followed_by(Answers.of_kind("rankings", ranked - offsets, n_items, people))
+            pairs = pairs_of(ranked).reshape(-1, 2)
+            chances.append(trial.annotator.probability(views.ravel(), pairs))
+            return data.followed_by(Answers.of_kind(kind.name, ranked - offsets, n_items, people))
         chances.append(trial.annotator.probability(views.ravel(), questions + offsets))
         rows = trial.annotator.answer(views.ravel(), questions + offsets, rng) - offsets
-        return data.followed_by(Answers.checked(rows, n_items, people, random, kinds=kind))
+        return data.followed_by(Answers.checked(rows, n_items, people, random, kinds=kind.code))
 
     if not trial.active:
-        if trial.kind == Kind.RANKING:
-            questions = draw_sets(n_items, total, rng, width=RANKED)
-        else:
-            questions = draw_uniform(n_items, total, rng, width=TERMS[trial.kind].width)
+        questions = asked.draw(n_items, total, rng, None, None, asked.width(RANKED))
         turns = np.arange(len(questions)) % trial.people
-        return answer(questions, np.ones(len(turns), bool), turns, trial.kind), chances[0]
+        return answer(questions, np.ones(len(turns), bool), turns, asked), chances[0]
     # Pairs come in between as in the app, where there are views for them to hold together.
     mixed = trial.people > 1 and all(method.name == "auto" for method in trial.methods)
-    mixed &= trial.kind == Kind.TRIPLET
+    mixed &= asked.term is not DIRECTION.term
     people, given = itertools.cycle(range(trial.people)), 0
     while (before := given) < total:
         progress(before / total)
-        batch = max(
-            _SMALLEST_BATCH // (1 + (trial.kind == Kind.RANKING)), int(_BATCH_SHARE * before)
-        )
+        smallest = _SMALLEST_BATCH // 2 if asked.whole_set else _SMALLEST_BATCH
+        batch = max(smallest, int(_BATCH_SHARE * before))
         each = max(batch // trial.people, TUNING.pair_every if mixed else 1)
         pairs = round(each / TUNING.pair_every) if mixed else 0
         for person in itertools.islice(people, math.ceil(batch / each)):
-            for kind, count in ((trial.kind, each - pairs), (Kind.PAIR, pairs)):
+            for kind, count in ((asked, each - pairs), (DIRECTION, pairs)):
                 if count := min(count, total - given):
-                    questions, random = learner.propose(count, person=person, kind=kind)
+                    questions, random = learner.propose(count, person=person, kind=kind.code)
                     data = answer(questions, random, np.full(len(random), person), kind)
                     given += len(questions)
         if given == before:

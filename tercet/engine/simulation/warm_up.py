@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from tercet.engine.answers.terms import BY_NAME
 from tercet.engine.answers.uniform import draw_uniform
 from tercet.engine.fitting.learner import Learner
 from tercet.engine.simulation.annotators import STANDARD, make_signal, views_of
-from tercet.study import Kind
 
 
 def warm_up() -> None:
@@ -17,7 +17,8 @@ def warm_up() -> None:
             for row in STANDARD.answer(view, draw_uniform(12, count, rng, width=width), rng):
                 learner.tell(*row, annotator=person)
     learner.label()
-    learner.propose(1, kind=Kind.RANKING)
+    for kind in BY_NAME.values():
+        learner.propose(1, kind=kind.code)
     learner.tell(*learner.ask(0), annotator=0)
     learner.tell(*learner.ask(), annotator=1)
     learner.label()

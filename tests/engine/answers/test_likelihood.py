@@ -5,7 +5,7 @@ import pytest
 from scipy.optimize import approx_fprime
 from scipy.special import expit
 
-from tercet.engine.answers.likelihood import Sheet, chances, loss
+from tercet.engine.answers.likelihood import Noise, Packed, chances, loss
 from tercet.engine.answers.term import with_lapse
 from tercet.engine.answers.triplet import TRIPLET
 from tercet.engine.answers.uniform import draw_uniform
@@ -26,30 +26,30 @@ def naive_chances(values, rows, lapses):
 def case(rng):
     count = 1100  # several blocks and a part
     rows, weights = draw_uniform(15, count, rng), rng.uniform(0.2, 1, count)
-    sheet = Sheet.of(rows, weights, np.repeat([Kind.TRIPLET, Kind.SORT], [700, 400]))
-    noise = (SLOPE, GROWTH, rng.uniform(0.01, 0.3, count).astype(np.float32))
-    return rng.standard_normal(15), rows, sheet, noise
+    packed = Packed.of(rows, weights, np.repeat([Kind.TRIPLET, Kind.SORT], [700, 400]))
+    noise = Noise(SLOPE, GROWTH, rng.uniform(0.01, 0.3, count).astype(np.float32))
+    return rng.standard_normal(15), rows, packed, noise
 
 
 def test_loss_matches_its_twin_and_finite_differences(case):
-    values, rows, sheet, noise = case
-    value, gradient = loss(values.astype(np.float32), sheet, noise, True)
+    values, rows, packed, noise = case
+    value, gradient = loss(values.astype(np.float32), packed, noise, True)
 
     def twin(values):
-        return -sheet.weights @ np.log(naive_chances(values, rows, noise[2]))
+        return -packed.weights @ np.log(naive_chances(values, rows, noise.lapses))
 
     assert value == pytest.approx(twin(values), rel=1e-5)
     assert gradient == pytest.approx(approx_fprime(values, twin, 1e-7), abs=5e-3)
 
 
 def test_far_apart_values_give_finite_results(case):
-    values, _, sheet, noise = case
-    value, gradient = loss((1e4 * values).astype(np.float32), sheet, noise, True)
+    values, _, packed, noise = case
+    value, gradient = loss((1e4 * values).astype(np.float32), packed, noise, True)
     assert np.isfinite(value)
     assert np.isfinite(gradient).all()
 
 
 def test_the_plain_term_is_the_compiled_one(case):
-    values, rows, sheet, noise = case
-    plain = with_lapse(expit(TRIPLET.margins(values[rows.T], SLOPE, GROWTH)), noise[2])
-    assert chances(values.astype(np.float32), sheet, noise) == pytest.approx(plain, rel=1e-4)
+    values, rows, packed, noise = case
+    plain = with_lapse(expit(TRIPLET.margins(values[rows.T], SLOPE, GROWTH)), noise.lapses)
+    assert chances(values.astype(np.float32), packed, noise) == pytest.approx(plain, rel=1e-4)

@@ -7,21 +7,21 @@ from scipy.special import expit
 from scipy.stats import norm
 
 from tercet.engine.answers.data import Answers
-from tercet.engine.answers.likelihood import LOG_CHANCE, assess, records_of
+from tercet.engine.answers.likelihood import LOG_CHANCE, Noise, evaluate, records_of
+from tercet.engine.answers.terms import DEFAULT
 from tercet.engine.answers.triplet import TRIPLET
-from tercet.engine.label import jumps
+from tercet.engine.label import metropolis
 from tercet.engine.label.chain import Chain
 from tercet.engine.label.choice import Chooser
-from tercet.engine.label.population import Population
+from tercet.engine.label.multichain import MultiChain
 from tercet.engine.label.posterior import Posterior
 from tercet.engine.label.problem import Problem
 from tercet.engine.label.starts import start_from
 from tercet.engine.label.time_prior import CUT, N_REGIMES, TimePrior
 from tercet.engine.numerics import banded
 from tercet.engine.simulation.annotators import GUESSER, STANDARD, make_signal
-from tercet.study import Kind
 
-SHAPE = (1.5, 0.4)
+LINK = (1.5, 0.4)
 LAPSE = 0.1
 SEGMENTS = (9, 1, 10)
 
@@ -47,12 +47,12 @@ def dense(band):
     return lower + np.tril(lower, -1).T
 
 
-def chances(values, rows, shape=SHAPE, lapse=LAPSE):
-    return lapse + (1 - 2 * lapse) * expit(TRIPLET.margins(values[rows.T], *shape))
+def chances(values, rows, link=LINK, lapse=LAPSE):
+    return lapse + (1 - 2 * lapse) * expit(TRIPLET.margins(values[rows.T], *link))
 
 
-def log_likelihood(values, data, shape=SHAPE):
-    return data.weights @ np.log(chances(values, data.rows, shape))
+def log_likelihood(values, data, link=LINK):
+    return data.weights @ np.log(chances(values, data.rows, link))
 
 
 def regime_densities(prior, video, t):
@@ -73,13 +73,13 @@ def log_prior(prior, values):
     return total
 
 
-def assessed(values, problem):
-    noise = (*SHAPE, np.full(len(problem.data), LAPSE, np.float32))
-    return assess(values.astype(np.float32), problem.sheet, noise, problem.people, 1), noise
+def evaluated(values, problem):
+    noise = Noise(*LINK, np.full(len(problem.data), LAPSE, np.float32))
+    return evaluate(values.astype(np.float32), problem.packed, noise, problem.people, 1), noise
 
 
 def test_banded_algebra_matches_dense(problem, rng):
-    band = TimePrior().precision(rng.integers(N_REGIMES, size=20), problem.history)
+    band = TimePrior().precision(rng.integers(N_REGIMES, size=20), problem.n_lags)
     diagonal, vector = rng.uniform(1, 2, 20), rng.standard_normal(20)
     inverse = np.linalg.inv(dense(band) + np.diag(diagonal))
     factor = banded.factorise(band, diagonal)
@@ -101,15 +101,15 @@ def test_the_precision_is_that_of_the_regimes_and_stops_at_a_videos_end(problem,
             for t in range(1, length)
         )
 
-    precision = dense(prior.precision(regimes, problem.history))
+    precision = dense(prior.precision(regimes, problem.n_lags))
     expected = log_density(np.zeros(20)) - log_density(truth)
     assert truth @ precision @ truth / 2 == pytest.approx(expected, rel=1e-5)
     assert not precision[:9, 9:].any()
 
 
-def test_the_assessment_matches_finite_differences(problem, truth):
+def test_the_evaluation_matches_finite_differences(problem, truth):
     data = problem.data
-    found, _ = assessed(truth, problem)
+    found, _ = evaluated(truth, problem)
     chance = chances(truth, data.rows)
     assert found.log_chances == pytest.approx(data.weights * np.log(chance), abs=1e-5)
     assert found.gradient == pytest.approx(
@@ -119,31 +119,31 @@ def test_the_assessment_matches_finite_differences(problem, truth):
     stiffness = data.weights / (chance * (1 - chance))
     by_value = approx_fprime(truth, lambda values: chances(values, data.rows))
     assert found.information == pytest.approx(stiffness @ by_value**2, rel=1e-3)
-    by_shape = approx_fprime(
-        [np.log(SHAPE[0]), SHAPE[1]], lambda x: chances(truth, data.rows, (np.exp(x[0]), x[1]))
+    by_link = approx_fprime(
+        [np.log(LINK[0]), LINK[1]], lambda x: chances(truth, data.rows, (np.exp(x[0]), x[1]))
     )
-    information = (by_shape.T * stiffness) @ by_shape
-    expected = [*(data.weights / chance) @ by_shape, *information[np.triu_indices(2)]]
+    information = (by_link.T * stiffness) @ by_link
+    expected = [*(data.weights / chance) @ by_link, *information[np.triu_indices(2)]]
     assert found.scoring == pytest.approx(expected, rel=1e-3, abs=1e-4)
 
 
 @pytest.mark.parametrize("stretch", [(0, 1), (3, 4), (4, 8), (7, 12), (18, 20)])
-def test_a_jump_is_kept_exactly_when_the_posterior_gains_enough(problem, truth, stretch):
+def test_a_move_is_kept_exactly_when_the_posterior_gains_enough(problem, truth, stretch):
     prior, moved = TimePrior(), truth.copy()
     moved[slice(*stretch)] += 0.5
     gain = log_likelihood(moved, problem.data) - log_likelihood(truth, problem.data)
     gain += log_prior(prior, moved) - log_prior(prior, truth)
     for threshold, expected in ((gain - 0.01, moved), (gain + 0.01, truth)):
         values = truth.copy()
-        found, noise = assessed(values, problem)
-        records = records_of(values.astype(np.float32), problem.sheet, noise, found.log_chances)
-        jumps.try_jumps(
+        found, noise = evaluated(values, problem)
+        records = records_of(values.astype(np.float32), problem.packed, noise, found.log_chances)
+        metropolis.update_shared(
             values,
-            (moved, np.array(stretch[:1]), np.array(stretch[1:])),
+            np.ones(len(records), np.float32),
+            metropolis.Proposal(moved, np.array(stretch[:1]), np.array(stretch[1:])),
             np.array([threshold]),
-            (problem.sheet, *problem.by_item),
-            (records, np.ones(len(records), np.float32), SHAPE),
-            prior.arrays(problem.history),
+            metropolis.Current(problem.by_item, records, LINK),
+            prior.arrays(problem.n_lags),
         )
         assert np.array_equal(values, expected)
         assert records[:, LOG_CHANCE].sum() == pytest.approx(log_likelihood(expected, problem.data))
@@ -156,18 +156,18 @@ def test_left_out_answers_beat_a_coin_only_if_they_follow_something(annotator, l
     chain = Chain(problem, start_from(problem, truth), rng)
     for _ in range(150):
         chain.sweep()
-    assert least < chain.gains()[0] < most
+    assert least < chain.loo_gains()[0] < most
 
 
 def test_a_questions_gain_is_the_variance_that_its_answer_removes(problem, rng):
-    population = Population(problem, rng)
-    population.search()
-    posterior = Posterior(population)
+    sampler = MultiChain(problem, rng)
+    sampler.search()
+    posterior = Posterior(sampler)
     rows = problem.data.rows[:5]
-    shape = (posterior.slope, posterior.growth)
-    chance = np.array([chances(d, rows, shape, posterior.lapses[0]) for d in posterior.draws])
+    link = (posterior.slope, posterior.growth)
+    chance = np.array([chances(d, rows, link, posterior.lapses[0]) for d in posterior.draws])
     for row, odds, gains in zip(
-        rows, chance.T, Chooser(posterior, None, rng).gains(Kind.TRIPLET, rows), strict=True
+        rows, chance.T, Chooser(posterior, None, rng).gains(DEFAULT, rows), strict=True
     ):
         draws = posterior.draws[:, row].astype(float)
         after = sum(
