@@ -58,8 +58,8 @@ def test_local_sampling_beats_random_and_groups_beat_single_triplets():
 
 @pytest.mark.parametrize("names", [("smooth", "plateaus"), ("noise", "smooth", "smooth")])
 def test_curves_come_back_unfolded_and_their_number_is_suggested(names):
-    truths = signals(*names)
-    fit = tercet.fit_groups(sorted_by(truths, 120)[0], 100, n_attributes=None)
+    truths = signals(*names, n_items=60)
+    fit = tercet.fit_groups(sorted_by(truths, 75)[0], 60, n_attributes=None)
     assert len(fit.maps) == len(names) and fit.suggestion.clear
     assert match_curves(fit.maps, truths)[1].min() > 0.96
 

@@ -95,7 +95,7 @@ truths = simulation.letter_maps(rng)
 groups = answers.Groups.checked(simulation.simulated_study(truths, 150, rng)[0], 214)
 found = likelihood.terms(groups, 9 * truths[0].T, 0.02, np.ones(150), True)
 print(found.loss.sum(), abs(found.gradient).sum(), found.information.sum())
-print(len(likelihood._in_parts.signatures))
+print(len(likelihood._in_chunks.signatures))
 """
     one, two = (
         subprocess.check_output(

@@ -46,7 +46,7 @@ def test_loss_matches_its_twin_and_finite_differences(name, dimensions):
     assert gradient.ravel() == pytest.approx(approx_fprime(points.ravel(), twin, 1e-7), abs=5e-3)
 
 
-def test_a_loss_in_parts_is_the_same_on_every_call():
+def test_a_loss_in_chunks_is_the_same_on_every_call():
     """The first call runs on one thread, and the second on as many as there are."""
     points, data = problem(60, 70_001, 1)
     loss = Loss(data, "ste")
