@@ -37,10 +37,10 @@ class Chain:
     def __init__(self, problem: Problem, start: State, rng: np.random.Generator) -> None:
         self.problem, self.state, self._rng = problem, start, rng
         self.link = (_FIRST_SLOPE, 0.0)  # the slope and the growth of the link function
-        self.mean_link = np.array(self.link)
+        self.mean_link = list(self.link)
         self.prior = TimePrior()
         self.mean_angle = max(float(np.median(start.angles)), 0.1)
-        self.length_scale = TUNING.length_scale[0]
+        self._set_length_scale(TUNING.length_scale[0])
         self.mean_lapses = np.full(len(problem.codes), TUNING.usual_lapse)
         self.draws: deque[Average] = deque(maxlen=KEPT_DRAWS)
         self.views: deque[Views] = deque()
@@ -68,6 +68,7 @@ class Chain:
             residual = np.zeros_like(residual)
         angles = _carried(angles, people, self.mean_angle) * problem.has_views
         self.problem = problem
+        self._set_length_scale(self.length_scale)
         self.state = State(shared, views.carried_residual(residual, sites, problem.sites), angles)
         self.mean_lapses = _carried(self.mean_lapses, people, TUNING.usual_lapse)
         self._lapses = self.mean_lapses.astype(np.float32)[problem.people]
@@ -100,7 +101,7 @@ class Chain:
         few_differ = problem.counts[differ].sum() < 0.1 * len(problem.data)
         similar = self.mean_angle < TUNING.small_angle and few_differ
         with_views = problem.has_views and not (similar and self._sweeps % _SWEEPS_IF_SIMILAR)
-        residual_prior = residual_precision(sites.gaps, ar1_table(self.length_scale))
+        residual_prior = self._residual_prior
         self._hmc(residual_prior, with_views)
         if self._sweeps % 4 == 1:
             self._flip()
@@ -121,10 +122,11 @@ class Chain:
         if with_views:
             self._draw_view_parameters(scores, residual_prior)
         self.link = draw_link(self.link, found.scoring, self._max_slope, self._rng)
-        self.mean_link += rate * (self.link - self.mean_link)
+        for i, value in enumerate(self.link):
+            self.mean_link[i] += rate * (value - self.mean_link[i])
         if self._sweeps % 2 == 0:
             drawn, expected = draw_lapses(found.margins, self._rng)
-            self._lapses = drawn.astype(np.float32)[problem.people]
+            self._lapses = drawn.astype(np.float32).take(problem.people)
             self.mean_lapses += min(2 * rate, 1) * (expected - self.mean_lapses)
 
     def loo_scores(self) -> Floats:
@@ -142,6 +144,10 @@ class Chain:
     @property
     def _noise(self) -> Noise:
         return Noise(*self.link, self._lapses)
+
+    def _set_length_scale(self, length: float) -> None:
+        self.length_scale = length
+        self._residual_prior = residual_precision(self.problem.sites.gaps, ar1_table(length))
 
     def _evaluate(self, seen: Singles) -> Evaluation:
         problem = self.problem
@@ -207,11 +213,11 @@ class Chain:
             move = metropolis.whole_videos
         proposal = move(shared, problem.n_lags, self._rng)
         log_uniforms = -self._rng.standard_exponential(len(proposal.starts))
-        cosines = np.cos(self.state.angles).astype(np.float32)[problem.people]
+        cosines = np.cos(self.state.angles).astype(np.float32).take(problem.people)
         current = metropolis.Current(problem.by_item, records, self.link)
         model = prior.arrays(problem.n_lags)
         filtered = metropolis.update_shared(shared, cosines, proposal, log_uniforms, current, model)
-        self._regimes = prior.draw_regimes(shared, problem.n_lags, filtered, self._rng)
+        self._regimes = prior.draw_regimes(shared, model, filtered, self._rng)
 
     def _move_views(self, seen: Singles, records: Singles, prior: Tridiagonal, whose: Mask) -> None:
         """In every other sweep, Metropolis moves that mirror stretches of these views."""
@@ -240,7 +246,8 @@ class Chain:
         self.state = state._replace(residual=residual)
         steps = views.Steps(normals[:, -2], log_uniforms[:, -2])
         length, longest = self.length_scale, self.problem.longest_scale
-        self.length_scale = views.draw_length_scale(sites.gaps, residual, length, longest, steps)
+        length = views.draw_length_scale(sites.gaps, residual, length, longest, steps)
+        self._set_length_scale(length)
         # The SD of a view at one site, given the shared part and the neighbouring sites.
         conditional_sd = math.sin(self.mean_angle) * math.sqrt(np.reciprocal(prior[0]).mean())
         self._max_slope = TUNING.max_sharpness / conditional_sd

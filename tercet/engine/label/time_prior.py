@@ -76,10 +76,10 @@ class TimePrior:
         self.transitions = np.array([[0.6] * N_REGIMES, [1 / N_REGIMES] * N_REGIMES], np.float32)
 
     def draw_regimes(
-        self, values: Floats, n_lags: Ints, filtered: Singles, rng: np.random.Generator
+        self, values: Floats, model: Switching, filtered: Singles, rng: np.random.Generator
     ) -> Ints:
         """Draw the regimes by backward sampling, then the parameters from conjugate updates."""
-        uniforms, model = rng.random(len(values)), self.arrays(n_lags)
+        uniforms = rng.random(len(values))
         regimes, counts, moments = _sample_backwards(values, filtered, model, uniforms)
         stayed, left, picked = rng.standard_gamma(counts + _PSEUDO_COUNTS)
         self.transitions[_STAY] = stayed / (stayed + left + 1e-3 * stayed)
