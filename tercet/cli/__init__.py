@@ -63,19 +63,19 @@ _COMMANDS = {
         ("restore", "removal", "Bring back a damaged or lost study from its backup."),
     ),
 }
-_HOMES = {name: module for group in _COMMANDS.values() for name, module, _ in group}
+_MODULES = {name: module for group in _COMMANDS.values() for name, module, _ in group}
 
 
 class _Commands(click.Group):
     """Takes a first word that is no command as a video or study to open."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_HOMES)
+        return list(_MODULES)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _HOMES:
+        if cmd_name not in _MODULES:
             return None
-        found = vars(import_module(f"tercet.cli.{_HOMES[cmd_name]}")).values()
+        found = vars(import_module(f"tercet.cli.{_MODULES[cmd_name]}")).values()
         return next(one for one in found if isinstance(one, click.Command) and one.name == cmd_name)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -86,7 +86,7 @@ class _Commands(click.Group):
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
-        if args[0] not in _HOMES and app.looks_like_a_file(args[0]):
+        if args[0] not in _MODULES and app.looks_like_a_file(args[0]):
             args = ["open", *args]
         return super().resolve_command(ctx, args)
 

@@ -94,19 +94,22 @@ def attributes(
     records = with_codes(read_study(study)) if codes else read_study(study)
     index = explored_construct(records, construct)
     records = with_task(records, index, None, count, dimensions)
-    files = {path: w for path, w in ((out, write_attributes), (followed, write_followed)) if path}
     if out and followed and out.resolve() == followed.resolve():
         raise click.UsageError("--out and --followed each need a file of their own.")
-    for path, kind in ((out, ATTRIBUTES), (followed, FOLLOWED)):
-        if path:
-            kind.check(path, replace)
+    if out:
+        ATTRIBUTES.check(out, replace)
+    if followed:
+        FOLLOWED.check(followed, replace)
     with progress_bar("Fitting") as progress:
         found = found_in(records, index, method, part_of(progress, 0, 0.8))
         error = held_out_error(records, found, part_of(progress, 0.8, 1)) if test else None
-    for path, write in files.items():
-        write(path, records, found, replace)
+    if out:
+        write_attributes(out, records, found, replace)
+    if followed:
+        write_followed(followed, records, found, replace)
     echo_notes(f"{found.names[attribute]}: {GAP_WARNING}" for attribute in found.gapped)
-    (_echo_facts if as_json else _echo_tables)(records, found, error)
+    echo = _echo_facts if as_json else _echo_tables
+    echo(records, found, error)
 
 
 def _echo_facts(study: Study, found: Attributes, error: float | None) -> None:

@@ -1,20 +1,16 @@
-"""The options that choose how a label is fitted, the same in every command that fits one."""
-
-from collections.abc import Callable
-from functools import wraps
-from typing import Any
+"""The options of the commands that fit a label, or read curves to set beside one."""
 
 import click
 
+from tercet.cli.options import option_group
 from tercet.engine.results.method import TITLES, Method
 from tercet.workflow.evaluation.method_names import parse_method
-
-type Command = Callable[..., None]
+from tercet.workflow.results.trace_files import Hints
 
 METHOD_HELP = "A method may carry its parameter: ste:SIGMA, tste:ALPHA or ckl:MU."
 
 
-class MethodText(click.ParamType):  # type: ignore[type-arg]  # generic only in newer click
+class MethodText(click.ParamType[Method]):
     """A method's name, and perhaps its parameter after a colon."""
 
     name = "|".join(TITLES)
@@ -28,9 +24,6 @@ class MethodText(click.ParamType):  # type: ignore[type-arg]  # generic only in 
         return parse_method(value)
 
 
-dimensions_option = click.option(
-    "--dimensions", type=int, default=1, help="2 or more gives a map; not for auto."
-)
 restarts_option = click.option(
     "--restarts",
     type=int,
@@ -41,26 +34,35 @@ methods_option = click.option(
 )
 
 
-def method_options(command: Command) -> Command:
-    """Give `command` the argument `method`: a Method, or None for the study's own."""
-
-    @click.option("--method", type=MethodText(), help=f"By default the study's. {METHOD_HELP}")
-    @click.option("--parameter", type=float, help="Sigma of ste, alpha of tste or mu of ckl.")
-    @dimensions_option
-    @restarts_option
-    @wraps(command)
-    def with_method(
-        method: Method | None,
-        parameter: float | None,
-        dimensions: int,
-        restarts: int | None,
-        **others: Any,
-    ) -> None:
-        if method is not None:
-            parameter = method.parameter if parameter is None else parameter
-            method = Method(method.name, dimensions, restarts, parameter)
-        elif (parameter, dimensions, restarts) != (None, 1, None):
+@option_group(
+    "method",
+    click.option("--method", type=MethodText(), help=f"By default the study's. {METHOD_HELP}"),
+    click.option("--parameter", type=float, help="Sigma of ste, alpha of tste or mu of ckl."),
+    click.option("--dimensions", type=int, default=1, help="2 or more gives a map; not for auto."),
+    restarts_option,
+)
+def method_options(
+    method: Method | None, parameter: float | None, dimensions: int, restarts: int | None
+) -> Method | None:
+    """The method that the options describe, or None for the study's own."""
+    if method is None:
+        if (parameter, dimensions, restarts) != (None, 1, None):
             raise click.UsageError("--parameter, --dimensions and --restarts need a --method.")
-        command(method=method, **others)
+        return None
+    parameter = method.parameter if parameter is None else parameter
+    return Method(method.name, dimensions, restarts, parameter)
 
-    return with_method
+
+@option_group(
+    "hints",
+    click.option("--video", metavar="NAME", help="Which video the files are of."),
+    click.option(
+        "--column", metavar="NAME", help="Which column, where they hold different things."
+    ),
+    click.option(
+        "--rate", type=float, metavar="HZ", help="Values a second, in files with no times."
+    ),
+)
+def hint_options(video: str | None, column: str | None, rate: float | None) -> Hints:
+    """What the user says about a file of values over time, where the file leaves it open."""
+    return Hints(video, column, rate)

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,10 @@ import click
 
 from tercet.progress import Progress
 
-PATH = click.Path(path_type=Path)
+type Command = Callable[..., None]
+type Decorator = Callable[[Command], Command]
 
+PATH = click.Path(path_type=Path)
 
 study_argument = click.argument("study", type=PATH)
 construct_option = click.option(
@@ -28,7 +31,7 @@ replace_option = click.option(
 
 @contextmanager
 def progress_bar(description: str) -> Iterator[Progress]:
-    """A bar with the time left, on a terminal only."""
+    """Show a bar with the time left, if the output is a terminal."""
     from tqdm import tqdm
 
     layout = "{desc} {percentage:3.0f}% |{bar:30}| {remaining} left"
@@ -41,25 +44,35 @@ def progress_bar(description: str) -> Iterator[Progress]:
         yield advance
 
 
-def hint_options(command: Callable[..., None]) -> Callable[..., None]:
-    """What a file of values over time may leave open. The command gets them as `hints`."""
+def stacked(*decorators: Decorator) -> Decorator:
+    """One decorator that has the effect of these, written one above the other."""
 
-    @click.option("--video", metavar="NAME", help="Which video the files are of.")
-    @click.option(
-        "--column", metavar="NAME", help="Which column, where they hold different things."
-    )
-    @click.option(
-        "--rate", type=float, metavar="HZ", help="Values a second, in files with no times."
-    )
-    @wraps(command)
-    def with_hints(
-        video: str | None, column: str | None, rate: float | None, **others: Any
-    ) -> None:
-        from tercet.workflow.results.trace_files import Hints
+    def decorate(command: Command) -> Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
 
-        command(hints=Hints(video, column, rate), **others)
+    return decorate
 
-    return with_hints
+
+def option_group(name: str, *options: Decorator) -> Callable[[Callable[..., object]], Decorator]:
+    """Make a decorator from a function whose parameters are named after `options`.
+
+    A command with that decorator has the options, and gets the function's result as `name`.
+    """
+
+    def group(build: Callable[..., object]) -> Decorator:
+        def gather(command: Command) -> Command:
+            @wraps(command)
+            def gathered(**given: Any) -> None:
+                values = {each: given.pop(each) for each in signature(build).parameters}
+                command(**given, **{name: build(**values)})
+
+            return gathered
+
+        return stacked(*options, gather)
+
+    return group
 
 
 def go_ahead(question: str, yes: bool) -> None:

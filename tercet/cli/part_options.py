@@ -2,19 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
 import click
 
-from tercet.cli.options import PATH
+from tercet.cli.options import PATH, option_group
 from tercet.io.formats.segments import read_segments
 from tercet.io.media.crop import Box
 from tercet.workflow.sources.part import WHOLE, Part
 from tercet.workflow.sources.table import sources_in
 
-_OPTIONS = (
+type Parts = Callable[[Sequence[Part]], list[Part]]
+
+
+@option_group(
+    "parts",
     click.argument("sources", nargs=-1, type=PATH, metavar="[SOURCE]..."),
     click.option("--start", type=float, metavar="S", help="Take the first frame here."),
     click.option("--end", type=float, metavar="S", help="Stop sampling before this second."),
@@ -35,23 +38,7 @@ _OPTIONS = (
     click.option("--whole", is_flag=True, help="Each file is one item."),
     click.option("--fps", type=float, help="The frame rate of a stream that states none."),
 )
-
-
-def part_options(command: Callable[..., None]) -> Callable[..., None]:
-    """The command gets `parts`, and calls it with those to use if the user gave no source."""
-
-    @wraps(command)
-    def with_parts(**given: Any) -> None:
-        names = ("sources", "start", "end", "crop", "segments", "tier", "whole", "fps")
-        command(parts=partial(_parts, *map(given.pop, names)), **given)
-
-    decorated: Callable[..., None] = with_parts
-    for option in reversed(_OPTIONS):
-        decorated = option(decorated)
-    return decorated
-
-
-def _parts(
+def part_options(
     sources: Sequence[Path],
     start: float | None,
     end: float | None,
@@ -60,30 +47,36 @@ def _parts(
     tier: str | None,
     whole: bool,
     fps: float | None,
-    otherwise: Sequence[Part],
-) -> list[Part]:
-    parts = list(map(Part, sources_in(sources))) or list(otherwise)
-    if not parts:
-        return []
-    if (start or end is not None) and all(part.file.is_dir() for part in parts):
-        raise click.UsageError("--start and --end apply only to videos.")
-    if segments and (whole or len(segments) != len(parts)):
-        raise click.UsageError(
-            "Give --segments once for each video or sound file, without --whole."
-        )
-    if tier and not segments:
-        raise click.UsageError("--tier goes with --segments.")
-    given: dict[str, Any] = {
-        "start_s": start,
-        "end_s": end,
-        "fps": fps,
-        "segments": WHOLE if whole else None,
-    }
-    parts = [replace(part, **{k: v for k, v in given.items() if v is not None}) for part in parts]
-    for place, file in enumerate(segments):
-        parts[place] = replace(parts[place], segments=read_segments(file, tier))
-    if (
-        len(crop) == len(parts) > len({part.file for part in parts})
-    ):  # a file given once for each box
-        return [replace(part, crop=Box.parsed(box)) for part, box in zip(parts, crop, strict=True)]
-    return [replace(part, crop=Box.parsed(box)) for part in parts for box in crop] or parts
+) -> Parts:
+    """A function that lists the parts. It takes those to use if the user gave no source."""
+
+    def chosen(default: Sequence[Part]) -> list[Part]:
+        parts = list(map(Part, sources_in(sources))) or list(default)
+        if not parts:
+            return []
+        if (start or end is not None) and all(part.file.is_dir() for part in parts):
+            raise click.UsageError("--start and --end apply only to videos.")
+        if segments and (whole or len(segments) != len(parts)):
+            raise click.UsageError(
+                "Give --segments once for each video or sound file, without --whole."
+            )
+        if tier and not segments:
+            raise click.UsageError("--tier goes with --segments.")
+        changes = only_given(start_s=start, end_s=end, fps=fps, segments=WHOLE if whole else None)
+        parts = [replace(part, **changes) for part in parts]
+        for index, file in enumerate(segments):
+            parts[index] = replace(parts[index], segments=read_segments(file, tier))
+        return _cropped(parts, list(map(Box.parsed, crop)))
+
+    return chosen
+
+
+def only_given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _cropped(parts: list[Part], boxes: Sequence[Box | None]) -> list[Part]:
+    """Each part once for each box, unless the user has already named a file once for each."""
+    if len(boxes) == len(parts) > len({part.file for part in parts}):
+        return [replace(part, crop=box) for part, box in zip(parts, boxes, strict=True)]
+    return [replace(part, crop=box) for part in parts for box in boxes] or parts

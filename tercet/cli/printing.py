@@ -10,7 +10,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, 
 
 
 def echo_table(header: Sequence[str], rows: Iterable[Sequence[str]], words: bool = False) -> None:
-    """The first column to the left, and the rest to the right unless they hold `words`."""
+    """Align the first column to the left, and the rest to the right unless they hold `words`."""
     lines = [[_plain(cell) for cell in line] for line in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for first, *rest in lines:

@@ -41,13 +41,12 @@ def remove(
             removal = annotator_removal(old, index_of(old.annotators, annotator, "annotator"))
         else:
             removal = construct_removal(old, old.construct_index(construct))
-        if removal.grave:
+        if removal.needs_consent:
             go_ahead(removal.question, yes)
         store.update(lambda _: removal.study)
     answers = counted(len(old.real_answers) - len(removal.study.real_answers), "answer")
-    click.echo(
-        f"{'Erased' if erase else 'Removed'} {video or construct or annotator}, with {answers}."
-    )
+    done = "Erased" if erase else "Removed"
+    click.echo(f"{done} {video or construct or annotator}, with {answers}.")
 
 
 @click.command()

@@ -12,6 +12,7 @@ from tercet.cli.options import (
     PATH,
     codes_option,
     construct_option,
+    option_group,
     progress_bar,
     replace_option,
     study_argument,
@@ -19,6 +20,7 @@ from tercet.cli.options import (
 from tercet.errors import InputError
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
+from tercet.study import Study
 from tercet.words import counted
 from tercet.workflow.label import EMPTY_ABOVE
 from tercet.workflow.results import review
@@ -39,21 +41,31 @@ from tercet.workflow.results.ratable import unratable, with_skipped
 from tercet.workflow.results.review import FOCUS_ANSWERS
 from tercet.workflow.results.scale import with_example
 
+type Finder = Callable[[Study], range]
 
-def _stretch_options(command: Callable[..., None]) -> Callable[..., None]:
-    for option in (
-        click.option("--end", type=float, metavar="S", help="To this second."),
-        click.option("--start", type=float, metavar="S", help="From this second."),
-        click.option("--video", metavar="NAME", help="Which video, where the study has several."),
-        construct_option,
-    ):
-        command = option(command)
-    return command
+_video_option = click.option(
+    "--video", metavar="NAME", help="Which video, where the study has several."
+)
+_start_option = click.option("--start", type=float, metavar="S", help="From this second.")
+
+
+@option_group(
+    "find_stretch",
+    _video_option,
+    _start_option,
+    click.option("--end", type=float, metavar="S", help="To this second."),
+)
+def _stretch_options(video: str | None, start: float | None, end: float | None) -> Finder | None:
+    """A function that finds the stretch's items in a study, or None if no stretch was given."""
+    if (video, start, end) == (None, None, None):
+        return None
+    return lambda study: stretch(study, video_index(study, video), *_ends(start, end))
 
 
 @click.command()
 @study_argument
 @click.argument("out", type=PATH)
+@construct_option
 @_stretch_options
 @click.option("--annotator", multiple=True, metavar="NAME", help="Overlay this person's own label.")
 @click.option("--against", multiple=True, metavar="NAME", help="Overlay another construct.")
@@ -64,9 +76,7 @@ def plot(
     study: Path,
     out: Path,
     construct: str | None,
-    video: str | None,
-    start: float | None,
-    end: float | None,
+    find_stretch: Finder | None,
     annotator: tuple[str, ...],
     against: tuple[str, ...],
     curve: tuple[str, ...],
@@ -77,9 +87,8 @@ def plot(
     from tercet.gui.plots.figures import check_figure_name, label_figure, save_figure
 
     check_figure_name(out, replace)
-    records, items = read_study(study), None
-    if (video, start, end) != (None, None, None):
-        items = stretch(records, video_index(records, video), *_ends(start, end))
+    records = read_study(study)
+    items = find_stretch(records) if find_stretch else None
     overlays = [
         *(review.Overlay("curve", name) for name in curve),
         *(review.Overlay("construct", name) for name in against),
@@ -101,6 +110,7 @@ def plot(
 
 @click.command()
 @study_argument
+@construct_option
 @_stretch_options
 @click.option(
     "--answers",
@@ -110,25 +120,18 @@ def plot(
 )
 @click.option("--clear", is_flag=True, help="Ask about everything again.")
 def focus(
-    study: Path,
-    construct: str | None,
-    video: str | None,
-    start: float | None,
-    end: float | None,
-    answers: int,
-    clear: bool,
+    study: Path, construct: str | None, find_stretch: Finder | None, answers: int, clear: bool
 ) -> None:
     """Ask more about a stretch of a video."""
-    if clear == ((video, start, end) != (None, None, None)):
+    if clear == bool(find_stretch):
         raise click.UsageError("Give either a stretch (--video, --start, --end) or --clear.")
     with StudyStore(study) as store:
-        records = store.study
-        index = records.construct_index(construct)
-        if clear:
+        index = store.study.construct_index(construct)
+        if not find_stretch:
             store.update(lambda old: without_focus(old, index))
             click.echo("Questions are about all frames again.")
             return
-        items = stretch(records, video_index(records, video), *_ends(start, end))
+        items = find_stretch(store.study)
         store.update(lambda old: with_focus(old, index, items, answers))
     click.echo(
         f"For {counted(answers, 'answer')}, questions are about {counted(len(items), 'frame')}."
@@ -141,8 +144,8 @@ def _ends(start: float | None, end: float | None) -> tuple[float, float]:
 
 @click.command()
 @study_argument
-@click.option("--video", metavar="NAME", help="Which video, where the study has several.")
-@click.option("--start", type=float, metavar="S", help="From this second.")
+@_video_option
+@_start_option
 @click.option("--end", type=float, metavar="S", help="Until just before this second.")
 @click.option("--restore", is_flag=True, help="Rate them again, whatever annotators have said.")
 def skip(
@@ -166,7 +169,7 @@ def skip(
 @click.command()
 @study_argument
 @construct_option
-@click.option("--video", metavar="NAME", help="Which video, where the study has several.")
+@_video_option
 @click.option("--at", type=float, metavar="S", help="The item at this second, or with this number.")
 @click.option("--value", type=float, help="Its value on your scale.")
 @click.option("--clear", is_flag=True, help="Take this example away, or with no item all of them.")
@@ -185,7 +188,7 @@ def example(
     with StudyStore(study) as store:
         records = store.study
         index = records.construct_index(construct)
-        items = records.examples_of(index)["item"].tolist() * clear
+        items = records.examples_of(index)["item"].tolist() if clear else []
         if named:
             items = [item_near(records, video_index(records, video), at)]
         records = store.update(

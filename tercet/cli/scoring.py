@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from tercet.cli.method_options import method_options, methods_option, restarts_option
-from tercet.cli.options import PATH, construct_option, hint_options, progress_bar, study_argument
+from tercet.cli.method_options import hint_options, method_options, methods_option, restarts_option
+from tercet.cli.options import PATH, construct_option, progress_bar, study_argument
 from tercet.cli.printing import echo_json, echo_notes, echo_table, json_option
 from tercet.engine.results.method import Method
 from tercet.io.study.file import read_study
@@ -51,20 +51,18 @@ def evaluate(
         }
         echo_json({**label, **noise, "others": others})
         return
-    echo_table(
-        ("", "frames", "correlation", "MSE", "lag (s)", "violations"),
+    rows = [
         (
-            (
-                score.name,
-                f"{score.agreement.frames:,}",
-                shown(score.agreement.correlation, "{:.4f}"),
-                shown(score.agreement.mse, "{:#.3g}"),
-                shown(score.agreement.lag_s, "{:.1f}"),
-                shown(score.violations, "{:.1%}"),
-            )
-            for score in result.scores
-        ),
-    )
+            score.name,
+            f"{score.agreement.frames:,}",
+            shown(score.agreement.correlation, "{:.4f}"),
+            shown(score.agreement.mse, "{:#.3g}"),
+            shown(score.agreement.lag_s, "{:.1f}"),
+            shown(score.violations, "{:.1%}"),
+        )
+        for score in result.scores
+    ]
+    echo_table(("", "frames", "correlation", "MSE", "lag (s)", "violations"), rows)
     if not math.isnan(result.truth_violations):
         click.echo(f"The truth contradicts {result.truth_violations:.1%} of the answers.")
     if not math.isnan(result.expected_violations):
@@ -100,15 +98,10 @@ def compare(
     if as_json:
         echo_json([contender.row for contender in ranking])
         return
-    echo_table(
-        ("method", "dimensions", "held-out violations", "s.e.", "violations", "expected", ""),
-        (
-            (
-                method_text(contender.method),
-                str(contender.method.dimensions),
-                *(shown(share, "{:.1%}") for share in contender.shares.values()),
-                contender.verdict,
-            )
-            for contender in ranking
-        ),
-    )
+    rows = []
+    for contender in ranking:
+        method = contender.method
+        shares = [shown(share, "{:.1%}") for share in contender.shares.values()]
+        rows.append([method_text(method), str(method.dimensions), *shares, contender.verdict])
+    header = ("method", "dimensions", "held-out violations", "s.e.", "violations", "expected", "")
+    echo_table(header, rows)

@@ -91,11 +91,9 @@ def simulate(
     given["methods"] = shaped(methods or (PAPER_METHODS if paper else [Method()]), [1], restarts)
     chosen = {name: value for name, value in given.items() if value not in (None, (), [])}
     if paper:
-        chosen = {
-            **plans.PAPER_GRID,
-            **({"fractions": ()} if "answers" in chosen else {}),
-            **chosen,
-        }
+        if "answers" in chosen:  # they take the place of the paper's budgets
+            chosen.setdefault("fractions", ())
+        chosen = {**plans.PAPER_GRID, **chosen}
     plan = plans.Plan([plans.named_signal(name, frames, column) for name in signals], **chosen)
     files = _outputs(out, signals, replace) if out else None
     with progress_bar("Simulating") as progress:
@@ -113,7 +111,7 @@ def simulate(
 
 
 def _outputs(out: Path, signals: tuple[str, ...], replace: bool) -> dict[str, Path]:
-    """Checked now, so that a long run does not fail at its end."""
+    """The files to write. They are checked first, so that a long run does not fail at its end."""
     from tercet.gui.plots.figures import FIGURE
 
     if out.is_dir() or not out.suffix:
@@ -135,6 +133,8 @@ def _outputs(out: Path, signals: tuple[str, ...], replace: bool) -> dict[str, Pa
 
 
 def _echo(simulation: Simulation) -> None:
+    header = ("answers", "of all", "MSE", "SD", "median rho", "worst rho", "violations", "expected")
+    layouts = ["{:,}", "{:.3%}", "{:#.3g}", "{:#.2g}", "{:.3f}", "{:.3f}", "{:.1%}", "{:.1%}"]
     for series in simulation.series:
         signal, measures = series.signal, series.measures
         who = f"{counted(series.annotators, 'annotator')} at an agreement of {series.agreement:g}, "
@@ -142,13 +142,7 @@ def _echo(simulation: Simulation) -> None:
         click.echo(
             f"{signal.name} ({signal.frames:,} frames), {who}{series.noise} noise, {series.way}"
         )
-        layouts = ["{:,}", "{:.3%}", "{:#.3g}", "{:#.2g}", *["{:.3f}"] * 2, *["{:.1%}"] * 2]
-        echo_table(
-            ("answers", "of all", "MSE", "SD", "median rho", "worst rho", "violations", "expected"),
-            (
-                list(map(shown, cells, layouts, strict=True))
-                for cells in zip(*measures.values(), strict=True)
-            ),
-        )
+        budgets = zip(*measures.values(), strict=True)
+        echo_table(header, [list(map(shown, cells, layouts, strict=True)) for cells in budgets])
         target = simulation.plan.target
         click.echo(f"{series.advice(target)}\n{series.caution(target)}\n")

@@ -6,14 +6,8 @@ from typing import Any
 
 import click
 
-from tercet.cli.options import (
-    PATH,
-    construct_option,
-    hint_options,
-    progress_bar,
-    replace_option,
-    study_argument,
-)
+from tercet.cli.method_options import hint_options
+from tercet.cli.options import PATH, construct_option, progress_bar, replace_option, study_argument
 from tercet.cli.printing import echo_notes, echo_table
 from tercet.engine.sliders.fusion import FusionSettings
 from tercet.io.study.file import read_study
@@ -85,8 +79,9 @@ def fuse(
             raise click.UsageError(f"{out} is one of the files to read. Use another name.")
         sliders.FUSED_TABLE.check(out, replace)
     if study is None:
-        if needy := next((name for name in features if name in sliders.STUDY_FEATURES), None):
-            raise click.UsageError(f'The feature "{needy}" needs a --study.')
+        for name in features:
+            if name in sliders.STUDY_FEATURES:
+                raise click.UsageError(f'The feature "{name}" needs a --study.')
         hints = dataclasses.replace(hints, column=hints.column or construct)
         with progress_bar("Fusing") as progress:
             fused = sliders.fuse_files(files, list(map(Path, features)), settings, hints, progress)
@@ -114,11 +109,7 @@ def fuse(
 @construct_option
 @hint_options
 def curves(
-    study: Path,
-    add: Path | None,
-    remove: str | None,
-    construct: str | None,
-    hints: Hints,
+    study: Path, add: Path | None, remove: str | None, construct: str | None, hints: Hints
 ) -> None:
     """List, add or remove the curves shown beside the label."""
     records = read_study(study)
@@ -139,9 +130,9 @@ def _label(study: Study, construct: int) -> Label | None:
 
 
 def _echo_raters(fused: FusedRatings) -> None:
-    for part in fused.videos:
-        whose = f"raters of {part.video}" if part.video else "rater"
-        echo_table((whose, "lag", "unexplained"), part.table)
+    for ratings in fused.videos:
+        whose = f"raters of {ratings.video}" if ratings.video else "rater"
+        echo_table((whose, "lag", "unexplained"), ratings.table)
     echo_notes(fused.notes)
 
 
@@ -153,11 +144,11 @@ def _echo_curves(study: Study, construct: int) -> None:
     label = _label(study, construct)
     if label and not label.direction_known:
         echo_notes(["The label's direction is unknown, and so are these signs."])
-    found = [agreement(study, curve.values, label.values) if label else None for curve in kept]
-    echo_table(
-        ("curve", "against the label"),
+    rows = [
         (
-            (curve.name, beside.words if beside else "no label yet")
-            for curve, beside in zip(kept, found, strict=True)
-        ),
-    )
+            curve.name,
+            agreement(study, curve.values, label.values).words if label else "no label yet",
+        )
+        for curve in kept
+    ]
+    echo_table(("curve", "against the label"), rows)

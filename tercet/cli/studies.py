@@ -1,7 +1,6 @@
 """Commands that make a study, add to it and describe it."""
 
 import json
-from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
@@ -9,9 +8,10 @@ from typing import Any
 
 import click
 
-from tercet.cli.options import PATH, progress_bar, replace_option, study_argument
-from tercet.cli.part_options import part_options
-from tercet.cli.preparing import prepare_media, with_frames_ready
+from tercet.cli.options import PATH, progress_bar, replace_option, stacked, study_argument
+from tercet.cli.part_options import Parts, only_given, part_options
+from tercet.cli.preparing import prepare_media
+from tercet.cli.printing import echo_notes, json_option
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
 from tercet.study import Construct, Study
@@ -22,15 +22,9 @@ from tercet.workflow.lab.rounds import round_rows
 from tercet.workflow.results.effort import effort_for
 from tercet.workflow.results.summary import summarise, video_remarks
 from tercet.workflow.setup.adding import with_videos
-from tercet.workflow.setup.create import abandon, new_study, with_construct
-from tercet.workflow.setup.pilot import (
-    carried_in_words,
-    constructs_of,
-    parts_of,
-    read_pilot,
-    with_pilot_answers,
-)
-from tercet.workflow.sources.part import Part
+from tercet.workflow.setup.create import SetUp, new_study, with_construct
+from tercet.workflow.setup.pilot import carried_in_words, constructs_of, parts_of, read_pilot
+from tercet.workflow.sources.preparing import videos_to_prepare
 from tercet.workflow.sources.table import missing_videos
 from tercet.workflow.sources.video import relink as find_videos
 
@@ -43,28 +37,25 @@ _DIRECTIONS = {
 }
 
 
-def _source_options(command: Callable[..., None]) -> Callable[..., None]:
-    """What `new` and `add` both take."""
-    for option in (
-        click.option(
-            "--questions",
-            type=click.Choice(list(TASKS)),
-            help='What to ask. With "discover", people sort by what they see.  [default: triplets]',
-        ),
-        click.option("--high", multiple=True, help="What high means, once for each construct."),
-        click.option("--low", multiple=True, help="What low means, once for each construct."),
-        click.option(
-            "--construct",
-            "constructs",
-            multiple=True,
-            metavar="NAME",
-            help="What to label, such as arousal. Repeat it for several.",
-        ),
-        part_options,
-        study_argument,
-    ):
-        command = option(command)
-    return command
+# Both `new` and `add` take these.
+_source_options = stacked(
+    study_argument,
+    part_options,
+    click.option(
+        "--construct",
+        "constructs",
+        multiple=True,
+        metavar="NAME",
+        help="What to label, such as arousal. Repeat it for several.",
+    ),
+    click.option("--low", multiple=True, help="What low means, once for each construct."),
+    click.option("--high", multiple=True, help="What high means, once for each construct."),
+    click.option(
+        "--questions",
+        type=click.Choice(list(TASKS)),
+        help='What to ask. With "discover", people sort by what they see.  [default: triplets]',
+    ),
+)
 
 
 def _constructs(
@@ -74,7 +65,7 @@ def _constructs(
         raise click.UsageError("Give --low and --high once for each --construct.")
     blank = ("",) * len(constructs)
     named = map(Construct, constructs, low or blank, high or blank, strict=True)
-    return [asked_by(construct, questions or "triplets") for construct in named]
+    return [asked_by(construct, questions) if questions else construct for construct in named]
 
 
 @click.command()
@@ -98,7 +89,7 @@ def _constructs(
 @click.option("--no-answers", is_flag=True, help="With --like: start with none.")
 def new(
     study: Path,
-    parts: Callable[[Sequence[Part]], list[Part]],
+    parts: Parts,
     items: int | None,
     ordered: bool | None,
     like: Path | None,
@@ -113,37 +104,32 @@ def new(
         raise click.UsageError("Give videos or folders of images, or else --items N.")
     if ordered is False and not all(part.file.is_dir() for part in sources):
         raise click.UsageError("A video's frames are in time order, so --unordered does not apply.")
-    sources = [
-        replace(part, ordered=part.ordered if ordered is None else ordered) for part in sources
-    ]
-    given = {
-        "rate": asked.pop("rate"),
-        "clip_s": asked.pop("clips"),
-        "annotators": asked.pop("annotators"),
-    }
-    settings = replace(pilot.settings, **{k: v for k, v in given.items() if v is not None})
-    task, wanted = asked["questions"], constructs_of(pilot)
-    wanted = [asked_by(each, task) if task else each for each in wanted]
-    default = () if like else (FREE_SORTS if task == "discover" else DEFAULT_CONSTRUCT,)
-    wanted += _constructs(asked.pop("constructs") or default, **asked)
-    store = new_study(study, sources, wanted, settings, items, ordered is not False, pilot.phrases)
-    try:
-        prepare_media(store)
-        if like and not no_answers:
-            click.echo(
-                carried_in_words(store.update(lambda new: with_pilot_answers(new, pilot)), pilot)
-            )
-    except BaseException:
-        abandon(store)
-        raise
+    sources = [replace(part, **only_given(ordered=ordered)) for part in sources]
+    given = only_given(
+        rate=asked.pop("rate"), clip_s=asked.pop("clips"), annotators=asked.pop("annotators")
+    )
+    settings = replace(pilot.settings, **given)
+    task = asked["questions"]
+    name = FREE_SORTS if task and not TASKS[task].named else DEFAULT_CONSTRUCT
+    names = asked.pop("constructs") or (() if like else (name,))
+    wanted = [asked_by(each, task) if task else each for each in constructs_of(pilot)]
+    wanted += _constructs(names, **asked)
+    carry = bool(like) and not no_answers
+    notes: list[str] = []
+    with progress_bar("Sampling frames") as progress:
+        steps = SetUp(pilot, carry, sample=True, progress=progress, on_notes=notes.extend)
+        store = new_study(study, sources, wanted, settings, items, ordered is not False, steps)
     store.close()
+    echo_notes(notes)
+    if carry:
+        click.echo(carried_in_words(store.study, pilot))
     effort = effort_for(store.study, wanted[0])
     click.echo(f"Made {study} with {store.study.n_items:,} items. Each construct needs {effort}.")
 
 
 @click.command()
 @_source_options
-def add(study: Path, parts: Callable[[Sequence[Part]], list[Part]], **asked: Any) -> None:
+def add(study: Path, parts: Parts, **asked: Any) -> None:
     """Add videos or constructs to a study."""
     sources, wanted = parts(()), _constructs(**asked)
     if not sources and not wanted:
@@ -160,7 +146,11 @@ def add(study: Path, parts: Callable[[Sequence[Part]], list[Part]], **asked: Any
 @replace_option
 def frames(study: Path, folder: Path, replace: bool) -> None:
     """Write the frames as shown, and frames.csv."""
-    records = with_frames_ready(study)
+    records = read_study(study)
+    if videos_to_prepare(study.resolve(), records):  # only then is the study's lock needed
+        with StudyStore(study) as store:
+            prepare_media(store)
+        records = store.study
     with progress_bar("Writing frames") as progress:
         write_frames(study.resolve(), records, folder, progress, replace)
     click.echo(f"Wrote {records.n_items:,} frames and frames.csv to {folder}.")
@@ -181,7 +171,7 @@ def relink(study: Path, places: tuple[Path, ...]) -> None:
 
 @click.command()
 @study_argument
-@click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
+@json_option
 def info(study: Path, as_json: bool) -> None:
     """Say what a study holds."""
     records = read_study(study)
@@ -198,7 +188,7 @@ def info(study: Path, as_json: bool) -> None:
     for construct, record in zip(facts["constructs"], records.constructs, strict=True):
         answers = counted(construct["n_answers"], "answer")
         remark = _DIRECTIONS[construct["direction"]]
-        if construct["questions"] == "discover":
+        if not record.named:
             remark = "sorted freely (see `tercet attributes`)"
         if facts["expected_answers"]:
             answers += f"; a label takes {effort_for(records, record)}"

@@ -1,16 +1,18 @@
-"""The open study as all pages share it: its file, the chosen construct, and its live label."""
+"""The open study as all pages share it, and the base of the widgets that show it."""
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QObject, QTimer, Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QObject, QTimer, Signal, SignalInstance
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame, QWidget
 
 from tercet.errors import TercetError
-from tercet.gui.widgets.dialogs import show_error
-from tercet.gui.widgets.jobs import Job, Newest, Work
+from tercet.gui.widgets.dialogs import show_error, showing_errors
+from tercet.gui.widgets.jobs import Job, LatestJob, Work
 from tercet.io.study.store import StudyStore
 from tercet.progress import Cancelled
 from tercet.study import Study
@@ -44,7 +46,7 @@ class Document(QObject):
         self._closed = self.fit_cancelled = False
         self._fit_is_due = True
         self._live = LiveLabel(0, rng)
-        self._fits = Newest(self, self._accept, self._fit_failed)
+        self._fits = LatestJob(self, self._accept, self._fit_failed)
         self._announced_items = store.study.n_items
         self._growth = QTimer(self, interval=500)
         self._growth.timeout.connect(self._announce_growth)
@@ -55,7 +57,7 @@ class Document(QObject):
 
     @property
     def construct(self) -> int:
-        """The chosen one, wherever a merge or a removal has put it."""
+        """The chosen construct's index. It is kept by key, as merges and removals renumber."""
         keys = [construct.key for construct in self.study.constructs]
         return keys.index(self._construct_key) if self._construct_key in keys else 0
 
@@ -77,16 +79,20 @@ class Document(QObject):
 
     @property
     def fitting(self) -> bool:
-        return self._fits.busy or self._fit_is_due
+        return self._fits.job is not None or self._fit_is_due
 
     @property
     def first_fit(self) -> Job | None:
-        """The fit that pages wait for, having nothing to show yet."""
+        """The running fit, if the pages have nothing to show until it ends."""
         return None if self.label or self.attributes else self._fits.job
 
     @property
     def is_preparing(self) -> bool:
         return self.preparation is not None and self.preparation.running
+
+    def file_beside(self, ending: str) -> Path:
+        """A name to suggest for an output: the study's own, with `ending` for its extension."""
+        return self.path.with_name(self.path.stem + ending)
 
     def save(self, change: Callable[[Study], Study]) -> None:
         """Make a quick change and tell all pages. Raises if it is refused or cannot be saved."""
@@ -95,27 +101,26 @@ class Document(QObject):
 
     def apply(self, change: Callable[[Study], Study]) -> bool:
         """`save`, showing a failure to the user. Returns whether it worked."""
-        try:
+        with showing_errors(self.window):
             self.save(change)
-        except TercetError as error:
-            show_error(self.window, error)
-            return False
-        return True
+            return True
+        return False
 
     def reload(self) -> None:
         """Call after a job has changed the store. Pages start afresh from the study."""
         self._fits.discard()
-        self._live, self.label, self.session = LiveLabel(self.construct, self.rng), None, None
-        self.attributes, self._fit_is_due = None, True
+        self._live = LiveLabel(self.construct, self.rng)
+        self.label = self.attributes = self.session = None
+        self._fit_is_due = True
         self._announced_items = self.study.n_items
         self.changed.emit()
         self.refit()
 
     def take_in(self) -> None:
-        """Show what a sync service brought. Only while nothing holds on to the study's numbers."""
+        """Merge what a sync service brought. It renumbers, so no question may be on show."""
         if self.store.has_news and not self.is_preparing:
             self._keep_label()
-            with suppress(TercetError):  # the next answer says so
+            with suppress(TercetError):  # saving the next answer will report it
                 self.store.take_in()
                 self.reload()
                 self.prepare_if_needed()
@@ -142,10 +147,7 @@ class Document(QObject):
         """Sample new videos and rebuild lost frames, in the background."""
         if self.is_preparing or self._closed:
             return
-        store = self.store
-        self.preparation = Job(
-            self, lambda progress: prepare(store, progress), self._prepared, self._prepared
-        )
+        self.preparation = Job(self, partial(prepare, self.store), self._prepared, self._prepared)
         self._growth.start()
         self.preparing.emit()
 
@@ -196,7 +198,7 @@ class Document(QObject):
         return study if self.label is None else with_label(study, self.label)
 
     def _keep_label(self) -> None:
-        # Only a head start for the next fit, so nothing is lost if it cannot be saved.
+        # A saved label only speeds up the next fit, so nothing is lost if this fails.
         with suppress(TercetError):
             self.store.update(self._with_label)
 
@@ -210,3 +212,23 @@ class Document(QObject):
         self._growth.stop()
         self._announce_growth()
         self.prepared.emit(outcome)
+
+
+class DocumentView(QFrame):
+    """A widget that runs `show_document` when it is shown, and on any of `signals` while it is."""
+
+    def __init__(self, document: Document, *signals: SignalInstance) -> None:
+        super().__init__()
+        self.document = document
+        for signal in signals:
+            signal.connect(self.refresh)
+
+    def show_document(self) -> None:
+        raise NotImplementedError
+
+    def refresh(self) -> None:
+        if self.isVisible():
+            self.show_document()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()

@@ -7,14 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QDialog,
-    QDoubleSpinBox,
-    QMenu,
-    QPushButton,
-    QSpinBox,
-)
+from PySide6.QtWidgets import QCheckBox, QDialog, QDoubleSpinBox, QMenu, QPushButton, QSpinBox
 
 from tercet.engine.sliders.fusion import FUSIONS, WINDOW_RANGE, FusionSettings
 from tercet.gui.document import Document
@@ -23,22 +16,23 @@ from tercet.gui.widgets.dialogs import (
     choose_file,
     choose_files,
     choose_target,
+    clarify,
     confirm,
-    settle,
     tell,
 )
 from tercet.gui.widgets.parts import (
     Table,
     button,
+    check_box,
     choices,
     column,
+    explain,
     form,
     frame,
     literal,
     row,
     shortened,
     text,
-    tooltip,
 )
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.trace import TRACE_FILES
@@ -63,7 +57,7 @@ _WHY_LAG = (
 
 
 def curves_button(document: Document) -> QPushButton:
-    """Opens a menu of the actions below."""
+    """A button whose menu adds and removes curves."""
     opener = QPushButton("Add")
     opener.setProperty("role", "link")
     opener.setAccessibleName("Add or remove a curve")
@@ -84,7 +78,7 @@ def curves_button(document: Document) -> QPushButton:
 
 
 def add_curve(document: Document) -> None:
-    """A truth, or any other values over time: a curve for each column."""
+    """Add a curve for each column of a truth file, or of any other values over time."""
     files = choose_files(document.window, "Choose a truth, or other values over time", TRACE_FILES)
     study, construct = document.study, document.construct
 
@@ -112,7 +106,9 @@ def _read(
         _read(document, title, work, done, replace(hints, **{name: answer}))
 
     window = document.window
-    run_with_progress(window, title, partial(work, hints), done, lambda e: settle(window, e, retry))
+    run_with_progress(
+        window, title, partial(work, hints), done, lambda e: clarify(window, e, retry)
+    )
 
 
 def remove_curve(document: Document, name: str) -> None:
@@ -133,14 +129,11 @@ class SliderDialog(FormDialog):
         self.video = choices([(None, "As the files or their names say"), *names])
         features = {**STUDY_FEATURES, _FROM_FILE: "A feature in a file…"}
         self.feature = choices([(None, "The other raters"), *features.items()])
-        self.methods = {
-            name: QCheckBox(title.replace("mean", "Plain mean")) for name, title in FUSIONS.items()
-        }
-        for box in self.methods.values():
-            box.setChecked(True)
+        titles = {name: title.replace("mean", "Plain mean") for name, title in FUSIONS.items()}
+        self.methods = {name: check_box(title, True) for name, title in titles.items()}
         self.reaction = QDoubleSpinBox(decimals=1, maximum=10, singleStep=0.1, suffix=" s")
         self.reaction.setValue(usual.reaction_s)
-        self.reaction.setToolTip(tooltip("Raters alone cannot show the lag that they all share."))
+        explain(self.reaction, "Raters alone cannot show the lag that they all share.")
         self.max_lag = QDoubleSpinBox(decimals=1, maximum=60, suffix=" s", value=usual.max_lag_s)
         self.filter_length = QSpinBox(suffix=" tenths of a second", value=usual.window)
         self.filter_length.setRange(*WINDOW_RANGE)
@@ -157,8 +150,8 @@ class SliderDialog(FormDialog):
         fields.setRowVisible(self.video, len(study.videos) > 1)
         self.feature.currentIndexChanged.connect(lambda index: self.reaction.setEnabled(not index))
         action = f"Import {counted(len(files), 'file')}"
-        parts = (text(_WHY_LAG, "muted"), fields)
-        super().__init__(document.window, "Import slider ratings", action, self._start, *parts)
+        why = text(_WHY_LAG, "muted")
+        super().__init__(document.window, "Import slider ratings", action, self._start, why, fields)
 
     def _start(self) -> None:
         document, files, video = self._document, self._files, self.video.currentData()
@@ -185,8 +178,9 @@ class SliderDialog(FormDialog):
             return fused, fused.curves(study, construct)
 
         def keep(result: tuple[FusedRatings, list[Curve]]) -> None:
-            if document.apply(lambda now: with_curves(now, result[1])):
-                RatersDialog(document, result[0]).open()
+            fused, curves = result
+            if document.apply(lambda now: with_curves(now, curves)):
+                RatersDialog(document, fused).open()
 
         _read(document, "Combining the ratings", work, keep, Hints(video))
 
@@ -201,7 +195,7 @@ class RatersDialog(QDialog):
         self.setMinimumWidth(520)
         self._document, self._fused = document, fused
         self.table = Table("Raters", ("Video", "Rater", "Lag", "Unexplained"))
-        self.table.fill([(part.video, *cells) for part in fused.videos for cells in part.table])
+        self.table.fill([(each.video, *cells) for each in fused.videos for cells in each.table])
         self.table.setColumnHidden(0, len(fused.videos) == 1)
         self.table.setMinimumHeight(min(self.table.rowCount(), 10) * self.table.rowHeight(0) + 36)
         said = text("The combined ratings are on the Review page now, beside the label.")
@@ -213,8 +207,7 @@ class RatersDialog(QDialog):
         self.close_button.setFocus()
 
     def _save(self) -> None:
-        suggestion = self._document.path.with_name(f"{self._document.path.stem} sliders.csv")
-        if path := choose_target(
-            self, "Save the combined ratings", suggestion, "CSV table (*.csv)"
-        ):
+        suggestion = self._document.file_beside(" sliders.csv")
+        path = choose_target(self, "Save the combined ratings", suggestion, "CSV table (*.csv)")
+        if path:
             run_with_progress(self, "Saving", lambda _: self._fused.write_csv(path, replace=True))

@@ -14,7 +14,7 @@ from tercet.gui.widgets.parts import button, choices, column, form, frame, liter
 from tercet.gui.widgets.preferences import preference, set_preference
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.writers import AVEC_RATE, WRITERS
-from tercet.progress import Cancelled
+from tercet.progress import Cancelled, Progress
 from tercet.words import counted
 from tercet.workflow.exchange.export_options import MAX_RATE, ExportOptions
 from tercet.workflow.exchange.exporting import Exported, check_options, export, planned_files
@@ -37,26 +37,24 @@ class ExportDialog(FormDialog):
         self._document, study = document, document.study
         self._in_time = all(video.ordered and not video.segments for video in study.videos)
         recorded = all(source_of(video).plays for video in study.videos)
-        self.format = choices(
-            [
-                (name, kind.title)
-                for name, kind in WRITERS.items()
-                if (recorded if kind.in_ranges else self._in_time or not kind.one_series)
-            ]
+        formats = (
+            (name, kind.title)
+            for name, kind in WRITERS.items()
+            if (recorded if kind.in_ranges else self._in_time or not kind.one_series)
         )
+        self.format = choices(formats)
         self._named = study.constructs[document.construct].named
         usual = preference("export", "csv") if self._named else "sorts"
         self.format.setCurrentIndex(max(self.format.findData(usual), 0))
         self.construct = choices([(None, "All"), *((c.name, c.name) for c in study.constructs)])
-        scales: list[tuple[str | None, str]] = [(None, SCALES["examples"])] * any(
-            study.examples["turn"] % 2
-        )
-        self.scale = choices(scales + [way for way in SCALES.items() if way[0] != "examples"])
-        has_frames = is_all_film(study)
-        self.times = choices([way for way in _TIMES.items() if has_frames or way[0] != "frames"])
+        self.scale = choices(way for way in SCALES.items() if way[0] != "examples")
+        if any(study.examples["turn"] % 2):  # an odd turn is an example that was not taken away
+            self.scale.insertItem(0, SCALES["examples"], None)
+            self.scale.setCurrentIndex(0)
+        times = [way for way in _TIMES.items() if is_all_film(study) or way[0] != "frames"]
+        self.times = choices(times, "Values")
         self.rate = QDoubleSpinBox(minimum=0.01, maximum=MAX_RATE, value=AVEC_RATE, suffix=" Hz")
         self.rate.setAccessibleName("Rate")
-        self.times.setAccessibleName("Values")
         self._when = frame(row(self.times, self.rate, grow=self.times))
         self.method = MethodChooser(method or Method(study.settings.method))
         self._like: Path | None = None
@@ -161,19 +159,16 @@ class ExportDialog(FormDialog):
         document, options, name = self._document, self.options(), self.format.currentData()
         study, path, window, kind = document.study, document.path, document.window, WRITERS[name]
         ending = "label" if kind.holds_labels and not (kind.one_series or kind.by_person) else name
-        suggestion = path.with_name(f"{path.stem}-{ending}{kind.suffixes[0]}")
+        suggestion = document.file_beside(f"-{ending}{kind.suffixes[0]}")
         check_options(study, suggestion, options)
         kinds = f"{kind.title.partition(' (')[0]} (*{kind.suffixes[0]})"
         out = choose_target(self, "Export", suggestion, kinds)
         if out is None:
             raise Cancelled
         # The chooser asked only about `out`.
-        there = [
-            file for file in planned_files(study, out, options) if file != out and file.exists()
-        ]
-        if there and not confirm(
-            self, f"This replaces {_listed([f.name for f in there])}.", "Replace"
-        ):
+        others = [file for file in planned_files(study, out, options) if file != out]
+        existing = [file.name for file in others if file.exists()]
+        if existing and not confirm(self, f"This replaces {_listed(existing)}.", "Replace"):
             raise Cancelled
         set_preference("export", name)
 
@@ -181,13 +176,10 @@ class ExportDialog(FormDialog):
             saved = f"Saved {_listed([file.name for file in result.files])} in {out.parent}."
             tell(window, "\n\n".join([saved, *result.notes]))
 
-        run_with_progress(
-            window,
-            "Exporting",
-            lambda progress: export(study, out, options, progress, path),
-            done,
-            engine=kind.holds_labels,
-        )
+        def write(progress: Progress) -> Exported:
+            return export(study, out, options, progress, path)
+
+        run_with_progress(window, "Exporting", write, done, engine=kind.holds_labels)
 
 
 def _listed(names: Sequence[str]) -> str:

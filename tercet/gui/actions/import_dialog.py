@@ -22,12 +22,7 @@ from tercet.words import counted
 from tercet.workflow.exchange import importing
 from tercet.workflow.exchange.answer_identity import AlikeRowsError
 from tercet.workflow.exchange.import_preview import Preview, preview
-from tercet.workflow.exchange.importing import (
-    FileReport,
-    ImportOptions,
-    add_files,
-    construct_in,
-)
+from tercet.workflow.exchange.importing import FileReport, ImportOptions, add_files, construct_in
 from tercet.workflow.exchange.numbering import Numbering, UnclearItemsError
 
 ANSWER_FILES = "Answers (*.csv *.tsv *.txt *.xlsx *.xls *.ods *.json *.jrzip *.zip)"
@@ -48,37 +43,34 @@ _REPEATS = {
 
 
 def import_answers(document: Document, paths: Sequence[Path] = ()) -> None:
+    """Import what came back from browsers at once, and ask how to read any other files."""
     window = document.window
     if is_sampling(document):
         return
-    if paths := paths or choose_files(window, "Import answers", ANSWER_FILES):
-        returned = [path for path in paths if is_returned(path)]
-        tables = [path for path in paths if path not in returned]
+    paths = paths or choose_files(window, "Import answers", ANSWER_FILES)
+    returned = [path for path in paths if is_returned(path)]
+    tables = [path for path in paths if path not in returned]
 
-        def go_on(reports: Sequence[FileReport] = ()) -> None:
-            if reports:
-                document.reload()
-                lines = [line for report in reports for line in report.lines()]
-                added = counted(sum(report.n_added for report in reports), "answer")
-                details = (
-                    lines
-                    if len(lines) < _MOST_LINES
-                    else [each for each in lines if "Left out" in each][:_MOST_LINES]
-                )
-                tell(
-                    window,
-                    "\n".join(
-                        [f"Imported {added}. The Annotators page shows who finished.", "", *details]
-                    ),
-                )
-            if tables:
-                read_asking(window, tables, lambda files: ImportDialog(document, files).open())
+    def go_on(reports: Sequence[FileReport] = ()) -> None:
+        if reports:
+            document.reload()
+            tell(window, _returns_in_words(reports))
+        if tables:
+            read_asking(window, tables, lambda files: ImportDialog(document, files).open())
 
-        if returned:  # there is nothing to ask about these
-            work = partial(importing.import_answers, document.store, returned, ImportOptions())
-            run_with_progress(window, "Importing the answers", work, go_on)
-        else:
-            go_on()
+    if returned:
+        work = partial(importing.import_answers, document.store, returned, ImportOptions())
+        run_with_progress(window, "Importing the answers", work, go_on)
+    else:
+        go_on()
+
+
+def _returns_in_words(reports: Sequence[FileReport]) -> str:
+    lines = [line for report in reports for line in report.lines()]
+    if len(lines) >= _MOST_LINES:
+        lines = [line for line in lines if "Left out" in line][:_MOST_LINES]
+    added = counted(sum(report.n_added for report in reports), "answer")
+    return "\n".join([f"Imported {added}. The Annotators page shows who finished.", "", *lines])
 
 
 class ImportDialog(FormDialog):
@@ -151,7 +143,7 @@ class ImportDialog(FormDialog):
     def _refresh(self) -> None:
         self.action.setEnabled(False)
         if self._job and self._job.running:
-            return  # when it ends, it finds its options out of date
+            return  # it starts again when it ends, if the options have changed
         study, files, options = self._document.study, self._files, self.options()
 
         def ended(outcome: Preview | Exception) -> None:
@@ -175,15 +167,16 @@ class ImportDialog(FormDialog):
 
     def _show_problem(self, error: Exception) -> None:
         if isinstance(error, UnclearItemsError):
-            self.problem.setText(f"{error.doubt} Say at the top what its items are.")
+            self.problem.say(f"{error.doubt} Say at the top what its items are.")
             self.items.setFocus()
-        elif isinstance(error, AlikeRowsError | UnsettledError):
-            doubt = error.doubt if isinstance(error, AlikeRowsError) else error.question
-            self.problem.setText(f"{doubt} Choose at the top.")
-            (self.repeats if isinstance(error, AlikeRowsError) else self.video).setFocus()
+        elif isinstance(error, AlikeRowsError):
+            self.problem.say(f"{error.doubt} Choose at the top.")
+            self.repeats.setFocus()
+        elif isinstance(error, UnsettledError):
+            self.problem.say(f"{error.question} Choose at the top.")
+            self.video.setFocus()
         else:
-            self.problem.setText(error_in_words(error))
-        self.problem.show()
+            self.problem.say(error_in_words(error))
         self.action.setText("Import")
         read = (
             f"{file.path.name} ({file.format}): {counted(file.n_rows, 'row')}."
@@ -194,8 +187,8 @@ class ImportDialog(FormDialog):
     def _fill(self, summary: str, examples: Sequence[Sequence[str]]) -> None:
         self.summary.setPlainText(summary)
         self.examples.fill(examples)
-        for part in (self._examples_title, self.examples):
-            part.setVisible(bool(examples))
+        self._examples_title.setVisible(bool(examples))
+        self.examples.setVisible(bool(examples))
 
     def _import(self) -> None:
         document, files, options = self._document, self._files, self.options()
@@ -207,17 +200,12 @@ class ImportDialog(FormDialog):
             added = counted(sum(report.n_added for report in reports), "answer")
             tell(document.window, f"Imported {added}. The Review page shows the label.")
 
-        run_with_progress(
-            document.window,
-            "Importing the answers",
-            lambda done: add_files(document.store, files, options, done),
-            imported,
-        )
+        add = partial(add_files, document.store, files, options)
+        run_with_progress(document.window, "Importing the answers", add, imported)
 
 
 def _first_construct(study: Study, files: Sequence[AnswerFile], current: int) -> int:
-    """The one that a crowd batch says it asked about, or else the one on show."""
+    """The construct that a crowd batch says it asked about, or else the one on show."""
     names = [construct.name for construct in study.constructs]
-    return (
-        names.index(asked) if (asked := construct_in(study, files[0].answers)) in names else current
-    )
+    asked = construct_in(study, files[0].answers)
+    return names.index(asked) if asked in names else current

@@ -5,13 +5,12 @@ from datetime import datetime
 
 from PySide6.QtWidgets import QLineEdit
 
-from tercet.errors import TercetError
 from tercet.gui.actions.study_actions import is_sampling
 from tercet.gui.document import Document
-from tercet.gui.widgets.dialogs import FormDialog, confirm, show_error, tell
+from tercet.gui.widgets.dialogs import FormDialog, confirm, show_error, showing_errors, tell
 from tercet.gui.widgets.parts import choices, form, text
 from tercet.gui.widgets.progress import run_with_progress
-from tercet.progress import Cancelled
+from tercet.progress import Cancelled, Progress
 from tercet.study import Study
 from tercet.words import counted
 from tercet.workflow.setup.people import namesake, with_exclusion, with_name
@@ -61,9 +60,8 @@ def undo_import(document: Document) -> None:
         _carry_out(document, lambda now: import_removal(now, chosen))
 
     about = text("Its answers leave the study. You can import the file again.", "muted")
-    FormDialog(
-        document.window, "Undo an import", "Undo it", undo, form(("File", files)), about
-    ).open()
+    field = form(("File", files))
+    FormDialog(document.window, "Undo an import", "Undo it", undo, field, about).open()
 
 
 def rename_annotator(document: Document, person: int) -> None:
@@ -97,28 +95,22 @@ def toggle_exclusion(document: Document, person: int) -> None:
         document.apply(lambda now: with_exclusion(now, person, excluding))
         return
     only = (construct, f"Only {study.constructs[construct].name}")
-    scope, verb = choices([(None, "All constructs"), only]), "Exclude" if excluding else "Include"
-    FormDialog(
-        document.window,
-        f"{verb} {study.annotators[person].name}",
-        verb,
-        lambda: document.save(
-            lambda now: with_exclusion(now, person, excluding, scope.currentData())
-        ),
-        form(("From" if excluding else "In", scope)),
-    ).open()
+    scope = choices([(None, "All constructs"), only])
+    verb, preposition = ("Exclude", "From") if excluding else ("Include", "In")
+
+    def save() -> None:
+        document.save(lambda now: with_exclusion(now, person, excluding, scope.currentData()))
+
+    title = f"{verb} {study.annotators[person].name}"
+    FormDialog(document.window, title, verb, save, form((preposition, scope))).open()
 
 
 def _remove(document: Document, removal: Callable[[Study], Removal], action: str) -> None:
     if is_sampling(document):
         return
-    try:
-        question = removal(document.study).question
-    except TercetError as error:
-        show_error(document.window, error)
-        return
-    if confirm(document.window, question, action):
-        _carry_out(document, removal)
+    with showing_errors(document.window):
+        if confirm(document.window, removal(document.study).question, action):
+            _carry_out(document, removal)
 
 
 def _carry_out(document: Document, removal: Callable[[Study], Removal]) -> None:
@@ -127,11 +119,8 @@ def _carry_out(document: Document, removal: Callable[[Study], Removal]) -> None:
         if isinstance(outcome, Exception):
             show_error(document.window, outcome)
 
+    def remove(_: Progress) -> Study:
+        return store.update(lambda study: removal(study).study)
+
     store = document.store
-    run_with_progress(
-        document.window,
-        "Taking it out of the study",
-        lambda _: store.update(lambda study: removal(study).study),
-        ended,
-        ended,
-    )
+    run_with_progress(document.window, "Taking it out of the study", remove, ended, ended)

@@ -2,23 +2,20 @@
 
 import itertools
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import (
-    QDoubleSpinBox,
-    QKeySequenceEdit,
-    QPlainTextEdit,
-    QTabWidget,
-    QWidget,
-)
+from PySide6.QtWidgets import QDoubleSpinBox, QKeySequenceEdit, QPlainTextEdit, QTabWidget, QWidget
 
 from tercet.gui.document import Document
 from tercet.gui.widgets.dialogs import FormDialog
-from tercet.gui.widgets.parts import choices, form, frame, name_minimum
+from tercet.gui.widgets.parts import choices, form, frame, label_minimum
 from tercet.workflow.setup.settings import OPTIONS, Option, with_settings
 
-type Field = tuple[QWidget, Callable[[], Any]]  # and how to read it
+
+class Field(NamedTuple):
+    widget: QWidget
+    read: Callable[[], Any]
 
 
 def edit_settings(document: Document) -> None:
@@ -26,12 +23,12 @@ def edit_settings(document: Document) -> None:
     fields = {option.name: _field(option, getattr(settings, option.name)) for option in OPTIONS}
     as_shown = {name: read() for name, (_, read) in fields.items()}
     for group, options in itertools.groupby(OPTIONS, lambda option: option.group):
-        layout = form(*((option.title, fields[option.name][0]) for option in options))
+        layout = form(*((option.title, fields[option.name].widget) for option in options))
         layout.setContentsMargins(16, 16, 16, 16)
         tabs.addTab(frame(layout), group)
 
     def save() -> None:
-        # Only what was touched: a field rounds a value that the command line set more finely.
+        # Save only what was changed, since a field rounds a value that was set more finely.
         changes = {name: read() for name, (_, read) in fields.items() if read() != as_shown[name]}
         document.save(lambda study: with_settings(study, **changes))
         document.prepare_if_needed()
@@ -43,16 +40,15 @@ def _field(option: Option, value: Any) -> Field:
     if option.choices:
         box = choices(option.choices)
         box.setCurrentIndex(box.findData(value))
-        return box, box.currentData
+        return Field(box, box.currentData)
     if option.limits:
         return _number(option, option.limits, value)
     if option.group == "Keys":
         key = QKeySequenceEdit(QKeySequence(value))
         key.setMaximumSequenceLength(1)
-        return key, lambda: key.keySequence().toString()
-    editor = QPlainTextEdit(value, tabChangesFocus=True)
-    editor.setPlaceholderText(option.hint)
-    return editor, editor.toPlainText
+        return Field(key, lambda: key.keySequence().toString())
+    editor = QPlainTextEdit(value, tabChangesFocus=True, placeholderText=option.hint)
+    return Field(editor, editor.toPlainText)
 
 
 def _number(option: Option, limits: tuple[float, float], value: float) -> Field:
@@ -63,6 +59,6 @@ def _number(option: Option, limits: tuple[float, float], value: float) -> Field:
     box.setRange(limits[0] * factor, limits[1] * factor)
     box.setSingleStep(0.01 if fine else 1)
     box.setSuffix(f" {option.unit}".rstrip())
-    name_minimum(box, option.zero)
+    label_minimum(box, option.zero)
     box.setValue(value * factor)
-    return box, lambda: type(value)(box.value() / factor)
+    return Field(box, lambda: type(value)(box.value() / factor))

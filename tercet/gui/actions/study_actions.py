@@ -5,25 +5,24 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QPlainTextEdit
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPlainTextEdit
 
 from tercet.errors import InputError
 from tercet.gui.document import Document
 from tercet.gui.plots.figures import Drawing
 from tercet.gui.plots.report_plots import report_plots
-from tercet.gui.widgets.construct_form import ConstructForm
+from tercet.gui.widgets.construct_form import ConstructForm, TaskTimes
 from tercet.gui.widgets.dialogs import (
     VIDEO_FILES,
     FormDialog,
     choose_files,
     choose_folder,
     choose_target,
+    clarify,
     reveal,
-    settle,
     tell,
 )
-from tercet.gui.widgets.kind_plans import KindPlans
-from tercet.gui.widgets.parts import form, text
+from tercet.gui.widgets.parts import check_box, form, text
 from tercet.gui.widgets.parts_editor import Media, PartsEditor
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.progress import Cancelled, Progress
@@ -42,7 +41,7 @@ from tercet.workflow.sources.preparing import prepare
 
 
 def is_sampling(document: Document) -> bool:
-    """For jobs that need all the items, or renumber them."""
+    """Say so if frames are being sampled. Jobs that need or renumber all items must wait."""
     if document.is_preparing:
         tell(document.window, "Frames are still being sampled. Try again when that has finished.")
     return document.is_preparing
@@ -54,15 +53,13 @@ def add_videos(document: Document) -> None:
         document.prepare()
 
     def add(parts: list[Part]) -> None:
-        run_with_progress(
-            window,
-            "Adding the videos",
-            lambda done: store.update(lambda study: with_videos(study, store.path, parts, done)),
-            added,
-            lambda error: settle(
-                window, error, lambda _, fps: add([replace(p, fps=fps) for p in parts])
-            ),
-        )
+        def work(progress: Progress) -> Study:
+            return store.update(lambda study: with_videos(study, store.path, parts, progress))
+
+        def failed(error: Exception) -> None:
+            clarify(window, error, lambda _, fps: add([replace(part, fps=fps) for part in parts]))
+
+        run_with_progress(window, "Adding the videos", work, added, failed)
 
     def ask(media: Media) -> None:
         editor = PartsEditor(list(map(Part, videos)), media)
@@ -101,12 +98,11 @@ def edit_construct(document: Document) -> None:
         return with_task(study, index, fields.task.currentData())
 
     kept = text("The answers so far are kept, and go on counting.", "muted")
-    plans = KindPlans(fields.task)
+    plans = TaskTimes(fields.task)
     plans.show_times(partial(seconds_for, answers_to_expect(document.study), document.study))
-    parts = fields, plans, instructions, kept
-    FormDialog(
-        document.window, "Edit the construct", "Save", lambda: document.save(change), *parts
-    ).open()
+    content = fields, plans, instructions, kept
+    save = partial(document.save, change)
+    FormDialog(document.window, "Edit the construct", "Save", save, *content).open()
 
 
 def pack(document: Document) -> None:
@@ -122,30 +118,22 @@ def pack(document: Document) -> None:
 
     def start() -> None:
         person = checked_name(name.text(), "annotator")
-        chosen = [
-            at
-            for at in range(videos.count())
-            if videos.item(at).checkState() == Qt.CheckState.Checked
-        ]
+        states = (videos.item(at).checkState() for at in range(videos.count()))
+        chosen = [at for at, state in enumerate(states) if state == Qt.CheckState.Checked]
         if not chosen:
             raise InputError("Tick at least one video.")
         parent = choose_folder(window, "Where should the pack go?")
         if parent is None:
             raise Cancelled
         folder = pack_folder(store.path, person, parent)
-        run_with_progress(
-            window,
-            "Making the pack",
-            lambda done: make_pack(store, person, folder, done, chosen),
-            packed,
-        )
+        make = partial(make_pack, store, person, folder, videos=chosen)
+        run_with_progress(window, "Making the pack", make, packed)
 
     if not is_sampling(document):
         about = "A folder with all that one person needs to answer on another computer."
         videos = QListWidget()
-        videos.addItems([video.name for video in document.study.videos])
-        for at in range(videos.count()):
-            videos.item(at).setCheckState(Qt.CheckState.Checked)
+        for video in document.study.videos:
+            QListWidgetItem(video.name, videos).setCheckState(Qt.CheckState.Checked)
         fields = form(("Annotator's name", name), ("Videos", videos))
         fields.setRowVisible(videos, videos.count() > 1)
         FormDialog(
@@ -167,17 +155,15 @@ def save_frames(document: Document) -> None:
 
 
 def report(document: Document) -> None:
-    window, codes = document.window, QCheckBox("Replace annotators' names by codes")
-    codes.setChecked(True)
+    window, codes = document.window, check_box("Replace annotators' names by codes", True)
 
     def start() -> None:
-        suggestion = document.path.with_name(f"{document.path.stem}-report.html")
+        suggestion = document.file_beside("-report.html")
         path = choose_target(window, "Save the report", suggestion, "Web page (*.html)")
         if path is None:
             raise Cancelled
         check_report_name(path, replace=True)  # the chooser has asked
         study = with_codes(document.study) if codes.isChecked() else document.study
-
         plots: list[dict[str, Drawing]] = []
 
         def write(findings: list[Findings]) -> None:
@@ -185,16 +171,11 @@ def report(document: Document) -> None:
                 plots.append(report_plots(study, findings[len(plots)]))
                 QTimer.singleShot(1, window, lambda: write(findings))
                 return
-            run_with_progress(
-                window,
-                "Saving the report",
-                lambda _: write_report(path, study, findings, plots, replace=True),
-                lambda _: reveal(path),
-            )
+            save = partial(write_report, path, study, findings, plots, replace=True)
+            run_with_progress(window, "Saving the report", lambda _: save(), lambda _: reveal(path))
 
-        run_with_progress(
-            window, "Fitting the labels", lambda done: examine_all(study, done), write, engine=True
-        )
+        fit = partial(examine_all, study)
+        run_with_progress(window, "Fitting the labels", fit, write, engine=True)
 
     about = "One web page with the plots, the annotators, the reliability and a methods paragraph."
     FormDialog(window, "Write a report", "Save as…", start, text(about, "muted"), codes).open()

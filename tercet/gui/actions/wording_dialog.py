@@ -4,9 +4,8 @@ from collections.abc import Mapping
 
 from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QTableWidgetItem
 
-from tercet.errors import TercetError
 from tercet.gui.document import Document
-from tercet.gui.widgets.dialogs import FormDialog, choose_file, choose_target, show_error
+from tercet.gui.widgets.dialogs import FormDialog, choose_file, choose_target, showing_errors
 from tercet.gui.widgets.parts import Table, button, row, text
 from tercet.workflow.sitting.phrases import (
     ENGLISH,
@@ -34,14 +33,10 @@ class WordingDialog(FormDialog):
         self.yours.setFixedHeight(80)
         self.english.setMinimumHeight(3 * self.english.fontMetrics().height())
         self.load, self.keep = button("Load…", self._load), button("Save as a table…", self._keep)
-        reuse = row(
-            self.load,
-            self.keep,
-            text("to translate it elsewhere, or to reuse it.", "muted", wrap=False),
-            None,
-        )
-        parts = text(_ABOUT, "muted"), self.table, self.english, self.yours, reuse
-        super().__init__(document.window, "Wording", "Save", self._save, *parts)
+        why = text("to translate it elsewhere, or to reuse it.", "muted", wrap=False)
+        reuse = row(self.load, self.keep, why, None)
+        fields = text(_ABOUT, "muted"), self.table, self.english, self.yours, reuse
+        super().__init__(document.window, "Wording", "Save", self._save, *fields)
         self.resize(860, 620)
         self.table.currentCellChanged.connect(self._choose)
         self.yours.textChanged.connect(self._typed)
@@ -60,25 +55,21 @@ class WordingDialog(FormDialog):
         self.yours.setPlainText(self._words[key])
 
     def _typed(self) -> None:
-        words = self._words[[*ENGLISH][place := self.table.currentRow()]] = self.yours.toPlainText()
+        place, words = self.table.currentRow(), self.yours.toPlainText()
+        self._words[list(ENGLISH)[place]] = words
         self.table.setItem(place, 1, QTableWidgetItem(words))
 
     def _save(self) -> None:
-        self._document.save(
-            lambda study: with_phrases(study, {key: self._words[key] for key in ENGLISH})
-        )
+        words = {key: self._words[key] for key in ENGLISH}
+        self._document.save(lambda study: with_phrases(study, words))
 
     def _load(self) -> None:
         if file := choose_file(self, "Load a wording", _TABLES):
-            try:
+            with showing_errors(self):
                 self._take(read_phrases(file))
-            except TercetError as error:
-                show_error(self, error)
 
     def _keep(self) -> None:
         suggestion = self._document.path.with_name("wording.csv")
         if file := choose_target(self, "Save the wording", suggestion, "Table (*.csv)"):
-            try:
+            with showing_errors(self):
                 write_phrases(file, self._words, replace=True)  # the chooser has asked
-            except TercetError as error:
-                show_error(self, error)

@@ -1,12 +1,12 @@
-"""Full screen for one annotator after another. Blind: no plot, times or other people's answers."""
+"""A full screen for one annotator after another, with no plot, times or others' answers."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QWidget
 
-from tercet.gui.actions.media_notice import MediaNotice
+from tercet.gui.actions.notices import MediaNotice
 from tercet.gui.document import Document
 from tercet.gui.questions.interlude import InterludeCard
 from tercet.gui.questions.panel import QuestionPanel
@@ -21,6 +21,7 @@ from tercet.gui.widgets.parts import (
     literal,
     progress_bar,
     row,
+    stack,
 )
 from tercet.workflow.sitting.sitting import Sitting
 from tercet.workflow.texts import Text
@@ -30,36 +31,30 @@ class AnnotatorMode(QWidget):
     def __init__(self, document: Document, leave: Callable[[], object]) -> None:
         super().__init__()
         self.document, self._left, words = document, leave, document.words
-        # Where the lead was: new people start here.
+        # New people start with the construct that the lead had chosen.
         self._first = document.study.constructs[document.construct].key
         self._sitting: Sitting | None = None
         self.constructs = QComboBox()
         self._construct_field = frame(form((words(Text.ABOUT), self.constructs)))
         self._construct_field.layout().setContentsMargins(0, 0, 0, 0)  # type: ignore[union-attr]
-        self.name_form = NameForm(words, self._sit_down, self._construct_field)
+        self.name_form = NameForm(words, self._start_sitting, self._construct_field)
         self.leave_button = button(literal(words(Text.LEAVE)), self._leave, "link")
         self.leave_button.setAutoDefault(True)
         self._welcome = centred(
             frame(column(self.name_form, row(None, self.leave_button, None))), 480
         )
-        if words.right_to_left:  # but not the questions, where A is the left key's
+        if words.right_to_left:  # questions are not mirrored, as A stays on the left key's side
             self._welcome.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
         self.interlude, self.panel = InterludeCard(document, self._take), QuestionPanel(document)
         self._bar = progress_bar(words(Text.PROGRESS))
-        top = row(
-            self._bar,
-            button(literal(words.with_key(Text.PAUSE, "Esc")), self._escape, "link"),
-            grow=self._bar,
-        )
+        pause = button(literal(words.with_key(Text.PAUSE, "Esc")), self._escape, "link")
+        top = row(self._bar, pause, grow=self._bar)
         self._asking = frame(
             column(top, self.panel, spacing=0, margin=PAGE_MARGIN, grow=self.panel)
         )
-        self._stack = QStackedWidget()
-        for page in (self._welcome, self.interlude, self._asking):
-            self._stack.addWidget(page)
+        self._stack = stack(self._welcome, self.interlude, self._asking)
         self.setLayout(column(MediaNotice(document), self._stack, spacing=0, grow=self._stack))
-        escape = QShortcut(QKeySequence("Escape"), self)
-        escape.setAutoRepeat(False)
+        escape = QShortcut(QKeySequence("Escape"), self, autoRepeat=False)
         escape.activated.connect(self._escape)
         if document.study.packed_for:  # there is no name to type
             self.name_form.name.setReadOnly(True)
@@ -81,7 +76,7 @@ class AnnotatorMode(QWidget):
         self._construct_field.setVisible(len(study.constructs) > 1)
         self._stack.setCurrentWidget(self._welcome)
 
-    def _sit_down(self, name: str) -> None:
+    def _start_sitting(self, name: str) -> None:
         document, index = self.document, self.constructs.currentIndex()
         chosen = index - 1 if index else None
         keys = [construct.key for construct in document.study.constructs]

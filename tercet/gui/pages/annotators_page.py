@@ -4,15 +4,15 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QHideEvent, QShowEvent
-from PySide6.QtWidgets import QPushButton, QScrollArea, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtGui import QColor, QHideEvent
+from PySide6.QtWidgets import QPushButton, QScrollArea, QTabWidget
 
 from tercet.gui.actions import removal
 from tercet.gui.actions.crowd_dialog import save_pay_list
 from tercet.gui.actions.sentinel_dialog import edit_sentinels
-from tercet.gui.document import Document
+from tercet.gui.document import Document, DocumentView
 from tercet.gui.plots.success_plot import SuccessPlot
-from tercet.gui.widgets.jobs import Newest
+from tercet.gui.widgets.jobs import LatestJob
 from tercet.gui.widgets.parts import (
     PAGE_MARGIN,
     Message,
@@ -20,8 +20,10 @@ from tercet.gui.widgets.parts import (
     button,
     card,
     column,
+    explain,
     frame,
     row,
+    stack,
     text,
     tooltip,
 )
@@ -35,14 +37,13 @@ from tercet.workflow.lab.quality_table import COLUMNS, HEADINGS, person_row
 from tercet.workflow.lab.rounds import visits_by_person
 
 
-class AnnotatorsPage(QWidget):
+class AnnotatorsPage(DocumentView):
     def __init__(self, document: Document) -> None:
-        super().__init__()
-        self.document = document
+        super().__init__(document, document.changed)
         self.people: list[Person] = []
         self.found: Findings | None = None
         self._examined: tuple[Study, int] | None = None
-        self._work = Newest(self, self._show)
+        self._work = LatestJob(self, self._show)
         self.table = Table("Annotators", HEADINGS)
         for index, about in enumerate(COLUMNS):
             if (item := self.table.horizontalHeaderItem(index)) and about.meaning:
@@ -55,25 +56,18 @@ class AnnotatorsPage(QWidget):
         self.plot, self.agreement = SuccessPlot(), text()
         self.agreement.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.agreement.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.pairs = Table(TABLE_TITLE, [])
-        self.pairs.setToolTip(tooltip(f"{TABLE_TITLE}."))
+        self.pairs = Table(TABLE_TITLE)
+        explain(self.pairs, f"{TABLE_TITLE}.")
         self.pairs.setSelectionMode(Table.SelectionMode.NoSelection)
         self.pay = button("Who to pay…", lambda: save_pay_list(document))
-        sentinels = [button("Set sentinels…", lambda: edit_sentinels(document)) for _ in "12"]
-        heading = row(
-            self.summary,
-            self.pay,
-            sentinels[0],
-            self.rename,
-            self.delete,
-            self.exclude,
-            grow=self.summary,
-        )
+        sentinels_button = partial(button, "Set sentinels…", lambda: edit_sentinels(document))
+        actions = self.pay, sentinels_button(), self.rename, self.delete, self.exclude
+        heading = row(self.summary, *actions, grow=self.summary)
         advice = (
             "Tercet already gives a guesser's answers little weight. Excluding someone removes "
             "theirs from the label. It can be taken back, and exports record it."
         )
-        self.exclude.setToolTip(tooltip(advice))
+        explain(self.exclude, advice)
         lines = QScrollArea(widgetResizable=True)
         lines.setFrameShape(QScrollArea.Shape.NoFrame)
         lines.setStyleSheet("QScrollArea, QScrollArea QWidget { background: transparent; }")
@@ -91,20 +85,14 @@ class AnnotatorsPage(QWidget):
         details = card(self.tabs, grow=self.tabs)
         below = self._below = frame(row(details, between, spacing=PAGE_MARGIN, grow=details))
         both = column(card(heading, self.table, grow=self.table), below, spacing=PAGE_MARGIN)
-        for part in (0, 1):
-            both.setStretch(part, 1)
-        self._content, self._message = frame(both), Message("", "", sentinels[1])
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self._message)
-        self._stack.addWidget(self._content)
+        both.setStretch(0, 1)
+        both.setStretch(1, 1)
+        self._content, self._message = frame(both), Message("", "", sentinels_button())
+        self._stack = stack(self._message, self._content)
         self.setLayout(column(self._stack, margin=PAGE_MARGIN))
-        document.changed.connect(self._refresh)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self._refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        if self._work.busy:  # it would hold up the live label
+        if self._work.job:  # it would hold up the live label
             self._work.discard()
             self._examined = None
 
@@ -115,10 +103,10 @@ class AnnotatorsPage(QWidget):
 
         return button(words, act)
 
-    def _refresh(self) -> None:
+    def show_document(self) -> None:
         study, construct = self.document.study, self.document.construct
         last = self._examined
-        if not self.isVisible() or (last and last[0] is study and last[1] == construct):
+        if last and last[0] is study and last[1] == construct:
             return
         self._work.discard()
         self._examined, self.found = (study, construct), None
@@ -146,15 +134,14 @@ class AnnotatorsPage(QWidget):
             return
         self.tabs.setTabVisible(0, bool(rows))
         if rows:
-            self.pairs.setColumnCount(len(rows))
-            self.pairs.setHorizontalHeaderLabels(rows[0])
+            self.pairs.set_headings(rows[0])
             self.pairs.fill(rows[1:])
         self._show_people(found.people)
 
     def _show_people(self, people: list[Person]) -> None:
         pass_mark, selected = self.document.study.settings.sentinel_pass, self._selected()
         self.people = sorted(people, key=lambda p: (not p.concerns(pass_mark), -p.n_answers))
-        self._below.setVisible(self.document.task.named)  # both parts need a label
+        self._below.setVisible(self.document.task.named)  # both of its cards need a label
         for index, about in enumerate(COLUMNS):
             unused = self.document.task.main == Kind.SORT and all(
                 about.cell(p) == "–" for p in people
@@ -163,12 +150,8 @@ class AnnotatorsPage(QWidget):
         self.table.clearSelection()
         visits = visits_by_person(self.document.study)
         self.pay.setVisible(bool(visits))
-        self.table.fill(
-            [
-                person_row(person, pass_mark, visits.get(person.annotator, ()))
-                for person in self.people
-            ]
-        )
+        rows = [person_row(each, pass_mark, visits.get(each.annotator, ())) for each in self.people]
+        self.table.fill(rows)
         flagged = [person for person in people if person.concerns(pass_mark)]
         for index, person in enumerate(self.people):
             if person in flagged and (status := self.table.item(index, len(COLUMNS))):
@@ -182,8 +165,8 @@ class AnnotatorsPage(QWidget):
         self._show_selection()
 
     def _selected(self) -> Person | None:
-        rows = self.table.selectionModel().selectedRows()
-        return self.people[rows[0].row()] if rows else None
+        index = self.table.selected_row
+        return None if index is None else self.people[index]
 
     def _show_selection(self) -> None:
         person = self._selected()

@@ -4,40 +4,65 @@ import math
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFrame, QStackedWidget
+from PySide6.QtWidgets import QWidget
 
 from tercet.engine.results.measures import correlation
 from tercet.engine.results.panel import Estimate
-from tercet.gui.document import Document
+from tercet.gui.document import Document, DocumentView
 from tercet.gui.plots.label_plot import LabelPlot
-from tercet.gui.widgets.parts import Figure, Message, button, column, frame, row, set_role, text
+from tercet.gui.widgets.parts import (
+    Message,
+    Statistic,
+    button,
+    column,
+    frame,
+    row,
+    set_role,
+    stack,
+    text,
+)
 from tercet.words import shown
 from tercet.workflow.evaluation.demo import SIMULATED_NAME, demo_truth
 from tercet.workflow.results.direction import with_direction
 from tercet.workflow.results.effort import figure_in_words, interval_in_words, stopping_advice
 
 
-class LabelCard(QFrame):
-    def __init__(self, document: Document) -> None:
-        super().__init__()
-        self.document = document
+class LiveCard(DocumentView):
+    """A card beside the questions: the count of answers, and a plot or why there is none yet."""
+
+    def __init__(self, document: Document, *plots: QWidget) -> None:
+        super().__init__(document, document.label_changed, document.changed)
         self.setProperty("role", "card")
-        self.plot, self._empty, self._stack = LabelPlot(), Message(), QStackedWidget()
-        self._stack.addWidget(self._empty)
-        self._stack.addWidget(self.plot)
+        self.answers = Statistic("Answers")
+        self._empty = Message()
         self._empty.setStyleSheet("QScrollArea, QScrollArea QWidget { background: transparent; }")
-        self.answers = Figure("Answers")
-        self.violations = Figure(
+        self._stack = stack(self._empty, *plots)
+
+    @property
+    def _awaits_fit(self) -> bool:
+        document = self.document
+        return document.fitting and document.study.answer_count(document.construct) > 0
+
+    def _say(self, title: str, advice: str) -> None:
+        self._empty.say(title, advice)
+        self._stack.setCurrentWidget(self._empty)
+
+
+class LabelCard(LiveCard):
+    def __init__(self, document: Document) -> None:
+        self.plot = LabelPlot()
+        super().__init__(document, self.plot)
+        self.violations = Statistic(
             "Violations",
             "The share of answers that the label contradicts. "
             "Tercet asks close calls on purpose, so a quarter or more is usual.",
         )
-        self.precision = Figure(
+        self.precision = Statistic(
             "Precision",
             "Would more answers from these people change the label? Its expected correlation with "
             "their average view, and a 90% interval.",
         )
-        self.reliability = Figure(
+        self.reliability = Statistic(
             "Reliability",
             "Would other people give the same label? Its expected correlation with the average "
             "view of all such people, and a 90% interval.",
@@ -57,23 +82,14 @@ class LabelCard(QFrame):
         self.turn.setSizePolicy(keeps_its_room)
         self.turn.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         plot = column(self._stack, self.turn, spacing=0, grow=self._stack)
-        self.setLayout(
-            column(
-                row(self.answers, self.violations, self.precision, self.reliability),
-                plot,
-                self.direction,
-                column(self.verdict, self.advice, self._truth, spacing=2),
-                margin=16,
-                grow=plot,
-            )
-        )
+        figures = row(self.answers, self.violations, self.precision, self.reliability)
+        remarks = column(self.verdict, self.advice, self._truth, spacing=2)
+        self.setLayout(column(figures, plot, self.direction, remarks, margin=16, grow=plot))
         self.setMinimumWidth(340)
-        document.label_changed.connect(self.refresh)
-        document.changed.connect(self.refresh)
 
     @property
     def _sign(self) -> int:
-        """Of the curve as drawn, against the label."""
+        """-1 if the curve is drawn as the label's mirror image, and otherwise 1."""
         return -1 if self.plot.upside_down else 1
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -84,9 +100,7 @@ class LabelCard(QFrame):
         count = session.n_total if session else document.study.answer_count(document.construct)
         self.answers.value.setText(f"{count:,}")
 
-    def refresh(self) -> None:
-        if not self.isVisible():
-            return
+    def show_document(self) -> None:
         document, label = self.document, self.document.label
         study, session = document.study, document.session
         self.show_count()
@@ -102,18 +116,18 @@ class LabelCard(QFrame):
         self.advice.setText(advice)
         truth = demo_truth(study, document.construct)
         drawn = label is not None and len(label.fit.data) > 0
-        self._stack.setCurrentWidget(self.plot if drawn else self._empty)
         # While someone answers, a few questions settle the direction.
         self.direction.setVisible(bool(drawn and label and not (label.direction_known or session)))
         self._truth.setVisible(drawn and truth is not None)
         if label is None or not drawn:
             self._steady = self._truth_shown = False
             self.turn.hide()
-            if study.answer_count(document.construct) and document.fitting:
-                self._empty.say("Working out the label", "You can go on answering meanwhile.")
+            if self._awaits_fit:
+                self._say("Working out the label", "You can go on answering meanwhile.")
             else:
-                self._empty.say("No label yet", "It takes shape here as answers come in.")
+                self._say("No label yet", "It takes shape here as answers come in.")
             return
+        self._stack.setCurrentWidget(self.plot)
         # Until the direction is known, there is no telling which way up to draw the truth.
         self._truth_shown |= label.direction_known
         overlays = {"Truth": truth} if truth is not None and self._truth_shown else {}
@@ -130,6 +144,6 @@ class LabelCard(QFrame):
 
 
 def set_direction(document: Document, sign: int) -> None:
-    """Rule that the label is the right way up (+1) or upside down (-1)."""
+    """Record that the label is the right way up (+1) or upside down (-1)."""
     if label := document.label:
         document.apply(lambda study: with_direction(study, label.construct, sign * label.values))

@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from tercet.engine.fitting.comparison import MIN_QUESTIONS
 from tercet.engine.results.method import Method
@@ -15,7 +16,17 @@ from tercet.gui.plots.label_plot import LabelPlot
 from tercet.gui.plots.thumbnail_map import HINT, ThumbnailMap
 from tercet.gui.widgets.dialogs import choose_target
 from tercet.gui.widgets.method_chooser import MethodChooser
-from tercet.gui.widgets.parts import PAGE_MARGIN, Message, Table, button, card, column, row, text
+from tercet.gui.widgets.parts import (
+    PAGE_MARGIN,
+    Message,
+    Table,
+    button,
+    card,
+    column,
+    row,
+    stack,
+    text,
+)
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.progress import Progress
 from tercet.study import Study
@@ -41,9 +52,8 @@ class MethodsPage(QWidget):
         self._labels: dict[Method, Label] = {}
         self._compared: tuple[Study, int] | None = None  # the study and construct of the table
 
-        self.compare_button = button(
-            "Compare the published methods", self._compare_usual, "primary"
-        )
+        compare_usual = partial(self._compare, COMPARED_METHODS, None)
+        self.compare_button = button("Compare the published methods", compare_usual, "primary")
         self.chooser = MethodChooser(Method("ste", dimensions=2))
         self.try_button = button("Fit and add to the table", self._try_chosen)
         self.table = Table("Methods, best first", _HEADINGS)
@@ -63,9 +73,7 @@ class MethodsPage(QWidget):
         controls.setFixedWidth(440)
 
         self.plot, self.map = LabelPlot(), ThumbnailMap()
-        self._views = QStackedWidget()
-        self._views.addWidget(self.plot)
-        self._views.addWidget(self.map)
+        self._views = stack(self.plot, self.map)
         self._title, self._hint = text(role="heading", wrap=False), text(HINT, "muted")
         self.use_button = button("Use for this study", self._use_chosen)
         self.export_button = button("Export this fit…", self._export_chosen)
@@ -81,8 +89,8 @@ class MethodsPage(QWidget):
 
     @property
     def chosen(self) -> Contender | None:
-        rows = self.table.selectionModel().selectedRows()
-        return self.contenders[rows[0].row()] if rows else None
+        index = self.table.selected_row
+        return None if index is None else self.contenders[index]
 
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
@@ -91,8 +99,8 @@ class MethodsPage(QWidget):
         if self._compared is None:
             return False
         then, now = self._compared[0], self.document.study
-        parts = ("answers", "retractions", "annotators", "items")
-        return all(getattr(then, part) is getattr(now, part) for part in parts)
+        tables = ("answers", "retractions", "annotators", "items")
+        return all(getattr(then, table) is getattr(now, table) for table in tables)
 
     def _refresh(self) -> None:
         if self._compared and self._compared[1] != self.document.construct:
@@ -114,9 +122,6 @@ class MethodsPage(QWidget):
         self.table.horizontalHeader().setVisible(bool(self.contenders))
         self._stale.setVisible(bool(self.contenders) and not self._is_current())
         self._show_chosen()
-
-    def _compare_usual(self) -> None:
-        self._compare(COMPARED_METHODS, None)
 
     def _try_chosen(self) -> None:
         self._compare([self.chooser.method()], self.chooser.method())
@@ -140,23 +145,11 @@ class MethodsPage(QWidget):
             self._compared = study, construct
             self.contenders = [contender for contender, _ in results]
             self._labels = {contender.method: label for contender, label in results}
-            self._fill_table()
+            self.table.fill([_cells(contender) for contender in self.contenders])
             self.table.selectRow(list(self._labels).index(to_show) if to_show else 0)
             self._refresh()
 
         run_with_progress(self, "Fitting and testing", work, show, engine=True)
-
-    def _fill_table(self) -> None:
-        self.table.fill(
-            [
-                (
-                    method_title(one.method),
-                    f"{one.held_out.violations:.1%} ± {one.held_out.standard_error:.1%}",
-                    {"best": "Best", "worse": "Clearly worse"}.get(one.verdict, "About as good"),
-                )
-                for one in self.contenders
-            ]
-        )
 
     def _show_chosen(self) -> None:
         chosen = self.chosen
@@ -174,7 +167,7 @@ class MethodsPage(QWidget):
         self._fitted.setText(f"Fitted to all the answers, it contradicts {wrong}.{by_noise}")
         self._views.setCurrentWidget(self.map if is_map else self.plot)
         self._hint.setVisible(is_map)
-        # A study keeps a method's name alone.
+        # A study keeps only a method's name, so it cannot use another parameter.
         plain = Method(method.name)
         self.use_button.setVisible(not is_map and method.parameter in (None, plain.parameter_value))
         self.use_button.setEnabled(method.name != self.document.study.settings.method)
@@ -192,6 +185,13 @@ class MethodsPage(QWidget):
             export_label(self.document, chosen.method)
 
     def _save_plot(self) -> None:
-        suggestion = self.document.path.with_name(f"{self.document.path.stem} method.png")
+        suggestion = self.document.file_beside(" method.png")
         if path := choose_target(self, "Save the plot", suggestion, FIGURE_FILES):
             save_from_window(self, self.map if self.map.isVisible() else self.plot, path)
+
+
+def _cells(contender: Contender) -> list[str]:
+    held_out = contender.held_out
+    wrong = f"{held_out.violations:.1%} ± {held_out.standard_error:.1%}"
+    verdict = {"best": "Best", "worse": "Clearly worse"}.get(contender.verdict, "About as good")
+    return [method_title(contender.method), wrong, verdict]

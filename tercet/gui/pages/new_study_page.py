@@ -5,39 +5,39 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QSpinBox, QWidget
 
 from tercet.engine.results.planning import expected_answers
 from tercet.errors import UnsettledError
-from tercet.gui.widgets.construct_form import ConstructForm
+from tercet.gui.widgets.construct_form import ConstructForm, TaskTimes
 from tercet.gui.widgets.dialogs import (
     STUDY_FILES,
     choose_file,
     choose_target,
+    clarify,
     error_in_words,
-    settle,
     tell,
 )
-from tercet.gui.widgets.items_form import ItemsForm
-from tercet.gui.widgets.kind_plans import KindPlans
 from tercet.gui.widgets.parts import (
+    Element,
+    Note,
     button,
     card,
     centred,
+    check_box,
     column,
     form,
     frame,
+    label_minimum,
     literal,
-    name_minimum,
     row,
     shortened,
     text,
 )
-from tercet.gui.widgets.parts_editor import PartsEditor
+from tercet.gui.widgets.parts_editor import ItemsForm, PartsEditor
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.study.store import StudyStore
 from tercet.progress import Cancelled, Progress
@@ -45,21 +45,14 @@ from tercet.study import Construct, Settings, Study
 from tercet.words import counted, duration_in_words, listed
 from tercet.workflow.results.effort import plan_in_words, seconds_for
 from tercet.workflow.setup.adding import usual_clip
-from tercet.workflow.setup.create import abandon, new_study, unused_path
-from tercet.workflow.setup.pilot import (
-    carried_in_words,
-    constructs_of,
-    read_pilot,
-    with_pilot_answers,
-)
+from tercet.workflow.setup.create import SetUp, new_study, unused_path
+from tercet.workflow.setup.pilot import carried_in_words, constructs_of, read_pilot
 from tercet.workflow.setup.settings import MAX_CLIP_S, MAX_PLANNED, MAX_RATE
 from tercet.workflow.sources.part import Part
-from tercet.workflow.sources.preparing import prepare
 
 
 class NewStudyPage(QWidget):
-    """`paths` are recordings with a PartsEditor; with an ItemsForm, folders of images or files of
-    answers about bare items."""
+    """With a PartsEditor, `paths` are recordings. Otherwise they hold images or answers."""
 
     def __init__(
         self,
@@ -71,19 +64,17 @@ class NewStudyPage(QWidget):
         super().__init__()
         self._paths, self._created, self.material = paths, created, material
         self._pilot, self.construct_form = Study(), ConstructForm()
-        self.plans = KindPlans(self.construct_form.task)
+        self.plans = TaskTimes(self.construct_form.task)
         self.rate = QDoubleSpinBox(minimum=0.01, maximum=MAX_RATE, suffix=" a second", value=1)
         self.clips = QDoubleSpinBox(maximum=MAX_CLIP_S, suffix=" s")
-        name_minimum(self.clips, "Still frames")
+        label_minimum(self.clips, "Still frames")
         self.annotators = QSpinBox(minimum=1, maximum=MAX_PLANNED)
         self.file = QLineEdit(str(unused_path(paths[0].absolute().with_suffix(""), ".h5")))
         self.file.setAccessibleName("Save the study as")
         self.like = button("Like another study…", self._choose_pilot, "link")
-        self.carry = QCheckBox("Carry over its answers about the moments that both have")
-        self.carry.setChecked(True)
+        self.carry = check_box("Carry over its answers about the moments that both have", True)
         self.carry.hide()
-        self.estimate, self.problem = text(), text(role="bad")
-        self.problem.hide()
+        self.estimate, self.problem = text(), Note()
         self.create_button = button("Create the study", self._create, "primary")
         self.create_button.setAutoDefault(True)
         self._lay_out(go_back)
@@ -101,7 +92,7 @@ class NewStudyPage(QWidget):
         place = frame(row(self.file, button("Choose…", self._choose_file), grow=self.file))
         fields = form(("Annotators", self.annotators), ("Save it as", place))
         title = row(text("What should be labelled?", "strong", wrap=False), None, self.like)
-        parts: list[Any] = [title, self.construct_form, self.carry, fields]
+        design: list[Element] = [title, self.construct_form, self.carry, fields]
         source = listed([path.name for path in paths], 3)
         halves = row(spacing=12)
         if isinstance(material, PartsEditor):
@@ -113,9 +104,9 @@ class NewStudyPage(QWidget):
             source = paths[0].name if len(paths) == 1 else counted(len(paths), "file")
             source += f", {duration_in_words(total)}" if math.isfinite(total) else ""
         else:
-            parts.append(material)
+            design.append(material)
         plan = frame(column(self.estimate, self.plans, margin=12), "notice")
-        halves.addLayout(column(card(*parts), plan, spacing=12, grow=plan), 6)
+        halves.addLayout(column(card(*design), plan, spacing=12, grow=plan), 6)
         if isinstance(material, PartsEditor):
             halves.addWidget(recordings, 5)
         heading = row(
@@ -134,19 +125,19 @@ class NewStudyPage(QWidget):
 
     def show_problem(self, error: Exception) -> None:
         if isinstance(error, UnsettledError):
-            settle(self, error, lambda _, fps: self._create(fps))
+            clarify(self, error, lambda _, fps: self._create(fps))
             return
-        self.problem.setText(error_in_words(error) if not isinstance(error, Cancelled) else "")
-        self.problem.show()
+        self.problem.say("" if isinstance(error, Cancelled) else error_in_words(error))
 
-    def take_after(self, pilot: Study) -> None:
-        """Its first construct can be changed here, and any others come along as they are."""
+    def copy_design(self, pilot: Study) -> None:
+        """Fill the form from a pilot. Its first construct can be edited, and others are copied."""
         self._pilot, settings = pilot, pilot.settings
         self.construct_form.show_construct(pilot.constructs[0])
         self.rate.setValue(settings.rate)
         self.clips.setValue(settings.clip_s)
         self.annotators.setValue(settings.annotators)
-        others = f", with its {len(pilot.constructs)} constructs" * (len(pilot.constructs) > 1)
+        count = len(pilot.constructs)
+        others = f", with its {count} constructs" if count > 1 else ""
         self.like.setText(literal(f"Like “{shortened(pilot.name, 20)}”{others}"))
         self.carry.setVisible(len(pilot.answers) > 0)
         self._estimate()
@@ -154,7 +145,7 @@ class NewStudyPage(QWidget):
     def _choose_pilot(self) -> None:
         if path := choose_file(self, "Take the settings, wording and constructs of", STUDY_FILES):
             run_with_progress(
-                self, "Reading", lambda _: read_pilot(path), self.take_after, self.show_problem
+                self, "Reading", lambda _: read_pilot(path), self.copy_design, self.show_problem
             )
 
     def _choose_file(self) -> None:
@@ -181,10 +172,8 @@ class NewStudyPage(QWidget):
             self._say_plan(material.count.value(), "item", material.ordered.isChecked())
             return
         parts, earlier = material.parts, self._usual_clip
-        self._usual_clip, segmented = (
-            usual_clip(parts, material.media),
-            all(p.segments for p in parts),
-        )
+        self._usual_clip = usual_clip(parts, material.media)
+        segmented = all(part.segments for part in parts)
         if self._usual_clip != earlier and self.clips.value() == earlier:
             self.clips.setValue(self._usual_clip)
         for field in (self.rate, self.clips):
@@ -211,24 +200,16 @@ class NewStudyPage(QWidget):
         if isinstance(material, PartsEditor):
             parts = [replace(part, fps=part.fps or fps) for part in material.parts]
         else:
-            n_items, ordered = (
-                material.count.value() if material.bare else None,
-                material.ordered.isChecked(),
-            )
+            n_items = material.count.value() if material.bare else None
+            ordered = material.ordered.isChecked()
             parts = [Part(folder, ordered=ordered) for folder in self._paths if not material.bare]
-        design = (self._constructs(), self._settings(), n_items, ordered, pilot.phrases)
+        constructs, settings = self._constructs(), self._settings()
         carry = bool(pilot.constructs) and self.carry.isChecked()
 
         def create(progress: Progress) -> StudyStore:
-            store = new_study(path, parts, *design)
-            try:
-                if carry:
-                    prepare(store, progress)
-                    store.update(lambda study: with_pilot_answers(study, pilot))
-            except BaseException:
-                abandon(store)
-                raise
-            return store
+            # Unless answers are carried over, the open study samples while people answer.
+            steps = SetUp(pilot, carry, progress=progress)
+            return new_study(path, parts, constructs, settings, n_items, ordered, steps)
 
         def done(store: StudyStore) -> None:
             self._created(store)

@@ -13,11 +13,12 @@ from tercet.gui.document import Document
 from tercet.gui.pages.simulation_form import SimulationForm
 from tercet.gui.plots.figures import FIGURE_FILES, save_from_window
 from tercet.gui.plots.simulation_plot import VIEWS, SimulationPlot, simulation_figure
-from tercet.gui.widgets.dialogs import choose_target, error_in_words
+from tercet.gui.widgets.dialogs import choose_target, error_in_words, start_folder
 from tercet.gui.widgets.jobs import Job
 from tercet.gui.widgets.parts import (
     PAGE_MARGIN,
     Message,
+    Note,
     Table,
     button,
     card,
@@ -27,9 +28,8 @@ from tercet.gui.widgets.parts import (
     row,
     text,
 )
-from tercet.gui.widgets.preferences import preference
 from tercet.gui.widgets.progress import JobProgress
-from tercet.progress import Cancelled
+from tercet.progress import Cancelled, Progress
 from tercet.workflow.evaluation.processes import core_count
 from tercet.workflow.evaluation.simulating import Series, Simulation, run_plan
 from tercet.workflow.evaluation.simulation_plan import DEFAULT_FRAMES, Signal
@@ -65,14 +65,13 @@ class SimulatePage(QWidget):
         fields.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         fields.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         fields.setWidget(form)
-        for part in (form, fields.viewport()):
-            part.setAutoFillBackground(False)
+        for widget in (form, fields.viewport()):
+            widget.setAutoFillBackground(False)
         fields.setStyleSheet("QScrollArea { background: transparent; }")
         self.run_button = button("Simulate", self.run, "primary")
         self.run_button.setAutoDefault(True)
         self.paper_button = button("Use the published grid", form.use_paper_grid, "link")
-        self.problem = text(role="bad")
-        self.problem.hide()
+        self.problem = Note()
         controls = card(
             fields, self.problem, row(self.paper_button, None, self.run_button), grow=fields
         )
@@ -84,8 +83,7 @@ class SimulatePage(QWidget):
             "Answers needed", ("Method", "Noise", "Answers needed", "In the worst run")
         )
         self.table.itemSelectionChanged.connect(self._show_chosen)
-        self.view = choices(VIEWS.items())
-        self.view.setAccessibleName("What to plot")
+        self.view = choices(VIEWS.items(), "What to plot")
         self.view.currentIndexChanged.connect(self._show_chosen)
         self.plot = SimulationPlot()
         self.csv_button = button("Save table…", self._save_table)
@@ -97,8 +95,8 @@ class SimulatePage(QWidget):
         self._results.hide()
         self._nothing = Message("Plan before you pay", _INVITATION)
         right = column(self.progress, self._nothing, self._results, spacing=12)
-        for part in (self._nothing, self._results):
-            right.setStretchFactor(part, 1)
+        for widget in (self._nothing, self._results):
+            right.setStretchFactor(widget, 1)
         body = row(controls, right, spacing=12, margin=PAGE_MARGIN, grow=right)
         self.setLayout(column(frame(bar, "bar"), body, spacing=0, grow=body))
 
@@ -106,20 +104,19 @@ class SimulatePage(QWidget):
         try:
             plan = self.form.plan()
         except InputError as error:
-            self._say_problem(str(error))
+            self.problem.say(str(error))
             return
-        self._say_problem("")
+        self.problem.say("")
         self._show(None)
         self._nothing.say(
             "Simulating", "Results appear as runs finish. The first may take a minute."
         )
         arrived = self._arrived
-        job = Job(
-            self,
-            lambda progress: run_plan(plan, core_count(), progress, arrived.append),
-            self._finished,
-            self._stopped,
-        )
+
+        def work(progress: Progress) -> Simulation:
+            return run_plan(plan, core_count(), progress, arrived.append)
+
+        job = Job(self, work, self._finished, self._stopped)
         self.destroyed.connect(job.cancel)
         self.progress.watch(job, f"Simulating {plan.n_trials:,} studies")
         self.run_button.setEnabled(False)
@@ -139,11 +136,7 @@ class SimulatePage(QWidget):
         """The runs that finished stay on show."""
         self._finished(self._arrived.pop() if self._arrived else self.simulation)
         if not isinstance(error, Cancelled):
-            self._say_problem(error_in_words(error))
-
-    def _say_problem(self, words: str) -> None:
-        self.problem.setText(words)
-        self.problem.setVisible(bool(words))
+            self.problem.say(error_in_words(error))
 
     def _show_arrived(self) -> None:
         if self._arrived:
@@ -158,7 +151,8 @@ class SimulatePage(QWidget):
             return
         self.table.fill([_cells(series, simulation.plan.target) for series in simulation.series])
         rows, header = self.table.rowCount(), self.table.horizontalHeader().sizeHint().height()
-        self.table.setFixedHeight(header + self.table.rowHeight(0) * min(rows, 4) + 12 * (rows > 4))
+        peek = 12 if rows > 4 else 0  # a strip of the next row shows that there are more
+        self.table.setFixedHeight(header + self.table.rowHeight(0) * min(rows, 4) + peek)
         self.table.setVisible(rows > 1)
         if self.table.selectedItems():
             self._show_chosen()
@@ -166,10 +160,10 @@ class SimulatePage(QWidget):
             self.table.selectRow(0)
 
     def _show_chosen(self) -> None:
-        rows = self.table.selectionModel().selectedRows()
-        if self.simulation is None or not rows:
+        index = self.table.selected_row
+        if self.simulation is None or index is None:
             return
-        plan, series = self.simulation.plan, self.simulation.series[rows[0].row()]
+        plan, series = self.simulation.plan, self.simulation.series[index]
         self.advice.setText(series.advice(plan.target))
         done = len(series.rho)
         runs = f"{done} of {plan.repeats} runs so far. " if done < plan.repeats else ""
@@ -177,9 +171,7 @@ class SimulatePage(QWidget):
         self.plot.show_results(self.simulation, self.view.currentData(), series)
 
     def _target(self, title: str, name: str, kinds: str) -> Path | None:
-        return choose_target(
-            self, title, Path(preference("folder", str(Path.home()))) / name, kinds
-        )
+        return choose_target(self, title, Path(start_folder()) / name, kinds)
 
     def _save_table(self) -> None:
         path = self._target("Save the table", "simulation.csv", "CSV table (*.csv)")

@@ -1,20 +1,14 @@
 """The fields that say what to simulate."""
 
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QDoubleSpinBox,
-    QGridLayout,
-    QLineEdit,
-    QSpinBox,
-    QWidget,
-)
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QLineEdit, QSpinBox, QWidget
 
 from tercet.engine.results.method import MAX_RESTARTS
 from tercet.engine.results.planning import DEFAULT_TARGET
 from tercet.engine.tuning import TUNING
 from tercet.gui.widgets.dialogs import choose_file
-from tercet.gui.widgets.parts import choices, column, form, frame, name_minimum, row, tooltip
+from tercet.gui.widgets.parts import choices, column, explain, form, frame, label_minimum, row
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.trace import TRACE_FILES
 from tercet.study import MAX_ITEMS
@@ -47,10 +41,20 @@ _QUESTIONS = {
     "random": "At random, as published",
     "active random": "Both",
 }
-# For a noise that has a level: its prefix, range, step and first value.
+
+
+class _Level(NamedTuple):
+    """The field for a noise that has a level."""
+
+    prefix: str
+    limits: tuple[float, float]
+    step: float
+    first: float
+
+
 _LEVELS = {
-    "logistic": ("Slope σ = ", (0.1, 1000), 1, 20),
-    "constant": ("Chance of being right: ", (0.5, 1), 0.05, 0.8),
+    "logistic": _Level("Slope σ = ", (0.1, 1000), 1, 20),
+    "constant": _Level("Chance of being right: ", (0.5, 1), 0.05, 0.8),
 }
 
 
@@ -58,36 +62,35 @@ class SimulationForm(QWidget):
     def __init__(self, frames: int = plans.DEFAULT_FRAMES, own: Signal | None = None) -> None:
         """`own` is a further signal to offer, such as the open study's label."""
         super().__init__()
-        self.signal, self.noise, self.questions = map(_choices, (_SIGNALS, _NOISES, _QUESTIONS))
+        self.signal = choices(_SIGNALS.items(), letters=16)
+        self.noise = choices(_NOISES.items(), letters=16)
+        self.questions = choices(_QUESTIONS.items(), "How questions are chosen", letters=8)
         self.kind = choices((kind, kind.capitalize()) for kind in plans.SIMULATED_KINDS)
         self.kind.setAccessibleName("Kind of question")
-        self.questions.setAccessibleName("How questions are chosen")
-        self.questions.setMinimumContentsLength(8)
         self._own: dict[int, Signal] = {}
         self.signal.addItem("From a file…")
         if own:
             self._offer(own)
         self.frames = QSpinBox(minimum=plans.MIN_FRAMES, maximum=MAX_ITEMS, singleStep=60)
         self.frames.setSuffix(" frames (seconds)")
-        self.frames.setToolTip(tooltip("At the usual frame a second, 180 frames are 3 minutes."))
+        explain(self.frames, "At the usual frame a second, 180 frames are 3 minutes.")
         self.frames.setValue(frames)
         self.annotators = QSpinBox(minimum=1, maximum=plans.MAX_ANNOTATORS)
         self.agreement = QDoubleSpinBox(minimum=0.05, maximum=1, singleStep=0.05)
         self.agreement.setValue(TUNING.usual_agreement)
-        self.agreement.setToolTip(
-            tooltip("The correlation between two people. For emotion in films it is about 0.4.")
+        explain(
+            self.agreement,
+            "The correlation between two people. For emotion in films it is about 0.4.",
         )
         self.level = QDoubleSpinBox()
         self.target = QDoubleSpinBox(decimals=3, minimum=0.5, maximum=0.999, singleStep=0.005)
         self.target.setValue(DEFAULT_TARGET)
-        self.target.setToolTip(
-            tooltip("The correlation with the truth that the label is to reach.")
-        )
+        explain(self.target, "The correlation with the truth that the label is to reach.")
         self.answers = QLineEdit(placeholderText="Automatic, or 500 2000 0.5%")
-        self.answers.setToolTip(tooltip("Numbers of answers, or percentages of all triplets."))
+        explain(self.answers, "Numbers of answers, or percentages of all triplets.")
         self.repeats = QSpinBox(minimum=1, maximum=plans.MAX_REPEATS, value=Plan.repeats)
         self.restarts = QSpinBox(minimum=0, maximum=MAX_RESTARTS)
-        name_minimum(self.restarts, "As needed")
+        label_minimum(self.restarts, "As needed")
         self.methods = {method: QCheckBox(method_title(method)) for method in COMPARED_METHODS}
         boxes = QGridLayout()
         boxes.setContentsMargins(0, 0, 0, 0)
@@ -178,16 +181,8 @@ class SimulationForm(QWidget):
     def _show_level(self) -> None:
         kind = self.noise.currentData()
         self._form.setRowVisible(self.level, kind in _LEVELS)
-        if kind in _LEVELS:
-            prefix, limits, step, first = _LEVELS[kind]
-            self.level.setPrefix(prefix)
-            self.level.setRange(*limits)
-            self.level.setSingleStep(step)
-            self.level.setValue(first)
-
-
-def _choices(words: dict[str, str]) -> QComboBox:
-    box = choices(words.items())
-    box.setMinimumContentsLength(16)
-    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-    return box
+        if field := _LEVELS.get(kind):
+            self.level.setPrefix(field.prefix)
+            self.level.setRange(*field.limits)
+            self.level.setSingleStep(field.step)
+            self.level.setValue(field.first)

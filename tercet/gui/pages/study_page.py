@@ -1,18 +1,17 @@
 """The study as a whole: its videos and constructs, and the lead's actions on it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
-from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from tercet.gui.actions import removal, study_actions
 from tercet.gui.actions.crowd_dialog import make_browser_pack
-from tercet.gui.actions.media_notice import find_videos
 from tercet.gui.actions.merging import merge_copies
+from tercet.gui.actions.notices import find_videos
 from tercet.gui.actions.settings_dialog import edit_settings
 from tercet.gui.actions.wording_dialog import edit_wording
-from tercet.gui.document import Document
-from tercet.gui.widgets.parts import PAGE_MARGIN, Table, button, card, column, row, text, tooltip
+from tercet.gui.document import Document, DocumentView
+from tercet.gui.widgets.parts import PAGE_MARGIN, Table, button, card, column, explain, row, text
 from tercet.workflow.lab.rounds import ROUND_HEADINGS, round_rows
 from tercet.workflow.results.effort import answers_to_expect, effort_for, stopping_advice
 from tercet.workflow.results.summary import summarise, video_figures, video_remarks
@@ -20,13 +19,12 @@ from tercet.workflow.results.summary import summarise, video_figures, video_rema
 _DIRECTIONS = {"set": "Set by you", "answers": "From answers", "unknown": "Unknown"}
 
 
-class StudyPage(QWidget):
+class StudyPage(DocumentView):
     def __init__(self, document: Document) -> None:
-        super().__init__()
-        self.document = document
+        super().__init__(document, document.changed, document.prepared)
         self.videos = Table("Videos", ("Name", "Length", "Rate", "Frames", "Compared", "State"))
-        self.videos.setToolTip(
-            tooltip("Compared: the share of frames in an answer about the selected construct.")
+        explain(
+            self.videos, "Compared: the share of frames in an answer about the selected construct."
         )
         self.constructs = Table("Constructs", ("Name", "Low", "High", "Answers", "Direction"))
         self._effort = text(role="muted")
@@ -34,34 +32,23 @@ class StudyPage(QWidget):
         add_videos = self._button("Add videos…", study_actions.add_videos)
         add_construct = self._button("Add a construct…", study_actions.add_construct)
         change = self._button("Edit…", study_actions.edit_construct)
-        self.remove = button(
-            "Remove…", lambda: removal.remove_video(document, self.videos.currentRow())
-        )
-        self.erase = button(
-            "Erase…", lambda: removal.erase_video(document, self.videos.currentRow())
-        )
-        self.remove.setToolTip(
-            tooltip("For a video that was added by mistake, and has no answers.")
-        )
-        self.erase.setToolTip(
-            tooltip("For withdrawn consent: the video's answers, frames and backups go too.")
+        video = self.videos.currentRow
+        self.remove = button("Remove…", lambda: removal.remove_video(document, video()))
+        self.erase = button("Erase…", lambda: removal.erase_video(document, video()))
+        explain(self.remove, "For a video that was added by mistake, and has no answers.")
+        explain(
+            self.erase, "For withdrawn consent: the video's answers, frames and backups go too."
         )
         self.delete = self._button("Delete…", removal.delete_construct)
         self._offer_removal()
         self.videos.itemSelectionChanged.connect(self._offer_removal)
         self.constructs.itemSelectionChanged.connect(self._choose_construct)
         self.constructs.itemActivated.connect(lambda _: study_actions.edit_construct(document))
+        videos = row(text("Videos", "strong"), None, self.remove, self.erase, add_videos)
+        constructs = row(text("Constructs", "strong"), None, change, self.delete, add_construct)
         lists = row(
-            card(
-                row(text("Videos", "strong"), None, self.remove, self.erase, add_videos),
-                self.videos,
-                self._find,
-            ),
-            card(
-                row(text("Constructs", "strong"), None, change, self.delete, add_construct),
-                self.constructs,
-                self._effort,
-            ),
+            card(videos, self.videos, self._find),
+            card(constructs, self.constructs, self._effort),
             spacing=PAGE_MARGIN,
         )
         tasks = row(
@@ -92,14 +79,9 @@ class StudyPage(QWidget):
         self.rounds = Table("Packs", ROUND_HEADINGS)
         self._rounds = card(self.rounds)
         self._rounds.setFixedHeight(140)
-        parts = lists, self._rounds, tasks
-        self.setLayout(column(*parts, spacing=PAGE_MARGIN, margin=PAGE_MARGIN, grow=lists))
-        document.changed.connect(self._refresh)
-        document.prepared.connect(self._refresh)
+        sections = lists, self._rounds, tasks
+        self.setLayout(column(*sections, spacing=PAGE_MARGIN, margin=PAGE_MARGIN, grow=lists))
         document.label_changed.connect(self._advise)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self._refresh()
 
     def _button(self, words: str, action: Callable[[Document], object]) -> QWidget:
         return button(words, lambda: action(self.document))
@@ -118,32 +100,20 @@ class StudyPage(QWidget):
         if self.constructs.selectedItems():
             self.document.choose_construct(self.constructs.currentRow())
 
-    def _refresh(self) -> None:
-        if not self.isVisible():
-            return
+    def show_document(self) -> None:
         study = self.document.study
         facts = summarise(self.document.path, study)
-        self.videos.fill(
-            [
-                (video["name"], *figures, "; ".join(video_remarks(video)) or "Ready")
-                for video, figures in zip(
-                    facts["videos"], video_figures(study, self.document.construct), strict=True
-                )
-            ]
-        )
+        figures = video_figures(study, self.document.construct)
+        rows: list[Sequence[str]] = []
+        for video, numbers in zip(facts["videos"], figures, strict=True):
+            rows.append((video["name"], *numbers, "; ".join(video_remarks(video)) or "Ready"))
+        self.videos.fill(rows)
         self._find.setVisible(any(video["missing"] for video in facts["videos"]))
-        self.constructs.fill(
-            [
-                (
-                    each.name,
-                    each.low,
-                    each.high,
-                    f"{told['n_answers']:,}",
-                    _DIRECTIONS[told["direction"]] if each.named else "Sorted freely",
-                )
-                for each, told in zip(study.constructs, facts["constructs"], strict=True)
-            ]
-        )
+        rows = []
+        for each, summary in zip(study.constructs, facts["constructs"], strict=True):
+            direction = _DIRECTIONS[summary["direction"]] if each.named else "Sorted freely"
+            rows.append((each.name, each.low, each.high, f"{summary['n_answers']:,}", direction))
+        self.constructs.fill(rows)
         self.rounds.fill(round_rows(study)[::-1])
         self._rounds.setVisible(bool(study.rounds))
         self.delete.setEnabled(len(study.constructs) > 1)
@@ -151,14 +121,13 @@ class StudyPage(QWidget):
         self._advise()
 
     def _advise(self) -> None:
-        document, advice = self.document, ""
-        construct = document.study.constructs[document.construct]
         if not self.isVisible():
             return
-        if document.label and len(document.label.fit.data):
-            advice = "{1}. {2}".format(*stopping_advice(document.study, document.label))
-        elif answers_to_expect(document.study) and not document.study.answer_count(
-            document.construct
-        ):
-            advice = f"Expect {effort_for(document.study, construct)} in all."
-        self._effort.setText(advice and f"{construct.name}: {advice}")
+        study, label, index = self.document.study, self.document.label, self.document.construct
+        construct, words = study.constructs[index], ""
+        if label and len(label.fit.data):
+            _, verdict, advice = stopping_advice(study, label)
+            words = f"{construct.name}: {verdict}. {advice}"
+        elif answers_to_expect(study) and not study.answer_count(index):
+            words = f"{construct.name}: Expect {effort_for(study, construct)} in all."
+        self._effort.setText(words)

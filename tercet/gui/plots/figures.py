@@ -1,4 +1,4 @@
-"""Plots as PNG and SVG, also from the command line on a computer with no screen."""
+"""Plots as PNG and SVG, for files and for the report, also on a computer with no screen."""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -30,7 +30,7 @@ def lay_out(plot: QGraphicsView, width: int = 960, height: int = 360) -> None:
     """Give a plot that is in no window its size."""
     plot.resize(width, height)
     plot.grab(QRect(0, 0, 1, 1))  # delivers the new size
-    # Axes learn their widths by painting, and the layout follows a round later.
+    # Axes find their widths only when painted, and the layout adapts in the next pass.
     for _ in range(3):
         _paint(plot, QPicture())
         QApplication.sendPostedEvents()
@@ -53,7 +53,7 @@ def label_figure(
 
 
 def drawn(plot: QGraphicsView, suffix: str) -> Drawing:
-    """What `plot` shows now, as ".png" or ".svg". The slow part is left for any thread to call."""
+    """Record what `plot` shows. The result encodes it as ".png" or ".svg", on any thread."""
     size, output = plot.viewport().size(), QBuffer()
     output.open(QBuffer.OpenModeFlag.WriteOnly)
     if suffix.lower() == ".svg":
@@ -88,22 +88,17 @@ def check_figure_name(path: Path, replace: bool = False) -> None:
 
 
 def save_figure(plot: QGraphicsView, path: Path, replace: bool = False) -> None:
-    check_figure_name(path, replace)
     _write(drawn(plot, path.suffix), path, replace)
 
 
 def save_from_window(window: QWidget, plot: QGraphicsView, path: Path) -> None:
-    """To a file that the user has chosen, without holding the window up."""
+    """Save to a file that the user has chosen, in the background."""
     drawing = drawn(plot, path.suffix)
-
-    def save(_: object) -> None:
-        check_figure_name(path, replace=True)
-        _write(drawing, path, replace=True)
-
-    run_with_progress(window, "Saving the plot", save)
+    run_with_progress(window, "Saving the plot", lambda _: _write(drawing, path, replace=True))
 
 
 def _write(drawing: Drawing, path: Path, replace: bool) -> None:
+    check_figure_name(path, replace)
     with FIGURE.writing(path, replace) as file:
         file.write(drawing())
 

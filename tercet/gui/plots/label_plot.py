@@ -19,7 +19,7 @@ from tercet.study import Construct, Study
 from tercet.workflow.label import Label
 from tercet.workflow.results.places import stretches_in
 
-_LEAST_REACH_SD = 2.5
+_LEAST_RANGE_SD = 2.5
 _MIRRORED_TICKS = [[(value, str(-value)) for value in range(-20, 21, 2)]]
 _LEGEND_COLUMNS = 4
 _MOST_POINTS = 900  # beyond this, neighbours are drawn as their lowest and highest
@@ -47,11 +47,11 @@ class LabelPlot(Plot):
         self._legend_for: object = None
         self._first_colour = 0
         self.addItem(self._curve)
-        self._reach = QPointF(-_LEAST_REACH_SD, _LEAST_REACH_SD)
+        self._y_range = QPointF(-_LEAST_RANGE_SD, _LEAST_RANGE_SD)
         self._easing = QVariantAnimation(self, duration=600)
-        self._easing.valueChanged.connect(self._set_reach)
+        self._easing.valueChanged.connect(self._set_y_range)
         self.plotItem.disableAutoRange()
-        self._set_reach(self._reach)
+        self._set_y_range(self._y_range)
         self.plotItem.sigXRangeChanged.connect(self.redraw)
         self._constructs: tuple[Construct, ...] = ()
         self.plotItem.vb.sigResized.connect(self._name_ends)
@@ -75,7 +75,8 @@ class LabelPlot(Plot):
         sign = -1 if self.upside_down else 1
         self.plotItem.getAxis("left").setTicks(_MIRRORED_TICKS if self.upside_down else None)
         label = label.flipped() if label and self.upside_down else label
-        first, self._first_colour = self.label is None and not self._overlays, first_colour
+        first = self.label is None and not self._overlays
+        self._first_colour = first_colour
         self.label = label.scaled() if label else None
         self._overlays, self._views = {}, {}
         for name, curve in (overlays or {}).items():
@@ -101,7 +102,7 @@ class LabelPlot(Plot):
 
     def zoom_to(self, items: range) -> None:
         if self.timeline and (x := self.timeline.x[items.start : items.stop]).size:
-            spare = 0.5 * (x.size == 1)
+            spare = 0.5 if x.size == 1 else 0
             self.plotItem.setXRange(x[0] - spare, x[-1] + spare, padding=0.01)
 
     def redraw(self) -> None:
@@ -132,7 +133,8 @@ class LabelPlot(Plot):
         else:
             self._draw(self._curve, timeline, label.values, self.colours.accent, 2)
             self._draw_band(next(bands), timeline, label, f"{self.colours.accent}38")
-        if self._legend_for != (wanted := (self.colours, label is None, *self._overlays)):
+        wanted = self.colours, label is None, *self._overlays
+        if self._legend_for != wanted:
             self._legend_for = wanted
             others = dict(zip(self._overlays, self._others, strict=True))
             curves = {"Label": self._curve, **others} if label else others
@@ -159,7 +161,7 @@ class LabelPlot(Plot):
     def _draw(
         self, curve: pg.PlotDataItem, timeline: Timeline, values: Floats, colour: str, width: float
     ) -> None:
-        x, low, high = self._in_view(timeline, values, values)
+        x, low, high = self._points_in_view(timeline, values, values)
         if (low < high).any():
             x, low, width = np.repeat(x, 2), np.column_stack([low, high]).ravel(), 1
         if timeline.timed:
@@ -174,10 +176,10 @@ class LabelPlot(Plot):
     def _draw_band(
         self, band: QGraphicsPathItem, timeline: Timeline, label: Label, colour: str
     ) -> None:
-        x, low, high = self._in_view(timeline, label.lower, label.upper)
-        if not timeline.timed:
+        x, low, high = self._points_in_view(timeline, label.lower, label.upper)
+        if not timeline.timed:  # a bar for each item, with a gap after it
             x = (x[:, None] + [-0.3, 0.3, np.nan]).ravel()
-            low, high = np.repeat(low, 3) + 0 * x, np.repeat(high, 3)
+            low, high = np.where(np.isnan(x), np.nan, np.repeat(low, 3)), np.repeat(high, 3)
         path = QPainterPath()
         edges = np.flatnonzero(np.diff(np.isfinite(low + high), prepend=False, append=False))
         for start, stop in edges.reshape(-1, 2):
@@ -187,7 +189,7 @@ class LabelPlot(Plot):
         band.setBrush(pg.mkBrush(colour))
         band.setPath(path)
 
-    def _in_view(self, timeline: Timeline, low: Floats, high: Floats) -> tuple[Floats, ...]:
+    def _points_in_view(self, timeline: Timeline, low: Floats, high: Floats) -> tuple[Floats, ...]:
         """The points to draw: few enough to paint quickly, with a gap after each video."""
         first, last = np.searchsorted(timeline.x, self.plotItem.viewRange()[0])
         first, last = max(first - 1, 0), min(last + 1, len(low), len(timeline.x))
@@ -201,7 +203,7 @@ class LabelPlot(Plot):
             np.fmin.reduceat(low[:last], starts),
             np.fmax.reduceat(high[:last], starts),
         )
-        return tuple(np.insert(part, np.searchsorted(starts, breaks), np.nan) for part in points)
+        return tuple(np.insert(each, np.searchsorted(starts, breaks), np.nan) for each in points)
 
     def _name_ends(self) -> None:
         title, label = "", self.label
@@ -220,22 +222,22 @@ class LabelPlot(Plot):
         curves = [*self._overlays.values(), self.label.values if self.label else np.empty(0)]
         values = np.nan_to_num(np.concatenate([*curves, [0]]))
         needed = np.maximum(
-            np.ceil(2 * np.array([-values.min(), values.max()]) + 0.5) / 2, _LEAST_REACH_SD
+            np.ceil(2 * np.array([-values.min(), values.max()]) + 0.5) / 2, _LEAST_RANGE_SD
         )
-        spare = np.array([-self._reach.x(), self._reach.y()]) - needed
+        spare = np.array([-self._y_range.x(), self._y_range.y()]) - needed
         if spare.min() >= 0 and spare.max() <= 1:
             return
         self._easing.stop()
-        self._reach = QPointF(-needed[0], needed[1])
+        self._y_range = QPointF(-needed[0], needed[1])
         if at_once or not self.isVisible():
-            self._set_reach(self._reach)
+            self._set_y_range(self._y_range)
         else:
             self._easing.setStartValue(QPointF(*self.plotItem.viewRange()[1]))
-            self._easing.setEndValue(self._reach)
+            self._easing.setEndValue(self._y_range)
             self._easing.start()
 
-    def _set_reach(self, reach: QPointF) -> None:
-        self.plotItem.setYRange(reach.x(), reach.y(), padding=0)
+    def _set_y_range(self, limits: QPointF) -> None:
+        self.plotItem.setYRange(limits.x(), limits.y(), padding=0)
 
 
 def _standard(values: Floats) -> Floats:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QPen
 
 from tercet.gui.widgets.theme import Colours, colours
 
-_FIGURE_FINENESS = 1.5  # between an SVG, and a PNG at twice its size
+_FIGURE_DENSITY = 1.5  # a compromise between an SVG and a PNG, which has twice the pixels
 
 pg.setConfigOption("antialias", True)
 
@@ -34,9 +34,14 @@ class Plot(pg.PlotWidget):
         """Draw the data again in the current colours."""
 
     def pen(self, colour: str, width: float = 2) -> QPen:
-        """Qt counts a plot's line widths in device pixels, which would make them thin when fine."""
-        fineness = self.devicePixelRatioF() if self._follows_theme else _FIGURE_FINENESS
-        return pg.mkPen(colour, width=width * fineness)
+        """A pen that looks equally wide at any pixel density. Qt counts in device pixels."""
+        density = self.devicePixelRatioF() if self._follows_theme else _FIGURE_DENSITY
+        return pg.mkPen(colour, width=width * density)
+
+    def marked_line(self, colour: str, symbol: str) -> dict[str, Any]:
+        """The options of `plot` for a line with a symbol at each point."""
+        symbols = {"symbol": symbol, "symbolSize": 7, "symbolBrush": colour, "symbolPen": None}
+        return {"pen": self.pen(colour), **symbols}
 
     def title_axis(self, side: str, words: str) -> None:
         axis = self.plotItem.getAxis(side)

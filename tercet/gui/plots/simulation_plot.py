@@ -22,7 +22,7 @@ VIEWS = {"rho": "Correlation with the truth", "mse": "Mean squared error"}
 _SYMBOLS = ("o", "s", "t1", "d", "t", "+", "star", "p")
 _MOST_PANELS = 24
 _PANEL_SIZE = (440, 300)
-_CLOSEST = 1e-9  # to a perfect label, which a log scale has no place for
+_LEAST_ERROR = 1e-9  # the least error drawn, since a log scale cannot show 0
 
 
 class _RoundAxis(pg.AxisItem):
@@ -63,7 +63,7 @@ class SimulationPlot(Plot):
         self.setCentralItem(self._grid)
 
     def show_results(self, simulation: Simulation, view: str, only: Series | None = None) -> None:
-        """With `only`, just the panel that holds that line."""
+        """Show every panel or, with `only`, just the one that holds that line."""
         self.simulation, self.view, self._only = simulation, view, only
         self.redraw()
 
@@ -89,7 +89,7 @@ class SimulationPlot(Plot):
             self._add_legend(dict(zip(names, curves, strict=True)), len(panels) + place, columns)
 
     def _add_legend(self, curves: dict[str, pg.PlotDataItem], row: int, columns: int) -> None:
-        """Under the panels, where it hides no line."""
+        """Put a legend under the panels, where it hides no line."""
         across = min(len(curves), 2 * columns if max(map(len, curves)) > 16 else 4 * columns)
         legend = pg.LegendItem(
             labelTextColor=self.colours.text, colCount=across, horSpacing=12, verSpacing=-4
@@ -123,24 +123,18 @@ class SimulationPlot(Plot):
         x, middle, low, high = self._coordinates(series)
         edges = pg.PlotCurveItem(x, low), pg.PlotCurveItem(x, high)
         panel.addItem(pg.FillBetweenItem(*edges, brush=f"{colour}20"))
-        return panel.plot(
-            x,
-            middle,
-            pen=self.pen(colour),
-            symbol=_SYMBOLS[place % len(_SYMBOLS)],
-            symbolSize=7,
-            symbolBrush=colour,
-            symbolPen=None,
-            antialias=True,
-        )
+        style = self.marked_line(colour, _SYMBOLS[place % len(_SYMBOLS)])
+        return panel.plot(x, middle, antialias=True, **style)
 
     def _coordinates(self, series: Series) -> tuple[Floats, ...]:
         """x, the line, and its band: from the worst run to the best, or one SD each way."""
         if self.view == "rho":
-            heights = -np.log10((1 - np.quantile(series.rho, [0.5, 0, 1], axis=0)).clip(_CLOSEST))
+            heights = -np.log10(
+                (1 - np.quantile(series.rho, [0.5, 0, 1], axis=0)).clip(_LEAST_ERROR)
+            )
             return np.log10(series.answers), *heights
         mean, sd = series.mse.mean(axis=0), np.nan_to_num(series.mse_sd)
-        errors = np.clip([mean, np.maximum(mean - sd, mean / 10), mean + sd], _CLOSEST, None)
+        errors = np.clip([mean, np.maximum(mean - sd, mean / 10), mean + sd], _LEAST_ERROR, None)
         return np.log10(100 * series.fractions), *np.log10(errors)
 
     def _mark_target(self, panel: pg.PlotItem, target: float) -> None:
@@ -161,16 +155,14 @@ def arranged(results: Sequence[Series]) -> dict[str, dict[str, Series]]:
         if len(ways) == 1 and series.noise.level is not None:
             title, name = f"{signal}, {series.noise.kind} noise, {series.title}", str(series.noise)
         else:
-            title, name = (
-                f"{signal}, {series.noise} noise",
-                series.title if one_kind else series.way,
-            )
+            title = f"{signal}, {series.noise} noise"
+            name = series.title if one_kind else series.way
         panels.setdefault(title, {})[name] = series
     return panels
 
 
 def simulation_figure(simulation: Simulation, view: str) -> SimulationPlot:
-    """For a file: light, and with room for each panel."""
+    """A plot to save to a file: in the light theme, and with room for each panel."""
     application(headless=True)
     plot = SimulationPlot(LIGHT)
     plot.show_results(simulation, view)

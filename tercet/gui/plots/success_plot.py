@@ -35,19 +35,10 @@ class SuccessPlot(Plot):
         for person in busiest:
             if person not in self._named:
                 self.plot(*person.success, pen=self.pen(self.colours.border, 1))
-        curves = {
-            shortened(person.name, 24): self.plot(
-                *person.success,
-                pen=self.pen(colour),
-                symbol=symbol,
-                symbolSize=7,
-                symbolBrush=colour,
-                symbolPen=None,
-            )
-            for person, colour, symbol in zip(
-                self._named, self.colours.series, _SYMBOLS, strict=False
-            )
-        }
+        curves = {}
+        for person, colour, symbol in zip(self._named, self.colours.series, _SYMBOLS, strict=False):
+            style = self.marked_line(colour, symbol)
+            curves[shortened(person.name, 24)] = self.plot(*person.success, **style)
         self.name_curves(curves, offset=(-4, -4))
         widest = max((person.success[0].max() for person in self._people), default=2)
         lowest = min([0.25, *(person.success[1].min() for person in self._people)])

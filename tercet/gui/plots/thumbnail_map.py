@@ -1,12 +1,12 @@
 """Items as points in two dimensions, with as many of their pictures as there is room for."""
 
-from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QImageReader, QKeyEvent, QMouseEvent, QPainter
 
 from tercet.arrays import Floats
@@ -30,13 +30,12 @@ _SPACING = 1.2  # between thumbnails' centres, in thumbnails
 _MOST_DOTS = 3000
 _MOST_KEPT = 400  # pictures in memory
 _SHADES = 32
-_REACH_PX = 36
+_HOVER_PX = 36  # how near the pointer must be to a dot
+_ZOOMS = {Qt.Key.Key_Plus: 0.7, Qt.Key.Key_Equal: 0.7, Qt.Key.Key_Minus: 1 / 0.7}
 
 
 class ThumbnailMap(Plot):
     """Dots run from dark to light in the items' order. Pointing at one enlarges its picture."""
-
-    item_chosen = Signal(int)  # by a double click, or Enter
 
     def __init__(self, fixed: Colours | None = None) -> None:
         super().__init__("Map of the frames", fixed)
@@ -113,34 +112,23 @@ class ThumbnailMap(Plot):
         super().mouseMoveEvent(event)
         if self.__dict__.get("_source") and len(placed := self._placed()):
             away = np.hypot(*(self._on_screen(placed) - event.position().toTuple()).T)
-            near = away.min() < _REACH_PX and not event.buttons()
+            near = away.min() < _HOVER_PX and not event.buttons()
             self._point_at(int(placed[away.argmin()]) if near else None)
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self.current is not None:
-            self.item_chosen.emit(self.current)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._point_at(None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, placed = Qt.Key(event.key()), self._placed()
-        zooms: dict[Qt.Key, float] = {
-            Qt.Key.Key_Plus: 0.7,
-            Qt.Key.Key_Equal: 0.7,
-            Qt.Key.Key_Minus: 1 / 0.7,
-        }
-        if key in zooms:
+        if key in _ZOOMS:
             about = None if self.current is None else QPointF(*self.points[self.current])
-            self.plotItem.vb.scaleBy((zooms[key], zooms[key]), about)
+            self.plotItem.vb.scaleBy((_ZOOMS[key], _ZOOMS[key]), about)
         elif key == Qt.Key.Key_Home:
             self.see_all()
         elif key in (Qt.Key.Key_Left, Qt.Key.Key_Right) and len(placed):
             step = 1 if key == Qt.Key.Key_Right else -1
             place = 0 if self.current is None else np.searchsorted(placed, self.current) + step
             self._point_at(int(placed[place % len(placed)]))
-        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.current is not None:
-            self.item_chosen.emit(self.current)
         else:
             event.ignore()
 
@@ -159,7 +147,7 @@ class ThumbnailMap(Plot):
             self.viewport().update()
 
     def _pick_thumbnails(self) -> None:
-        """Those in view that do not cover each other, preferring the ones on show already."""
+        """Choose items in view whose pictures do not overlap, preferring those already on show."""
         cell = _SPACING * np.array(_SMALL.toTuple())
         items = np.append(self.pictured, np.random.default_rng(0).permutation(self._placed()))
         places = self._on_screen(items) / cell
@@ -182,12 +170,11 @@ class ThumbnailMap(Plot):
         if missing := wanted - set(self.pictures):
             if len(self.pictures) + len(missing) > _MOST_KEPT:
                 self.pictures = {item: self.pictures[item] for item in wanted - missing}
-            store = self.pictures
-            work = _reader({item: frame_file(path, study, item) for item in missing})
-            self._loading = Job(self, work, lambda loaded: self._loaded(store, loaded))
+            work = partial(_read, {item: frame_file(path, study, item) for item in missing})
+            self._loading = Job(self, work, partial(self._loaded, self.pictures))
 
-    def _loaded(self, store: dict[int, QImage], loaded: dict[int, QImage]) -> None:
-        store.update(loaded)
+    def _loaded(self, cache: dict[int, QImage], loaded: dict[int, QImage]) -> None:
+        cache.update(loaded)
         self._loading = None
         self._load_missing()
         self.viewport().update()
@@ -206,14 +193,11 @@ class ThumbnailMap(Plot):
             painter.drawImage(box, self.pictures[item])
 
 
-def _reader(files: dict[int, Path]) -> Callable[[Progress], dict[int, QImage]]:
-    def read(progress: Progress) -> dict[int, QImage]:
-        pictures: dict[int, QImage] = {}
-        for item, file in files.items():
-            progress(len(pictures) / len(files))
-            reader = QImageReader(str(file))
-            reader.setScaledSize(reader.size().scaled(_LARGE, Qt.AspectRatioMode.KeepAspectRatio))
-            pictures[item] = reader.read()  # a missing frame leaves just its dot
-        return pictures
-
-    return read
+def _read(files: dict[int, Path], progress: Progress) -> dict[int, QImage]:
+    pictures: dict[int, QImage] = {}
+    for item, file in files.items():
+        progress(len(pictures) / len(files))
+        reader = QImageReader(str(file))
+        reader.setScaledSize(reader.size().scaled(_LARGE, Qt.AspectRatioMode.KeepAspectRatio))
+        pictures[item] = reader.read()  # a missing frame leaves just its dot
+    return pictures

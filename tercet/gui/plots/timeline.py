@@ -43,8 +43,7 @@ class Timeline:
 
 
 class TimeAxis(pg.AxisItem):
-    """Times within each video, above the videos' names. With too little room for that, the time
-    runs on through all videos."""
+    """Shows times within each video, above its name. If they do not fit, time runs through all."""
 
     def __init__(self) -> None:
         super().__init__("bottom")
@@ -104,7 +103,7 @@ class TimeAxis(pg.AxisItem):
             painter.restore()
 
     def _place_names(self, stretches: dict[int, Floats], names: list[str], size: float) -> None:
-        """Level if each fits under its video, and otherwise upright."""
+        """Lay the names out horizontally if each fits under its video, and otherwise upright."""
         metrics = QFontMetrics(self.font())
         line, width = metrics.height(), metrics.horizontalAdvance
         letter, widest = metrics.averageCharWidth(), max(map(width, names), default=0)
@@ -124,11 +123,11 @@ class TimeAxis(pg.AxisItem):
 
 
 def _shortened(names: list[str], index: int, length: int) -> str:
-    """What tells a file's name from the others tends to come last, before a shared ending."""
+    """Shorten a name, keeping what comes just before the common ending, where names differ."""
     name = names[index]
     if len(name) <= length:
         return name
     endings = (count for count in range(len(name)) if len({n[-count - 1 :] for n in names}) > 1)
     shared = next(endings, 0)
-    head = name[: max(len(name) - shared, length - 1)] + "…" * (shared > 0)
+    head = name[: max(len(name) - shared, length - 1)] + ("…" if shared else "")
     return head if len(head) <= length else f"…{head[1 - length :]}"

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence, QShortcut
 from PySide6.QtWidgets import QMenu, QWidget
@@ -11,7 +12,7 @@ from tercet.gui.actions import (
     curve_actions,
     export_dialog,
     import_dialog,
-    media_notice,
+    notices,
     removal,
     sentinel_dialog,
     settings_dialog,
@@ -30,8 +31,8 @@ from tercet.gui.pages.review.page import ReviewPage
 from tercet.gui.pages.simulate_page import SimulatePage
 from tercet.gui.pages.study_page import StudyPage
 from tercet.gui.questions.save_elsewhere import save_elsewhere
-from tercet.gui.shell import other_sources
-from tercet.gui.shell.frame import Frame
+from tercet.gui.shell.base_window import BaseWindow
+from tercet.gui.shell.other_sources import open_images, study_from_answers, study_like
 from tercet.gui.widgets.application import application
 from tercet.gui.widgets.dialogs import show_log, tell
 from tercet.gui.widgets.manual import CONTENTS, Manual
@@ -61,21 +62,17 @@ _ABOUT = (
 
 
 class Menus:
-    def __init__(self, window: Frame) -> None:
+    def __init__(self, window: BaseWindow) -> None:
         self._window = window
         self._needing_a_study: list[QAction] = []
         bar = window.menuBar()
 
         menu = bar.addMenu("&File")
         self._add(menu, "&New study from video or sound…", window.choose_videos, Key.New)
-        self._add(menu, "New study from ima&ges…", lambda: other_sources.open_images(window))
-        self._add(
-            menu, "New study from &answers…", lambda: other_sources.study_from_answers(window)
-        )
+        self._add(menu, "New study from ima&ges…", lambda: open_images(window))
+        self._add(menu, "New study from &answers…", lambda: study_from_answers(window))
         self._on_study(
-            menu,
-            "New study like t&his one…",
-            lambda open_one: other_sources.study_like(window, open_one.path),
+            menu, "New study like t&his one…", lambda this: study_like(window, this.path)
         )
         self._add(menu, "&Open study…", window.choose_study, Key.Open)
         self._recent = menu.addMenu("Open &recent")
@@ -95,7 +92,7 @@ class Menus:
         self._add(menu, "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
 
         menu = bar.addMenu("&Edit")
-        # The key is the window's, since macOS's own menu bar repeats a held one whatever Qt says.
+        # The shortcut belongs to the window, since macOS's menu bar always repeats a held key.
         undo = QShortcut(Key.Undo, window, autoRepeat=False)
         undo.activated.connect(window.undo)
         words = "&Undo answer" + ("" if _ON_MAC else "\tCtrl+Z")
@@ -112,7 +109,7 @@ class Menus:
         menu.addSeparator()
         self._on_study(menu, "A&dd videos…", study_actions.add_videos)
         self._on_study(menu, "Add a &construct…", study_actions.add_construct)
-        self._on_study(menu, "Find moved &videos…", media_notice.find_videos)
+        self._on_study(menu, "Find moved &videos…", notices.find_videos)
         menu.addSeparator()
         self._on_study(menu, "Make a &pack…", study_actions.pack)
         self._on_study(menu, "Make a &browser pack…", crowd_dialog.make_browser_pack)
@@ -122,7 +119,7 @@ class Menus:
         control = "Meta" if _ON_MAC else "Ctrl"  # there, Qt's Ctrl is Cmd, which switches apps
         for words, step, key in (("&Next", 1, "Tab"), ("&Previous", -1, "Shift+Tab")):
             key = f"{control}+{key}"
-            action = self._add(menu, f"{words} page", lambda step=step: window.turn_page(step), key)  # type: ignore[misc]
+            action = self._add(menu, f"{words} page", partial(window.turn_page, step), key)
             self._needing_a_study.append(action)
         self._add_appearances(menu.addMenu("&Appearance"))
 
@@ -166,7 +163,7 @@ class Menus:
     def _list_recent(self) -> None:
         self._recent.clear()
         for path in recent_studies():
-            self._add(self._recent, literal(str(path)), lambda p=path: self._window.open_study(p))  # type: ignore[misc]
+            self._add(self._recent, literal(str(path)), partial(self._window.open_study, path))
         if self._recent.isEmpty():
             self._recent.addAction("None yet").setEnabled(False)
 

@@ -5,10 +5,9 @@ from pathlib import Path
 
 from tercet.gui.actions.columns_dialog import read_asking
 from tercet.gui.actions.import_dialog import ANSWER_FILES, ImportDialog, import_answers
-from tercet.gui.shell.frame import Frame
+from tercet.gui.shell.base_window import BaseWindow
 from tercet.gui.widgets.dialogs import choose_files, choose_folder, tell
-from tercet.gui.widgets.items_form import ItemsForm
-from tercet.gui.widgets.parts_editor import Media, PartsEditor
+from tercet.gui.widgets.parts_editor import ItemsForm, Media, PartsEditor
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.answer_files import AnswerFile
 from tercet.io.formats.returned import is_returned
@@ -23,7 +22,7 @@ from tercet.workflow.sources.part import Part, media_of
 from tercet.workflow.sources.table import sources_in
 
 
-def open_images(window: Frame, folders: Sequence[Path] = ()) -> None:
+def open_images(window: BaseWindow, folders: Sequence[Path] = ()) -> None:
     if not folders and (chosen := choose_folder(window, "Open a folder of images")):
         folders = sources_in([chosen])
     if folders and not folders[0].is_dir():
@@ -37,28 +36,29 @@ def open_images(window: Frame, folders: Sequence[Path] = ()) -> None:
         )
 
 
-def study_like(window: Frame, path: Path) -> None:
-    """With that study's videos. For others, drop them on the window and choose it there."""
+def study_like(window: BaseWindow, path: Path) -> None:
+    """Set up a new study with the design and the videos of the study at `path`."""
 
     def read(progress: Progress) -> tuple[Study, list[Part], Media]:
-        parts = parts_of(path, pilot := read_pilot(path))
+        pilot = read_pilot(path)
+        parts = parts_of(path, pilot)
         return pilot, parts, media_of([part.file for part in parts], progress)
 
     def set_up(pilot: Study, parts: list[Part], media: Media) -> None:
         recorded = [part for part in parts if part.file in media]
-        material = (
-            PartsEditor(recorded, media)
-            if recorded
-            else ItemsForm(pilot.n_items, False, parts[0].ordered)
-        )
+        material: PartsEditor | ItemsForm
+        if recorded:
+            material = PartsEditor(recorded, media)
+        else:
+            material = ItemsForm(pilot.n_items, bare=False, ordered=parts[0].ordered)
         if page := window.set_up_study([part.file for part in recorded or parts], material):
-            page.take_after(pilot)
+            page.copy_design(pilot)
             page.file.setText(str(unused_path(path.with_suffix(""), path.suffix)))
 
     run_with_progress(window, "Looking at the videos", read, lambda found: set_up(*found))
 
 
-def open_answers(window: Frame, paths: Sequence[Path]) -> None:
+def open_answers(window: BaseWindow, paths: Sequence[Path]) -> None:
     """Dropped answers go into the open study, if there is one."""
     if window.document:
         import_answers(window.document, paths)
@@ -68,7 +68,7 @@ def open_answers(window: Frame, paths: Sequence[Path]) -> None:
         study_from_answers(window, paths)
 
 
-def study_from_answers(window: Frame, paths: Sequence[Path] = ()) -> None:
+def study_from_answers(window: BaseWindow, paths: Sequence[Path] = ()) -> None:
     def count_items(files: list[AnswerFile]) -> None:
         run_with_progress(
             window,

@@ -15,7 +15,7 @@ _TIME_TO_TIDY_S = 1.0  # for a cancelled job to remove what it had half written
 
 
 def run(path: Path | None = None, demo: bool = False, sorts: bool = False) -> None:
-
+    """Show the window, on a file or a demo if one is given, until the user quits."""
     app = application()
     share_the_interpreter(app)
     sys.excepthook = lambda _, error, __: (

@@ -1,4 +1,4 @@
-"""The main window: the frame, with its menus and with files dropped on it."""
+"""The main window, with its menus and with files dropped on it, and how it is run."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 
-from tercet.gui.shell.frame import Frame
+from tercet.gui.shell.base_window import BaseWindow
 from tercet.gui.shell.menus import Menus
 from tercet.gui.shell.other_sources import open_answers, open_images
 from tercet.io.formats.cells import TABLE_SUFFIXES
@@ -15,7 +15,7 @@ from tercet.io.study.file import looks_like_a_study
 from tercet.workflow.sources.table import sources_in
 
 
-class MainWindow(Frame):
+class MainWindow(BaseWindow):
     def __init__(self, rng: np.random.Generator | None = None) -> None:
         super().__init__(rng)
         self._menus = Menus(self)

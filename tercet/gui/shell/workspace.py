@@ -4,11 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from tercet.gui.actions.export_dialog import export_label
-from tercet.gui.actions.fit_notice import FitNotice
-from tercet.gui.actions.media_notice import MediaNotice
+from tercet.gui.actions.notices import FitNotice, MediaNotice
 from tercet.gui.document import Document
 from tercet.gui.pages.annotate_page import AnnotatePage
 from tercet.gui.pages.annotators_page import AnnotatorsPage
@@ -16,7 +15,7 @@ from tercet.gui.pages.explore.page import ExplorePage
 from tercet.gui.pages.methods_page import MethodsPage
 from tercet.gui.pages.review.page import ReviewPage
 from tercet.gui.pages.study_page import StudyPage
-from tercet.gui.widgets.parts import PAGE_MARGIN, button, column, frame, row, text
+from tercet.gui.widgets.parts import PAGE_MARGIN, button, choices, column, frame, row, text
 from tercet.study import Kind
 
 
@@ -57,21 +56,17 @@ class Workspace(QWidget):
         self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         for page in PAGES:
             self.tabs.addTab(page.title)
-        self.constructs = QComboBox(minimumContentsLength=14)
-        self.constructs.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
-        self.constructs.setAccessibleName("Construct")
+        self.constructs = choices(name="Construct", letters=14)
         self.constructs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._chooser = frame(row(text("Construct", "muted", wrap=False), self.constructs))
         actions = [
             button("Annotator mode", start_annotator_mode),
             button("Export…", lambda: export_label(document)),
         ]
-        parts = row(self.tabs, None, self._chooser, *actions)
-        parts.setContentsMargins(PAGE_MARGIN, 0, PAGE_MARGIN, 0)
+        bar = row(self.tabs, None, self._chooser, *actions)
+        bar.setContentsMargins(PAGE_MARGIN, 0, PAGE_MARGIN, 0)
         self.notice = MediaNotice(document)
-        above = frame(parts, "bar"), self.notice, FitNotice(document)
+        above = frame(bar, "bar"), self.notice, FitNotice(document)
         self.setLayout(column(*above, self._stack, spacing=0, grow=self._stack))
         self._refresh()
         self.show_page(PAGES[0].title)

@@ -1,15 +1,44 @@
-"""The Qt application, set up once."""
+"""The Qt application, with the settings that apply to the whole process."""
 
 import gc
 import sys
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QWindow
 from PySide6.QtWidgets import QApplication
 
-from tercet.gui.widgets.held_keys import HeldKeys
 from tercet.gui.widgets.preferences import preference
 from tercet.gui.widgets.theme import app_icon, apply_theme
 from tercet.version import __version__
+
+
+class HeldKeys(QObject):
+    """Keeps a held key from firing a shortcut again.
+
+    X11 sends a held key as a release and a press at one instant. Qt tells them from real ones
+    only if both have arrived when it reads the first, which a busy computer does not ensure.
+    """
+
+    def __init__(self, app: QGuiApplication) -> None:
+        super().__init__(app)
+        self._released = (0, 0)  # the key, and when, in the display server's milliseconds
+        app.focusWindowChanged.connect(self._watch)
+
+    def _watch(self, window: QWindow | None) -> None:
+        if window:
+            window.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QKeyEvent) or not event.timestamp():
+            return False
+        if event.type() == QEvent.Type.KeyRelease:
+            self._released = event.key(), event.timestamp()
+        elif event.type() == QEvent.Type.ShortcutOverride:
+            key, released_at = self._released
+            if event.key() == key and 0 <= event.timestamp() - released_at <= 1:
+                event.accept()  # as a plain key press it still reaches text fields and lists
+                return True
+        return False
 
 
 def application(headless: bool = False) -> QApplication:
@@ -17,7 +46,7 @@ def application(headless: bool = False) -> QApplication:
     app = QApplication.instance()
     if isinstance(app, QApplication):
         return app
-    # Elsewhere there always is a screen, and Qt's offscreen platform would have no fonts.
+    # Other systems always have a screen, and there Qt's offscreen platform has no fonts.
     offscreen = headless and sys.platform == "linux"
     app = QApplication(["tercet", *(("-platform", "offscreen") if offscreen else ())])
     set_up(app)

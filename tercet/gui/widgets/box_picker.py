@@ -21,7 +21,7 @@ class BoxPicker(Picture):
 
     @property
     def area(self) -> QRectF:
-        """Where the picture is."""
+        """The rectangle of this widget that the picture covers."""
         size = self.full_size.scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio)
         area = QRectF(QPointF(), QSizeF(size))
         area.moveCenter(QRectF(self.rect()).center())
@@ -51,6 +51,6 @@ class BoxPicker(Picture):
                 painter.drawRect(box)
 
     def _pixel(self, event: QMouseEvent) -> QPoint:
-        area, (width, height) = self.area, (self.full_size.width(), self.full_size.height())
+        area, width, height = self.area, self.full_size.width(), self.full_size.height()
         point = ((event.position() - area.topLeft()) * (width / area.width())).toPoint()
         return QPoint(min(max(point.x(), 0), width), min(max(point.y(), 0), height))

@@ -1,12 +1,13 @@
-"""The fields that describe a construct."""
+"""The fields that describe a construct, and what each way of asking about it would take."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QRadioButton, QWidget
 
-from tercet.gui.widgets.parts import choices, form
+from tercet.gui.widgets.parts import choices, form, text
 from tercet.study import MAX_NAME_LENGTH, Construct
+from tercet.words import duration_in_words
 from tercet.workflow.kinds.table import FREE_SORTS, TASKS, asked_by, task_name
 
 
@@ -46,3 +47,39 @@ class ConstructForm(QWidget):
         self.name.setPlaceholderText("For example: arousal" if named else FREE_SORTS)
         for field in (self.low, self.high):
             self._fields.setRowVisible(field, named)
+
+
+class TaskTimes(QWidget):
+    """Radio buttons, kept in step with the drop-down `tasks`, that say how long each task takes."""
+
+    def __init__(self, tasks: QComboBox) -> None:
+        super().__init__()
+        grid = QGridLayout(self)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setHorizontalSpacing(14)
+        grid.setVerticalSpacing(2)
+        grid.setColumnStretch(2, 1)
+        self.times, self.buttons = {}, {}
+        for row, name in enumerate(name for name, task in TASKS.items() if task.suits):
+            self.buttons[name] = choice = QRadioButton(name.capitalize())
+            choice.setAutoExclusive(False)  # a mixed task is none of these
+            choice.clicked.connect(lambda _, name=name: self._choose(name))
+            self.times[name] = text(role="strong", wrap=False)
+            grid.addWidget(choice, row, 0)
+            grid.addWidget(self.times[name], row, 1)
+            grid.addWidget(text(TASKS[name].suits, "muted", wrap=False), row, 2)
+        self._tasks = tasks
+        tasks.currentIndexChanged.connect(self._follow)
+        self._follow()
+
+    def show_times(self, seconds_for: Callable[[Construct], float]) -> None:
+        for name, label in self.times.items():
+            label.setText(duration_in_words(seconds_for(asked_by(Construct(""), name))))
+
+    def _choose(self, name: str) -> None:
+        self._tasks.setCurrentIndex(self._tasks.findData(name))
+        self._follow()
+
+    def _follow(self) -> None:
+        for name, choice in self.buttons.items():
+            choice.setChecked(name == self._tasks.currentData())

@@ -1,6 +1,7 @@
-"""The platform's own dialogs: messages, questions and file choosers."""
+"""Messages, questions, file choosers, and the dialog that every form is shown in."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +18,13 @@ from PySide6.QtWidgets import (
 )
 
 from tercet.errors import InputError, TercetError, UnsettledError
-from tercet.gui.widgets.parts import Part, choices, column, name_minimum, text
+from tercet.gui.widgets.parts import Element, Note, choices, column, label_minimum, text
 from tercet.gui.widgets.preferences import preference, set_preference
 from tercet.io.media.streams import MEDIA_SUFFIXES
 from tercet.progress import Cancelled
 from tercet.workflow.log import log_path, log_unexpected
 
+_ANY_FILE = ";;All files (*)"
 STUDY_FILES = "Tercet studies (*.h5 *.hdf5)"
 VIDEO_FILES = f"Videos and sound ({' '.join(f'*{s} *{s.upper()}' for s in sorted(MEDIA_SUFFIXES))})"
 
@@ -61,6 +63,15 @@ def show_error(parent: QWidget | None, error: BaseException) -> None:
     box.open()
 
 
+@contextmanager
+def showing_errors(parent: QWidget) -> Iterator[None]:
+    """Show a TercetError from the block in a dialog, and carry on after the block."""
+    try:
+        yield
+    except TercetError as error:
+        show_error(parent, error)
+
+
 def show_log() -> None:
     log_path().parent.mkdir(parents=True, exist_ok=True)
     reveal(log_path().parent)
@@ -86,7 +97,7 @@ def confirm(parent: QWidget, question: str, action: str) -> bool:
     return bool(accepted)
 
 
-def _start_folder() -> str:
+def start_folder() -> str:
     return preference("folder", str(Path.home()))
 
 
@@ -99,19 +110,17 @@ def _remembered(name: str) -> Path | None:
 
 def choose_file(parent: QWidget, title: str, kinds: str) -> Path | None:
     """`kinds` is a Qt filter, such as "Tables (*.csv *.xlsx)"."""
-    name, _ = QFileDialog.getOpenFileName(parent, title, _start_folder(), f"{kinds};;All files (*)")
+    name, _ = QFileDialog.getOpenFileName(parent, title, start_folder(), kinds + _ANY_FILE)
     return _remembered(name)
 
 
 def choose_files(parent: QWidget, title: str, kinds: str) -> list[Path]:
-    names, _ = QFileDialog.getOpenFileNames(
-        parent, title, _start_folder(), f"{kinds};;All files (*)"
-    )
+    names, _ = QFileDialog.getOpenFileNames(parent, title, start_folder(), kinds + _ANY_FILE)
     return [path for path in map(_remembered, names) if path]
 
 
 def choose_folder(parent: QWidget, title: str) -> Path | None:
-    name = QFileDialog.getExistingDirectory(parent, title, _start_folder())
+    name = QFileDialog.getExistingDirectory(parent, title, start_folder())
     if name:
         set_preference("folder", name)
     return Path(name) if name else None
@@ -123,9 +132,8 @@ def choose_target(parent: QWidget, title: str, suggestion: Path, kinds: str) -> 
     path = _remembered(name)
     if path is None or path.suffix:
         return path
-    path = path.with_suffix(
-        kind.partition("(*")[2].rstrip(")").partition(" ")[0] or suggestion.suffix
-    )
+    suffix = kind.partition("(*")[2].rstrip(")").partition(" ")[0]
+    path = path.with_suffix(suffix or suggestion.suffix)
     # The chooser asked about the name as typed, not about this one.
     if path.exists() and not confirm(parent, f"{path.name} already exists.", "Replace it"):
         return None
@@ -136,22 +144,26 @@ class FormDialog(QDialog):
     """Fields above Cancel and one action. If `submit` raises, the dialog stays and says why."""
 
     def __init__(
-        self, parent: QWidget, title: str, action: str, submit: Callable[[], object], *parts: Part
+        self,
+        parent: QWidget,
+        title: str,
+        action: str,
+        submit: Callable[[], object],
+        *fields: Element,
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setMinimumWidth(480)
         self._submit = submit
-        self.problem = text(role="bad")
-        self.problem.hide()
+        self.problem = Note()
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.action = buttons.addButton(action, QDialogButtonBox.ButtonRole.AcceptRole)
         self.action.setProperty("role", "primary")
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
-        self.setLayout(column(*parts, self.problem, buttons, spacing=12, margin=20))
-        self.action.setDefault(True)  # only now, or a button among the parts would take Enter
+        self.setLayout(column(*fields, self.problem, buttons, spacing=12, margin=20))
+        self.action.setDefault(True)  # only now, or a button among the fields would take Enter
 
     def accept(self) -> None:
         try:
@@ -159,20 +171,19 @@ class FormDialog(QDialog):
         except Cancelled:
             return
         except TercetError as error:
-            self.problem.setText(str(error))
-            self.problem.show()
+            self.problem.say(str(error))
             return
         super().accept()
 
 
-def settle(parent: QWidget, error: Exception, retry: Callable[[str, Any], object]) -> None:
-    """Ask what a file leaves open, and `retry` with its name and the answer. Or show the error."""
+def clarify(parent: QWidget, error: Exception, retry: Callable[[str, Any], object]) -> None:
+    """Ask an UnsettledError's question, then call `retry(name, answer)`. Show any other error."""
     if not isinstance(error, UnsettledError):
         show_error(parent, error)
         return
     among = choices((each, each) for each in error.choices)
     number = QDoubleSpinBox(decimals=3, maximum=5_000)
-    name_minimum(number, " ")  # a number that is already there would be taken unread
+    label_minimum(number, " ")  # start blank, or users would accept a number without reading it
     field = among if error.choices else number
     field.setAccessibleName(error.question)
 

@@ -19,7 +19,7 @@ _LOUDSPEAKER = ((-70, -25), (-40, -25), (0, -60), (0, 60), (-40, 25), (-70, 25))
 
 
 def as_asked(path: Path, study: Study, item: int, pixels: int = 4096, name: str = "") -> QImage:
-    """All sounds look alike to annotators, since a waveform would give away how loud each is."""
+    """The item as annotators see it. Sounds look alike, as a waveform would show their loudness."""
     shows = source_of(study.videos[study.items["video"][item]]).shows
     if shows and study.settings.channels != "sound":
         return small_image(frame_file(path, study, item), pixels)
@@ -40,7 +40,8 @@ def as_asked(path: Path, study: Study, item: int, pixels: int = 4096, name: str 
     return image
 
 
-def for_the_lead(path: Path, study: Study, item: int, pixels: int) -> QImage:
+def preview_image(path: Path, study: Study, item: int, pixels: int) -> QImage:
+    """The item as the study's lead sees it: its frame or, for sound, its waveform."""
     video = int(study.items["video"][item])
     source = source_of(study.videos[video])
     if source.plays and not source.shows and (copy := copy_of(path, study, video)):
@@ -65,6 +66,7 @@ def waveform(
 
 
 def _highest(copy: PlaybackCopy, edges: NDArray[np.int_]) -> NDArray[np.uint8]:
+    """The waveform's peak between each two edges, and 0 outside the recording."""
     first, peaks = edges[0], np.zeros(edges[-1] - edges[0] + 1, np.uint8)
     found = copy.waveform(max(first, 0), len(peaks) + min(first, 0))
     peaks[max(-first, 0) :][: len(found)] = found

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
@@ -15,6 +15,7 @@ from tercet.gui.widgets.dialogs import show_error
 from tercet.progress import Cancelled, Progress
 
 type Work = Callable[[Progress], Any]
+type Handler = Callable[[Any], object]  # takes a job's result, or its error
 
 # One thread makes every numba call: two in parallel kernels can abort the process.
 _ENGINE = ThreadPoolExecutor(1, "tercet-engine")
@@ -22,7 +23,9 @@ _FILES = ThreadPoolExecutor(4, "tercet-files")
 _running: set[Job] = set()
 
 
-class _Courier(QObject):
+class _Dispatcher(QObject):
+    """Passes finished jobs from the workers' threads to the window's."""
+
     finished = Signal(object)
 
     def __init__(self) -> None:
@@ -33,7 +36,7 @@ class _Courier(QObject):
         job._deliver()
 
 
-_courier = cache(_Courier)
+_dispatcher = cache(_Dispatcher)
 
 
 class Job:
@@ -47,8 +50,8 @@ class Job:
         self,
         owner: QObject,
         work: Work,
-        on_done: Callable[[Any], object] | None = None,
-        on_failed: Callable[[Exception], object] | None = None,
+        on_done: Handler | None = None,
+        on_failed: Handler | None = None,
         engine: bool = False,
     ) -> None:
         self.done_share = math.nan
@@ -56,9 +59,10 @@ class Job:
         self._started = time.monotonic()
         self._result: Any = None
         self._error: Exception | None = None
-        self._parts = (owner, work, on_done, on_failed)
+        self._owner, self._work = owner, work
+        self._on_done, self._on_failed = on_done, on_failed
         _running.add(self)
-        self._future = (_ENGINE if engine else _FILES).submit(self._run, _courier())
+        self._future = (_ENGINE if engine else _FILES).submit(self._run, _dispatcher())
 
     @property
     def running(self) -> bool:
@@ -82,19 +86,19 @@ class Job:
             raise Cancelled
         self.done_share = done
 
-    def _run(self, courier: _Courier) -> None:
+    def _run(self, dispatcher: _Dispatcher) -> None:
         try:
             self._report(math.nan)
-            self._result = self._parts[1](self._report)
+            self._result = self._work(self._report)
         except Exception as error:  # noqa: BLE001  (it is passed on, to the user)
             self._error = error
-        courier.finished.emit(self)
+        dispatcher.finished.emit(self)
 
     def _deliver(self) -> None:
-        owner, _, on_done, on_failed = self._parts
+        owner, on_done, on_failed = self._owner, self._on_done, self._on_failed
         result, error = self._result, self._error
         # Let go here, so that no widget is ever freed by a worker's thread.
-        del self._parts, self._result, self._error
+        del self._owner, self._work, self._on_done, self._on_failed, self._result, self._error
         _running.discard(self)
         if not isValid(owner):
             return
@@ -107,27 +111,14 @@ class Job:
             show_error(owner if isinstance(owner, QWidget) else None, error)
 
 
-class Newest:
+class LatestJob:
     """Engine jobs of which only the latest matters: one runs, and at most one waits its turn."""
 
-    def __init__(
-        self,
-        owner: QObject,
-        on_done: Callable[[Any], object],
-        on_failed: Callable[[Exception], object] | None = None,
-    ) -> None:
+    def __init__(self, owner: QObject, on_done: Handler, on_failed: Handler | None = None) -> None:
         self._owner, self._on_done, self._on_failed = owner, on_done, on_failed
-        self._job: Job | None = None
+        self.job: Job | None = None
         self._waiting: Callable[[], Work] | None = None
         self._generation = 0
-
-    @property
-    def busy(self) -> bool:
-        return self._job is not None
-
-    @property
-    def job(self) -> Job | None:
-        return self._job
 
     def request(self, snapshot: Callable[[], Work]) -> None:
         """`snapshot` is called on the window's thread when its turn comes, and gives the work."""
@@ -138,28 +129,24 @@ class Newest:
         """Forget what is running or waiting: it is about a state that no longer holds."""
         self._generation += 1
         self._waiting = None
-        if self._job:
-            self._job.cancel()
+        if self.job:
+            self.job.cancel()
 
     def _start_next(self) -> None:
-        if self._job or not self._waiting:
+        if self.job or not self._waiting:
             return
-        snapshot, self._waiting, generation = self._waiting, None, self._generation
+        snapshot, generation = self._waiting, self._generation
+        self._waiting = None
 
-        def finish(handler: Callable[[Any], object], outcome: Any) -> None:
-            self._job = None
+        def finish(handler: Handler, outcome: Any) -> None:
+            self.job = None
             if generation == self._generation:
                 handler(outcome)
             self._start_next()
 
-        on_failed = self._on_failed or (lambda error: show_error(None, error))
-        self._job = Job(
-            self._owner,
-            snapshot(),
-            lambda result: finish(self._on_done, result),
-            lambda error: finish(on_failed, error),
-            engine=True,
-        )
+        done = partial(finish, self._on_done)
+        failed = partial(finish, self._on_failed or partial(show_error, None))
+        self.job = Job(self._owner, snapshot(), done, failed, engine=True)
 
 
 def running_jobs() -> list[Job]:

@@ -6,14 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import (
-    QColor,
-    QDesktopServices,
-    QImage,
-    QTextBlock,
-    QTextCursor,
-    QTextTable,
-)
+from PySide6.QtGui import QColor, QDesktopServices, QImage, QTextBlock, QTextCursor, QTextTable
 from PySide6.QtWidgets import QDialog, QLineEdit, QTextBrowser, QWidget
 
 from tercet.gui.widgets.parts import button, column, row
@@ -27,7 +20,7 @@ _WIDTH, _PICTURE_WIDTH = 900, 790
 
 
 def anchor(heading: str) -> str:
-    """As links name a heading on GitHub."""
+    """The fragment by which a link names this heading, as on GitHub."""
     return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
 
 
@@ -38,9 +31,8 @@ class _Page(QTextBrowser):
         if not content or not QUrl(name).path().endswith(".png"):
             return content
         width = round(_PICTURE_WIDTH * self.devicePixelRatioF())
-        return QImage.fromData(content).scaledToWidth(
-            width, Qt.TransformationMode.SmoothTransformation
-        )
+        image = QImage.fromData(content)
+        return image.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
 
 
 class Manual(QDialog):
@@ -52,13 +44,13 @@ class Manual(QDialog):
         self.page.setAccessibleName("Manual")
         self.page.anchorClicked.connect(lambda link: self._go(self.page.source().resolved(link)))
         self.page.sourceChanged.connect(self._typeset)
-        self._sought = QLineEdit(placeholderText="Find on this page")
-        self._sought.setAccessibleName("Find on this page")
-        self._sought.returnPressed.connect(self._find)
+        self._search = QLineEdit(placeholderText="Find on this page")
+        self._search.setAccessibleName("Find on this page")
+        self._search.returnPressed.connect(self._find)
         buttons = button("Back", self.page.backward), button("Contents", self.open_at)
         for each in buttons:
             each.setAutoDefault(False)
-        self.setLayout(column(row(*buttons, None, self._sought), self.page, margin=12))
+        self.setLayout(column(row(*buttons, None, self._search), self.page, margin=12))
 
     def open_at(self, topic: str = CONTENTS) -> None:
         self.show()
@@ -78,9 +70,9 @@ class Manual(QDialog):
                 self.page.verticalScrollBar().setValue(round(top) - 12)
 
     def _find(self) -> None:
-        if not self.page.find(self._sought.text()):
+        if not self.page.find(self._search.text()):
             self.page.moveCursor(QTextCursor.MoveOperation.Start)
-            self.page.find(self._sought.text())
+            self.page.find(self._search.text())
 
     def _blocks(self) -> Iterator[QTextBlock]:
         block = self.page.document().begin()

@@ -11,7 +11,7 @@ from tercet.engine.results.method import (
     TITLES,
     Method,
 )
-from tercet.gui.widgets.parts import choices, form, name_minimum, tooltip
+from tercet.gui.widgets.parts import choices, explain, form, label_minimum
 
 
 class MethodChooser(QWidget):
@@ -19,18 +19,16 @@ class MethodChooser(QWidget):
 
     changed = Signal()
 
-    def __init__(self, method: Method | None = None) -> None:
+    def __init__(self, method: Method) -> None:
         super().__init__()
         self.name = choices(TITLES.items())
         self.parameter = QDoubleSpinBox(decimals=3, singleStep=0.5)
         self.parameter.setRange(*PARAMETER_RANGE)
         self.dimensions = QSpinBox(minimum=1, maximum=MAX_DIMENSIONS)
-        self.dimensions.setToolTip(tooltip("1 gives a label over time, and 2 a map of the frames."))
+        explain(self.dimensions, "1 gives a label over time, and 2 a map of the frames.")
         self.restarts = QSpinBox(minimum=0, maximum=MAX_RESTARTS)
-        name_minimum(self.restarts, "As needed")
-        self.restarts.setToolTip(
-            tooltip("Random starts, of which the best is kept. The paper: 30.")
-        )
+        label_minimum(self.restarts, "As needed")
+        explain(self.restarts, "Random starts, of which the best is kept. The paper: 30.")
         self._form = form(
             ("Method", self.name),
             ("Parameter", self.parameter),
@@ -42,7 +40,7 @@ class MethodChooser(QWidget):
         self.name.currentIndexChanged.connect(self._show_fields)
         for box in (self.parameter, self.dimensions, self.restarts):
             box.valueChanged.connect(lambda _: self.changed.emit())
-        self.set_method(method or Method())
+        self._show_method(method)
 
     def method(self) -> Method:
         name = self.name.currentData()
@@ -53,7 +51,7 @@ class MethodChooser(QWidget):
         restarts = self.restarts.value() or None
         return Method(name, self.dimensions.value(), restarts, value if is_own else None)
 
-    def set_method(self, method: Method) -> None:
+    def _show_method(self, method: Method) -> None:
         self.name.setCurrentIndex(self.name.findData(method.name))
         self._show_fields()
         if method.parameter is not None:

@@ -6,7 +6,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit
 
 from tercet.errors import TercetError
-from tercet.gui.widgets.parts import Part, button, column, literal, row, text
+from tercet.gui.widgets.parts import Element, Note, button, column, literal, row, text
 from tercet.study import Study
 from tercet.workflow.evaluation.demo import SIMULATED_NAME
 from tercet.workflow.sitting.wording import Wording
@@ -16,7 +16,7 @@ from tercet.workflow.texts import Text
 class NameForm(QFrame):
     """Calls `start(name)`, and shows its refusal if it raises one."""
 
-    def __init__(self, words: Wording, start: Callable[[str], object], *extras: Part) -> None:
+    def __init__(self, words: Wording, start: Callable[[str], object], *extras: Element) -> None:
         super().__init__()
         self.setProperty("role", "card")
         self._start = start
@@ -31,8 +31,7 @@ class NameForm(QFrame):
         self.name.returnPressed.connect(self._submit)
         self.start_button = button(literal(words(Text.START)), self._submit, "primary")
         self.start_button.setAutoDefault(True)
-        self.note, self.problem = text(role="muted"), text(role="bad")
-        self.problem.hide()
+        self.note, self.problem = text(role="muted"), Note()
         entry = row(self.names, self.start_button, grow=self.names)
         title = text(words(Text.WHO), "heading")
         self.setLayout(column(title, self.note, *extras, entry, self.problem, margin=24))
@@ -61,7 +60,6 @@ class NameForm(QFrame):
         try:
             self._start(self.name.text())
         except TercetError as error:
-            self.problem.setText(str(error))
-            self.problem.show()
+            self.problem.say(str(error))
             return
         self.problem.hide()

@@ -1,4 +1,4 @@
-"""Small parts that pages are built from. Their `role` picks a look in resources/style.qss."""
+"""The controls and layouts of pages. A widget's `role` picks its look in resources/style.qss."""
 
 import html
 from collections.abc import Callable, Iterable, Sequence
@@ -8,6 +8,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QBoxLayout,
+    QCheckBox,
     QComboBox,
     QFormLayout,
     QFrame,
@@ -16,22 +17,20 @@ from PySide6.QtWidgets import (
     QProgressBar,
     QPushButton,
     QScrollArea,
+    QStackedWidget,
     QTableWidget,
     QTableWidgetItem,
     QWidget,
 )
 
-type Part = QWidget | QLayout | None  # None is empty space that stretches
+type Element = QWidget | QLayout | None  # None is empty space that stretches
 PAGE_MARGIN = 16
 _WIDEST_COLUMN = 260
 
 
 def text(words: str = "", role: str = "", wrap: bool = True, centred: bool = False) -> QLabel:
     """A label that never reads its text as markup."""
-    label = QLabel()
-    label.setTextFormat(Qt.TextFormat.PlainText)
-    label.setText(words)
-    label.setWordWrap(wrap)
+    label = QLabel(words, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     label.setProperty("role", role)
     if centred:
         label.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -49,8 +48,12 @@ def tooltip(words: str) -> str:
     return f"<qt>{html.escape(words)}</qt>"
 
 
+def explain(widget: QWidget, words: str) -> None:
+    widget.setToolTip(tooltip(words))
+
+
 def literal(words: str) -> str:
-    """Users' words for a button, tab or menu, where & would mark a shortcut."""
+    """Escape users' words for a button, tab or menu, where & would mark a shortcut."""
     return words.replace("&", "&&")
 
 
@@ -66,6 +69,12 @@ def button(words: str, action: Callable[[], object], role: str = "") -> QPushBut
     return made
 
 
+def check_box(words: str, checked: bool) -> QCheckBox:
+    box = QCheckBox(words)
+    box.setChecked(checked)
+    return box
+
+
 class _TypingOverWords(QObject):
     def eventFilter(self, box: QObject, event: QEvent) -> bool:
         typed = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress
@@ -74,7 +83,7 @@ class _TypingOverWords(QObject):
         return False
 
 
-def name_minimum(box: QAbstractSpinBox, words: str) -> None:
+def label_minimum(box: QAbstractSpinBox, words: str) -> None:
     """Show `words` for the lowest value. A number that is typed replaces them."""
     box.setSpecialValueText(words)
     box.installEventFilter(_TypingOverWords(box))
@@ -86,28 +95,34 @@ def progress_bar(name: str) -> QProgressBar:
     return bar
 
 
-def row(*parts: Part, spacing: int = 8, margin: int = 0, grow: Part = None) -> QBoxLayout:
-    """Side by side. `grow` names the part that takes the spare room."""
-    return _box(QBoxLayout.Direction.LeftToRight, parts, spacing, margin, grow)
+def row(*elements: Element, spacing: int = 8, margin: int = 0, grow: Element = None) -> QBoxLayout:
+    """Lay elements out side by side. `grow` is the one that takes the spare room."""
+    return _box(QBoxLayout.Direction.LeftToRight, elements, spacing, margin, grow)
 
 
-def column(*parts: Part, spacing: int = 10, margin: int = 0, grow: Part = None) -> QBoxLayout:
-    return _box(QBoxLayout.Direction.TopToBottom, parts, spacing, margin, grow)
+def column(
+    *elements: Element, spacing: int = 10, margin: int = 0, grow: Element = None
+) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, elements, spacing, margin, grow)
 
 
 def _box(
-    direction: QBoxLayout.Direction, parts: Sequence[Part], spacing: int, margin: int, grow: Part
+    direction: QBoxLayout.Direction,
+    elements: Sequence[Element],
+    spacing: int,
+    margin: int,
+    grow: Element,
 ) -> QBoxLayout:
     box = QBoxLayout(direction)
     box.setSpacing(spacing)
     box.setContentsMargins(margin, margin, margin, margin)
-    for part in parts:
-        if part is None:
+    for element in elements:
+        if element is None:
             box.addStretch(1)
-        elif isinstance(part, QLayout):
-            box.addLayout(part, int(part is grow))
+        elif isinstance(element, QLayout):
+            box.addLayout(element, int(element is grow))
         else:
-            box.addWidget(part, int(part is grow))
+            box.addWidget(element, int(element is grow))
     return box
 
 
@@ -132,8 +147,16 @@ def frame(layout: QLayout, role: str = "") -> QFrame:
     return made
 
 
-def card(*parts: Part, grow: Part = None) -> QFrame:
-    return frame(column(*parts, margin=16, grow=grow), "card")
+def card(*elements: Element, grow: Element = None) -> QFrame:
+    return frame(column(*elements, margin=16, grow=grow), "card")
+
+
+def stack(*pages: QWidget) -> QStackedWidget:
+    """A widget that shows one of `pages` at a time, starting with the first."""
+    made = QStackedWidget()
+    for page in pages:
+        made.addWidget(page)
+    return made
 
 
 def centred(content: QWidget, width: int = 560) -> QScrollArea:
@@ -147,13 +170,26 @@ def centred(content: QWidget, width: int = 560) -> QScrollArea:
     return area
 
 
+class Note(QLabel):
+    """A line of plain text that is hidden while it has nothing to say."""
+
+    def __init__(self, role: str = "bad") -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setProperty("role", role)
+        self.hide()
+
+    def say(self, words: str) -> None:
+        self.setText(words)
+        self.setVisible(bool(words))
+
+
 class Message(QWidget):
     """What a page shows when it has nothing else: what is the matter, and what to do next."""
 
     def __init__(self, title: str = "", advice: str = "", *actions: QWidget) -> None:
         super().__init__()
-        self.title, self.advice = text(title, "heading", centred=True), text(advice, "muted")
-        self.advice.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.title = text(title, "heading", centred=True)
+        self.advice = text(advice, "muted", centred=True)
         content = frame(column(self.title, self.advice, row(None, *actions, None), spacing=12))
         self.setLayout(column(centred(content, 480)))
 
@@ -162,7 +198,7 @@ class Message(QWidget):
         self.advice.setText(advice)
 
 
-class Figure(QWidget):
+class Statistic(QWidget):
     """A number with its name under it, and room for a detail."""
 
     def __init__(self, name: str, explanation: str = "") -> None:
@@ -177,10 +213,10 @@ class Figure(QWidget):
 class Table(QTableWidget):
     """Read-only rows of text, of which one can be selected."""
 
-    def __init__(self, name: str, headings: Sequence[str]) -> None:
-        super().__init__(0, len(headings))
+    def __init__(self, name: str, headings: Sequence[str] = ()) -> None:
+        super().__init__()
         self.setAccessibleName(name)
-        self.setHorizontalHeaderLabels(list(headings))
+        self.set_headings(headings)
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.setSelectionBehavior(QTableWidget.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableWidget.SelectionMode.SingleSelection)
@@ -194,6 +230,15 @@ class Table(QTableWidget):
         header.setStretchLastSection(True)
         header.setResizeContentsPrecision(50)
 
+    @property
+    def selected_row(self) -> int | None:
+        rows = self.selectionModel().selectedRows()
+        return rows[0].row() if rows else None
+
+    def set_headings(self, headings: Sequence[str]) -> None:
+        self.setColumnCount(len(headings))
+        self.setHorizontalHeaderLabels(list(headings))
+
     def fill(self, rows: Sequence[Sequence[str]]) -> None:
         self.setRowCount(len(rows))
         for row_index, cells in enumerate(rows):
@@ -205,9 +250,17 @@ class Table(QTableWidget):
                 self.setColumnWidth(index, min(self.columnWidth(index), _WIDEST_COLUMN))
 
 
-def choices(entries: Iterable[tuple[object, str]]) -> QComboBox:
-    """A drop-down of values, each with its words."""
-    box = QComboBox()
+def choices(
+    entries: Iterable[tuple[object, str]] = (), name: str = "", letters: int = 0
+) -> QComboBox:
+    """A drop-down of values, each with its words. `name` is for screen readers.
+
+    With `letters` it asks for room for that many, and not for its longest entry.
+    """
+    box = QComboBox(minimumContentsLength=letters)
+    box.setAccessibleName(name)
+    if letters:
+        box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     for value, words in entries:
         box.addItem(words, value)
     return box

@@ -1,4 +1,4 @@
-"""For each video or sound file that is to join a study: which part, which box, which items."""
+"""Choosing the items that join a study: parts of recordings, images, or bare items."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -8,18 +8,28 @@ from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QRegularExpressionValidator
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QLineEdit, QSlider, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QSlider, QSpinBox, QWidget
 
 from tercet.gui.widgets.box_picker import BoxPicker
-from tercet.gui.widgets.dialogs import choose_file, settle
+from tercet.gui.widgets.dialogs import choose_file, clarify
 from tercet.gui.widgets.jobs import Job
-from tercet.gui.widgets.parts import button, column, form, frame, name_minimum, row, text
+from tercet.gui.widgets.parts import (
+    button,
+    check_box,
+    choices,
+    column,
+    form,
+    frame,
+    label_minimum,
+    row,
+    text,
+)
 from tercet.gui.widgets.picture import as_image
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.segments import SEGMENT_SUFFIXES, read_segments
 from tercet.io.media.crop import Box
 from tercet.io.media.streams import Sound, Streams
-from tercet.study import MAX_NAME_LENGTH
+from tercet.study import MAX_ITEMS, MAX_NAME_LENGTH, MIN_ITEMS
 from tercet.words import counted
 from tercet.workflow.sources.part import WHOLE, Part
 
@@ -33,13 +43,9 @@ class PartsEditor(QWidget):
     def __init__(self, parts: Sequence[Part], media: Media) -> None:
         super().__init__()
         self._parts, self.media = [replace(p, name=p.name or p.file.stem) for p in parts], media
-        self._looking: Job | None = None
+        self._preview_job: Job | None = None
         self._previewed: tuple[Path, float] | None = None
-        self.which = QComboBox(minimumContentsLength=10)
-        self.which.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
-        self.which.setAccessibleName("Video")
+        self.which = choices(name="Video", letters=10)
         self.which.addItems([part.name for part in self._parts])
         self.again = button("Add it again", self._add_again)
         self.again.setToolTip("With another box, for a second person; or another part")
@@ -59,11 +65,10 @@ class PartsEditor(QWidget):
         self.start, self.end = (QDoubleSpinBox(maximum=1e6, suffix=" s") for _ in range(2))
         self.start.setAccessibleName("From")
         self.end.setAccessibleName("Until")
-        name_minimum(self.end, "The end")
+        label_minimum(self.end, "The end")
         self.for_all = button("For all", self._same_part_for_all, "link")
         self.items, self.segments = text(), button("", self._toggle_segments, "link")
-        self.whole = QCheckBox("Each file is one item")
-        self.whole.setChecked(all(part.segments == WHOLE for part in parts))
+        self.whole = check_box("Each file is one item", all(p.segments == WHOLE for p in parts))
         times = row(self.start, text("until", wrap=False), self.end, self.for_all, None)
         self._fields = form(
             ("Name", self.name),
@@ -77,7 +82,7 @@ class PartsEditor(QWidget):
         )
         self._show()
         self.which.currentIndexChanged.connect(self._show)
-        self.moment.valueChanged.connect(self._look)
+        self.moment.valueChanged.connect(self._update_preview)
         self.preview.drawn.connect(lambda: self.box.setText(str(self.preview.box)))
         self.box.textChanged.connect(self._box_typed)
         self.name.textEdited.connect(lambda name: self._change(name=name))
@@ -87,11 +92,9 @@ class PartsEditor(QWidget):
 
     @property
     def parts(self) -> list[Part]:
-        whole = self.whole.isChecked()
-        return [
-            replace(part, segments=WHOLE * whole) if whole or part.segments == WHOLE else part
-            for part in self._parts
-        ]
+        if self.whole.isChecked():
+            return [replace(part, segments=WHOLE) for part in self._parts]
+        return [replace(p, segments=()) if p.segments == WHOLE else p for p in self._parts]
 
     def _change(self, **changes: Any) -> None:
         at = self.which.currentIndex()
@@ -115,7 +118,7 @@ class PartsEditor(QWidget):
         for widget in (self.remove, self.for_all, self.whole):
             widget.setVisible(several)
         self._show_items()
-        self._look()
+        self._update_preview()
 
     def _show_items(self) -> None:
         segments = self.parts[self.which.currentIndex()].segments
@@ -125,19 +128,14 @@ class PartsEditor(QWidget):
         self.segments.setText("Space them evenly" if segments else "Segments from a file…")
         self.segments.setEnabled(not self.whole.isChecked())
 
-    def _look(self) -> None:
-        """One frame is read at a time. Then the newest wish is seen to."""
+    def _update_preview(self) -> None:
+        """Read the chosen frame in the background, and again if the choice changed meanwhile."""
         file = self._parts[self.which.currentIndex()].file
         media = self.media[file]
-        wanted = (
-            file,
-            self.moment.value() / 100 * (media.duration_s if media.duration_s > 0 else 0),
-        )
-        if (
-            isinstance(media, Sound)
-            or wanted == self._previewed
-            or (self._looking and self._looking.running)
-        ):
+        duration_s = media.duration_s if media.duration_s > 0 else 0
+        wanted = file, self.moment.value() / 100 * duration_s
+        busy = self._preview_job and self._preview_job.running
+        if busy or isinstance(media, Sound) or wanted == self._previewed:
             return
 
         def read(_: object) -> QImage:
@@ -148,9 +146,9 @@ class PartsEditor(QWidget):
         def show(image: object) -> None:
             self._previewed, self.preview.full_size = wanted, QSize(*media.display_size)
             self.preview.set_image(image if isinstance(image, QImage) else QImage())
-            self._look()
+            self._update_preview()
 
-        self._looking = Job(self, read, show, show)  # sampling says what is wrong with a file
+        self._preview_job = Job(self, read, show, show)  # sampling reports a bad file
 
     def _box_typed(self, words: str) -> None:
         if self.box.hasAcceptableInput():
@@ -168,7 +166,8 @@ class PartsEditor(QWidget):
         self.changed.emit()
 
     def _remove(self) -> None:
-        del self._parts[at := self.which.currentIndex()]
+        at = self.which.currentIndex()
+        del self._parts[at]
         with QSignalBlocker(self.which):
             self.which.removeItem(at)
         self._show()
@@ -193,5 +192,22 @@ class PartsEditor(QWidget):
             f"Reading {file.name}",
             lambda _: read_segments(file, tier),
             lambda segments: self._change(segments=segments),
-            lambda error: settle(self, error, lambda _, tier: self._read_segments(file, tier)),
+            lambda error: clarify(self, error, lambda _, tier: self._read_segments(file, tier)),
         )
+
+
+class ItemsForm(QWidget):
+    """The fields for images, which are counted already, or `bare` items, which users count."""
+
+    changed = Signal()
+
+    def __init__(self, count: int, bare: bool, ordered: bool) -> None:
+        super().__init__()
+        self.bare = bare
+        self.count = QSpinBox(minimum=MIN_ITEMS, maximum=MAX_ITEMS, value=min(count, MAX_ITEMS))
+        self.ordered = check_box("The items are in time order, like the frames of a video", ordered)
+        self.count.valueChanged.connect(self.changed)
+        self.ordered.toggled.connect(self.changed)
+        fields = form(("Items", self.count))
+        self.setLayout(column(fields, self.ordered))
+        fields.setRowVisible(self.count, bare)

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 
 def small_image(path: Path, pixels: int) -> QImage:
-    """Decoded with at most that many pixels a side, which is quicker. Null if unreadable."""
+    """Decode at most that many pixels a side, which is quicker. An unreadable file gives null."""
     reader = QImageReader(str(path))
     size, bound = reader.size(), QSize(pixels, pixels)
     reader.setScaledSize(size.scaled(bound, Qt.AspectRatioMode.KeepAspectRatio).boundedTo(size))
@@ -18,19 +18,20 @@ def small_image(path: Path, pixels: int) -> QImage:
 
 
 def as_image(pixels: NDArray[Any]) -> QImage:
-    """From OpenCV's blue, green and red: a copy, and quick to draw."""
+    """Copy OpenCV's blue, green and red pixels into a format that Qt draws quickly."""
     height, width, _ = pixels.shape
     image = QImage(pixels.data, width, height, 3 * width, QImage.Format.Format_BGR888)
     return image.convertToFormat(QImage.Format.Format_RGB32)
 
 
 def paint_verdict(painter: QPainter, box: QRect, right: bool) -> None:
-    """By a sign as well as a colour."""
+    """Mark a box as right or wrong, by a sign as well as by a colour."""
     colour, side = QColor("#1a9c4b" if right else "#d92b2b"), min(44, box.height() // 3)
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.setPen(QPen(colour, side / 4))
     painter.drawRect(box)
-    painter.fillRect(corner := QRect(box.topLeft(), QSize(side, side)), colour)
+    corner = QRect(box.topLeft(), QSize(side, side))
+    painter.fillRect(corner, colour)
     font = painter.font()
     font.setPixelSize(max(side * 3 // 4, 1))
     painter.setFont(font)
@@ -60,10 +61,9 @@ class Picture(QWidget):
             self.update()
 
     def paint_small(self, painter: QPainter, box: QRect) -> None:
-        """A copy, somewhere else."""
-        target = QRect(
-            box.topLeft(), self.image.size().scaled(box.size(), Qt.AspectRatioMode.KeepAspectRatio)
-        )
+        """Paint a copy of the picture into `box`, with another widget's painter."""
+        size = self.image.size().scaled(box.size(), Qt.AspectRatioMode.KeepAspectRatio)
+        target = QRect(box.topLeft(), size)
         target.moveCenter(box.center())
         painter.drawImage(target, self.image if self._scaled.isNull() else self._scaled)
 

@@ -167,7 +167,7 @@ class Player(QObject):
         self._started_at = time.perf_counter()
 
     def _clock_s(self) -> float:
-        """The computer's clock, which is smooth, set by the audio device's, which is not."""
+        """The time in the video, by the computer's smooth clock, kept to the audio device's."""
         assert self._started_at is not None
         heard_s = self._speaker.feed() if self._speaker else None
         elapsed_s = time.perf_counter() - self._started_at

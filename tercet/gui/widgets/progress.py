@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QWidget
 
 from tercet.gui.widgets.application import application
 from tercet.gui.widgets.dialogs import show_error
-from tercet.gui.widgets.jobs import Job, Work
+from tercet.gui.widgets.jobs import Handler, Job, Work
 from tercet.gui.widgets.parts import button, column, progress_bar, row, text
 from tercet.words import duration_in_words
 
@@ -62,6 +62,8 @@ class JobProgress(QWidget):
 
 
 class _InputBlocker(QObject):
+    """Drops the user's input to the whole application, until it is released."""
+
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         application().installEventFilter(self)
@@ -71,7 +73,7 @@ class _InputBlocker(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         by_user = event.spontaneous() or event.type() == QEvent.Type.Shortcut
-        # The dialog that began the job must be able to close, and Qt passes that off as the user's.
+        # Qt reports any closing as the user's, and the dialog that began the job must close.
         closing = event.type() == QEvent.Type.Close and isinstance(watched, QMainWindow)
         blocked = by_user and (closing or event.type() in _INPUT)
         if blocked:
@@ -121,25 +123,19 @@ def run_with_progress(
     parent: QWidget,
     title: str,
     work: Work,
-    on_done: Callable[[Any], object] | None = None,
-    on_failed: Callable[[Exception], object] | None = None,
+    on_done: Handler | None = None,
+    on_failed: Handler | None = None,
     engine: bool = False,
 ) -> Job:
     """A Job behind a dialog that blocks the window's input until it ends. Returns at once."""
     dialog = ProgressDialog(parent)
 
-    def finish(handler: Callable[[Any], object] | None, outcome: Any) -> None:
+    def finish(handler: Handler | None, outcome: Any) -> None:
         dialog.finish()
         if handler:
             handler(outcome)
 
-    failed = on_failed or (lambda error: show_error(parent, error))
-    job = Job(
-        dialog,
-        work,
-        lambda result: finish(on_done, result),
-        lambda error: finish(failed, error),
-        engine,
-    )
+    failed = on_failed or partial(show_error, parent)
+    job = Job(dialog, work, partial(finish, on_done), partial(finish, failed), engine)
     dialog.progress.watch(job, title)
     return job

@@ -15,12 +15,12 @@ from tercet.io.media.playback_reader import SoundReader
 if TYPE_CHECKING:
     from PySide6.QtMultimedia import QAudioSink
 
-# Longer than any stall of the window, which is what refills it.
+# The window's thread refills the buffer, so it must outlast any stall of that thread.
 BUFFER_S = 0.3
 
 
 def open_sink(rate: int, channels: int) -> QAudioSink | None:
-    """None where there is no audio device, or the system lacks Qt's sound libraries."""
+    """Open the default audio device. Returns None without one, or without Qt's sound libraries."""
     QLoggingCategory.setFilterRules("qt.multimedia*=false")
     try:
         from PySide6.QtMultimedia import QAudioFormat, QAudioSink, QMediaDevices

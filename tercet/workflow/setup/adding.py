@@ -28,10 +28,11 @@ MAX_FPS = 5_000
 def with_videos(
     study: Study, study_path: Path, sources: Sequence[Path | Part], progress: Progress = no_progress
 ) -> Study:
-    """They are yet to be sampled."""
+    """The study with these sources added. They give no items until `prepare` has run."""
     parts = [Part(each) if isinstance(each, Path) else each for each in sources]
     videos = {video.key: video for video in study.videos}
-    taken, moment = {name_key(video.name) for video in study.videos}, next_moment(study.videos)
+    taken = {name_key(video.name) for video in study.videos}
+    moment = next_moment(study.videos)
     media = media_of([part.file for part in parts], progress)
     for step, part in enumerate(parts):
         video = _identified(study_path, part)
@@ -58,7 +59,7 @@ def with_videos(
 
 
 def next_moment(records: Sequence[Video | Construct]) -> float:
-    """Merges order records by this, so a clock that was put back must not change their order."""
+    """Now, or just after the newest record if the clock was put back. Merges sort by this time."""
     return max([time.time(), *(record.added_at + 0.001 for record in records)])
 
 
@@ -84,11 +85,12 @@ def _identified(study_path: Path, part: Part) -> Video:
 
 
 def usual_clip(parts: Sequence[Part], media: Mapping[Path, Streams | Sound]) -> float:
-    """Sound and segments are meant to be played. For segments the length only serves the plan."""
+    """The default clip length: 0 for stills, and for segments their mean, to estimate effort."""
     parts = [part for part in parts if part.file in media]
     if any(isinstance(media[part.file], Sound) and not part.segments for part in parts):
         return USUAL_CLIP_S
-    if not (lengths := [each for p in parts for each in p.lengths(media[p.file].duration_s)]):
+    lengths = [each for part in parts for each in part.lengths(media[part.file].duration_s)]
+    if not lengths:
         return 0.0
     mean = np.nan_to_num(lengths, nan=USUAL_CLIP_S, posinf=USUAL_CLIP_S).mean()
     return round(float(np.clip(mean, 0.1, MAX_CLIP_S)), 1)

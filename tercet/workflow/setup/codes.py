@@ -8,7 +8,7 @@ from tercet.study.history import stand_in
 
 
 def with_codes(study: Study, apart_from: str = "") -> Study:
-    """Merged into a copy that knows the names, the codes give way to them again."""
+    """The study with codes for names. A merge with a copy that has the names restores them."""
     people = (
         person
         if name_key(person.name) == name_key(apart_from)
@@ -19,7 +19,7 @@ def with_codes(study: Study, apart_from: str = "") -> Study:
 
 
 def for_outside(study: Study) -> Study:
-    """Without folders, the id that codes come from, or names that files, packs and curves had."""
+    """The study without its folders, curves, imports, rounds, or the id that codes come from."""
     videos = tuple(replace(video, path=PurePosixPath(video.path).name) for video in study.videos)
     return replace(
         study, id=study.public_id, videos=videos, curves=(), imports=(), rounds=(), visits=()

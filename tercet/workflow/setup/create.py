@@ -1,30 +1,36 @@
-"""Starting a study, and adding videos and constructs to it."""
+"""Creating a study, and adding or rewording its constructs."""
 
 import itertools
 import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from tercet.errors import InputError
 from tercet.io.study.file import SUFFIX, SUFFIXES
 from tercet.io.study.folders import media_folder
 from tercet.io.study.store import StudyStore
-from tercet.study import (
-    MAX_NAME_LENGTH,
-    Construct,
-    Phrase,
-    Removed,
-    Settings,
-    Study,
-    name_key,
-)
+from tercet.progress import Progress, no_progress
+from tercet.study import MAX_NAME_LENGTH, Construct, Removed, Settings, Study, name_key
 from tercet.workflow.setup.adding import next_moment, with_videos
+from tercet.workflow.setup.pilot import with_pilot_answers
 from tercet.workflow.setup.settings import check_design, check_instructions, check_settings
 from tercet.workflow.sources.bare import with_bare_items
 from tercet.workflow.sources.cache import video_folder
 from tercet.workflow.sources.part import Part
+from tercet.workflow.sources.preparing import prepare
+
+
+class SetUp(NamedTuple):
+    """What `new_study` does beyond writing the study's file."""
+
+    pilot: Study | None = None  # an earlier study, whose wording is taken over
+    carry: bool = False  # take over the pilot's answers too, which needs the sources sampled
+    sample: bool = False  # otherwise the sources give no items until `prepare` has run
+    progress: Progress = no_progress
+    on_notes: Callable[[list[str]], object] | None = None  # gets any notes on damaged video
 
 
 def new_study(
@@ -34,26 +40,35 @@ def new_study(
     settings: Settings,
     n_items: int | None = None,
     ordered: bool = True,
-    phrases: Sequence[Phrase] = (),
+    set_up: SetUp = SetUp(),  # noqa: B008  (it cannot be changed)
 ) -> StudyStore:
-    """Create the study file, of sources or of `n_items` bare items that may be `ordered` in time.
+    """Create a study of sources, or of `n_items` bare items that may be `ordered` in time.
 
-    Sources give no items until `prepare` has run.
+    Returns it open. If any step fails or is cancelled, the half-made study is deleted.
     """
-    path = study_file_name(path)
-    study = Study(name=path.stem, settings=settings, phrases=tuple(phrases))
+    if path.suffix.lower() not in (*SUFFIXES, ""):
+        raise InputError(f"A study's file name ends in {SUFFIX}, and {path} does not.")
+    pilot = set_up.pilot or Study()
+    study = Study(name=path.stem, settings=settings, phrases=pilot.phrases)
     if n_items is None:
         study = with_videos(study, path, sources)
     check_settings(study.settings)
     for construct in constructs:
         study = with_construct(study, construct)
-    return StudyStore(path, study if n_items is None else with_bare_items(study, n_items, ordered))
-
-
-def study_file_name(path: Path) -> Path:
-    if path.suffix.lower() not in (*SUFFIXES, ""):
-        raise InputError(f"A study's file name ends in {SUFFIX}, and {path} does not.")
-    return path
+    if n_items is not None:
+        study = with_bare_items(study, n_items, ordered)
+    store = StudyStore(path, study)
+    try:
+        if set_up.sample or set_up.carry:
+            notes = prepare(store, set_up.progress)
+            if set_up.on_notes:
+                set_up.on_notes(notes)
+        if set_up.carry:
+            store.update(lambda new: with_pilot_answers(new, pilot))
+    except BaseException:
+        abandon(store)
+        raise
+    return store
 
 
 def abandon(store: StudyStore) -> None:
@@ -71,7 +86,7 @@ def abandon(store: StudyStore) -> None:
 def with_construct(study: Study, construct: Construct) -> Study:
     construct = replace(construct, name=_free_construct_name(study.constructs, construct.name))
     construct = replace(construct, added_at=next_moment(study.constructs))
-    keys = {other.key for other in study.constructs}  # one may have been renamed from this
+    keys = {other.key for other in study.constructs}  # a renamed one keeps its first name as key
     while construct.key in keys or study.was_removed(Removed.CONSTRUCT, construct.key):
         construct = replace(construct, first_name=f"{construct.key} again")
     return check_design(replace(study, constructs=(*study.constructs, construct)))

@@ -13,7 +13,7 @@ from tercet.workflow.setup.create import checked_name
 def with_exclusion(
     study: Study, person: int, excluded: bool, construct: int | None = None
 ) -> Study:
-    """From one construct's label, or from all."""
+    """Exclude a person from one construct's label or, with None, from all. Or include them."""
     every = range(len(study.constructs))
     wanted = {each: bool(study.excluded(each)[person]) for each in every}
     if construct is None or not excluded:
@@ -22,7 +22,7 @@ def with_exclusion(
         wanted[construct] = excluded
     elif not excluded:
         wanted = dict.fromkeys(every, False)
-    rows = study.exclusions
+    rows = study.exclusions  # `turn` counts the changes, so an odd one means excluded
     turns = {each: turn for who, each, turn in rows.tolist() if who == person}
     for each, out in wanted.items():
         if not study.annotators[person].excluded and turns.get(each, 0) % 2 != out:
@@ -32,13 +32,13 @@ def with_exclusion(
 
 
 def namesake(study: Study, person: int, name: str) -> int | None:
-    """Someone else who has this name."""
+    """The index of another annotator who has this name, if there is one."""
     keys = [name_key(each.name) for each in study.annotators]
     return next((at for at, key in enumerate(keys) if key == name_key(name) and at != person), None)
 
 
 def with_name(study: Study, person: int, name: str, join: bool = False) -> Study:
-    """With `join`, the name may be someone else's, who then has the answers of both."""
+    """Rename a person. With `join` the name may be another's, who then has the answers of both."""
     name, other = checked_name(name, "annotator"), namesake(study, person, name)
     old = study.annotators[person]
     if name_key(old.name) == name_key(study.packed_for):
@@ -54,6 +54,6 @@ def with_name(study: Study, person: int, name: str, join: bool = False) -> Study
 
 
 def excluded_names(study: Study, *constructs: int) -> list[str]:
-    """Of the people whose answers any of these constructs' labels goes without."""
+    """The names of the people who are excluded from any of these constructs."""
     excluded = np.any([study.excluded(construct) for construct in constructs], axis=0)
     return [study.annotators[person].name for person in np.flatnonzero(excluded)]

@@ -1,6 +1,7 @@
 """A study like another: its design, and the answers about the moments that both have."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,7 +24,7 @@ _CARRIED = ("answers", "gold_answers", "members", "retractions", "adoptions", "m
 
 
 def read_pilot(path: Path) -> Study:
-    """With no history of edits, since the new study has none."""
+    """Read a study to copy, without its settings' history of edits, which a new study lacks."""
     pilot = read_study(path)
     if pilot.packed_for:
         raise InputError(f"{path.name} is a pack. Choose the study that it was made from.")
@@ -42,24 +43,20 @@ def parts_of(path: Path, pilot: Study) -> list[Part]:
             raise InputError(f"{path.name} has no videos of its own. Give the new study some.")
         file = video_file(path, video) if source_of(video).plays else path.parent / video.path
         segments = tuple(segments_of(pilot, index)) if video.ordered else WHOLE
-        where = (
-            video.start_s,
-            video.end_s,
-            Box.parsed(video.crop),
-            segments if video.segments else (),
-        )
-        parts.append(Part(file, *where, video.name, video.fps, video.ordered))
+        part = Part(file, video.start_s, video.end_s, Box.parsed(video.crop), name=video.name)
+        part = replace(part, fps=video.fps, ordered=video.ordered)
+        parts.append(replace(part, segments=segments) if video.segments else part)
     return parts
 
 
 def with_pilot_answers(study: Study, pilot: Study) -> Study:
-    """For a study with no answers yet. They count as an import, which can be undone."""
-    places = _places(study, pilot)
-    frame, people = study.with_annotators(person.name for person in pilot.annotators)
+    """Give a study with no answers those of the pilot, as an import that can be undone."""
+    places = _same_items(study, pilot)
+    with_people, people = study.with_annotators(person.name for person in pilot.annotators)
     for place, person in zip(people, pilot.annotators, strict=True):
-        frame = frame.with_annotator_changed(place, excluded=person.excluded)
-    codes = [frame.annotators[place].code for place in people]
-    moved = Renumbering(pilot, frame, codes, places).contents(np.empty(0, np.int64))
+        with_people = with_people.with_annotator_changed(place, excluded=person.excluded)
+    codes = [with_people.annotators[place].code for place in people]
+    moved = Renumbering(pilot, with_people, codes, places).contents(np.empty(0, np.int64))
     study = replace(study, examples=moved.examples, skips=_skips(study, pilot, moved))
     if not len(moved.answers):
         return replace(
@@ -71,7 +68,7 @@ def with_pilot_answers(study: Study, pilot: Study) -> Study:
     batch = moved.answers["batch"][:] = number_for(pilot.public_id) % (2**31 - 1) + 1
     return replace(
         study,
-        annotators=frame.annotators,
+        annotators=with_people.annotators,
         exclusions=moved.exclusions,
         imports=(Import(time.time(), pilot.name + SUFFIX, batch),),
         **{name: getattr(moved, name) for name in _CARRIED},
@@ -80,7 +77,7 @@ def with_pilot_answers(study: Study, pilot: Study) -> Study:
 
 def carried_in_words(study: Study, pilot: Study) -> str:
     kept, given = len(study.real_answers), len(pilot.real_answers)
-    rest = " The others show a moment that this study does not have." * (kept < given)
+    rest = " The others show a moment that this study does not have." if kept < given else ""
     if n_lost := int(np.sum(pilot.examples["turn"] % 2) - np.sum(study.examples["turn"] % 2)):
         rest += f" Left behind for that reason: {counted(n_lost, 'example')}."
     return f'Carried over {kept:,} of the {given:,} answers of "{pilot.name}".{rest}'
@@ -90,28 +87,27 @@ def pilot_batches(study: Study) -> list[int]:
     return [each.batch for each in study.imports if each.name.endswith(SUFFIX)]
 
 
-def _places(study: Study, pilot: Study) -> Ints:
-    ours, theirs = (
-        [
-            name
-            for at, video in enumerate(each.videos)
-            for name in source_of(video).identities(each, at)
-        ]
-        for each in (study, pilot)
-    )
-    known = {name: item for item, name in enumerate(ours) if name}
-    return np.array([known.get(name, NONE) for name in theirs], np.int64)
+def _same_items(study: Study, pilot: Study) -> Ints:
+    """For each of the pilot's items, the study's item that shows the same moment, or NONE."""
+    known = {name: item for item, name in enumerate(_identities(study)) if name}
+    return np.array([known.get(name, NONE) for name in _identities(pilot)], np.int64)
+
+
+def _identities(study: Study) -> Iterator[str]:
+    for index, video in enumerate(study.videos):
+        yield from source_of(video).identities(study, index)
 
 
 def _skips(study: Study, pilot: Study, moved: Study) -> Table:
-    """A skipped moment stands for the time until the next, whatever moments lie in that now."""
+    """The pilot's skips. Each covers the time until its next item, whatever the new rate is."""
     between = np.zeros(study.n_items, bool)
     for old in np.unique(pilot.items["video"][pilot.skipped]):
         starts = pilot.items["time_s"][pilot.skipped[pilot.items["video"][pilot.skipped] == old]]
         for index, video in enumerate(study.videos):
             sampled = source_of(video).plays and not (video.segments or pilot.videos[old].segments)
             if sampled and content_of(video) == content_of(pilot.videos[old]):
-                times = study.items["time_s"][run := study.items_of(index)] + 1e-6
+                run = study.items_of(index)
+                times = study.items["time_s"][run] + 1e-6
                 since = times - starts[np.searchsorted(starts, times) - 1]
                 between[run] |= (since > 0) & (since < 1 / pilot.settings.rate)
     between[moved.skips["item"]] = False

@@ -16,15 +16,13 @@ BACKED_UP = "The study as it is now is kept in its .backups folder, as before-re
 
 @dataclass(frozen=True)
 class Removal:
-    """`question` says what will go. Where no answer would, it need not be asked."""
-
-    study: Study  # afterwards
-    question: str
-    grave: bool
+    study: Study  # as it is afterwards
+    question: str  # says what will go
+    needs_consent: bool  # answers are lost for good, so even a command must ask first
 
 
 def video_removal(study: Study, index: int, erase: bool = False) -> Removal:
-    """Without `erase`, only of a video that nothing was answered about."""
+    """Take a video out. One that has answers is refused, unless `erase` deletes those too."""
     video = study.videos[index]
     if len(study.videos) == 1:
         raise InputError(
@@ -34,16 +32,14 @@ def video_removal(study: Study, index: int, erase: bool = False) -> Removal:
     rest = without(study, Removed.VIDEO, [number_for(video.key)], erase)
     n_cut = _n_sorts_cut(study, rest)
     if not erase:
-        if n_cut or len(rest.answers) + len(rest.gold_answers) < len(study.answers) + len(
-            study.gold_answers
-        ):
+        n_before, n_after = (len(each.answers) + len(each.gold_answers) for each in (study, rest))
+        if n_cut or n_after < n_before:
             raise InputError(
                 f'There are answers about "{video.name}", so it stays in the study unless you '
                 "erase it with them."
             )
-        return Removal(
-            rest, f'Take "{video.name}" out of the study? Its file is not touched.', False
-        )
+        question = f'Take "{video.name}" out of the study? Its file is not touched.'
+        return Removal(rest, question, needs_consent=False)
     packs = [person.name for person in study.annotators if person.shard >= 0]
     lines = [
         f'Erase "{video.name}" for good? This deletes:',
@@ -54,12 +50,11 @@ def video_removal(study: Study, index: int, erase: bool = False) -> Removal:
         "",
         "Delete these yourself: the video's own file, other copies of the study, and any frames, "
         "exports and browser packs that you wrote.",
-        *(
-            [f"The packs for {listed(packs, 6)} may hold it too. Merge them, then delete them."]
-            if packs
-            else []
-        ),
     ]
+    if packs:
+        lines.append(
+            f"The packs for {listed(packs, 6)} may hold it too. Merge them, then delete them."
+        )
     return Removal(rest, "\n".join(lines), True)
 
 
@@ -78,9 +73,8 @@ def annotator_removal(study: Study, index: int) -> Removal:
 
 
 def import_removal(study: Study, imported: Import) -> Removal:
-    rest = without(
-        study, Removed.ANSWER, study.answers["id"][study.answers["batch"] == imported.batch]
-    )
+    ids = study.answers["id"][study.answers["batch"] == imported.batch]
+    rest = without(study, Removed.ANSWER, ids)
     if imported.took_order and not rest.item_names:
         for index, video in enumerate(rest.videos):
             rest = rest.with_video_changed(index, ordered=True) if video.source == BARE else rest
@@ -89,7 +83,7 @@ def import_removal(study: Study, imported: Import) -> Removal:
 
 
 def import_name(file: Path) -> str:
-    """With its folder, since labs keep files of one name in a folder for each day or person."""
+    """The file's name with its folder, since labs reuse a name in a folder a day or person."""
     return Path(*file.resolve().parts[1:][-2:]).as_posix()
 
 
@@ -114,6 +108,7 @@ def _lost(study: Study, rest: Study) -> str:
 
 
 def _n_sorts_cut(study: Study, rest: Study) -> int:
+    """How many sorts remain, but with fewer items."""
     ids, sizes = np.unique(study.members["answer"], return_counts=True)
     kept, new_sizes = np.unique(rest.members["answer"], return_counts=True)
     return int(np.sum(sizes[np.searchsorted(ids, kept)] > new_sizes))

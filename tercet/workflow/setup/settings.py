@@ -29,13 +29,13 @@ class Option:
     unit: str = ""  # "%" marks a share
     zero: str = ""  # what 0 means, where it is special
     choices: tuple[tuple[str, str], ...] = ()  # value and words
-    hint: str = ""  # for a text
+    hint: str = ""  # the placeholder of a text field
 
     @property
     def help(self) -> str:
-        """For the command line, where a share is written from 0 to 1."""
-        hints = [" or ".join(dict(self.choices)), self.zero and f"0: {self.zero.lower()}"]
-        hints.insert(0, {"%": "a share"}.get(self.unit, self.unit))
+        """The setting's help on the command line, where a share is written from 0 to 1."""
+        unit = "a share" if self.unit == "%" else self.unit
+        hints = [unit, " or ".join(dict(self.choices)), self.zero and f"0: {self.zero.lower()}"]
         return self.title + (f" ({'; '.join(filter(None, hints))})" if any(hints) else "")
 
 
@@ -140,15 +140,12 @@ def check_scope(study: Study, method: str) -> None:
 
 
 def check_design(study: Study) -> Study:
-    """That the settings suit the constructs and the sources."""
+    """Return the study, or raise if its settings do not suit its constructs and sources."""
     settings = study.settings
     check_scope(study, settings.method)
     for video, source in zip(study.videos, map(source_of, study.videos), strict=True):
-        if (
-            source.plays
-            and not source.shows
-            and (settings.channels == "picture" or not settings.clip_s)
-        ):
+        sound_alone = source.plays and not source.shows
+        if sound_alone and (settings.channels == "picture" or not settings.clip_s):
             raise InputError(f'"{video.name}" is sound alone, so the study needs clips with sound.')
         if source.has_pictures and not source.plays and settings.channels == "sound":
             raise InputError(f'"{video.name}" has only pictures, so they cannot be hidden.')
@@ -166,7 +163,8 @@ def check_design(study: Study) -> Study:
 def parsed_setting(assignment: str) -> tuple[str, Any]:
     """The name and value in "name=value"."""
     name, _, value = assignment.partition("=")
-    name, names = name.strip().lower().replace("-", "_"), [option.name for option in OPTIONS]
+    name = name.strip().lower().replace("-", "_")
+    names = [option.name for option in OPTIONS]
     if name not in names or "=" not in assignment:
         raise InputError(f'"{assignment}" is not NAME=VALUE with one of: {", ".join(names)}.')
     kind = type(getattr(Settings(), name))

@@ -4,13 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QComboBox,
-    QDoubleSpinBox,
-    QFileDialog,
-    QLineEdit,
-    QMessageBox,
-)
+from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFileDialog, QLineEdit, QMessageBox
 
 from tercet.gui.actions.columns_dialog import ColumnsDialog
 from tercet.gui.actions.curve_actions import add_curve
@@ -132,7 +126,7 @@ def test_any_table_is_imported_by_saying_what_its_columns_are(
     question = showing(window, FormDialog)
     assert question.findChild(QComboBox).currentText() == "f"
     question.action.click()
-    qtbot.wait(20)
+    qtbot.waitUntil(lambda: window.findChild(ImportDialog) is not None, timeout=60_000)
     settle()
     dialog = showing(window, ImportDialog)
     qtbot.keyClicks(dialog.items, "Seconds")
@@ -152,17 +146,17 @@ def test_the_window_asks_for_a_missing_frame_rate_and_for_an_axis(
     window.new_study_page.construct_form.name.setText("pain")
     window.new_study_page.create_button.click()
 
-    def answer(keys):
+    def answer(keys, taken):
         settle()
         question = showing(window, FormDialog)
         qtbot.keyClicks(question.findChild(QDoubleSpinBox) or question.findChild(QComboBox), keys)
         qtbot.keyClick(question, Qt.Key.Key_Return)
-        qtbot.wait(20)
+        qtbot.waitUntil(lambda: bool(taken()), timeout=60_000)
         settle()
 
-    answer("10")
+    answer("10", lambda: window.document and window.document.study.n_items)
     assert window.document.study.n_items == 10
     pick(files / "04-darma.csv")
     add_curve(window.document)
-    answer("Control")
+    answer("Control", lambda: window.document.study.curves)
     assert window.document.study.curves[0].values[3] == -450

@@ -107,7 +107,7 @@ def test_people_are_led_through_the_constructs_and_resume_in_the_right_one(
 def test_the_time_limit_ends_a_sitting(annotator_mode, press, qtbot):
     _, mode = annotator_mode("practice=0", "time_limit_min=0.002")
     press("annotator 1", Key.Key_Return, Key.Key_Return)
-    qtbot.wait(150)
+    qtbot.waitUntil(lambda: mode._sitting._time_is_up)
     press(Key.Key_Left)
     assert "time for this sitting is up" in mode.interlude.body.text()
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QDoubleSpinBox
 
-from tercet.gui.actions import fit_notice
+from tercet.gui.actions import notices
 from tercet.gui.actions.settings_dialog import edit_settings
 from tercet.gui.plots.figures import drawn, label_figure
 from tercet.gui.shell.menus import TOPICS
@@ -119,13 +119,13 @@ def test_a_long_fit_can_be_cancelled_and_started_again(
             progress(0.5)
         return update(live, request, progress)
 
-    monkeypatch.setattr(fit_notice, "SLOW_FROM_ANSWERS", 40)
+    monkeypatch.setattr(notices, "SLOW_FROM_ANSWERS", 40)
     monkeypatch.setattr(LiveLabel, "update", slow)
     window = new_window()
     try:
         window.open_study(demo_path)
         qtbot.waitUntil(lambda: window.workspace is not None)
-        notice = window.findChild(fit_notice.FitNotice)
+        notice = window.findChild(notices.FitNotice)
         qtbot.waitUntil(notice.progress.isVisible)
         notice.progress.cancel_button.click()
         qtbot.waitUntil(notice.resume.isVisible)

@@ -1,16 +1,17 @@
 """Explore: the attributes as they take shape, and who sorted by what."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QComboBox, QGridLayout, QScrollArea, QStackedWidget, QWidget
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QComboBox, QGridLayout, QScrollArea
 
-from tercet.gui.document import Document
+from tercet.gui.document import Document, DocumentView
 from tercet.gui.pages.explore.attribute_card import AttributeCard
 from tercet.gui.widgets.dialogs import choose_target
-from tercet.gui.widgets.jobs import Newest, Work
+from tercet.gui.widgets.jobs import LatestJob, Work
 from tercet.gui.widgets.parts import (
     PAGE_MARGIN,
     Message,
@@ -21,6 +22,7 @@ from tercet.gui.widgets.parts import (
     form,
     frame,
     row,
+    stack,
     text,
 )
 from tercet.gui.widgets.progress import run_with_progress
@@ -37,13 +39,12 @@ from tercet.workflow.results.attributes import (
 _MOST_PEOPLE = 200
 
 
-class ExplorePage(QWidget):
+class ExplorePage(DocumentView):
     def __init__(self, document: Document) -> None:
-        super().__init__()
-        self.document = document
+        super().__init__(document, document.changed, document.label_changed)
         self.found: Attributes | None = None  # as shown
         self.cards: list[AttributeCard] = []
-        self._baseline = Newest(self, self._show)
+        self._baseline = LatestJob(self, self._show)
         self.count, self.shape, self.method = QComboBox(), QComboBox(), QComboBox()
         self.count.addItems(["As suggested", *map(str, range(1, MAX_ATTRIBUTES + 1))])
         self.shape.addItems(["A curve", "A map"])
@@ -51,15 +52,15 @@ class ExplorePage(QWidget):
             self.method.addItem(words if key == "groups" else f"{words} (baseline)", key)
         self.count.activated.connect(lambda index: self._change(n_attributes=index))
         self.shape.activated.connect(lambda index: self._change(dimensions=index + 1))
-        self.method.activated.connect(lambda _: self._refresh())
+        self.method.activated.connect(lambda _: self.refresh())
         fields = form(("Attributes", self.count), ("Each as", self.shape), ("Method", self.method))
         self.verdict = text(role="muted")
-        self.people = Table("Who sorted by what", [])
+        self.people = Table("Who sorted by what")
         self.people.horizontalHeader().setStretchLastSection(False)
-        self.export_button = button("Export attributes…", self._export_attributes)
-        self.followed_button = button(
-            "Export this, answer by answer…", self._export_followed, "link"
-        )
+        export_maps = partial(self._export, "attributes", write_attributes)
+        export_followed = partial(self._export, "who-sorted-by-what", write_followed)
+        self.export_button = button("Export attributes…", export_maps)
+        self.followed_button = button("Export this, answer by answer…", export_followed, "link")
         who = card(
             text("Who sorted by what", "strong"),
             self.people,
@@ -77,17 +78,11 @@ class ExplorePage(QWidget):
         self._scroll = QScrollArea(widgetResizable=True)
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._scroll.setWidget(frame(self._grid))
-        self.message, self._stack = Message(), QStackedWidget()
-        self._stack.addWidget(self.message)
-        self._stack.addWidget(self._scroll)
+        self.message = Message()
+        self._stack = stack(self.message, self._scroll)
         self.setLayout(
             row(self._stack, side, spacing=PAGE_MARGIN, margin=PAGE_MARGIN, grow=self._stack)
         )
-        document.changed.connect(self._refresh)
-        document.label_changed.connect(self._refresh)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        self._refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._baseline.discard()  # it would hold up the live fit
@@ -96,10 +91,10 @@ class ExplorePage(QWidget):
         index = self.document.construct
         self.document.apply(lambda study: study.with_construct_changed(index, **changes))
 
-    def _refresh(self) -> None:
+    def show_document(self) -> None:
         document = self.document
         construct = document.study.constructs[document.construct]
-        if not self.isVisible() or construct.named:
+        if construct.named:
             return
         self.count.setCurrentIndex(construct.n_attributes)
         self.shape.setCurrentIndex(construct.dimensions - 1)
@@ -115,12 +110,8 @@ class ExplorePage(QWidget):
             self._show(document.attributes)
 
     def _fit_baseline(self) -> Work:
-        study, index, method = (
-            self.document.study,
-            self.document.construct,
-            self.method.currentData(),
-        )
-        return lambda progress: discover(study, index, method, progress)
+        document = self.document
+        return partial(discover, document.study, document.construct, self.method.currentData())
 
     def _say(self, title: str, advice: str) -> None:
         self.found = None
@@ -146,8 +137,7 @@ class ExplorePage(QWidget):
             each.show_attribute(found, names.get(attribute))
         self.verdict.setText(count_in_words(found))
         self.verdict.show()
-        self.people.setColumnCount(count + 2)
-        self.people.setHorizontalHeaderLabels(["Name", *map(str, range(1, count + 1)), "Unclear"])
+        self.people.set_headings(["Name", *map(str, range(1, count + 1)), "Unclear"])
         people = list(found.by_annotator(study).items())[:_MOST_PEOPLE]
         self.people.fill([[name, *(f"{n:,}" for n in counts)] for name, counts in people])
         for export in (self.export_button, self.followed_button):
@@ -166,14 +156,8 @@ class ExplorePage(QWidget):
             self.cards.append(AttributeCard(self.document, attribute, maps))
             self._grid.addWidget(self.cards[-1], *divmod(attribute, 2 if maps else 1))
 
-    def _export_attributes(self) -> None:
-        self._export("attributes", write_attributes)
-
-    def _export_followed(self) -> None:
-        self._export("who-sorted-by-what", write_followed)
-
     def _export(self, what: str, write: Callable[[Path, Study, Attributes, bool], None]) -> None:
-        found, study, path = self.found, self.document.study, self.document.path
-        suggestion = path.with_name(f"{path.stem}-{what}.csv")
+        found, study = self.found, self.document.study
+        suggestion = self.document.file_beside(f"-{what}.csv")
         if found and (target := choose_target(self, "Export", suggestion, "CSV (*.csv)")):
             run_with_progress(self, "Exporting", lambda _: write(target, study, found, True))

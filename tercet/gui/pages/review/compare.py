@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from tercet.errors import TercetError
 from tercet.gui.actions.curve_actions import curves_button
 from tercet.gui.document import Document
-from tercet.gui.widgets.jobs import Newest, Work
+from tercet.gui.widgets.jobs import LatestJob, Work
 from tercet.gui.widgets.parts import column, row, text, tooltip
 from tercet.progress import Progress
 from tercet.workflow.label import Label
@@ -18,7 +18,7 @@ _KINDS = {"curve": "", "construct": " (construct)", "annotator": "'s view"}
 
 
 class ComparePanel(QWidget):
-    changed = Signal()  # `comparisons` has
+    changed = Signal()  # `comparisons` has changed
 
     def __init__(self, document: Document) -> None:
         super().__init__()
@@ -31,16 +31,17 @@ class ComparePanel(QWidget):
         self.list.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self._empty = text("Add a truth file or slider ratings, to set beside the label.", "muted")
         self._empty.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.buttons = row(text("Compare with", "strong", wrap=False), None)
-        self.buttons.addWidget(curves_button(document))
+        self.buttons = row(
+            text("Compare with", "strong", wrap=False), None, curves_button(document)
+        )
         self._empty.setSizePolicy(self.list.sizePolicy())
         self.setLayout(column(self.buttons, self.list, self._empty, spacing=4))
         self._overlays: list[Overlay] = []
         self._ticked: set[Overlay] = set()
         self._known: set[Overlay] | None = None
         self._label: Label | None = None
-        self._results: dict[Overlay, Comparison | str] = {}  # or why there is none
-        self._work = Newest(self, self._accept)
+        self._results: dict[Overlay, Comparison | str] = {}  # a text says why there is none
+        self._work = LatestJob(self, self._accept)
         self.list.itemChanged.connect(self._read_ticks)
 
     @property
@@ -55,15 +56,14 @@ class ComparePanel(QWidget):
         self._overlays = overlays_for(self.document.study, self.document.construct)
         curves = {overlay for overlay in self._overlays if overlay.kind == "curve"}
         if self._known is not None:
-            self._ticked |= curves - self._known  # it was just added, to be looked at
+            self._ticked |= curves - self._known  # a curve that was just added is shown at once
         self._known = curves
-        self.list.blockSignals(True)
-        self.list.clear()
-        for overlay in self._overlays:
-            entry, state = QListWidgetItem(self.list), Qt.CheckState
-            entry.setCheckState(state.Checked if overlay in self._ticked else state.Unchecked)
-            entry.setToolTip(tooltip(overlay.name))
-        self.list.blockSignals(False)
+        with QSignalBlocker(self.list):
+            self.list.clear()
+            for overlay in self._overlays:
+                entry, state = QListWidgetItem(self.list), Qt.CheckState
+                entry.setCheckState(state.Checked if overlay in self._ticked else state.Unchecked)
+                entry.setToolTip(tooltip(overlay.name))
         self.list.setVisible(bool(self._overlays))
         self._empty.setVisible(not self._overlays)
         self._update()
@@ -76,14 +76,13 @@ class ComparePanel(QWidget):
         self._update()
 
     def _update(self) -> None:
-        self.list.blockSignals(True)
-        for index, overlay in enumerate(self._overlays):
-            words = overlay.name + _KINDS[overlay.kind]
-            if overlay in self._ticked and self._label:
-                result = self._results.get(overlay, "working it out…")
-                words += f"\n{result if isinstance(result, str) else result.words}"
-            self.list.item(index).setText(words)
-        self.list.blockSignals(False)
+        with QSignalBlocker(self.list):
+            for index, overlay in enumerate(self._overlays):
+                words = overlay.name + _KINDS[overlay.kind]
+                if overlay in self._ticked and self._label:
+                    result = self._results.get(overlay, "working it out…")
+                    words += f"\n{result if isinstance(result, str) else result.words}"
+                self.list.item(index).setText(words)
         waiting = [each for each in self._overlays if each in self._ticked - set(self._results)]
         if waiting and self._label:
             self._work.request(partial(self._snapshot, self._label, waiting[0]))

@@ -1,12 +1,12 @@
 """Giving values to example items, which sets the scale of exports."""
 
-from functools import reduce
+from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox
 
 from tercet.gui.document import Document
 from tercet.gui.widgets.dialogs import FormDialog
-from tercet.gui.widgets.item_images import for_the_lead
+from tercet.gui.widgets.item_images import preview_image
 from tercet.gui.widgets.parts import Table, button, form, row, text
 from tercet.gui.widgets.picture import Picture
 from tercet.study import Study
@@ -27,7 +27,7 @@ class ExamplesDialog(FormDialog):
         self._before = dict(study.examples_of(self._construct)[["item", "value"]].tolist())
         self._values = {item: 0.0} | self._before
         picture = Picture()
-        picture.set_image(for_the_lead(document.path, study, item, 640))
+        picture.set_image(preview_image(document.path, study, item, 640))
         picture.setMinimumHeight(0 if picture.image.isNull() else 160)
         self.value = QDoubleSpinBox(minimum=-1e6, maximum=1e6, value=self._values[item])
         self.value.valueChanged.connect(self._set)
@@ -37,17 +37,10 @@ class ExamplesDialog(FormDialog):
         self.shown = QCheckBox("Show the examples to annotators, with their instructions")
         self.shown.setChecked(study.settings.examples == "shown")
         field = form((f"The value at {place_in_words(study, item)}", self.value))
-        parts = (
-            text(_ABOUT, "muted"),
-            picture,
-            field,
-            self.table,
-            row(self.remove, None),
-            self.shown,
-        )
-        super().__init__(
-            document.window, "Examples", "Save", lambda: document.save(self._change), *parts
-        )
+        about, remove = text(_ABOUT, "muted"), row(self.remove, None)
+        content = about, picture, field, self.table, remove, self.shown
+        save = partial(document.save, self._change)
+        super().__init__(document.window, "Examples", "Save", save, *content)
         self._list()
         self.value.selectAll()
 
@@ -68,10 +61,8 @@ class ExamplesDialog(FormDialog):
 
     def _change(self, study: Study) -> Study:
         items = self._before | self._values
-        changed = [item for item in items if self._before.get(item) != self._values.get(item)]
         study = with_settings(study, examples="shown" if self.shown.isChecked() else "hidden")
-        return reduce(
-            lambda old, item: with_example(old, self._construct, item, self._values.get(item)),
-            changed,
-            study,
-        )
+        for item in items:
+            if self._before.get(item) != self._values.get(item):
+                study = with_example(study, self._construct, item, self._values.get(item))
+        return study

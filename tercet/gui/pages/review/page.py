@@ -3,14 +3,24 @@
 import numpy as np
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QComboBox, QSizePolicy, QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QSplitter
 
-from tercet.gui.document import Document
+from tercet.gui.document import Document, DocumentView
 from tercet.gui.pages.review.plot import ZOOM_STEP, ReviewPlot
 from tercet.gui.pages.review.screen import Screen
 from tercet.gui.pages.review.side import SidePanel
 from tercet.gui.pages.review.thumbnails import HoverCard, Strip, value_in_words
-from tercet.gui.widgets.parts import PAGE_MARGIN, Message, button, column, frame, row, text
+from tercet.gui.widgets.parts import (
+    PAGE_MARGIN,
+    Message,
+    button,
+    choices,
+    column,
+    frame,
+    row,
+    stack,
+    text,
+)
 from tercet.gui.widgets.speaker import Volume
 from tercet.workflow.label import Label
 from tercet.workflow.results.places import focus_of, place_in_words, places
@@ -18,10 +28,9 @@ from tercet.workflow.results.review import by_title
 from tercet.workflow.sources.table import source_of
 
 
-class ReviewPage(QWidget):
+class ReviewPage(DocumentView):
     def __init__(self, document: Document) -> None:
-        super().__init__()
-        self.document = document
+        super().__init__(document, document.changed, document.label_changed, document.prepared)
         self.label: Label | None = None  # kept on show while the next one is being fitted
         self.stage, self.plot, self.strip = Screen(document), ReviewPlot(), Strip(document)
         self.side = SidePanel(document, self.plot)
@@ -33,11 +42,7 @@ class ReviewPage(QWidget):
             line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.volume = Volume()
         readout = column(self.position, self.value, spacing=0)
-        self.videos = QComboBox(minimumContentsLength=14)
-        self.videos.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
-        self.videos.setAccessibleName("Video")
+        self.videos = choices(name="Video", letters=14)
         zooms = (
             ("−", "Zoom out", lambda: self.plot.zoom(1 / ZOOM_STEP)),
             ("+", "Zoom in", lambda: self.plot.zoom(ZOOM_STEP)),
@@ -61,13 +66,11 @@ class ReviewPage(QWidget):
         halves.setSizes([4200, 5800])
         self._full = frame(row(halves, self.side, spacing=12, margin=PAGE_MARGIN, grow=halves))
         self._empty = Message("No frames yet", "They appear here as the video is sampled.")
-        self._stack = QStackedWidget()
-        self._stack.addWidget(self._empty)
-        self._stack.addWidget(self._full)
+        self._stack = stack(self._empty, self._full)
         self.setLayout(column(self._stack))
         self.hover = HoverCard(self, document)
 
-        self.plot.sought.connect(self.seek)
+        self.plot.seek_requested.connect(self.seek)
         self.plot.play_pressed.connect(self.stage.toggle)
         self.plot.hovered.connect(self._hover)
         self.plot.hover_ended.connect(self.hover.hide)
@@ -76,11 +79,9 @@ class ReviewPage(QWidget):
         self.stage.moved.connect(self._show_position)
         self.stage.playing_changed.connect(self._show_playing)
         self.side.compare.changed.connect(self._draw)
-        for signal in (document.changed, document.label_changed, document.prepared):
-            signal.connect(self._refresh)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._refresh()
+        self.refresh()
         self.plot.setFocus()
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -92,18 +93,16 @@ class ReviewPage(QWidget):
             study, item = timeline.study, timeline.item_at(x)
             video = int(study.items["video"][item])
             run, at = timeline.runs[video], places(study, video)
-            between = source_of(study.videos[video]).plays  # else there is nothing between items
-            x = x if between else timeline.x[item]
+            if not source_of(study.videos[video]).plays:  # there is nothing between its items
+                x = timeline.x[item]
             self.stage.go_to(video, float(np.interp(x, timeline.x[run.start : run.stop], at)))
 
     def _go_to_item(self, item: int) -> None:
         if timeline := self.plot.timeline:
             self.seek(timeline.x[item])
 
-    def _refresh(self) -> None:
+    def show_document(self) -> None:
         document, study = self.document, self.document.study
-        if not self.isVisible():
-            return
         self._stack.setCurrentWidget(self._full if study.n_items else self._empty)
         if not study.n_items:
             return
@@ -139,7 +138,8 @@ class ReviewPage(QWidget):
 
     def _chosen_items(self) -> range:
         study, video = self.document.study, self.videos.currentIndex() - 1
-        return (video >= 0 and study.items_of(video)) or range(study.n_items)
+        items = study.items_of(video) if video >= 0 else None
+        return items or range(study.n_items)
 
     def _fill_strip(self) -> None:
         self.strip.setVisible(self.plot.label is not None and not self.stage.isHidden())

@@ -13,10 +13,8 @@ _MARGIN = 0.01  # of the whole, at each end
 
 
 class ReviewPlot(LabelPlot):
-    sought = Signal(float)  # a place on the timeline
-    hovered = Signal(
-        int, QPoint
-    )  # an item, and the point on the screen where the plot ends above it
+    seek_requested = Signal(float)  # a place on the timeline
+    hovered = Signal(int, QPoint)  # an item, and the screen's point above it on the plot's top edge
     hover_ended = Signal()
     marked = Signal(int, int)  # the items at the two ends of a Shift-drag
     play_pressed = Signal()
@@ -45,16 +43,16 @@ class ReviewPlot(LabelPlot):
 
     def redraw(self) -> None:
         super().redraw()
-        if "stretch" in self.__dict__:
+        if "stretch" in self.__dict__:  # the base class draws before this one is built
             self.cursor_line.setPen(self.colours.text, width=1)
             self.stretch.setBrush(pg.mkBrush(f"{self.colours.faint}40"))
 
     def place_cursor(self, x: float) -> None:
-        """The view follows, a page at a time."""
+        """Move the cursor. If it leaves the view, the view scrolls by nearly its own width."""
         self.cursor_line.setValue(x)
         start, end = self.view
         if not start <= x <= end:
-            # Under a dragging pointer, a page would run away.
+            # During a drag, so large a step would scroll out of control.
             lead = 0.0 if QGuiApplication.mouseButtons() else 0.9 * (end - start)
             self._shift(x - end + lead if x > end else x - start - lead)
 
@@ -65,7 +63,7 @@ class ReviewPlot(LabelPlot):
             self.stretch.setRegion(self.timeline.x[[items[0], items[-1]]] + [-half, half])
 
     def zoom(self, factor: float, around: float | None = None) -> None:
-        """Above 1 zooms in; by default around the cursor."""
+        """A factor above 1 zooms in. The centre is `around`, or else the cursor."""
         start, end = self.view
         around = float(np.clip(self.cursor_line.value() if around is None else around, start, end))
         factor = min(factor, max(1, (end - start) / (_FEWEST_ITEMS * self._item_width())))
@@ -89,9 +87,8 @@ class ReviewPlot(LabelPlot):
             return
         if not event.buttons():
             if self.view[0] <= x <= self.view[1]:
-                self.hovered.emit(
-                    timeline.item_at(x), self.mapToGlobal(QPoint(event.position().toPoint().x(), 0))
-                )
+                top = self.mapToGlobal(QPoint(event.position().toPoint().x(), 0))
+                self.hovered.emit(timeline.item_at(x), top)
             else:
                 self.hover_ended.emit()
         elif not event.buttons() & Qt.MouseButton.LeftButton:
@@ -100,7 +97,7 @@ class ReviewPlot(LabelPlot):
             first, last = sorted(map(timeline.item_at, (self._pressed_x, x)))
             self.shade(range(first, last + 1))
         else:
-            self.sought.emit(x)
+            self.seek_requested.emit(x)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._marking and self.timeline and event.button() == Qt.MouseButton.LeftButton:
@@ -134,7 +131,7 @@ class ReviewPlot(LabelPlot):
         }
         if event.key() in steps:
             item = timeline.item_at(self.cursor_line.value()) + steps[event.key()]
-            self.sought.emit(timeline.x[np.clip(item, 0, count - 1)])
+            self.seek_requested.emit(timeline.x[np.clip(item, 0, count - 1)])
         elif event.key() in (key.Key_Plus, key.Key_Equal):
             self.zoom(ZOOM_STEP)
         elif event.key() == key.Key_Minus:
@@ -157,7 +154,7 @@ class ReviewPlot(LabelPlot):
         self._set_view(self.view[0] + by, self.view[1] + by)
 
     def _set_view(self, start: float, end: float) -> None:
-        """As near to that as stays on the timeline."""
+        """Show that range, moved or narrowed so that it stays on the timeline."""
         if self.timeline:
             first, last = self.timeline.span
             margin = _MARGIN * (last - first)

@@ -3,7 +3,7 @@
 import time
 from functools import partial
 
-from PySide6.QtCore import QSize, QTimer, Signal
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame
 
@@ -11,7 +11,7 @@ from tercet.gui.document import Document
 from tercet.gui.widgets.dialogs import error_in_words
 from tercet.gui.widgets.item_images import waveform
 from tercet.gui.widgets.jobs import Job
-from tercet.gui.widgets.parts import column, frame, text
+from tercet.gui.widgets.parts import Note, column, frame
 from tercet.gui.widgets.picture import Picture
 from tercet.gui.widgets.player import Player
 from tercet.gui.widgets.progress import JobProgress
@@ -35,26 +35,26 @@ class Screen(QFrame):
         self.document = document
         self.setProperty("role", "stage")
         self.setAccessibleName("Video")
-        self.video, self.place = 0, 0.0  # see `review.places`
+        self.video, self.place = 0, 0.0  # seconds, or an item's number where there is no order
         self.item = 0  # the nearest one
         self.picture, self.player = Picture(), Player(self)
-        self.note, self.progress = text(role="caption", centred=True), JobProgress()
+        self.note, self.progress = Note("caption"), JobProgress()
+        self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._making = frame(column(self.progress, margin=8), "notice")
         self._job: Job | None = None
-        self._given_up: dict[int, str] = {}  # why a video has only its frames to show
+        self._unplayable: dict[int, str] = {}  # why a video has only its frames to show
         self._slides = QTimer(self, interval=_SLIDES_MS)
         self._slide_item: int | None = None
         self._slide_at = 0.0
         self.setLayout(column(self.picture, self.note, self._making, margin=6, grow=self.picture))
         self.setMinimumHeight(140)
-        self.note.hide()
         self._making.hide()
         self._slides.timeout.connect(self._next_slide)
         self.player.frame_shown.connect(self.picture.set_image)
         self.player.moved.connect(self._played_to)
         self.player.playing_changed.connect(self.playing_changed)
-        self.player.failed.connect(self._give_up)
-        document.preparing.connect(self._given_up.clear)  # a moved video may have been found
+        self.player.failed.connect(self._fall_back_to_slides)
+        document.preparing.connect(self._unplayable.clear)  # a moved video may have been found
 
     @property
     def playing(self) -> bool:
@@ -69,17 +69,17 @@ class Screen(QFrame):
         was_playing, same_video = self.playing, video == self.video
         self.video = video
         self._move(place)
-        timed = self.document.study.videos[video].ordered  # or else the place is an item's number
+        time_s = self.place if self.document.study.videos[video].ordered else 0.0
         if same_video and self.player.copy:
-            self.player.seek(self.place * timed)
+            self.player.seek(time_s)
             return
         self._slide_item = None
         if copy := self._copy():
             self._slides.stop()
             self.player.cue(copy)
-            self.player.seek(self.place * timed)
+            self.player.seek(time_s)
             self._show_waveform()
-            self._say("")
+            self.note.say("")
         else:
             self.player.unload()
             self._show_slide()
@@ -105,12 +105,9 @@ class Screen(QFrame):
         self.player.unload()
 
     def _copy(self) -> PlaybackCopy | None:
-        document = self.document
-        return (
-            None
-            if self.video in self._given_up
-            else copy_of(document.path, document.study, self.video)
-        )
+        if self.video in self._unplayable:
+            return None
+        return copy_of(self.document.path, self.document.study, self.video)
 
     def _play(self) -> None:
         if self.player.copy:
@@ -133,17 +130,15 @@ class Screen(QFrame):
     def _show_waveform(self) -> None:
         if (copy := self.player.copy) and not copy.has_picture:
             seconds = self.place - _WAVEFORM_S / 2, self.place + _WAVEFORM_S / 2
-            self.picture.set_image(
-                waveform(copy, seconds, self.picture.size().expandedTo(QSize(2, 2)), True)
-            )
+            size = self.picture.size().expandedTo(QSize(2, 2))
+            self.picture.set_image(waveform(copy, seconds, size, cursor=True))
 
     def _played_to(self, time_s: float) -> None:
         # Sound alone moves on far more often than a screen can show.
-        if abs(time_s - self.place) > _SMALLEST_STEP_S or (
-            self.player.copy and self.player.copy.has_picture
-        ):
+        has_picture = self.player.copy and self.player.copy.has_picture
+        if has_picture or abs(time_s - self.place) > _SMALLEST_STEP_S:
             self._move(time_s)
-        self._say("This computer has no audio output." if self.player.sound_missed else "")
+        self.note.say("This computer has no audio output." if self.player.sound_missed else "")
 
     def _next_slide(self) -> None:
         now, last = time.monotonic(), places(self.document.study, self.video)[-1]
@@ -157,29 +152,25 @@ class Screen(QFrame):
         if self._slide_item != self.item:
             self._slide_item, document = self.item, self.document
             if self.picture.show_file(frame_file(document.path, document.study, self.item)):
-                self._say(self._given_up.get(self.video, ""))
+                self.note.say(self._unplayable.get(self.video, ""))
             else:
-                self._say("There is no picture of this item.")
-
-    def _say(self, words: str) -> None:
-        self.note.setText(words)
-        self.note.setVisible(bool(words))
+                self.note.say("There is no picture of this item.")
 
     def _make_copy(self) -> None:
-        """In the background, while the frames play as slides."""
+        """Make the playback copy in the background, while the frames play as slides."""
         path, study, video = self.document.path, self.document.study, self.video
-        wanted = source_of(study.videos[video]).plays and video not in self._given_up
+        wanted = source_of(study.videos[video]).plays and video not in self._unplayable
         if self.player.copy or not wanted or (self._job and self._job.running):
             return
 
         def finish(outcome: object) -> None:
             self._making.hide()
             if isinstance(outcome, Cancelled):
-                self._given_up[video] = "Showing the sampled frames only."
+                self._unplayable[video] = "Showing the sampled frames only."
             elif isinstance(outcome, MissingVideoError):
-                self._given_up[video] = "The video was not found: showing its sampled frames."
+                self._unplayable[video] = "The video was not found: showing its sampled frames."
             elif isinstance(outcome, Exception):
-                self._given_up[video] = error_in_words(outcome)
+                self._unplayable[video] = error_in_words(outcome)
             if self.isVisible():
                 self.go_to(self.video, self.place)
                 if self.playing:
@@ -190,6 +181,6 @@ class Screen(QFrame):
         self.progress.watch(job, "Preparing smooth playback with sound")
         self._making.show()
 
-    def _give_up(self, cause: str) -> None:
-        self._given_up[self.video] = cause
+    def _fall_back_to_slides(self, cause: str) -> None:
+        self._unplayable[self.video] = cause
         self.go_to(self.video, self.place)

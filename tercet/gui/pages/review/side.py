@@ -54,21 +54,11 @@ class SidePanel(QFrame):
             "notice",
         )
         self.save = button("Save the plot…", self._save)
-        parts = (
-            self._direction,
-            self.flip,
-            self._focus,
-            self.ask_more,
-            self.skip,
-            self.example,
-            self.save,
-            self.codes,
-        )
-        self.setLayout(
-            column(
-                self.compare, *parts, text(_HINT, "muted"), spacing=6, margin=12, grow=self.compare
-            )
-        )
+        direction = self._direction, self.flip
+        stretches = self._focus, self.ask_more, self.skip
+        saving = self.save, self.codes
+        controls = *direction, *stretches, self.example, *saving, text(_HINT, "muted")
+        self.setLayout(column(self.compare, *controls, spacing=6, margin=12, grow=self.compare))
         self._label: Label | None = None
         self.compare.changed.connect(self._offer_codes)
         plot.marked.connect(self._ask_about)
@@ -90,24 +80,24 @@ class SidePanel(QFrame):
     def _offer_codes(self) -> None:
         self.codes.setVisible(any(each.view for each in self.compare.comparisons))
 
-    def _ask_about_view(self, deed: str = "Ask more") -> None:
-        """The part in view if the plot is zoomed in, or else the frames around the cursor."""
+    def _ask_about_view(self, choice: str = "Ask more") -> None:
+        """Offer the stretch in view if the plot is zoomed in, or else that around the cursor."""
         if timeline := self.plot.timeline:
             cursor = timeline.item_at(self.plot.cursor_line.value())
             run, view = timeline.runs[timeline.study.items["video"][cursor]], self.plot.in_view()
             if run[0] in view and run[-1] in view:
                 view = range(cursor - _AROUND_CURSOR, cursor + _AROUND_CURSOR + 1)
-            self._ask_about(max(view.start, run.start), view.stop - 1, deed)
+            self._ask_about(max(view.start, run.start), view.stop - 1, choice)
 
-    def _ask_about(self, anchor: int, other: int, deed: str = "Ask more") -> None:
-        """A stretch lies within one video: that of `anchor`."""
+    def _ask_about(self, anchor: int, other: int, choice: str = "Ask more") -> None:
+        """Offer the stretch between two items, cut to the video that holds `anchor`."""
         study = self.document.study
-        deed = "Skip" if deed == "Ask more" and self.ask_more.isHidden() else deed
+        choice = "Skip" if choice == "Ask more" and self.ask_more.isHidden() else choice
         video = int(study.items["video"][anchor])
         run = study.items_of(video)
         ends = np.clip(sorted((anchor, other)), run[0], run[-1]) - run[0]
         start, end = places(study, video)[ends]
-        dialog = StretchDialog(self.document, video, start, end, deed)
+        dialog = StretchDialog(self.document, video, start, end, choice)
         dialog.finished.connect(self._shade_focus)
         dialog.open()
 
@@ -132,12 +122,11 @@ class SidePanel(QFrame):
 
     def _save(self) -> None:
         document, study, label = self.document, self.document.study, self._label
-        suggestion = document.path.with_name(f"{document.path.stem}-label.png")
+        suggestion = document.file_beside("-label.png")
         comparisons, items = self.compare.comparisons, self.plot.in_view()
         if label and (path := choose_target(self, "Save the plot", suggestion, FIGURE_FILES)):
-            overlays = by_title(
-                coded(study, comparisons) if self.codes.isChecked() else comparisons
-            )
-            figure = label_figure(study, label, overlays, items)
+            if self.codes.isChecked():
+                comparisons = coded(study, comparisons)
+            figure = label_figure(study, label, by_title(comparisons), items)
             save_from_window(self, figure, path)
             figure.deleteLater()

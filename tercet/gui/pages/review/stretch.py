@@ -13,7 +13,7 @@ from tercet.workflow.results.places import places, stretch, stretch_in_words, wi
 from tercet.workflow.results.ratable import with_skipped
 from tercet.workflow.results.review import FOCUS_ANSWERS
 
-_DEEDS = {
+_CHOICES = {
     "Ask more": "The next questions each compare a frame of this stretch with others.",
     "Skip": "Nobody is asked about it, and it has no value in any construct. Its answers are kept.",
     "Restore": "It is asked about and gets values, even where annotators could not rate it.",
@@ -21,7 +21,9 @@ _DEEDS = {
 
 
 class StretchDialog(FormDialog):
-    def __init__(self, document: Document, video: int, start: float, end: float, deed: str) -> None:
+    def __init__(
+        self, document: Document, video: int, start: float, end: float, choice: str
+    ) -> None:
         study = document.study
         at, timed = places(study, video), study.videos[video].ordered
         self.start, self.end = QDoubleSpinBox(), QDoubleSpinBox()
@@ -31,30 +33,33 @@ class StretchDialog(FormDialog):
             box.setSuffix(" s" if timed else "")
             box.setValue(value)
             box.valueChanged.connect(self._describe)
-        self.deed = choices((each, each) for each in _DEEDS)
-        self.deed.setCurrentText(deed)
-        self.deed.currentIndexChanged.connect(self._describe)
+        self.choice = choices((each, each) for each in _CHOICES)
+        self.choice.setCurrentText(choice)
+        self.choice.currentIndexChanged.connect(self._describe)
         self.answers = QSpinBox(minimum=1, maximum=100_000, value=FOCUS_ANSWERS, singleStep=10)
         self._summary, self._about = text(role="strong"), text(role="muted")
         self._fields = form(
             ("From", self.start),
             ("To", self.end),
-            ("What to do", self.deed),
+            ("What to do", self.choice),
             ("Answers", self.answers),
         )
-        parts = self._fields, self._summary, self._about
-        super().__init__(document.window, "A stretch", deed, self._save, *parts)
+        content = self._fields, self._summary, self._about
+        super().__init__(document.window, "A stretch", choice, self._save, *content)
         self.document, self._video = document, video
         self._describe()
 
     def _items(self) -> range:
         start, end = sorted((self.start.value(), self.end.value()))
-        return stretch(self.document.study, self._video, start - 0.005, end + 0.005)  # as rounded
+        return stretch(
+            self.document.study, self._video, start - 0.005, end + 0.005
+        )  # the fields round
 
     def _describe(self) -> None:
-        self.action.setText(deed := self.deed.currentText())
-        self._about.setText(_DEEDS[deed])
-        self._fields.setRowVisible(self.answers, deed == "Ask more")
+        choice = self.choice.currentText()
+        self.action.setText(choice)
+        self._about.setText(_CHOICES[choice])
+        self._fields.setRowVisible(self.answers, choice == "Ask more")
         try:
             items = self._items()
         except InputError:
@@ -64,8 +69,8 @@ class StretchDialog(FormDialog):
         self._summary.setText(f"{counted(len(items), 'frame')}, {words}")
 
     def _save(self) -> None:
-        construct, items, deed = self.document.construct, self._items(), self.deed.currentText()
-        if deed == "Ask more":
+        construct, items, choice = self.document.construct, self._items(), self.choice.currentText()
+        if choice == "Ask more":
             self.document.save(lambda old: with_focus(old, construct, items, self.answers.value()))
         else:
-            self.document.save(lambda old: with_skipped(old, items, deed == "Skip"))
+            self.document.save(lambda old: with_skipped(old, items, choice == "Skip"))

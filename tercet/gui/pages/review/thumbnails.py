@@ -6,8 +6,8 @@ from PySide6.QtGui import QIcon, QImage, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton, QWidget
 
 from tercet.gui.document import Document
-from tercet.gui.widgets.item_images import for_the_lead
-from tercet.gui.widgets.parts import column, row, shortened, text, tooltip
+from tercet.gui.widgets.item_images import preview_image
+from tercet.gui.widgets.parts import column, explain, row, shortened, text
 from tercet.gui.widgets.picture import Picture
 from tercet.words import shown
 from tercet.workflow.label import Label
@@ -22,8 +22,8 @@ def value_in_words(label: Label | None, item: int) -> str:
     if label is None or item >= len(label.values):
         return ""
     value, lower, upper = (
-        shown(part[item], "{:.2f}").replace("-", "−")
-        for part in (label.values, label.lower, label.upper)
+        shown(curve[item], "{:.2f}").replace("-", "−")
+        for curve in (label.values, label.lower, label.upper)
     )
     if np.isnan(label.values[item]):
         return "Not rated" if label.unratable[item] else "No value yet"
@@ -31,12 +31,12 @@ def value_in_words(label: Label | None, item: int) -> str:
 
 
 def thumbnail(document: Document, item: int) -> QImage:
-    """Decoded at a small size, which is quicker, yet sharp on a high-density screen."""
-    return for_the_lead(document.path, document.study, item, 2 * _THUMBNAIL.width())
+    """The item's picture, small enough to decode quickly yet sharp on a high-density screen."""
+    return preview_image(document.path, document.study, item, 2 * _THUMBNAIL.width())
 
 
 class HoverCard(QFrame):
-    """Floats over `page`, its foot at a given point."""
+    """Floats over `page`, with the middle of its bottom edge at a given point."""
 
     def __init__(self, page: QWidget, document: Document) -> None:
         super().__init__(page)
@@ -96,7 +96,7 @@ class Strip(QWidget):
         for made, item in zip(self.buttons, self.items, strict=False):
             words = f"{place_in_words(study, item)}. {value_in_words(label, item)}"
             made.setIcon(QIcon(QPixmap(thumbnail(self.document, item))))
-            made.setToolTip(tooltip(words))
+            explain(made, words)
             made.setAccessibleName(words)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QWidget
 
 from tercet.errors import InputError, TercetError
 from tercet.gui.document import Document
@@ -27,9 +27,9 @@ from tercet.gui.widgets.dialogs import (
     confirm,
     show_error,
 )
-from tercet.gui.widgets.items_form import ItemsForm
 from tercet.gui.widgets.jobs import Job, running_jobs
-from tercet.gui.widgets.parts_editor import PartsEditor
+from tercet.gui.widgets.parts import stack
+from tercet.gui.widgets.parts_editor import ItemsForm, Media, PartsEditor
 from tercet.gui.widgets.preferences import preference, remember_study, set_preference
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.study.backups import newest_sound_backup
@@ -43,11 +43,11 @@ from tercet.workflow.setup.restoring import describe_backup, restore_newest
 from tercet.workflow.sources.part import Part, media_of
 from tercet.workflow.sources.table import has_pictures
 
-_FRAME = QSize(16, 48)  # room for the title bar and borders
+_BORDERS = QSize(16, 48)  # room for the title bar and borders
 _WATCH_MS = 2000
 
 
-class Frame(QMainWindow):
+class BaseWindow(QMainWindow):
     document_changed = Signal()
 
     def __init__(self, rng: np.random.Generator | None = None) -> None:
@@ -60,11 +60,10 @@ class Frame(QMainWindow):
         self.start_page = StartPage(
             self.choose_videos, self.choose_study, self.open_demo, self.open_study, self.simulate
         )
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.start_page)
+        self._pages = stack(self.start_page)
         self.setCentralWidget(self._pages)
         self._state_before = self.windowState()
-        self.resize((self.screen().availableSize() - _FRAME).boundedTo(QSize(1280, 800)))
+        self.resize((self.screen().availableSize() - _BORDERS).boundedTo(QSize(1280, 800)))
         self.restoreGeometry(bytes.fromhex(preference("geometry")))
         self._show_state()
         self._watch = QTimer(self, interval=_WATCH_MS)
@@ -76,7 +75,7 @@ class Frame(QMainWindow):
         document = self.document
         if not document or running_jobs() or QApplication.activeModalWidget():
             return
-        with suppress(TercetError):  # the next answer says so, or closing does
+        with suppress(TercetError):  # saving the next answer, or closing, will report it
             document.store.keep_up()
         asking = any(panel.isVisible() or panel.unsaved for panel in self.panels())
         if not (asking or self.findChild(AnnotatorMode)):
@@ -100,12 +99,10 @@ class Frame(QMainWindow):
             self.open_study(path)
 
     def open_videos(self, videos: Sequence[Path]) -> None:
-        run_with_progress(
-            self,
-            "Looking at the video",
-            partial(media_of, videos),
-            lambda media: self.set_up_study(videos, PartsEditor(list(map(Part, videos)), media)),
-        )
+        def set_up(media: Media) -> None:
+            self.set_up_study(videos, PartsEditor(list(map(Part, videos)), media))
+
+        run_with_progress(self, "Looking at the video", partial(media_of, videos), set_up)
 
     def set_up_study(
         self,
@@ -123,22 +120,15 @@ class Frame(QMainWindow):
     def open_study(self, path: Path) -> None:
         if self.document and self.document.path == path.resolve():
             return
-        run_with_progress(
-            self,
-            f"Opening {path.name}",
-            lambda _: StudyStore(path),
-            self.open_store,
-            self._opening_failed,
-        )
+        title, failed = f"Opening {path.name}", self._opening_failed
+        run_with_progress(self, title, lambda _: StudyStore(path), self.open_store, failed)
 
     def open_demo(self, sorts: bool = False) -> None:
         folder, create = new_demo_folder(), create_sort_demo if sorts else create_demo
-        run_with_progress(
-            self, "Making the demo's video", lambda done: create(folder, done), self.open_store
-        )
+        run_with_progress(self, "Making the demo's video", partial(create, folder), self.open_store)
 
     def simulate(self) -> None:
-        """Over whatever the window shows, set up for the open study if there is one."""
+        """Show the Simulate page over the current one, set up for any open study."""
         if not self.findChild(SimulatePage):
             page: SimulatePage = SimulatePage(form_for(self.document), lambda: self.drop_page(page))
             self.show_page(page)
@@ -164,7 +154,7 @@ class Frame(QMainWindow):
         self._show_state()
 
     def start_annotator_mode(self) -> None:
-        """Full screen and with no menus, so that nothing else can be reached."""
+        """Go full screen and hide the menus, so that annotators can reach nothing else."""
         document = self.document
         if not (document and has_pictures(document.study) and document.study.n_items >= MIN_ITEMS):
             show_error(self, InputError("The study has no pictures to ask about yet."))
@@ -185,7 +175,7 @@ class Frame(QMainWindow):
             self.close_study()  # a pack has nothing else to show its annotator
 
     def close_study(self) -> bool:
-        """Back to the start page, unless the user stays to save an answer."""
+        """Go back to the start page. Returns False if the user stays, to save an answer."""
         question = "The last answer is not saved yet, and would be lost."
         if any(panel.unsaved for panel in self.panels()) and not confirm(self, question, "Close"):
             return False
@@ -260,17 +250,19 @@ class Frame(QMainWindow):
             document.close()
 
     def _opening_failed(self, error: Exception) -> None:
-        backup = newest_sound_backup(error.path) if isinstance(error, DamagedStudyError) else None
-        if not (backup and isinstance(error, DamagedStudyError)):
+        if isinstance(error, DamagedStudyError) and (backup := newest_sound_backup(error.path)):
+            self._offer_backup(error.path, backup, error.lost)
+        else:
             show_error(self, error)
-            return
+
+    def _offer_backup(self, path: Path, backup: Path, lost: bool) -> None:
         question = (
-            f"{error.path.name} is {'gone' if error.lost else 'damaged'}. Go back to its newest "
+            f"{path.name} is {'gone' if lost else 'damaged'}. Go back to its newest "
             f"backup, {describe_backup(backup)}?"
-            + ("" if error.lost else " The damaged file is kept beside it.")
         )
+        if not lost:
+            question += " The damaged file is kept beside it."
         if confirm(self, question, "Restore the backup"):
-            path = error.path
             run_with_progress(
                 self, "Restoring", lambda _: restore_newest(path), lambda _: self.open_study(path)
             )
