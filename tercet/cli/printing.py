@@ -25,11 +25,11 @@ def echo_notes(notes: Iterable[str]) -> None:
 
 
 def echo_json(facts: Any) -> None:
-    """JSON has no NaN, so that becomes null."""
+    """Print indented JSON, with null for NaN, which JSON lacks."""
     without_nan = json.loads(json.dumps(facts), parse_constant=lambda _: None)
     click.echo(json.dumps(without_nan, indent=2))
 
 
 def _plain(text: str) -> str:
-    """Names come from users' files, and a terminal obeys control characters."""
+    """Blank out control characters, which a name may hold and a terminal would obey."""
     return "".join(letter if letter.isprintable() else " " for letter in text)

@@ -9,8 +9,13 @@ from tercet.io.study.store import StudyStore
 from tercet.study import Study, index_of
 from tercet.words import counted
 from tercet.workflow.setup.people import with_exclusion, with_name
-from tercet.workflow.setup.removal import annotator_removal, construct_removal, video_removal
-from tercet.workflow.setup.restoring import describe_backup, restore_newest
+from tercet.workflow.setup.removal import (
+    annotator_removal,
+    construct_removal,
+    describe_backup,
+    restore_newest,
+    video_removal,
+)
 
 
 @click.command()

@@ -100,7 +100,7 @@ class Document(QObject):
         self.reload()
 
     def apply(self, change: Callable[[Study], Study]) -> bool:
-        """`save`, showing a failure to the user. Returns whether it worked."""
+        """Call `save`, and show any failure to the user. Returns whether it worked."""
         with showing_errors(self.window):
             self.save(change)
             return True

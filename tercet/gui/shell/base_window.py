@@ -39,7 +39,7 @@ from tercet.study import MIN_ITEMS
 from tercet.workflow.evaluation.demo import create_demo, new_demo_folder
 from tercet.workflow.evaluation.sort_demo import create_sort_demo
 from tercet.workflow.setup.create import abandon
-from tercet.workflow.setup.restoring import describe_backup, restore_newest
+from tercet.workflow.setup.removal import describe_backup, restore_newest
 from tercet.workflow.sources.part import Part, media_of
 from tercet.workflow.sources.table import has_pictures
 

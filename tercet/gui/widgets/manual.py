@@ -26,7 +26,7 @@ def anchor(heading: str) -> str:
 
 class _Page(QTextBrowser):
     def loadResource(self, kind: int, name: QUrl | str) -> Any:
-        """Qt would shrink a picture by dropping pixels, and its text with them."""
+        """Shrink pictures smoothly. Qt would drop pixels, which makes their text unreadable."""
         content = super().loadResource(kind, name)
         if not content or not QUrl(name).path().endswith(".png"):
             return content
@@ -81,7 +81,7 @@ class Manual(QDialog):
             block = block.next()
 
     def _typeset(self) -> None:
-        """Left alone, Qt sets Markdown cramped, and pictures wider than the window."""
+        """Space the text out and fit the pictures to the window, which Qt's Markdown does not."""
         document = self.page.document()
         document.setDocumentMargin(24)
         for table in document.rootFrame().childFrames():

@@ -1,11 +1,17 @@
-"""Taking a video, construct, annotator or import out of a study, and saying first what goes."""
+"""Mending a study: taking something out, with a warning of what goes, or restoring a backup."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
 
 from tercet.errors import InputError
+from tercet.io.atomic import copy_file
+from tercet.io.study.backups import keep_damaged, newest_sound_backup
+from tercet.io.study.file import DamagedStudyError, read_study
+from tercet.io.study.folders import backups_folder
+from tercet.io.study.store import lock_study
 from tercet.study import Import, Removed, Study, name_key
 from tercet.study.codes import number_for
 from tercet.study.removing import BARE, without
@@ -112,3 +118,27 @@ def _n_sorts_cut(study: Study, rest: Study) -> int:
     ids, sizes = np.unique(study.members["answer"], return_counts=True)
     kept, new_sizes = np.unique(rest.members["answer"], return_counts=True)
     return int(np.sum(sizes[np.searchsorted(ids, kept)] > new_sizes))
+
+
+def describe_backup(backup: Path) -> str:
+    made = datetime.fromtimestamp(backup.stat().st_mtime)
+    answers = counted(len(read_study(backup).real_answers), "answer")
+    return f"from {made:%Y-%m-%d %H:%M}, with {answers}"
+
+
+def restore_newest(path: Path) -> tuple[Path, Path | None]:
+    """Bring back a damaged or lost study. Returns the backup, and where a damaged file is kept."""
+    path = path.resolve()
+    lock = lock_study(path)
+    try:
+        read_study(path)
+    except DamagedStudyError as error:
+        if not (backup := newest_sound_backup(path)):
+            state = "not there" if error.lost else "damaged"
+            raise InputError(f"{path} is {state}, and has no backup that opens.") from None
+        kept = None if error.lost else keep_damaged(path)
+        copy_file(backup, path)
+        return backup, kept
+    finally:
+        lock.release()
+    raise InputError(f"{path} is not damaged. Any backups are in {backups_folder(path)}.")

@@ -64,7 +64,7 @@ def test_annotators_are_renamed_joined_excluded_and_deleted(
     page = window.workspace.show_page("Annotators")
 
     def on(name, action):
-        settle()
+        qtbot.waitUntil(lambda: page.found is not None, timeout=300_000)
         page.table.selectRow([person.name for person in page.people].index(name))
         action.click()
 

@@ -144,17 +144,20 @@ def test_a_pack_goes_out_opens_blind_and_comes_back(
     assert len(lead.document.label.fit.data) == 2
 
 
-def test_one_click_excludes_and_one_includes_again(demo_path, answer_as, open_window, settle):
+def test_one_click_excludes_and_one_includes_again(demo_path, answer_as, open_window, qtbot):
+    def wait_for_table():  # and not for the slow split-half reliability that follows it
+        qtbot.waitUntil(lambda: bool(page.found and page.document.label), timeout=300_000)
+
     with StudyStore(demo_path) as store:
         answer_as(store, "careful", 400)
         answer_as(store, "guesser", 150, GUESSER)
     page = open_window(demo_path).workspace.show_page("Annotators")
-    settle()
+    wait_for_table()
     assert page.summary.text() == "2 annotators, 1 flagged"
     page.table.selectRow(0)
     for excluded in (True, False):
         page.exclude.click()
-        settle()
+        wait_for_table()
         assert [person.excluded for person in read_study(demo_path).annotators] == [False, excluded]
         assert (len(page.document.label.fit.data) <= 400) == excluded
 

@@ -70,7 +70,8 @@ def test_a_whole_sitting_has_no_english(
         for key in (*keys, None):
             mode.grab()
             seen.update(texts_of(mode))
-            press(*[key] * (key is not None))
+            if key is not None:
+                press(key)
 
     seen.clear()  # of the lead's own pages
     look(Key.Key_Return, "7", Key.Key_Return)
