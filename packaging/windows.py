@@ -1,7 +1,8 @@
 """Build dist/Tercet-VERSION-Setup.exe: `python packaging/windows.py`. Needs micromamba and NSIS.
 
-The installer holds an ordinary Python and the published wheels. Nothing is frozen, since numba
-compiles from source files, and PyAV and simulations run in Python processes of their own.
+The installer holds an ordinary Python and the published wheels, at the versions in constraints.txt.
+Nothing is frozen, since numba compiles from source files, and PyAV and simulations run in Python
+processes of their own.
 """
 
 import json
@@ -16,9 +17,7 @@ from tempfile import TemporaryDirectory
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent
 VERSION = runpy.run_path(str(ROOT / "tercet" / "version.py"))["__version__"]
-PYTHON = "3.11"
-# Later versions need a library of Windows' own that Wine lacks, so they could not be tested.
-QT = ("PySide6-Essentials==6.9.*", "PySide6-Addons==6.9.*")
+PYTHON = (ROOT / ".python-version").read_text().strip()
 QT_MODULES = ("Core", "Gui", "Widgets", "Svg", "Multimedia", "Network", "OpenGL", "OpenGLWidgets")
 QT_KEPT = (
     *(name for module in QT_MODULES for name in (f"Qt{module}.pyd", f"Qt6{module}.dll")),
@@ -67,10 +66,12 @@ def add_python(python: Path, licences: Path) -> None:
 def add_packages(packages: Path, licences: Path, scratch: Path) -> None:
     pip = (sys.executable, "-m", "pip", "--quiet")
     run(*pip, "wheel", "--no-deps", "--wheel-dir", scratch, ROOT)
+    # pip goes by the building system in a requirement "on Windows only". The one such package,
+    # tqdm's colorama, comes with pyqtgraph anyway.
     run(
         *(*pip, "install", "--target", packages, "--only-binary=:all:", "--no-compile"),
-        *("--platform", "win_amd64", "--python-version", PYTHON, *scratch.glob("*.whl"), *QT),
-        "colorama",  # which tqdm needs on Windows only, and pip judges by the building system
+        *("--platform", "win_amd64", "--python-version", PYTHON, *scratch.glob("*.whl")),
+        *("--constraint", ROOT / "constraints.txt"),
     )
     shutil.copytree(HERE / "licences", licences, dirs_exist_ok=True)
     for package in distributions(path=[str(packages)]):
