@@ -9,7 +9,7 @@ import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
-pytest_plugins = ["tests.answer_fixtures", "tests.curve_fixtures"]
+pytest_plugins = ["tests.answer_fixtures", "tests.compiling", "tests.curve_fixtures"]
 
 
 @pytest.fixture(autouse=True)
@@ -22,6 +22,16 @@ def private_user_folders(tmp_path_factory, monkeypatch):
         "WIN_PD_OVERRIDE_LOCAL_APPDATA",
     ):
         monkeypatch.setenv(name, str(home))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_waiting_for_the_disk():
+    """Only a power cut could tell that a file was not synced, and the tests sync thousands."""
+    with pytest.MonkeyPatch.context() as patch:
+        # Windows keeps the real call, since there it fails on a file that is not open for writing.
+        if os.name == "posix":
+            patch.setattr(os, "fsync", os.fstat)  # which still refuses a closed file
+        yield
 
 
 @pytest.fixture
@@ -191,14 +201,26 @@ def full_disk(monkeypatch):
     return while_full
 
 
+@pytest.fixture(scope="session")
+def encoded_videos():
+    """The bytes of each signal's video. Many tests ask for the same one, and encoding is slow."""
+    return {}
+
+
 @pytest.fixture
-def make_video(tmp_path):
+def make_video(tmp_path, encoded_videos):
     """Writes a video whose brightness at second k is `signal[k]`."""
     from tercet.io.media.demo_video import write_demo_video
 
     def make(name, signal):
-        write_demo_video(tmp_path / name, signal)
-        return tmp_path / name
+        path, key = tmp_path / name, tuple(signal)
+        if key in encoded_videos:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(encoded_videos[key])
+        else:
+            write_demo_video(path, signal)
+            encoded_videos[key] = path.read_bytes()
+        return path
 
     return make
 
