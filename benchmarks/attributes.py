@@ -28,7 +28,7 @@ from tercet.engine.attributes.as_triplets import implied_triplets
 from tercet.engine.attributes.fitting import fit_attributes
 from tercet.engine.attributes.measures import match_curves, match_maps
 from tercet.engine.simulation.annotators import make_signal
-from tercet.workflow.evaluation.sort_demo import SIMULATED_SORTS, create_sort_demo, simulate_sorting
+from tercet.workflow.evaluation.demo import DISCOVERY_DEMO, run_demo
 from tercet.workflow.results.attributes import discover
 
 N_ITEMS, N_SORTS, FRAMES_SHOWN = 214, 600, 3000
@@ -160,12 +160,9 @@ def video(seeds: range) -> None:
     worst, counts = [], []
     for seed in seeds:
         truths = np.array([make_signal("smooth", 120, 2 * seed + k) for k in range(2)])
-        with (
-            TemporaryDirectory() as folder,
-            create_sort_demo(Path(folder), signals=truths) as store,
-        ):
-            simulate_sorting(store, SIMULATED_SORTS, seed=seed)
-            found = discover(store.study, 0)
+        demo = replace(DISCOVERY_DEMO, signals={"brightness": truths[0], "size": truths[1]})
+        with TemporaryDirectory() as folder:
+            found = discover(run_demo(Path(folder), demo=demo), 0)
         worst.append(match_curves(found.maps, truths[:, :, None])[1].min())
         counts.append(len(found.names))
     print(f"The weaker attribute's |ρ|: median {np.median(worst):.3f}, worst {min(worst):.3f}")

@@ -13,7 +13,7 @@ from benchmarks.panels import InMemory, in_parallel
 from tercet.engine.results.measures import correlation
 from tercet.engine.simulation.annotators import make_signal
 from tercet.study import Choice
-from tercet.workflow.evaluation.demo import simulated_choice
+from tercet.workflow.evaluation.demo import simulated_response
 from tercet.workflow.kinds.table import KINDS
 from tercet.workflow.results.labels import fit_label
 from tercet.workflow.sitting.live import LiveLabel
@@ -37,7 +37,7 @@ def until_good_enough(truth: np.ndarray, task: str, seed: int, close: float = 0.
         if held[-1] or KINDS[session.question.kind].clearness(values[None])[0] < close:
             session.answer(Choice.CANT_TELL)
         else:
-            session.answer(simulated_choice(session.question, np.nan_to_num(truth), rng))
+            session.answer(simulated_response(session.question, np.nan_to_num(truth), rng))
     return fit_label(store.study, 0), held
 
 

@@ -71,8 +71,8 @@ def by_session(truth: np.ndarray, task: str, seed: int) -> list[list[float]]:
     from benchmarks.panels import InMemory
     from tercet.engine.simulation.sorters import simulated_bins
     from tercet.study import Choice, Kind
-    from tercet.workflow.kinds.table import with_task
     from tercet.workflow.results.labels import fit_label
+    from tercet.workflow.setup.create import with_task
     from tercet.workflow.setup.settings import with_settings
     from tercet.workflow.sitting.live import LiveLabel
     from tercet.workflow.sitting.session import Session

@@ -5,6 +5,7 @@ python -m benchmarks.rounds page           # needs Chromium
 """
 
 import time
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -24,7 +25,7 @@ from benchmarks.panels import (
     traces,
 )
 from tercet.engine.results.measures import correlation
-from tercet.workflow.browser.round_plan import Asked, plan_round
+from tercet.workflow.browser.round_plan import plan_round, questions_in
 from tercet.workflow.results.labels import fit_label
 from tercet.workflow.sitting.recording import as_rows
 
@@ -34,12 +35,11 @@ PEOPLE, ROUNDS = 10, 3
 def in_rounds(views: np.ndarray, questions: int, task: str, rng: np.random.Generator) -> np.ndarray:
     study, people = InMemory(views.shape[1], task).study.with_annotators(map(str, range(PEOPLE)))
     for _ in range(ROUNDS):
-        plan = plan_round(Path(), study, 0, PEOPLE, questions, rng=rng)
-        for person, course in zip(people, plan.courses, strict=True):
-            for step in (step for step in course if isinstance(step, Asked)):
-                given = as_rows(
-                    study, step.question, response_to(step.question, views[person], rng)
-                )
+        reseeded = replace(study, settings=replace(study.settings, seed=int(rng.integers(2**31))))
+        plan = plan_round(Path(), reseeded, 0, PEOPLE, questions)
+        for person, steps in zip(people, plan.sittings, strict=True):
+            for question in questions_in(steps):
+                given = as_rows(study, question, response_to(question, views[person], rng))
                 given.answers["annotator"] = person
                 study = study.with_answers(*given)
     return fit_label(study, 0).values

@@ -29,14 +29,9 @@ from tercet.gui.widgets.application import application, share_the_interpreter
 from tercet.gui.widgets.jobs import running_jobs
 from tercet.gui.widgets.theme import apply_theme
 from tercet.io.media.demo_video import write_demo_video
+from tercet.io.study.store import StudyStore
 from tercet.study import Construct
-from tercet.workflow.evaluation.demo import simulate_session
-from tercet.workflow.evaluation.sort_demo import (
-    SIMULATED_SORTS,
-    create_sort_demo,
-    demo_signals,
-    simulate_sorting,
-)
+from tercet.workflow.evaluation.demo import DISCOVERY_DEMO, run_demo, simulate_session
 from tercet.workflow.setup.create import with_construct
 from tercet.workflow.setup.settings import with_settings
 from tercet.workflow.sitting.session import Session
@@ -115,8 +110,8 @@ def follow_the_guide(window: MainWindow, folder: Path, out: Path) -> None:
 
 
 def follow_the_sorting_guide(window: MainWindow, folder: Path, out: Path) -> None:
-    store = create_sort_demo(folder / "sorting")
-    simulate_sorting(store, SIMULATED_SORTS)
+    run_demo(folder / "sorting", demo=DISCOVERY_DEMO)
+    store = StudyStore(folder / "sorting" / "demo.h5")
     plain = {"practice": 0, "sort_sentinel_share": 0.0, "sort_sampling": "random"}
     store.update(lambda study: with_settings(study, **plain))
     window.open_store(store)
@@ -125,7 +120,7 @@ def follow_the_sorting_guide(window: MainWindow, folder: Path, out: Path) -> Non
     window.grab().save(str(out / "explore.png"))
 
     view = begin_in_annotator_mode(window, "simulated 1").panel.view
-    for size in demo_signals()[1, list(view.question.items[:11])]:
+    for size in DISCOVERY_DEMO.signals["size"][list(view.question.items[:11])]:
         view.board.move_chosen(min(int(5 * size), 4))
     settle()
     window.grab().save(str(out / "sorting.png"))

@@ -2,6 +2,7 @@ import errno
 import os
 import shutil
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -72,11 +73,12 @@ def demo_store(demo_path):
 
 @pytest.fixture(scope="session")
 def sorting_folder(tmp_path_factory):
-    from tercet.workflow.evaluation.sort_demo import create_sort_demo
+    from tercet.workflow.evaluation.demo import DISCOVERY_DEMO, create_demo
 
     seconds, folder = np.arange(48), tmp_path_factory.mktemp("sorting")
-    signals = 0.5 + 0.5 * np.array([np.sin(seconds * np.pi / 16), np.cos(seconds * np.pi / 6)])
-    create_sort_demo(folder, signals=signals).close()
+    waves = {"brightness": np.sin(seconds * np.pi / 16), "size": np.cos(seconds * np.pi / 6)}
+    signals = {name: 0.5 + 0.5 * wave for name, wave in waves.items()}
+    create_demo(folder, demo=replace(DISCOVERY_DEMO, signals=signals)).close()
     return folder
 
 
@@ -90,8 +92,8 @@ def sorting_path(sorting_folder, tmp_path):
 def sorted_path(sorting_path):
     """The same after 50 simulated sorts by two people, set to look for two attributes."""
     from tercet.io.study.store import StudyStore
-    from tercet.workflow.evaluation.sort_demo import simulated_sort
-    from tercet.workflow.kinds.table import with_task
+    from tercet.workflow.evaluation.demo import demo_truths, simulated_response
+    from tercet.workflow.setup.create import with_task
     from tercet.workflow.sitting.session import Session
 
     rng = np.random.default_rng(0)
@@ -100,7 +102,9 @@ def sorted_path(sorting_path):
         for name in ("annotator 1", "annotator 2"):
             session = Session(store, 0, name, rng=rng)
             for _ in range(25):
-                session.answer(simulated_sort(store.study, session.question, rng), 20.0)
+                session.answer(
+                    simulated_response(session.question, demo_truths(store.study, 0), rng), 20.0
+                )
     return sorting_path
 
 
@@ -229,7 +233,7 @@ def make_video(tmp_path, encoded_videos):
 def answer_as():
     """Lets a simulated annotator answer through a session, with no fit to choose the questions."""
     from tercet.engine.simulation.annotators import STANDARD
-    from tercet.workflow.evaluation.demo import demo_signal, simulated_choice
+    from tercet.workflow.evaluation.demo import demo_signal, simulated_response
     from tercet.workflow.sitting.session import Session
 
     def answer(store, name, count, annotator=STANDARD, construct=0, truth=None):
@@ -237,7 +241,7 @@ def answer_as():
         session = Session(store, construct, name, rng=rng)
         truth = demo_signal() if truth is None else truth
         for _ in range(count):
-            session.answer(simulated_choice(session.question, truth, rng, annotator), 2.0)
+            session.answer(simulated_response(session.question, truth, rng, annotator), 2.0)
         return session
 
     return answer

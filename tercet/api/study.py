@@ -15,22 +15,19 @@ from tercet.io.formats.roles import Roles, numbered, parsed_roles
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
 from tercet.study import Table
-from tercet.workflow.browser.round_plan import check_round, plan_round
-from tercet.workflow.browser.writing import check_target, write_pack
+from tercet.workflow.browser.writing import RoundDesign, RoundDraft
 from tercet.workflow.exchange.export_options import ExportOptions
 from tercet.workflow.exchange.exporting import Exported, export
 from tercet.workflow.exchange.importing import FileReport, ImportOptions, import_answers
 from tercet.workflow.exchange.numbering import Numbering
-from tercet.workflow.kinds.sort_rows import as_bins, each_sort, sort_answers
 from tercet.workflow.label import Label
-from tercet.workflow.results.attributes import Attributes, explored_construct, found_in
+from tercet.workflow.results.attributes import Attributes, explored_construct, found_in, sorts_of
 from tercet.workflow.results.curves import curves_of
 from tercet.workflow.results.evidence import evidence_of
 from tercet.workflow.results.labels import fit_label
 from tercet.workflow.results.scale import on_scale
 from tercet.workflow.results.summary import summarise
 from tercet.workflow.sources.cache import frame_file
-from tercet.workflow.sources.preparing import prepare
 from tercet.workflow.sources.table import source_of
 
 
@@ -81,7 +78,11 @@ class OpenStudy:
         method: str | Method | None = None,
         scale: str | None = None,
     ) -> Label:
-        """Fit the label, as an export does."""
+        """Fit a construct's label, as an export does. With one construct, it needs no name.
+
+        `method` is by default the study's, and `scale` is "standard", "unit" or "examples". The
+        result has `values`, `lower` and `upper` for each item, and the figures under `fit`.
+        """
         chosen = Method(method) if isinstance(method, str) else method
         label = fit_label(self.records, self.records.construct_index(construct), chosen)
         return on_scale(self.records, label, scale)
@@ -93,8 +94,7 @@ class OpenStudy:
 
     def sorts(self, construct: str | None = None) -> list[list[list[int]]]:
         """The sorts that count, as `tercet.fit_groups` takes them."""
-        evidence = self.records.evidence(explored_construct(self.records, construct))
-        return [as_bins(members) for members in each_sort(self.records, sort_answers(evidence))]
+        return sorts_of(self.records, explored_construct(self.records, construct))
 
     def attributes(self, construct: str | None = None, method: str = "groups") -> Attributes:
         """Find what people sorted by, as `tercet attributes` does."""
@@ -123,7 +123,10 @@ class OpenStudy:
         columns: str | Roles | None = None,
         times: bool = False,
     ) -> list[FileReport]:
-        """As `tercet import`. It changes the file, so the app must not have it open."""
+        """Add the answers in `files`, with the options of `tercet import`. Returns a report a file.
+
+        It changes the study's file, so the app must not have that open.
+        """
         numbering = Numbering(count_from, video, Path(frames) if frames else None, by_name, times)
         roles = (
             parsed_roles(columns) if isinstance(columns, str) else numbered((columns or {}).items())
@@ -137,7 +140,7 @@ class OpenStudy:
     def export(
         self, out: str | PathLike[str], method: str | Method | None = None, **options: Any
     ) -> Exported:
-        """As `tercet export`, with the same options."""
+        """Write `out`, with the options of `tercet export`. Returns its `files` and `notes`."""
         chosen = ExportOptions(
             method=Method(method) if isinstance(method, str) else method, **options
         )
@@ -153,19 +156,14 @@ class OpenStudy:
         jatos: bool = False,
         completion_url: str = "",
     ) -> Path:
-        """As `tercet crowd`. Returns the page or the archive. It changes the study's file."""
-        check_target(Path(folder), jatos, completion_url)
+        """Write a round of so many `questions` for each of `people`, as `tercet crowd` does.
+
+        Returns the page, or the archive for JATOS. It notes the round in the study's file.
+        """
         with StudyStore(self.path) as store:
-            prepare(store)
-            design = (
-                self.path,
-                store.study,
-                store.study.construct_index(construct),
-                people,
-                questions,
-            )
-            check_round(*design)
-            written = write_pack(store, plan_round(*design), Path(folder), jatos, completion_url)
+            index = store.study.construct_index(construct)
+            design = RoundDesign(Path(folder), people, questions, index, jatos, completion_url)
+            written = RoundDraft(store, design).write()
         self.records = store.study
         return written.file
 

@@ -29,7 +29,7 @@ _COMMANDS = {
         ("wording", "lab", "Change or translate the texts that annotators read."),
         ("questions", "attributes", "Set what people are asked about a construct."),
         ("sentinel", "lab", "Add a question whose right answer you know."),
-        ("sentinel-sort", "attributes", "Add a sort whose right answer you know."),
+        ("sentinel-sort", "lab", "Add a sort whose right answer you know."),
         ("focus", "review", "Ask more about a stretch of a video."),
         ("skip", "review", "Never ask about a stretch, and give it no value."),
         ("example", "review", "Give an item a value, which sets the scale of exports."),

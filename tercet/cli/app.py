@@ -44,21 +44,36 @@ def demo(auto: bool, out: Path | None, sorts: bool) -> None:
             raise click.UsageError("--out goes with --auto.")
         _show_window(demo=True, sorts=sorts)
         return
-    if sorts:
-        from tercet.cli.attributes import run_demo as run_sort_demo
+    from tercet.workflow.evaluation.demo import new_demo_folder
 
-        run_sort_demo(out)
-        return
+    (_run_discovery_demo if sorts else _run_label_demo)(out or new_demo_folder())
+
+
+def _run_label_demo(folder: Path) -> None:
     from tercet.engine.results.measures import correlation
     from tercet.gui.plots.figures import label_figure, save_figure
-    from tercet.workflow.evaluation.demo import demo_signal, new_demo_folder, run_demo
+    from tercet.workflow.evaluation.demo import demo_signal, run_demo
+    from tercet.workflow.exchange.exporting import export
 
-    folder = out or new_demo_folder()
     with progress_bar("A simulated annotator is answering") as progress:
-        study, label = run_demo(folder, progress)
+        study = run_demo(folder, progress)
+        (label,) = export(study, folder / "label.csv").labels
     save_figure(label_figure(study, label, {"Truth": demo_signal()}), folder / "label.png")
     click.echo(
         f"{len(study.answers)} simulated answers gave a label that correlates "
         f"{correlation(label.values, demo_signal()):.3f} with the truth.\n"
         f"label.csv, truth.csv, label.png and the study are in {folder.resolve()}"
     )
+
+
+def _run_discovery_demo(folder: Path) -> None:
+    from tercet.workflow.evaluation.demo import DISCOVERY_DEMO, demo_match, run_demo
+    from tercet.workflow.exchange.attribute_files import write_attributes
+    from tercet.workflow.results.attributes import count_in_words, discover
+
+    with progress_bar("Simulated people are sorting") as progress:
+        study = run_demo(folder, progress, DISCOVERY_DEMO)
+        found = discover(study, 0)
+    write_attributes(folder / "attributes.csv", study, found)
+    click.echo(f"{count_in_words(found)}\n{demo_match(study, found)}")
+    click.echo(f"attributes.csv, truth.csv and the study are in {folder.resolve()}")

@@ -18,17 +18,13 @@ from tercet.io.study.store import StudyStore
 from tercet.progress import part_of
 from tercet.study import Construct, Study
 from tercet.words import counted
-from tercet.workflow.evaluation.demo import new_demo_folder
-from tercet.workflow.evaluation.sort_demo import demo_match, run_sort_demo
 from tercet.workflow.exchange.attribute_files import (
     ATTRIBUTES,
     FOLLOWED,
     write_attributes,
     write_followed,
 )
-from tercet.workflow.kinds.sort_rows import as_bins, each_sort
-from tercet.workflow.kinds.sort_sentinels import lead_sort_sentinels, with_sort_sentinel
-from tercet.workflow.kinds.table import TASKS, task_name, task_of, with_task
+from tercet.workflow.kinds.table import TASKS, task_name, task_of
 from tercet.workflow.results.attributes import (
     GAP_WARNING,
     Attributes,
@@ -39,6 +35,7 @@ from tercet.workflow.results.attributes import (
     with_named_attribute,
 )
 from tercet.workflow.setup.codes import with_codes
+from tercet.workflow.setup.create import with_task
 
 _count_option = click.option(
     "--count", type=int, metavar="K", help="Attributes to look for; 0 for as many as suggested."
@@ -175,27 +172,3 @@ def name_attribute(
         store.update(lambda old: with_named_attribute(old, found, attribute - 1, named, flip))
     answers = counted(store.study.answer_count(store.study.construct_index(name)), "answer")
     click.echo(f'The construct "{name}" rests on {answers}. `tercet export` writes its label.')
-
-
-@click.command("sentinel-sort")
-@study_argument
-@click.argument("bins", nargs=-1, metavar="[BIN]...")
-@construct_option
-def sentinel_sort(study: Path, bins: tuple[str, ...], construct: str | None) -> None:
-    """Add a sort whose right answer you know, and list them. A bin is items, such as 0,5,9."""
-    piles = [[click.INT(item) for item in pile.split(",")] for pile in bins]
-    with StudyStore(study) as store:
-        index = store.study.construct_index(construct)
-        if piles:
-            store.update(lambda old: with_sort_sentinel(old, index, piles))
-    for members in each_sort(store.study, lead_sort_sentinels(store.study, index)):
-        click.echo(" ".join(",".join(map(str, pile)) for pile in as_bins(members)))
-
-
-def run_demo(out: Path | None) -> None:
-    """`tercet demo --sorts --auto`."""
-    folder = out or new_demo_folder()
-    with progress_bar("Simulated people are sorting") as progress:
-        study, found = run_sort_demo(folder, progress)
-    click.echo(f"{count_in_words(found)}\n{demo_match(study, found)}")
-    click.echo(f"attributes.csv, truth.csv and the study are in {folder.resolve()}")

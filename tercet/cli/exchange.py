@@ -16,7 +16,6 @@ from tercet.cli.options import (
     replace_option,
     study_argument,
 )
-from tercet.cli.preparing import prepare_media
 from tercet.cli.printing import echo_notes
 from tercet.io.formats.roles import ROLES, parsed_roles
 from tercet.io.formats.writers import WRITERS
@@ -24,8 +23,7 @@ from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
 from tercet.study import Study
 from tercet.words import counted
-from tercet.workflow.browser.round_plan import check_round, plan_round
-from tercet.workflow.browser.writing import check_target, contents_in_words, write_pack
+from tercet.workflow.browser.writing import RoundDesign, RoundDraft
 from tercet.workflow.exchange.export_options import RATE_WORDS, ExportOptions
 from tercet.workflow.exchange.exporting import export
 from tercet.workflow.exchange.importing import (
@@ -161,16 +159,15 @@ def crowd(
     yes: bool,
 ) -> None:
     """Write a round of questions that people answer in a browser."""
-    check_target(folder, jatos, completion_url)
     with StudyStore(study) as store:
-        prepare_media(store)
-        design = store.path, store.study, store.study.construct_index(construct), people, questions
-        check_round(*design)
+        index = store.study.construct_index(construct)
+        design = RoundDesign(folder, people, questions, index, jatos, completion_url)
         with progress_bar("Choosing the questions") as progress:
-            plan = plan_round(*design, progress)
-        click.echo(contents_in_words(store.path, plan) + "\n")
+            draft = RoundDraft(store, design, progress)
+        echo_notes(draft.notes)
+        click.echo(draft.contents + "\n")
         if sys.stdin.isatty() and not yes:
             click.confirm("Go ahead?", abort=True)
         with progress_bar("Writing the pack") as progress:
-            written = write_pack(store, plan, folder, jatos, completion_url, progress)
+            written = draft.write(progress)
     click.echo("\n".join(written.steps))

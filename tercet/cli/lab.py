@@ -19,9 +19,17 @@ from tercet.cli.printing import echo_table
 from tercet.errors import InputError
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
-from tercet.study import Kind, Study, index_of
-from tercet.workflow.kinds.sentinels import candidates, with_sentinel_row, without_sentinels
-from tercet.workflow.kinds.table import KINDS, task_of
+from tercet.study import Study, index_of
+from tercet.workflow.kinds.asked import Known
+from tercet.workflow.kinds.sentinels import (
+    row_kind,
+    suggested_rows,
+    with_sentinel,
+    with_sentinel_row,
+    without_sentinels,
+)
+from tercet.workflow.kinds.sets import as_bins, each_set
+from tercet.workflow.kinds.sort import SORT
 from tercet.workflow.lab import merging
 from tercet.workflow.lab.agreement_text import TABLE_TITLE, table_rows
 from tercet.workflow.lab.findings import examine, examine_all
@@ -134,22 +142,37 @@ def sentinel(
     """
     with StudyStore(study) as store:
         index = store.study.construct_index(construct)
-        main = task_of(store.study.constructs[index]).main
-        kind = Kind.TRIPLET if main == Kind.SORT else main
 
         def change(records: Study) -> Study:
             records = without_sentinels(records, index) if clear else records
-            return with_sentinel_row(records, index, kind, items) if items else records
+            return with_sentinel_row(records, index, items) if items else records
 
         records = store.update(change)
-    click.echo("reference,nearer,farther" if kind == Kind.TRIPLET else "most,...,least")
+    kind = row_kind(records.constructs[index])
+    click.echo(kind.row_layout)
     if suggest:
         with progress_bar("Fitting") as progress:
-            rows = candidates(records, fit_label(records, index, progress=progress), kind, suggest)
+            rows = suggested_rows(records, fit_label(records, index, progress=progress), suggest)
     else:
-        rows = KINDS[kind].in_order(records, KINDS[kind].lead_sentinels(records, index))
+        rows = [known.items for known in kind.as_known(records, kind.gold_answers(records, index))]
     for row in rows:
         click.echo(",".join(map(str, row)))
+
+
+@click.command("sentinel-sort")
+@study_argument
+@click.argument("bins", nargs=-1, metavar="[BIN]...")
+@construct_option
+def sentinel_sort(study: Path, bins: tuple[str, ...], construct: str | None) -> None:
+    """Add a sort whose right answer you know, and list them. A bin is items, such as 0,5,9."""
+    placed = [(click.INT(item), at) for at, pile in enumerate(bins) for item in pile.split(",")]
+    with StudyStore(study) as store:
+        index = store.study.construct_index(construct)
+        if placed:
+            known = Known(*zip(*placed, strict=True))
+            store.update(lambda old: with_sentinel(old, index, SORT, known))
+    for members in each_set(store.study, SORT.gold_answers(store.study, index)):
+        click.echo(" ".join(",".join(map(str, pile)) for pile in as_bins(members)))
 
 
 @click.command()

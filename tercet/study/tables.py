@@ -132,6 +132,11 @@ def blank_answers(count: int) -> Table:
     return rows
 
 
+def shown_rows(answers: Table) -> NDArray[np.int64]:
+    """Reference, left and right of each answer."""
+    return np.column_stack([answers["reference"], answers["left"], answers["right"]]).astype(int)
+
+
 def triplet_rows(answers: Table) -> NDArray[np.int64]:
     """Reference, nearer and farther of triplet answers that chose a side."""
     chose_left = answers["choice"] == Choice.LEFT

@@ -12,14 +12,8 @@ from tercet.gui.widgets.dialogs import FormDialog, choose_folder, choose_target,
 from tercet.gui.widgets.parts import choices, form, text
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.progress import Cancelled
-from tercet.workflow.browser.round_plan import (
-    MAX_PEOPLE,
-    MAX_QUESTIONS,
-    Plan,
-    check_round,
-    plan_round,
-)
-from tercet.workflow.browser.writing import Written, check_target, contents_in_words, write_pack
+from tercet.workflow.browser.round_plan import MAX_PEOPLE, MAX_QUESTIONS, check_round
+from tercet.workflow.browser.writing import RoundDesign, RoundDraft, Written
 from tercet.workflow.lab.findings import examine_all
 from tercet.workflow.lab.rounds import write_pay_list
 from tercet.workflow.setup.settings import with_settings
@@ -66,30 +60,26 @@ class CrowdDialog(FormDialog):
 
     def _start(self) -> None:
         document, window, on_jatos = self._document, self._document.window, self.way.currentData()
-        size, address = (
-            (self.people.value(), self.questions.value()),
-            self.completion.text().strip() * on_jatos,
-        )
-        check_round(document.path, document.study, document.construct, *size)
+        size = self.people.value(), self.questions.value()
+        address = self.completion.text().strip() if on_jatos else ""
+        check_round(document.path, document.study, document.construct, *size)  # before the chooser
         if (parent := choose_folder(window, "Where should the pack go?")) is None:
             raise Cancelled
         folders = (parent / f"{document.path.stem}-round-{number}" for number in count(1))
-        check_target(
-            folder := next(each for each in folders if not each.exists()), on_jatos, address
-        )
+        folder = next(each for each in folders if not each.exists())
+        design = RoundDesign(folder, *size, document.construct, on_jatos, address)
         document.store.update(lambda study: with_settings(study, send_to=self.send_to.text()))
 
         def written(result: Written) -> None:
             document.reload()
             tell(window, "\n\n".join(result.steps))
 
-        def planned(plan: Plan) -> None:
-            if confirm(window, contents_in_words(document.path, plan), "Write the pack"):
-                work = partial(write_pack, document.store, plan, folder, on_jatos, address)
-                run_with_progress(window, "Writing the pack", work, written)
+        def drafted(draft: RoundDraft) -> None:
+            if confirm(window, draft.contents, "Write the pack"):
+                run_with_progress(window, "Writing the pack", draft.write, written)
 
-        work = partial(plan_round, document.path, document.study, document.construct, *size)
-        run_with_progress(window, "Choosing the questions", work, planned, engine=True)
+        work = partial(RoundDraft, document.store, design)
+        run_with_progress(window, "Choosing the questions", work, drafted, engine=True)
 
 
 def save_pay_list(document: Document) -> None:

@@ -28,14 +28,19 @@ from tercet.gui.widgets.progress import run_with_progress
 from tercet.progress import Cancelled, Progress
 from tercet.study import Study
 from tercet.workflow.exchange.frames import write_frames
-from tercet.workflow.kinds.table import with_task
 from tercet.workflow.lab.findings import Findings, examine_all
 from tercet.workflow.lab.packs import make_pack, pack_folder
 from tercet.workflow.lab.report import check_report_name, write_report
 from tercet.workflow.results.effort import answers_to_expect, seconds_for
 from tercet.workflow.setup.adding import with_videos
 from tercet.workflow.setup.codes import with_codes
-from tercet.workflow.setup.create import checked_name, unused_path, with_construct, with_wording
+from tercet.workflow.setup.create import (
+    checked_name,
+    unused_path,
+    with_construct,
+    with_task,
+    with_wording,
+)
 from tercet.workflow.sources.part import Part, media_of
 from tercet.workflow.sources.preparing import prepare
 

@@ -12,14 +12,15 @@ from tercet.gui.questions.panel import QuestionPanel
 from tercet.gui.widgets.name_form import NameForm
 from tercet.gui.widgets.parts import PAGE_MARGIN, Message, button, centred, column, frame, row, text
 from tercet.gui.widgets.preferences import preference, set_preference
-from tercet.study import MIN_ITEMS, Kind, name_key
+from tercet.study import MIN_ITEMS, name_key
 from tercet.words import counted
 from tercet.workflow.evaluation.demo import (
-    SIMULATED_ANSWERS,
+    DISCOVERY_DEMO,
+    LABEL_DEMO,
     SIMULATED_NAME,
-    demo_truth,
+    demo_truths,
+    simulated_response,
 )
-from tercet.workflow.evaluation.sort_demo import SIMULATED_SORTS, simulated_response
 from tercet.workflow.results.effort import effort_for
 from tercet.workflow.sitting.session import PREPARED_AHEAD, Session
 from tercet.workflow.sources.table import has_pictures
@@ -39,11 +40,7 @@ class AnnotatePage(QWidget):
         self._no_pictures = Message(
             "These items have no pictures",
             "Their answers come from another tool. The Review page shows the label.",
-            button(
-                "Import answers…",
-                lambda: import_answers(document),
-                "primary",
-            ),
+            button("Import answers…", lambda: import_answers(document), "primary"),
         )
         self._ask_name = centred(self.name_form, 460)
         self._stack = QStackedWidget()
@@ -112,7 +109,7 @@ class AnnotatePage(QWidget):
         construct = study.constructs[document.construct]
         self.card.setVisible(construct.named)
         self.attributes_card.setVisible(not construct.named)
-        self.simulate_button.setVisible(demo_truth(study, document.construct) is not None)
+        self.simulate_button.setVisible(demo_truths(study, document.construct) is not None)
         self._who.setText(f"Answering as {self._name}" if self._name else "")
         self._who.setVisible(bool(self._name))
         self._change.setVisible(bool(self._name))
@@ -152,8 +149,8 @@ class AnnotatePage(QWidget):
         if starting:
             self._start(SIMULATED_NAME)
             self._simulate_until = self.panel.session.n_mine if self.panel.session else 0
-            sorts = self.document.task.asks(Kind.SORT)
-            self._simulate_until += SIMULATED_SORTS if sorts else SIMULATED_ANSWERS
+            sorts = any(kind.in_bins for kind in self.document.task.kinds)
+            self._simulate_until += (DISCOVERY_DEMO if sorts else LABEL_DEMO).n_answers
             self._simulation.start()
         else:
             self._simulation.stop()
@@ -161,7 +158,7 @@ class AnnotatePage(QWidget):
 
     def _simulate_one(self) -> None:
         document, session = self.document, self.panel.session
-        truth = demo_truth(document.study, document.construct)
+        truth = demo_truths(document.study, document.construct)
         if session is None or session.question is None or truth is None:
             self._toggle_simulation()
         elif self.panel.unsaved or session.n_mine >= self._simulate_until:
@@ -173,5 +170,6 @@ class AnnotatePage(QWidget):
             or document.attributes
             or (document.label and len(document.label.fit.data))
         ):
-            answer = simulated_response(document.study, session.question, document.rng)
+            settings = document.study.settings
+            answer = simulated_response(session.question, truth, document.rng, settings=settings)
             self.panel.submit(answer, timed=False)

@@ -28,7 +28,7 @@ from tercet.gui.widgets.parts import (
     tooltip,
 )
 from tercet.gui.widgets.theme import colours
-from tercet.study import Kind, Study
+from tercet.study import Study
 from tercet.words import counted
 from tercet.workflow.lab.agreement_text import TABLE_TITLE, table_rows
 from tercet.workflow.lab.findings import Findings, first_findings, with_halves
@@ -143,9 +143,7 @@ class AnnotatorsPage(DocumentView):
         self.people = sorted(people, key=lambda p: (not p.concerns(pass_mark), -p.n_answers))
         self._below.setVisible(self.document.task.named)  # both of its cards need a label
         for index, about in enumerate(COLUMNS):
-            unused = self.document.task.main == Kind.SORT and all(
-                about.cell(p) == "–" for p in people
-            )
+            unused = self.document.task.main.in_bins and all(about.cell(p) == "–" for p in people)
             self.table.setColumnHidden(index, unused)
         self.table.clearSelection()
         visits = visits_by_person(self.document.study)

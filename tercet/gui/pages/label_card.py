@@ -22,7 +22,7 @@ from tercet.gui.widgets.parts import (
     text,
 )
 from tercet.words import shown
-from tercet.workflow.evaluation.demo import SIMULATED_NAME, demo_truth
+from tercet.workflow.evaluation.demo import SIMULATED_NAME, demo_truths
 from tercet.workflow.results.direction import with_direction
 from tercet.workflow.results.effort import figure_in_words, interval_in_words, stopping_advice
 
@@ -114,7 +114,8 @@ class LabelCard(LiveCard):
         self.verdict.setText(verdict)
         set_role(self.verdict, "good" if good else "strong")
         self.advice.setText(advice)
-        truth = demo_truth(study, document.construct)
+        truths = demo_truths(study, document.construct)
+        truth = None if truths is None else truths[0]
         drawn = label is not None and len(label.fit.data) > 0
         # While someone answers, a few questions settle the direction.
         self.direction.setVisible(bool(drawn and label and not (label.direction_known or session)))

@@ -19,7 +19,7 @@ class Place:
 
 
 def arranged(room: QRect, ways: Sequence[Rows], aspect: float, caption_width: int) -> list[Place]:
-    """The way that makes the pictures largest; of equals, the first.
+    """Places by the first of the `ways` that make the pictures largest.
 
     Captions go beside the pictures where height is short, as it is with wide pictures.
     """
@@ -56,12 +56,8 @@ def grids(count: int) -> list[Rows]:
 
 def _place(picture: QRect, beside: int, on_the_left: bool) -> Place:
     if not beside:
-        return Place(
-            picture,
-            QRect(
-                picture.left(), picture.top() - CAPTION_HEIGHT, picture.width(), CAPTION_HEIGHT - 4
-            ),
-        )
+        top = picture.top() - CAPTION_HEIGHT
+        return Place(picture, QRect(picture.left(), top, picture.width(), CAPTION_HEIGHT - 4))
     left = picture.left() - beside if on_the_left else picture.right() + GAP
     side = Qt.AlignmentFlag.AlignRight if on_the_left else Qt.AlignmentFlag.AlignLeft
     return Place(picture, QRect(left, picture.top(), beside - GAP, picture.height()), side)

@@ -40,7 +40,7 @@ class ChoicesView(ItemsView):
         return self._words((Text.REFERENCE, Text.A, Text.B)[place - len(self.items)])
 
     def advice(self) -> Sentences:
-        return (Text.ANSWER_NOW,) * any(picture.plays for picture in self.shown)
+        return (Text.ANSWER_NOW,) if any(picture.plays for picture in self.shown) else ()
 
     def is_clickable(self, place: int) -> bool:
         return place >= len(self.items) - 2

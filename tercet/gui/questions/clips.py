@@ -29,9 +29,8 @@ class Clip(Picture):
         path, study = document.path, document.study
         video = int(study.items["video"][item])
         self._still = self._frame = as_asked(path, study, item)
-        seconds = (
-            source_of(study.videos[video]).played(study, item) if study.settings.clip_s else None
-        )
+        source = source_of(study.videos[video])
+        seconds = source.played(study, item) if study.settings.clip_s else None
         self.seen = seconds is None
         self.plays = not self.seen
         copy = None if self.seen else as_played(path, study, video)
@@ -43,8 +42,8 @@ class Clip(Picture):
         return not self._still.isNull() and (self.seen or copy is not None)
 
     @property
-    def came_across(self) -> bool:
-        """Of a clip that has played. Sound alone tells nothing if it could not be heard."""
+    def was_perceived(self) -> bool:
+        """Whether a clip that has played reached the person. Sound that was not heard did not."""
         copy = self.player.copy
         return bool(copy and (copy.has_picture or not self.player.sound_missed))
 

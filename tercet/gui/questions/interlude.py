@@ -5,15 +5,15 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QHideEvent, QKeySequence, QMouseEvent, QShortcut
+from PySide6.QtGui import QHideEvent, QMouseEvent
 from PySide6.QtWidgets import QWidget
 
 from tercet.gui.document import Document
 from tercet.gui.questions.clips import Clip
 from tercet.gui.questions.sort_example import sorting_example
+from tercet.gui.questions.view import shortcut
 from tercet.gui.widgets.parts import button, centred, column, frame, literal, row, text
 from tercet.gui.widgets.speaker import Volume
-from tercet.study import Kind
 from tercet.workflow.sitting.sitting import MOST_EXAMPLES, SETTLE_S, Interlude
 from tercet.workflow.texts import Text
 
@@ -60,30 +60,24 @@ class InterludeCard(QWidget):
             self.title, self.body, *extras, row(*self.buttons, None), spacing=18, margin=32
         )
         self.setLayout(column(centred(frame(content, "card"), 880)))
-        self._shown_at, self._keys = (
-            0.0,
-            (settings.key_left, settings.key_right, settings.key_cant_tell),
-        )
+        self._shown_at = 0.0
+        self._keys = settings.key_left, settings.key_right, settings.key_cant_tell
         for at, name in enumerate(self._keys):
-            key = QShortcut(QKeySequence(name), self)
-            key.setAutoRepeat(False)
-            key.activated.connect(partial(self._press, at))
+            shortcut(self, partial(self._press, at), name)
         if words.right_to_left:
             self.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
 
     def say(self, interlude: Interlude) -> None:
         document, self._steps = self._document, interlude.steps
-        self._hush()
+        self._silence()
         self.title.setText(interlude.title)
         self.body.setText(interlude.body)
-        self.example.setVisible(Kind.SORT in interlude.explains)
+        self.example.setVisible(interlude.shows_sorting)
         self._examples.setVisible(bool(interlude.examples))
-        for parts, count in (
-            (self.buttons, len(self._steps)),
-            (self.examples, len(interlude.examples)),
-        ):
-            for at, part in enumerate(parts):
-                part.setVisible(at < count)
+        for at, each in enumerate(self.buttons):
+            each.setVisible(at < len(self._steps))
+        for at, example in enumerate(self.examples):
+            example.setVisible(at < len(interlude.examples))
         for each, step, key in zip(self.buttons, self._steps, self._keys, strict=False):
             each.setText(literal(document.words.with_key(step, key)))
         for example, (item, value) in zip(self.examples, interlude.examples, strict=False):
@@ -97,16 +91,15 @@ class InterludeCard(QWidget):
         self._shown_at = time.monotonic()
 
     def _press(self, at: int) -> None:
-        """So that a button box with only the answer keys is enough."""
-        if time.monotonic() - self._shown_at > SETTLE_S and (
-            at < len(self._steps) or len(self._steps) == 1
-        ):
+        """Answer keys press the buttons, so that a response box with only those is enough."""
+        has_button = at < len(self._steps) or len(self._steps) == 1
+        if has_button and time.monotonic() - self._shown_at > SETTLE_S:
             self.buttons[at % len(self._steps)].click()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        self._hush()
+        self._silence()
 
-    def _hush(self) -> None:
+    def _silence(self) -> None:
         for clip in (self.sample, *(example.clip for example in self.examples)):
             if clip.player.copy:
                 clip.player.unload()

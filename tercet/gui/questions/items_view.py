@@ -1,6 +1,6 @@
 """A few items on neutral grey. Clips play in turn, and a key shows one item larger."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import zip_longest
 
@@ -14,7 +14,6 @@ from PySide6.QtGui import (
     QPaintEvent,
     QPen,
     QResizeEvent,
-    QShortcut,
     QShowEvent,
 )
 from PySide6.QtWidgets import QAbstractButton, QApplication
@@ -22,7 +21,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication
 from tercet.gui.document import Document
 from tercet.gui.questions.arranging import GAP, Place, Rows, arranged
 from tercet.gui.questions.clips import Clip
-from tercet.gui.questions.view import QuestionView
+from tercet.gui.questions.view import QuestionView, shortcut
 from tercet.gui.widgets.parts import button, literal, set_role, text
 from tercet.study import Question, Response, Unratable
 from tercet.workflow.sitting.keys import keys_for
@@ -51,10 +50,10 @@ class ItemsView(QuestionView):
         self._next.timeout.connect(self._play_next)
         self._notice = QTimer(self, singleShot=True, interval=_NOTICE_MS)
         self._notice.timeout.connect(self.refresh)
-        self._enlarge_key = self.shortcut(self._enlarge_next)
-        self._replays = [self.shortcut(partial(self.play, place)) for place in range(most)]
+        self._enlarge_key = shortcut(self, self._enlarge_next)
+        self._replays = [shortcut(self, partial(self.play, place)) for place in range(most)]
         self.marks = [button("", partial(self.mark, place), "mark") for place in range(most)]
-        self._mark_keys = [self.shortcut(partial(self.mark, place)) for place in range(most)]
+        self._mark_keys = [shortcut(self, partial(self.mark, place)) for place in range(most)]
         for picture, mark in zip(self.pictures, self.marks, strict=True):
             picture.setParent(self)
             mark.setParent(self)
@@ -88,12 +87,6 @@ class ItemsView(QuestionView):
     def ready(self) -> bool:
         """Whether the question can be answered yet."""
         return self._loaded and all(picture.seen for picture in self.shown)
-
-    def shortcut(self, action: Callable[[], object]) -> QShortcut:
-        key = QShortcut(self)
-        key.setAutoRepeat(False)
-        key.activated.connect(action)
-        return key
 
     def show_question(self, question: Question) -> None:
         settings = self.document.study.settings
@@ -161,10 +154,9 @@ class ItemsView(QuestionView):
         if not self._loaded:
             return
         count, room = len(self.items), self.room()
-        words = [
-            *map(self._caption, range(count)),
-            self._words(Text.PLAYING) * self.shown[0].plays,
-        ]
+        words = list(map(self._caption, range(count)))
+        if self.shown[0].plays:
+            words.append(self._words(Text.PLAYING))
         lines = (line for caption in words for line in caption.split("\n"))
         beside = int(1.2 * max(map(self.fontMetrics().horizontalAdvance, lines))) + 2 * GAP
         if self.enlarged is None:
@@ -178,9 +170,8 @@ class ItemsView(QuestionView):
             picture.setGeometry(place.picture)
             mark.adjustSize()
             mark.move(place.picture.topRight() + QPoint(-mark.width() - 3, 4))
-        self.status.setGeometry(
-            GAP, self.height() - _STATUS_HEIGHT - 2, self.width() - 2 * GAP, _STATUS_HEIGHT
-        )
+        top = self.height() - _STATUS_HEIGHT - 2
+        self.status.setGeometry(GAP, top, self.width() - 2 * GAP, _STATUS_HEIGHT)
         self.refresh()
 
     def refresh(self) -> None:
@@ -189,11 +180,8 @@ class ItemsView(QuestionView):
 
     def event(self, event: QEvent) -> bool:
         # Escape closes the larger view before it does anything else, such as pause.
-        if (
-            isinstance(event, QKeyEvent)
-            and event.key() == Qt.Key.Key_Escape
-            and self.enlarged is not None
-        ):
+        escape = isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape
+        if escape and self.enlarged is not None:
             if event.type() == QEvent.Type.KeyPress:
                 self.enlarge(None)
             event.accept()
@@ -260,10 +248,9 @@ class ItemsView(QuestionView):
         return True
 
     def _caption(self, place: int) -> str:
-        replay = (
-            f"\n► {self._replays[place].key().toString()}" if self.pictures[place].plays else ""
-        )
-        return self.caption(place) + replay
+        if not self.pictures[place].plays:
+            return self.caption(place)
+        return f"{self.caption(place)}\n► {self._replays[place].key().toString()}"
 
     def _enlarge_next(self) -> None:
         focused = QApplication.focusWidget()
@@ -296,7 +283,7 @@ class ItemsView(QuestionView):
             self.play(unseen[0])
 
     def _ended(self, picture: Clip) -> None:
-        picture.seen = picture.came_across
+        picture.seen = picture.was_perceived
         picture.rest()
         self.refresh()
         if picture.seen:
@@ -305,13 +292,11 @@ class ItemsView(QuestionView):
     def _show_status(self) -> None:
         too_soon = self._notice.isActive() and not self.ready
         said = [*self.advice()] if self.ready else [Text.NOT_YET if too_soon else Text.WATCH_ALL]
-        if not too_soon and all(
-            p.player.copy is None or p.player.copy.has_picture for p in self.shown
-        ):
+        copies = [picture.player.copy for picture in self.shown]
+        if not too_soon and all(copy is None or copy.has_picture for copy in copies):
             said.append(Text.ENLARGE if self.enlarged is None else Text.ENLARGED)
         if any(picture.player.sound_missed for picture in self.shown):
             said.append(Text.NO_SOUND)
         key = self._words.key(self._enlarge_key.key().toString())
         self.status.setText(self._words(*said, between="   ", key=key))
-        if self.status.property("role") != (role := "alert" if too_soon else "caption"):
-            set_role(self.status, role)
+        set_role(self.status, "alert" if too_soon else "caption")

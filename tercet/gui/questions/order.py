@@ -1,48 +1,48 @@
 """A ranking as it is being given, with no Qt."""
 
-type Slots = tuple[int | None, ...]
+type Ranked = tuple[int | None, ...]
 
 
 class Order:
-    """`slots` has, from least to most, the item that is there: its place on screen."""
+    """`items` runs from least to most. Each is a place on screen, or None for a free rank."""
 
     def __init__(self, count: int) -> None:
-        self.slots: Slots = (None,) * count
-        self._earlier: list[Slots] = []
+        self.items: Ranked = (None,) * count
+        self._earlier: list[Ranked] = []
 
     @property
     def complete(self) -> bool:
-        return None not in self.slots
+        return None not in self.items
 
     @property
     def response(self) -> tuple[int, ...]:
         """Each item's rank, from 0 for the most."""
-        return tuple(self.slots[::-1].index(item) for item in range(len(self.slots)))
+        return tuple(self.items[::-1].index(item) for item in range(len(self.items)))
 
     def pick(self, item: int) -> None:
-        """Put an item in the first free slot, or take it out again."""
-        if item in self.slots:
-            self._change([None if each == item else each for each in self.slots], imply=False)
+        """Put an item in the first free rank, or take it out again."""
+        if item in self.items:
+            self._change([None if each == item else each for each in self.items], fill_last=False)
         else:
-            self.drop(item, self.slots.index(None))
+            self.drop(item, self.items.index(None))
 
-    def drop(self, item: int, slot: int) -> None:
-        """Those in the way move up or down, towards the nearest free slot."""
-        slots = [None if each == item else each for each in self.slots]
-        free = (place for place, each in enumerate(slots) if each is None)
-        del slots[min(free, key=lambda place: abs(place - slot))]
-        slots.insert(slot, item)
-        self._change(slots, imply=True)
+    def drop(self, item: int, rank: int) -> None:
+        """Those in the way move up or down, towards the nearest free rank."""
+        items = [None if each == item else each for each in self.items]
+        free = (place for place, each in enumerate(items) if each is None)
+        del items[min(free, key=lambda place: abs(place - rank))]
+        items.insert(rank, item)
+        self._change(items, fill_last=True)
 
     def undo(self) -> bool:
         if not self._earlier:
             return False
-        self.slots = self._earlier.pop()
+        self.items = self._earlier.pop()
         return True
 
-    def _change(self, slots: list[int | None], imply: bool) -> None:
-        if imply and slots.count(None) == 1:
-            (slots[slots.index(None)],) = set(range(len(slots))) - set(slots)
-        if tuple(slots) != self.slots:
-            self._earlier.append(self.slots)
-            self.slots = tuple(slots)
+    def _change(self, items: list[int | None], fill_last: bool) -> None:
+        if fill_last and items.count(None) == 1:
+            (items[items.index(None)],) = set(range(len(items))) - set(items)
+        if tuple(items) != self.items:
+            self._earlier.append(self.items)
+            self.items = tuple(items)

@@ -14,7 +14,7 @@ from tercet.gui.questions.choices import ChoicesView, ClickGuard
 from tercet.gui.questions.ranking import RankingView
 from tercet.gui.questions.save_elsewhere import save_elsewhere
 from tercet.gui.questions.sorting import SortView
-from tercet.gui.questions.view import QuestionView
+from tercet.gui.questions.view import QuestionView, shortcut
 from tercet.gui.widgets.dialogs import show_error
 from tercet.gui.widgets.parts import Message, button, column, frame, literal, row, set_role, text
 from tercet.gui.widgets.speaker import Volume
@@ -24,12 +24,12 @@ from tercet.workflow.sitting.sitting import SETTLE_S
 from tercet.workflow.sources.table import sound_sample
 from tercet.workflow.texts import Text
 
-# Every other kind of question is a choice between A and B.
-_OWN_VIEWS: dict[Kind, type[QuestionView]] = {Kind.SORT: SortView, Kind.RANKING: RankingView}
-
-
-def view_class(kind: Kind) -> type[QuestionView]:
-    return _OWN_VIEWS.get(kind, ChoicesView)
+VIEWS: dict[Kind, type[QuestionView]] = {
+    Kind.TRIPLET: ChoicesView,
+    Kind.PAIR: ChoicesView,
+    Kind.RANKING: RankingView,
+    Kind.SORT: SortView,
+}
 
 
 class QuestionPanel(QWidget):
@@ -90,9 +90,9 @@ class QuestionPanel(QWidget):
         self.session, self.unsaved = session, None
         study, words = self.document.study, self.document.words
         self.volume.setVisible(sound_sample(self.document.path, study) is not None)
-        for name, shortcut in self._keys.items():
-            key, action = getattr(study.settings, name), self._buttons[name]
-            shortcut.setKey(QKeySequence(key))
+        for name, action in self._buttons.items():
+            key = getattr(study.settings, name)
+            self._keys[name].setKey(QKeySequence(key))
             action.setText(literal(words.with_key(self._names[name], key)))
             action.setAccessibleName(words(self._names[name]))
         self._show_question()
@@ -129,9 +129,7 @@ class QuestionPanel(QWidget):
         made = self._buttons[setting] = button("", lambda: self._guard.once(action))
         self._names[setting] = name
         made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        shortcut = self._keys[setting] = QShortcut(self)
-        shortcut.setAutoRepeat(False)  # a held key answers once
-        shortcut.activated.connect(action)
+        self._keys[setting] = shortcut(self, action)
 
     def _accepts_input(self) -> bool:
         return self.session is not None and not self._controls.isHidden()
@@ -159,9 +157,8 @@ class QuestionPanel(QWidget):
         if question.reason == Reason.PRACTICE:
             feedback = self.document.words.feedback(question, response)
             self.feedback_text.setText(feedback.words)
-            set_role(
-                self._feedback, {True: "success", False: "problem", None: "notice"}[feedback.right]
-            )
+            roles = {True: "success", False: "problem", None: "notice"}
+            set_role(self._feedback, roles[feedback.right])
             self.view.show_verdicts(feedback.verdicts)
             self._show_below(self._feedback)
             self.go_on.setFocus()
@@ -207,7 +204,7 @@ class QuestionPanel(QWidget):
         view.show_question(question)
 
     def _view_for(self, question: Question) -> QuestionView:
-        kind = view_class(question.kind)
+        kind = VIEWS[question.kind]
         if kind not in self._views:
             view = self._views[kind] = kind(self.document)
             view.answered.connect(self.submit)

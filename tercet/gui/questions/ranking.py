@@ -11,15 +11,15 @@ from tercet.gui.questions.arranging import CAPTION_HEIGHT, GAP, Rows, arranged, 
 from tercet.gui.questions.items_view import ItemsView
 from tercet.gui.questions.order import Order
 from tercet.gui.questions.sort_canvas import paint_ring
+from tercet.gui.questions.view import shortcut
 from tercet.gui.widgets.parts import button, literal
 from tercet.gui.widgets.picture import Picture
 from tercet.study import RANKING_SIZES, Choice, Question, Response
 from tercet.workflow.sitting.keys import keys_for
 from tercet.workflow.texts import Sentences, Text
 
-_DRAFTS_KEPT = 30
 _STRIP_SHARE = 0.17  # of the stage's height, or of its width
-_SLOT = QColor(0, 0, 0, 50)
+_CELL = QColor(0, 0, 0, 50)
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 
 
@@ -28,26 +28,21 @@ class RankingView(ItemsView):
 
     def __init__(self, document: Document) -> None:
         super().__init__(document, RANKING_SIZES[-1])
-        self.order, self.slots = Order(0), list[QRect]()
-        # So that a ranking which was undone comes back as it was given, ready to be corrected.
-        self._drafts: dict[Question, Order] = {}
+        self.order, self.cells = Order(0), list[QRect]()
         self._strip_beside = False
-        self._picks = [self.shortcut(partial(self.pick, at)) for at in range(len(self.pictures))]
+        self._picks = [shortcut(self, partial(self.pick, at)) for at in range(len(self.pictures))]
         self._held: tuple[int, QPoint] | None = None
-        self._in_hand = Picture()
-        self._in_hand.setParent(self)
-        self._in_hand.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
-        self._in_hand.hide()
+        self._dragged = Picture()
+        self._dragged.setParent(self)
+        self._dragged.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
+        self._dragged.hide()
         self.done = button("", self.finish, "primary")
         self.done.setParent(self)
         self.done.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._enter = [self.shortcut(self.finish) for _ in range(2)]
-        for key, name in zip(self._enter, (Qt.Key.Key_Return, Qt.Key.Key_Enter), strict=True):
-            key.setKey(name)
+        self._enter = [shortcut(self, self.finish, key) for key in ("Return", "Enter")]
 
     def show_question(self, question: Question) -> None:
-        self.order = self._drafts[question] = self._drafts.pop(question, Order(len(question.items)))
-        self._drafts = dict(list(self._drafts.items())[-_DRAFTS_KEPT:])
+        self.order = self.draft_for(question, Order(len(question.items)))
         self._held, picks = None, keys_for(self.document.study.settings, question.kind).pick
         for key, name in zip(self._picks, picks, strict=True):
             key.setKey(QKeySequence(name))
@@ -68,7 +63,7 @@ class RankingView(ItemsView):
     def advice(self) -> Sentences:
         if self.order.complete:
             return () if self._locked else (Text.CHECK_ORDER,)
-        return (Text.PICK_FIRST if self.order.slots[0] is None else Text.PICK_NEXT,)
+        return (Text.PICK_FIRST if self.order.items[0] is None else Text.PICK_NEXT,)
 
     def pick(self, place: int) -> None:
         """A pick that settles the order gives the answer, unless a clip is still to be seen."""
@@ -117,13 +112,10 @@ class RankingView(ItemsView):
             size = QSize(round(1000 * self.aspect), 1000).scaled(
                 bound, Qt.AspectRatioMode.KeepAspectRatio
             )
-            step = (
-                QPoint(0, -size.height() - GAP)
-                if self._strip_beside
-                else QPoint(size.width() + GAP, 0)
-            )
-            self.slots = [QRect(QPoint(), size) for _ in range(count)]
-            for number, slot in enumerate(self.slots):
+            upward, rightward = QPoint(0, -size.height() - GAP), QPoint(size.width() + GAP, 0)
+            step = upward if self._strip_beside else rightward
+            self.cells = [QRect(QPoint(), size) for _ in range(count)]
+            for number, slot in enumerate(self.cells):
                 slot.moveCenter(strip.center() + step * (number - (count - 1) / 2))
             self.done.adjustSize()
             self.done.move(self.rect().bottomLeft() + QPoint(GAP, -self.done.height() - 4))
@@ -137,18 +129,18 @@ class RankingView(ItemsView):
             key.setEnabled(waiting)
         for at, picture in enumerate(self.shown):
             picture.set_faded(
-                at in self.order.slots
+                at in self.order.items
                 and not (self.order.complete or picture.player.playing or at == self.enlarged)
             )
         self.setAccessibleDescription(
-            ", ".join(self.caption(at) for at in self.order.slots if at is not None)
+            ", ".join(self.caption(at) for at in self.order.items if at is not None)
         )
         super().refresh()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position().toPoint()
-        slot = self._slot_at(point)
-        place = self.place_at(point) if slot is None else self.order.slots[slot]
+        slot = self._cell_at(point)
+        place = self.place_at(point) if slot is None else self.order.items[slot]
         if event.button() == Qt.MouseButton.LeftButton and place is not None:
             self._held = (place, point) if self._may_move(place) else None
         else:
@@ -158,20 +150,21 @@ class RankingView(ItemsView):
         point = event.position().toPoint()
         if self._held is None:
             super().mouseMoveEvent(event)
-        elif (
-            point - self._held[1]
-        ).manhattanLength() >= 2 * QApplication.startDragDistance() or self._in_hand.isVisible():
-            self._in_hand.set_image(self.pictures[self._held[0]].image)
-            self._in_hand.setGeometry(self.slots[0].translated(point - self.slots[0].center()))
-            self._in_hand.show()
-            self._in_hand.raise_()
+            return
+        place, start = self._held
+        far = (point - start).manhattanLength() >= 2 * QApplication.startDragDistance()
+        if far or self._dragged.isVisible():
+            self._dragged.set_image(self.pictures[place].image)
+            self._dragged.setGeometry(self.cells[0].translated(point - self.cells[0].center()))
+            self._dragged.show()
+            self._dragged.raise_()
             self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        held, dragged, point = self._held, self._in_hand.isVisible(), event.position().toPoint()
+        held, dragged, point = self._held, self._dragged.isVisible(), event.position().toPoint()
         self._held = None
-        self._in_hand.hide()
-        if held and dragged and (slot := self._slot_at(point)) is not None:
+        self._dragged.hide()
+        if held and dragged and (slot := self._cell_at(point)) is not None:
             self.order.drop(held[0], slot)
         elif held and (not dragged or self.place_at(point) == held[0] == self.place_at(held[1])):
             self.pick(held[0])  # a quick hand moves a little while it clicks
@@ -179,36 +172,36 @@ class RankingView(ItemsView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        if len(self.slots) != len(self.order.slots) or not self.slots:
+        if len(self.cells) != len(self.order.items) or not self.cells:
             return
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            for slot, place in zip(self.slots, self.order.slots, strict=True):
-                painter.fillRect(slot, _SLOT)
+            for slot, place in zip(self.cells, self.order.items, strict=True):
+                painter.fillRect(slot, _CELL)
                 if place is not None:
                     self.pictures[place].paint_small(painter, slot)
             self._paint_ends(painter)
-            if self._in_hand.isVisible():
-                target = self._slot_at(self._in_hand.geometry().center())
+            if self._dragged.isVisible():
+                target = self._cell_at(self._dragged.geometry().center())
             else:
-                target = None if self.order.complete else self.order.slots.index(None)
+                target = None if self.order.complete else self.order.items.index(None)
             if target is not None:
-                paint_ring(painter, self.slots[target], dashed=True)
+                paint_ring(painter, self.cells[target], dashed=True)
 
     def _paint_ends(self, painter: QPainter) -> None:
         font = painter.font()
         font.setBold(True)
         painter.setFont(font)
         painter.setPen(QPen(Qt.GlobalColor.white))
-        for slot, words, way in ((self.slots[0], Text.LEAST, -1), (self.slots[-1], Text.MOST, 1)):
+        for slot, words, way in ((self.cells[0], Text.LEAST, -1), (self.cells[-1], Text.MOST, 1)):
             if self._strip_beside:
                 box = slot.translated(0, -way * (slot.height() + CAPTION_HEIGHT) // 2)
             else:
                 box = slot.translated(way * (slot.width() + 7 * GAP) // 2, 0)
             painter.drawText(box, _CENTRED | Qt.TextFlag.TextDontClip, self._words(words))
 
-    def _slot_at(self, point: QPoint) -> int | None:
-        grown = (slot.adjusted(-GAP // 2, -GAP // 2, GAP // 2, GAP // 2) for slot in self.slots)
+    def _cell_at(self, point: QPoint) -> int | None:
+        grown = (slot.adjusted(-GAP // 2, -GAP // 2, GAP // 2, GAP // 2) for slot in self.cells)
         return next((number for number, slot in enumerate(grown) if slot.contains(point)), None)
 
     def _may_move(self, place: int) -> bool:

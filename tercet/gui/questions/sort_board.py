@@ -24,7 +24,7 @@ _MOST_IN_HAND = 4  # drawn under the pointer
 
 
 class SortBoard(SortCanvas):
-    """Pictures are dragged here by hand: the system's own dragging is for crossing windows."""
+    """It tracks the mouse itself, since Qt's drag and drop is meant for crossing windows."""
 
     changed = Signal()  # a picture moved, or another is current
     enlarge_toggled = Signal()
@@ -34,7 +34,7 @@ class SortBoard(SortCanvas):
         super().__init__()
         self.words, self.locked = words, False
         self._pressed_at: QPoint | None = None
-        self._held: int | None = None  # the picture under the press, or None for a frame drawn
+        self._held: int | None = None  # the picture under the press, or None for a selection box
         self._dragged_to: QPoint | None = None
         self._selected_before: set[int] = set()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -75,10 +75,8 @@ class SortBoard(SortCanvas):
         if self.locked or self._pressed_at is not None:
             event.ignore()
         elif key in _ARROWS:
-            start, state.current = (
-                state.current,
-                self.places.neighbour(state.current, *_ARROWS[key]),
-            )
+            start = state.current
+            state.current = self.places.neighbour(start, *_ARROWS[key])
             adding = event.modifiers() & Modifier.ShiftModifier
             state.selected = state.selected | {start, state.current} if adding else set()
             self.announce()

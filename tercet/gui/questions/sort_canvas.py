@@ -47,8 +47,8 @@ class SortCanvas(QWidget):
                 painter.drawRoundedRect(box, 8, 8)
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.setPen(_FAINT)
-            for slot in places.slots:
-                painter.drawRect(slot.adjusted(1, 1, -1, -1))
+            for home in places.homes:
+                painter.drawRect(home.adjusted(1, 1, -1, -1))
             font = painter.font()
             font.setBold(True)
             painter.setFont(font)

@@ -20,7 +20,7 @@ _EDGE = 4  # for the ring around a picture
 class SortLayout:
     pool: QRect
     bins: list[QRect]
-    slots: list[QRect]  # each picture's own in the pool, so that the rest never shift
+    homes: list[QRect]  # each picture's own place in the pool, so that the rest never shift
     tiles: list[QRect]  # where each picture is now
 
     @classmethod
@@ -28,17 +28,17 @@ class SortLayout:
         # Once all are sorted, the bins take the whole board, for a last look.
         share = _POOL_SHARE if state.unsorted else _EMPTY_POOL_SHARE
         pool = QRect(0, 0, round(share * size.width()), size.height())
-        slots = _grid(pool.adjusted(_EDGE, _EDGE, -_EDGE, -_EDGE), state.count, aspect, None)
+        homes = _grid(pool.adjusted(_EDGE, _EDGE, -_EDGE, -_EDGE), state.count, aspect, None)
         board = QRect(
             QPoint(pool.width() + 2 * _GAP, 0), QPoint(size.width() - 1, size.height() - 1)
         )
         bins, largest = _bins(board, [len(state.pile(n)) for n in range(state.n_bins)], aspect)
-        tiles = list(slots)
+        tiles = list(homes)
         for number, box in enumerate(bins):
             pile, room = state.pile(number), box.adjusted(NUMBER_WIDTH, _GAP, -_GAP, -_GAP)
             for place, tile in zip(pile, _grid(room, len(pile), aspect, largest), strict=True):
                 tiles[place] = tile
-        return cls(pool, bins, slots if state.unsorted else [], tiles)
+        return cls(pool, bins, homes if state.unsorted else [], tiles)
 
     def tile_at(self, point: QPoint) -> int | None:
         return next((place for place, tile in enumerate(self.tiles) if tile.contains(point)), None)

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterable
 
-UNSORTED = -1
+from tercet.study import NONE
+
+UNSORTED = NONE
 
 
 class SortState:

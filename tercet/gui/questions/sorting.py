@@ -14,12 +14,11 @@ from tercet.gui.questions.sort_state import SortState
 from tercet.gui.questions.view import QuestionView
 from tercet.gui.widgets.item_images import as_asked
 from tercet.gui.widgets.parts import button, column, literal, row, text
-from tercet.study import Choice, Kind, Question, Unratable
+from tercet.study import NONE, Choice, Question, Unratable
 from tercet.workflow.sitting.keys import keys_for
 from tercet.workflow.sitting.wording import Wording
 from tercet.workflow.texts import Text
 
-_DRAFTS_KEPT = 30
 _TILE_PIXELS = 480
 
 
@@ -60,8 +59,7 @@ class SortView(QuestionView):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.question: Question | None = None
-        # So that a sort which was undone comes back as it was given, ready to be corrected.
-        self._drafts: dict[Question, SortState] = {}
+        self._for_gold = False
         self.board = SortBoard(words := document.words)
         self.larger = LargerView(self.board, words)
         self.status = text(role="caption", wrap=False)
@@ -88,13 +86,18 @@ class SortView(QuestionView):
         ]
         self.board.locked = any(image.isNull() for image in images)
         fresh = SortState(len(images), study.settings.sort_bins + 1)
-        self.board.mark_key = keys_for(study.settings, Kind.SORT).mark[0]
-        state = self._drafts[question] = self._drafts.pop(question, fresh)
-        self._drafts = dict(list(self._drafts.items())[-_DRAFTS_KEPT:])
+        self.board.mark_key = keys_for(study.settings, question.kind).mark[0]
+        state = self.draft_for(question, fresh)
         self.board.show_sort(state, [] if self.board.locked else images)
         self.board.announce()
         if self.board.locked:
             self.media_missing.emit()
+
+    def take_gold_answers(self) -> None:
+        """The lead sorts only a few pictures, and leaves the rest where they are."""
+        self._for_gold = True
+        self.done.setText("Keep as a sentinel")
+        self.status.hide()
 
     def choose(self, choice: Choice) -> None:
         """A sort has no sides."""
@@ -107,11 +110,13 @@ class SortView(QuestionView):
         return self.board.undo()
 
     def finish(self) -> None:
-        if not self.board.locked and not self.board.state.unsorted:
+        state = self.board.state
+        if self._for_gold:
+            self.answered.emit(tuple(at if at < state.n_bins - 1 else NONE for at in state.bins))
+        elif not self.board.locked and not state.unsorted:
             self.board.locked = True
             self.larger.hide()
             self.board.announce()
-            state = self.board.state
             marked = tuple(state.pile(state.n_bins - 1))
             self.answered.emit(Unratable(marked, state.bins) if marked else state.bins)
 
@@ -139,18 +144,18 @@ class SortView(QuestionView):
 
     def _refresh(self) -> None:
         left = len(self.board.state.unsorted)
-        self.status.setText(
-            self.document.words(Text.TO_SORT if left else Text.ALL_SORTED, count=left)
-        )
-        self.done.setEnabled(not left and not self.board.locked)
+        status = Text.TO_SORT if left else Text.ALL_SORTED
+        self.status.setText(self.document.words(status, count=left))
+        self.done.setEnabled((self._for_gold or not left) and not self.board.locked)
         self._show_larger()
 
     def _explain(self) -> None:
+        assert self.question is not None
         dialog, words = QDialog(self), self.document.words
         dialog.setWindowTitle(words(Text.HOW_TO_SORT))
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setMinimumWidth(560)
-        task, controls = map(text, words.instructions(Kind.SORT))
+        task, controls = map(text, words.instructions(self.question.kind))
         close = row(None, button(words(Text.CLOSE), dialog.accept, "primary"))
         dialog.setLayout(column(task, sorting_example(words), controls, close, margin=20))
         dialog.finished.connect(lambda _: self.board.setFocus())

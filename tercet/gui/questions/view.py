@@ -1,12 +1,24 @@
 """What every kind of question view offers to the panel."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QFrame, QWidget
 
 from tercet.gui.document import Document
 from tercet.study import Choice, Question
+
+_DRAFTS_KEPT = 30
+
+
+def shortcut(parent: QWidget, action: Callable[[], object], key: str = "") -> QShortcut:
+    """It acts once, however long the key is held."""
+    made = QShortcut(QKeySequence(key), parent)
+    made.setAutoRepeat(False)
+    made.activated.connect(action)
+    return made
 
 
 class QuestionView(QFrame):
@@ -19,7 +31,17 @@ class QuestionView(QFrame):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self.document = document
+        self._drafts: dict[Question, Any] = {}
         self.setProperty("role", "stage")
+
+    def draft_for[Draft](self, question: Question, fresh: Draft) -> Draft:
+        """An answer that was undone comes back as it was given, ready to be corrected."""
+        self._drafts[question] = self._drafts.pop(question, fresh)
+        self._drafts = dict(list(self._drafts.items())[-_DRAFTS_KEPT:])
+        return self._drafts[question]
+
+    def take_gold_answers(self) -> None:
+        """Called where the lead answers, to make sentinels."""
 
     def show_question(self, question: Question) -> None:
         raise NotImplementedError
@@ -34,6 +56,7 @@ class QuestionView(QFrame):
 
     @property
     def has_steps(self) -> bool:
+        """Whether an answer is built up in steps, which can be undone one by one."""
         return "key_left" not in self.answer_keys
 
     def undo_step(self) -> bool:

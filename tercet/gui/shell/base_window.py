@@ -36,8 +36,7 @@ from tercet.io.study.backups import newest_sound_backup
 from tercet.io.study.file import DamagedStudyError
 from tercet.io.study.store import StudyStore
 from tercet.study import MIN_ITEMS
-from tercet.workflow.evaluation.demo import create_demo, new_demo_folder
-from tercet.workflow.evaluation.sort_demo import create_sort_demo
+from tercet.workflow.evaluation.demo import DISCOVERY_DEMO, LABEL_DEMO, create_demo, new_demo_folder
 from tercet.workflow.setup.create import abandon
 from tercet.workflow.setup.removal import describe_backup, restore_newest
 from tercet.workflow.sources.part import Part, media_of
@@ -124,8 +123,10 @@ class BaseWindow(QMainWindow):
         run_with_progress(self, title, lambda _: StudyStore(path), self.open_store, failed)
 
     def open_demo(self, sorts: bool = False) -> None:
-        folder, create = new_demo_folder(), create_sort_demo if sorts else create_demo
-        run_with_progress(self, "Making the demo's video", partial(create, folder), self.open_store)
+        create = partial(
+            create_demo, new_demo_folder(), demo=DISCOVERY_DEMO if sorts else LABEL_DEMO
+        )
+        run_with_progress(self, "Making the demo's video", create, self.open_store)
 
     def simulate(self) -> None:
         """Show the Simulate page over the current one, set up for any open study."""

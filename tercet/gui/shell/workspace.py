@@ -16,7 +16,6 @@ from tercet.gui.pages.methods_page import MethodsPage
 from tercet.gui.pages.review.page import ReviewPage
 from tercet.gui.pages.study_page import StudyPage
 from tercet.gui.widgets.parts import PAGE_MARGIN, button, choices, column, frame, row, text
-from tercet.study import Kind
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,8 @@ PAGES = (
         "Methods",
         MethodsPage,
         lambda document: (
-            document.task.asks(Kind.TRIPLET) and document.study.settings.scope == "study"
+            any(kind.compares_methods for kind in document.task.kinds)
+            and document.study.settings.scope == "study"
         ),
     ),
     Page("Annotators", AnnotatorsPage),

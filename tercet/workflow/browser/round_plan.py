@@ -8,9 +8,11 @@ import numpy as np
 
 from tercet.errors import InputError
 from tercet.progress import Progress, no_progress, part_of
-from tercet.study import Kind, Question, Reason, Study, select
-from tercet.workflow.kinds.table import KINDS, task_of, with_task
+from tercet.study import Question, Reason, Study, select
+from tercet.workflow.kinds.table import ASKED, DEFAULT_TASK, task_of
+from tercet.workflow.setup.create import with_task
 from tercet.workflow.sitting.live import LiveLabel, LiveRequest
+from tercet.workflow.sitting.session import PREPARED_AHEAD
 from tercet.workflow.sitting.sitting import Interlude, Sitting
 from tercet.workflow.sources.preparing import videos_to_prepare
 from tercet.workflow.sources.table import has_pictures
@@ -18,7 +20,7 @@ from tercet.workflow.texts import Text
 
 MAX_PEOPLE, MAX_QUESTIONS, MAX_IN_ALL = 1_000, 2_000, 100_000
 NAME = "{name}"  # the page fills it in
-_AHEAD = 6
+_AHEAD = 6  # questions are prepared so many at a time, which is quicker
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Asked:
     progress: tuple[float, str]
 
 
-type Course = list[Interlude | Asked]
+type Steps = list[Interlude | Asked]
 
 
 @dataclass(frozen=True)
@@ -36,26 +38,28 @@ class Plan:
     study: Study
     construct: int
     n_questions: int
-    courses: list[Course]
+    sittings: list[Steps]  # by each person's number, less one
     instructions: Interlude  # to read again at any time
 
     @property
     def questions(self) -> list[Question]:
-        return [
-            step.question for course in self.courses for step in course if isinstance(step, Asked)
-        ]
+        return [question for steps in self.sittings for question in questions_in(steps)]
 
     @property
     def items(self) -> list[int]:
-        pages = [step for step in self.courses[0] if isinstance(step, Interlude)]
+        pages = [step for step in self.sittings[0] if isinstance(step, Interlude)]
         items = {item for question in self.questions for item in question.items}
         items |= {item for page in pages for item, _ in page.examples}
         return sorted(items | {page.sample for page in pages if page.sample is not None})
 
 
+def questions_in(steps: Steps) -> list[Question]:
+    return [step.question for step in steps if isinstance(step, Asked)]
+
+
 @dataclass
-class _Draft:
-    """Takes the stand-in answers that move a sitting on. They are never fitted or saved."""
+class _InMemory:
+    """Takes the dummy answers that move a sitting on. They are never fitted or saved."""
 
     path: Path
     study: Study
@@ -77,7 +81,7 @@ def check_round(path: Path, study: Study, construct: int, people: int, questions
         )
     if study.packed_for:
         raise InputError(f"{path.name} is itself a pack. Make rounds from the main study.")
-    if task_of(study.constructs[construct]).main == Kind.SORT:
+    if not task_of(study.constructs[construct]).main.in_browser:
         raise InputError(
             "A browser asks triplets, pairs or rankings, and this construct is sorted."
         )
@@ -94,50 +98,53 @@ def plan_round(
     people: int,
     questions: int,
     progress: Progress = no_progress,
-    rng: np.random.Generator | None = None,
 ) -> Plan:
-    """People take turns at one stream of questions, so that each gets some from everywhere."""
-    rng, n_given = rng or np.random.default_rng(), study.answer_count(construct)
+    """People take turns at one stream of questions, so that each gets some from everywhere.
+
+    The same study always gives the same questions, and each further round other ones.
+    """
+    n_given = study.answer_count(construct)
+    rng = np.random.default_rng([study.settings.seed, construct, len(study.rounds), n_given])
     live, blank = LiveLabel(construct, rng), _for_newcomers(study, construct, questions)
     fitted = live.update(LiveRequest(study), part_of(progress, 0, 0.5))
-    sittings = [Sitting(_Draft(path, blank), NAME, construct, rng=rng) for _ in range(people)]
-    courses: list[Course] = [[] for _ in sittings]
-    for turn in range(questions + blank.settings.practice + 1):
-        progress(0.5 + 0.5 * turn / (questions + blank.settings.practice + 1))
-        for sitting, course in zip(sittings, courses, strict=True):
+    sittings = [Sitting(_InMemory(path, blank), NAME, construct, rng=rng) for _ in range(people)]
+    written: list[Steps] = [[] for _ in sittings]
+    n_turns = questions + blank.settings.practice + 1
+    for turn in range(n_turns):
+        progress(0.5 + 0.5 * turn / n_turns)
+        for sitting, steps in zip(sittings, written, strict=True):
             session = sitting.session
             session.n_by_others = n_given + (people - 1) * session.n_mine
-            request = replace(session.request(_AHEAD * (turn % _AHEAD == 0) or 2), annotator=None)
-            session.accept(replace(fitted, questions=live.questions(request)))
+            request = session.request(_AHEAD if turn % _AHEAD == 0 else PREPARED_AHEAD)
+            prepared = live.questions(replace(request, annotator=None))
+            session.accept(replace(fitted, questions=prepared))
             if not turn:
                 session.draw_again()
-            _write_down(sitting, course)
+            _write_down(sitting, steps)
     if not any(sitting.session.n_mine for sitting in sittings):
         raise InputError("Every possible question has been asked.")
-    return Plan(study, construct, questions, courses, sittings[0].instructions())
+    return Plan(study, construct, questions, written, sittings[0].instructions())
 
 
-def _write_down(sitting: Sitting, course: Course) -> None:
-    """Up to and with the next question. The page has closing words of its own."""
+def _write_down(sitting: Sitting, steps: Steps) -> None:
+    """Add the steps up to and including the next question. The page has its own closing words."""
     while (page := sitting.interlude) and Text.FINISH not in page.steps:
-        course.append(page)
+        steps.append(page)
         sitting.take(page.steps[0])
     if not sitting.interlude and (question := sitting.session.question):
-        course.append(Asked(question, sitting.session.practice_left, sitting.progress))
-        sitting.session.answer(KINDS[question.kind].said_in_order(len(question.items)))
+        steps.append(Asked(question, sitting.session.practice_left, sitting.progress))
+        sitting.session.answer(ASKED[question.kind].said_in_order(len(question.items)))
         sitting.moved_on()
 
 
 def _for_newcomers(study: Study, construct: int, questions: int) -> Study:
-    """With only those answers that say which questions everyone gets."""
-    if task_of(study.constructs[construct]).asks(Kind.SORT):
-        study = with_task(study, construct, "triplets")
+    """The study with no answers but those to the shared questions, which everyone is to get."""
+    if not all(kind.in_browser for kind in task_of(study.constructs[construct]).kinds):
+        study = with_task(study, construct, DEFAULT_TASK)
     shared = select(study.standing, study.standing["reason"] == Reason.SHARED)
     shared["annotator"] = 0
-    members = study.members
-    members = select(
-        members, np.isin(members["answer"], np.append(shared["id"], study.gold_answers["id"]))
-    )
+    kept_ids = np.append(shared["id"], study.gold_answers["id"])
+    members = select(study.members, np.isin(study.members["answer"], kept_ids))
     emptied = {
         name: getattr(study, name)[:0] for name in ("annotators", "marks", "exclusions", "labels")
     }

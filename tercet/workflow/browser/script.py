@@ -2,12 +2,10 @@
 
 from typing import Any
 
-import numpy as np
-
 from tercet.study import Choice, Kind, Question, Reason, Settings
-from tercet.workflow.browser.round_plan import NAME, Asked, Course, Plan
-from tercet.workflow.browser.tokens import Tokens
-from tercet.workflow.kinds.table import KINDS
+from tercet.workflow.browser.round_plan import NAME, Asked, Plan, Steps
+from tercet.workflow.browser.tokens import Tokens, numbers_of
+from tercet.workflow.kinds.table import ASKED
 from tercet.workflow.sitting.keys import keys_for
 from tercet.workflow.sitting.sitting import SETTLE_S, Interlude
 from tercet.workflow.sitting.wording import Wording
@@ -16,7 +14,6 @@ from tercet.workflow.texts import Text
 type Data = dict[str, Any]
 _KEYS = {"Space": " ", "Del": "Delete", "PgUp": "PageUp", "PgDown": "PageDown"}
 _KEYS |= {name: f"Arrow{name}" for name in ("Left", "Right", "Up", "Down")}
-_CAPTIONS = {Kind.TRIPLET: (Text.REFERENCE, Text.A, Text.B), Kind.PAIR: (Text.A, Text.B)}
 
 
 class Script:
@@ -27,18 +24,18 @@ class Script:
 
     def common(self, on_jatos: bool) -> Data:
         plan, say, settings = self._plan, self._say, self._plan.study.settings
-        first = plan.courses[0][0]
+        first = plan.sittings[0][0]
         own = {
             name: getattr(settings, f"key_{name}")
             for name in ("left", "right", "cant_tell", "undo")
         }
         return {
             "round": self._seal.title,
-            "people": len(plan.courses),
+            "people": len(plan.sittings),
             "jatos": on_jatos,
             "rightToLeft": say.right_to_left,
             "settleSeconds": SETTLE_S,
-            "words": {text.name: say(text, people=len(plan.courses), name=NAME) for text in Text},
+            "words": {text.name: say(text, people=len(plan.sittings), name=NAME) for text in Text},
             "keys": {name: self._key(key) for name, key in own.items()},
             "kinds": {
                 kind.name: self._kind(kind, settings) for kind in {q.kind for q in plan.questions}
@@ -47,10 +44,10 @@ class Script:
             "instructions": self._page(plan.instructions),
         }
 
-    def share(self, number: int, course: Course) -> list[Data]:
+    def sitting(self, number: int, steps: Steps) -> list[Data]:
         return [
             self._asked(step, f"{number}.{at}") if isinstance(step, Asked) else self._page(step)
-            for at, step in enumerate(course)
+            for at, step in enumerate(steps)
             if not _is_consent(step)
         ]
 
@@ -64,7 +61,7 @@ class Script:
             name: list(map(self._key, getattr(keys, name))) for name in ("pick", "replay", "mark")
         }
         title, hint = self._say.heading(question)
-        captions = list(map(self._say, _CAPTIONS.get(kind, ()))) or keys.pick
+        captions = list(map(self._say, ASKED[kind].captions)) or keys.pick
         return {
             "title": title,
             "hint": hint,
@@ -95,9 +92,9 @@ class Script:
         }
         if question.reason != Reason.PRACTICE:
             return data
-        responses = [Choice.CANT_TELL, *KINDS[question.kind].responses(len(question.items))]
+        responses = [Choice.CANT_TELL, *ASKED[question.kind].responses(len(question.items))]
         feedback = {
-            ",".join(map(str, np.ravel(each))): self._say.feedback(question, each)
+            ",".join(map(str, numbers_of(each))): self._say.feedback(question, each)
             for each in responses
         }
         return data | {
@@ -107,5 +104,5 @@ class Script:
 
 
 def _is_consent(step: Interlude | Asked) -> bool:
-    """It comes before a share is taken."""
+    """The page shows it before the person takes a number."""
     return isinstance(step, Interlude) and Text.AGREE in step.steps

@@ -1,7 +1,7 @@
-"""What a browser pack says in place of items and reasons, and what that means when it comes back.
+"""Signed tokens, which a browser pack holds in place of items, reasons and right answers.
 
-Only a study's own id, which no pack has, leads back. The study need remember nothing of a round, so
-its answers come home to any copy or backup, whatever was added or removed since.
+They are HMACs keyed by the study's own id, which no pack has. The study need remember nothing of a
+round, so its answers come home to any copy or backup, whatever was added or removed since.
 """
 
 import hmac
@@ -11,12 +11,21 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
-import numpy as np
-
-from tercet.study import CHANNELS, NONE, RANKING_SIZES, Choice, Kind, Question, Reason, Study
+from tercet.study import CHANNELS, NONE, RANKING_SIZES, Kind, Question, Reason, Response, Study
+from tercet.workflow.kinds.table import ASKED
 from tercet.workflow.sources.table import source_of
 
 _WIDTH = 2 + RANKING_SIZES[-1]  # the kind, the reason and the right answer
+
+
+def response_in(question: Question, numbers: list[int]) -> Response | None:
+    """The response that a page means by these numbers, if the question has such a one."""
+    responses = ASKED[question.kind].responses(len(question.items))
+    return next((each for each in responses if numbers_of(each) == numbers), None)
+
+
+def numbers_of(response: Response) -> list[int]:
+    return list(response) if isinstance(response, tuple) else [int(response)]
 
 
 class Tokens:
@@ -29,10 +38,8 @@ class Tokens:
     @classmethod
     def new(cls, study: Study, construct: int) -> Self:
         draft, settings = cls(study, uuid.uuid4().hex[:12]), study.settings
-        tag, channels = (
-            draft._hash(study.constructs[construct].key),
-            CHANNELS.index(settings.channels),
-        )
+        tag = draft._hash(study.constructs[construct].key)
+        channels = CHANNELS.index(settings.channels)
         title = f"{draft.key}-{tag}-{round(1000 * settings.clip_s)}-{channels}"
         return cls(study, f"{title}-{draft._hash(title)}")
 
@@ -49,14 +56,14 @@ class Tokens:
 
     @cached_property
     def as_asked(self) -> Study:
-        """With the settings that said how items were shown."""
+        """The study with the clip settings that it had when the round was written."""
         clip_ms, channels = map(int, self.title.split("-")[2:4])
         settings = replace(self._study.settings, clip_s=clip_ms / 1000, channels=CHANNELS[channels])
         return replace(self._study, settings=settings)
 
     @cached_property
     def names(self) -> list[str]:
-        """For each item."""
+        """The name of each item's files."""
         study = self._study
         runs = (source_of(video).identities(study, at) for at, video in enumerate(study.videos))
         return [self._hash(identity) for run in runs for identity in run]
@@ -67,7 +74,7 @@ class Tokens:
 
     def token(self, question: Question, place: str) -> str:
         """`place` is different for each question of the round."""
-        right = np.ravel([] if question.expected is None else question.expected).tolist()
+        right = [] if question.expected is None else numbers_of(question.expected)
         facts = [question.kind, question.reason, *right, *[NONE] * _WIDTH][:_WIDTH]
         masked = self._masked(bytes(fact + 1 for fact in facts), place).hex()
         names = (self.names[item] for item in question.items)
@@ -81,12 +88,8 @@ class Tokens:
         kind, reason, *right = (fact - 1 for fact in self._masked(bytes.fromhex(masked), place))
         items = tuple(self.items.get(name, NONE) for name in names)
         question = Question(self.construct, Kind(kind), Reason(reason), items)
-        if right[0] == NONE:
-            return question
-        return replace(
-            question,
-            expected=tuple(right[: len(items)]) if kind == Kind.RANKING else Choice(right[0]),
-        )
+        expected = response_in(question, [number for number in right if number != NONE])
+        return replace(question, expected=expected)
 
     def number(self, *parts: object) -> int:
         return int(self._hash(*parts), 16) >> 1

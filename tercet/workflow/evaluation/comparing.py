@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
 from tercet.engine.answers.data import Answers
 from tercet.engine.fitting.comparison import (
     DEFAULT_FOLDS,
@@ -16,8 +18,8 @@ from tercet.engine.results.fit import Fit
 from tercet.engine.results.method import Method
 from tercet.errors import InputError
 from tercet.progress import Progress, no_progress, part_of, step_of
-from tercet.study import Kind
 from tercet.workflow.evaluation.method_names import method_text
+from tercet.workflow.kinds.table import ASKED, KINDS, by_kind
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,9 +59,10 @@ def compare_methods(
         raise InputError("Choose at least one method.")
     # The published methods take no pairs. Triplets from one sort would land on both sides of a
     # split, and flatter every method.
-    if Kind.SORT in data.kinds and Kind.TRIPLET not in data.kinds:
+    usable = np.isin(data.kinds, [code for code, kind in KINDS.items() if kind.compares_methods])
+    if not usable.any() and any(kind.in_bins for kind, _ in by_kind(data.kinds, ASKED)):
         raise InputError("Methods are compared on triplet answers, and there are only sorts.")
-    data = data.subset(data.kinds == Kind.TRIPLET)
+    data = data.subset(usable)
     fold_of = assign_folds(data, folds, seed)
     contenders = []
     for step, method in enumerate(methods):

@@ -33,7 +33,7 @@ from tercet.workflow.evaluation.simulation_plan import (
     Plan,
     Signal,
 )
-from tercet.workflow.kinds.table import KINDS, TASKS
+from tercet.workflow.kinds.table import TASKS
 from tercet.workflow.results.effort import effort_in_words
 
 _TELL_EVERY_S = 0.3
@@ -133,7 +133,7 @@ class Series:
                 f"{np.median(self.rho[:, -1]):.3f}, short of {target:g}. Try more."
             )
         or_fewer = ", or fewer" if typical <= self.answers[0] else ""
-        triplets = typical * KINDS[TASKS[self.kind].main].worth(Settings())
+        triplets = typical * TASKS[self.kind].main.worth(Settings())
         construct = Construct("", questions=self.kind)
         effort = effort_in_words(int(triplets), Settings(), construct=construct)
         return f"A correlation of {target:g} takes {effort}{or_fewer}."
@@ -242,6 +242,6 @@ def _run(task: tuple[Plan, Run], progress: Progress) -> tuple[Run, list[Outcome]
         answer_seed,
         plan.annotators,
         plan.correlation,
-        TASKS[plan.kind].main,
+        TASKS[plan.kind].main.code,
     )
     return run, run_trial(trial, progress)

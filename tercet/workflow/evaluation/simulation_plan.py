@@ -20,7 +20,7 @@ from tercet.errors import InputError
 from tercet.io.formats.traces import read_bare_values
 from tercet.study import MAX_ANSWERS, MAX_ITEMS, Settings
 from tercet.workflow.evaluation.method_names import name_and_number
-from tercet.workflow.kinds.table import KINDS, TASKS
+from tercet.workflow.kinds.table import TASKS
 from tercet.workflow.results.trace_files import read_placed, single_series
 
 VARIED = "varied"  # the default signal mixes shapes, as any one could promise too few answers
@@ -247,7 +247,7 @@ class Plan:
         # Short videos need more answers a frame, and so do methods that know nothing of time.
         timeless = all(method.name != "auto" for method in self.methods)
         frames = max(signal.frames, 40) * (3 if timeless else 1)
-        worth = KINDS[TASKS[self.kind].main].worth(Settings())
+        worth = TASKS[self.kind].main.worth(Settings())
         usual = (round(each * frames / worth) for each in _ANSWERS_A_FRAME[questions])
         return tuple(
             sorted(set(asked or (min(count, self._most_answers(signal)) for count in usual)))

@@ -15,9 +15,7 @@ from tercet.arrays import Ints, Mask
 from tercet.errors import InputError
 from tercet.study import (
     MAX_ANSWERS,
-    WITH_MEMBERS,
     Choice,
-    Kind,
     Study,
     Table,
     name_key,
@@ -26,6 +24,8 @@ from tercet.study import (
 )
 from tercet.study.codes import number_for
 from tercet.words import counted
+from tercet.workflow.kinds.sets import SetKind
+from tercet.workflow.kinds.table import KINDS
 
 type Keys = NDArray[np.uint64]
 
@@ -72,9 +72,8 @@ def _ids(study: Study, content: Keys, mark: NDArray[Any], repeat: NDArray[Any]) 
     """Mixed with the study's own id, or a pack's ids would let anyone try names on them."""
     plain = mixed(content, mark, repeat)
     secrets = (np.full(len(plain), number_for(f"{turn} {study.id}")) for turn in range(2))
-    ids, of_format_1 = (
-        (keys >> np.uint64(1)).astype(np.int64) for keys in (mixed(plain, *secrets), plain)
-    )
+    ids = (mixed(plain, *secrets) >> np.uint64(1)).astype(np.int64)
+    of_format_1 = (plain >> np.uint64(1)).astype(np.int64)  # which an older study still holds
     return np.where(_count_in(study.answers["id"], of_format_1) > 0, of_format_1, ids)
 
 
@@ -137,28 +136,26 @@ def _was_renamed(study: Study, ids: Ints, answers: Table) -> bool:
 
 
 def _content(study: Study, answers: Table) -> Keys:
-    kind, who = answers["kind"].max(initial=0), who_and_what(study, answers)
-    if kind in WITH_MEMBERS:
-        return mixed(who, _partitions(study, answers, ordered=kind == Kind.RANKING))
+    """A hash of who said what, for answers that are all of one kind."""
+    kind, who = KINDS[answers["kind"].max(initial=0)], who_and_what(study, answers)
+    if isinstance(kind, SetKind):
+        return mixed(who, _partitions(study, answers, kind.ordered))
     items = np.append(item_keys(study), np.uint64(0))[triplet_rows(answers)]
-    if kind == Kind.ODD:
+    if kind.sides_alike:
         items[:, 1:].sort(axis=1)
     return mixed(who, *items.T, (answers["choice"] == Choice.CANT_TELL) + 2 * answers["kind"])
 
 
 def _partitions(study: Study, sorts: Table, ordered: bool) -> Keys:
-    """Sums, so that the order of the items does not matter, nor the numbers of a sort's bins."""
+    """A hash of each set's bins. It adds, so the order of items and of unranked bins is ignored."""
     members, sizes = study.members_of(sorts)
     sort = np.repeat(np.arange(len(sorts)), sizes)
     bins = mixed(sort, members["bin"])
     _, firsts, bin_of = np.unique(bins, return_index=True, return_inverse=True)
     of_bins, of_sorts = np.zeros(len(firsts), np.uint64), np.zeros(len(sorts), np.uint64)
     np.add.at(of_bins, bin_of, item_keys(study)[members["item"]])
-    np.add.at(
-        of_sorts,
-        sort[firsts],
-        mixed(of_bins, members["bin"][firsts]) if ordered else mixed(of_bins),
-    )
+    bin_hashes = mixed(of_bins, members["bin"][firsts]) if ordered else mixed(of_bins)
+    np.add.at(of_sorts, sort[firsts], bin_hashes)
     return of_sorts
 
 
@@ -170,7 +167,7 @@ def _count_in(pool: NDArray[Any], keys: NDArray[Any]) -> NDArray[np.intp]:
 
 
 def _length_of_earlier_file(new: Keys, earlier: Keys, batches: NDArray[Any]) -> int:
-    """A file settles it by starting with exactly the earlier answers, or those of one import."""
+    """How many of a file's first rows are exactly the earlier answers, or one earlier import."""
     wholes = [earlier, *(earlier[batches == batch] for batch in np.unique(batches))]
     same = (len(w) for w in wholes if np.array_equal(np.sort(w), np.sort(new[: len(w)])))
     return max(same, default=0)

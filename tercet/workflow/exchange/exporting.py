@@ -23,7 +23,7 @@ from tercet.workflow.exchange.export_notes import elan_range, label_notes
 from tercet.workflow.exchange.export_options import ExportOptions
 from tercet.workflow.exchange.frame_names import frame_names
 from tercet.workflow.exchange.resampling import Timing
-from tercet.workflow.kinds.odd_one import as_triplets
+from tercet.workflow.kinds.choices import as_triplets
 from tercet.workflow.label import Label
 from tercet.workflow.results.labels import NO_SINGLE_LABEL, fit_label
 from tercet.workflow.results.scale import on_scale, scale_in_words

@@ -2,22 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from tercet.io.formats.answer_files import AnswerFile
 from tercet.progress import Progress, no_progress
-from tercet.study import WITH_MEMBERS, Choice, Kind, Study, Table, name_key, triplet_rows
-from tercet.words import listed
+from tercet.study import Choice, Study, Table, name_key
 from tercet.workflow.exchange.importing import FileReport, ImportOptions, with_files
 from tercet.workflow.exchange.item_texts import ItemTexts
-from tercet.workflow.kinds.sort_rows import as_bins
+from tercet.workflow.kinds.table import KINDS
 from tercet.workflow.sources.table import source_of
 
 _EXAMPLES = 5
-_SAYS = {
-    Kind.TRIPLET: "{0} is more like {1} than {2}",
-    Kind.PAIR: "{1} shows more than {2}",
-    Kind.ODD: "{0} is unlike {1} and {2}",
-}
 
 
 @dataclass(frozen=True)
@@ -44,12 +39,7 @@ def preview(
 
 
 def _in_words(study: Study, answer: Table) -> str:
-    kind = answer["kind"][0]
-    if kind in WITH_MEMBERS:
-        bins = as_bins(study.members_of(answer)[0])
-        groups = (listed([_item_in_words(study, item) for item in each], 4) for each in bins)
-        return ("  |  " if kind == Kind.SORT else "  >  ").join(groups)
-    return _SAYS[kind].format(*(_item_in_words(study, item) for item in triplet_rows(answer)[0]))
+    return KINDS[answer["kind"][0]].in_words(study, answer, partial(_item_in_words, study))
 
 
 def items_needed(files: Sequence[AnswerFile]) -> tuple[int, bool]:

@@ -22,10 +22,8 @@ from tercet.study import (
     MEMBER,
     NONE,
     UNNAMED,
-    WITH_MEMBERS,
     Choice,
     Import,
-    Kind,
     Reason,
     Removed,
     Study,
@@ -42,6 +40,8 @@ from tercet.workflow.browser.returns import with_returned
 from tercet.workflow.exchange.answer_identity import identify, text_keys
 from tercet.workflow.exchange.numbering import Numbering, PlacedItems, place_items
 from tercet.workflow.exchange.sort_import import members_in
+from tercet.workflow.kinds.sets import SetKind
+from tercet.workflow.kinds.table import KINDS
 from tercet.workflow.setup.create import checked_name
 from tercet.workflow.setup.removal import import_name
 
@@ -204,11 +204,11 @@ def _with_file(
             "the same videos, --start and --rate."
         )
     members, answer_of = np.empty(0, MEMBER), np.arange(len(people))
-    if given.kind in WITH_MEMBERS:
-        members, firsts, n_before = members_in(given, items[0], people)
+    if isinstance(kind := KINDS[given.kind], SetKind):
+        members, firsts, n_before = members_in(kind, given, items[0], people)
         answer_of, members = members["answer"].copy(), select(members, ~missing)
         twice = np.bincount(answer_of, n_before) > 0
-        lacking = np.bincount(answer_of, ~missing) < (3 if given.kind == Kind.SORT else 2)
+        lacking = np.bincount(answer_of, ~missing) < kind.least_items
     else:
         firsts, lacking = answer_of, missing
         twice = ~missing & (np.diff(np.sort(items, axis=0), axis=0) == 0).any(axis=0)
@@ -239,10 +239,8 @@ def _with_file(
     added, n_known = select(answers, new & ~rejected), len(study.annotators)
     study, n_people = _with_annotators_of(study, trial, added)
     study = study.with_answers(added, select(members, (new & ~rejected)[owner]))
-    notes, withdrawn = (
-        [placed.how, *file.notes, *_namesakes(study, n_known)],
-        answers["id"][rejected],
-    )
+    notes = [placed.how, *file.notes, *_namesakes(study, n_known)]
+    withdrawn = answers["id"][rejected]
     if n_undecided := int((added["choice"] == Choice.CANT_TELL).sum()):
         notes.append(f'"Can\'t tell", kept but not used for the label: {n_undecided:,}.')
     if len(withdrawn) and len(withdrawn := np.intersect1d(withdrawn, study.standing["id"])):
@@ -303,7 +301,7 @@ def _answer_rows(
     given: FileAnswers, items: Indices, firsts: Ints, construct: int, people: Indices
 ) -> Table:
     rows = blank_answers(len(firsts))
-    if given.kind not in WITH_MEMBERS:
+    if given.groups is None:
         for column, cells in zip(("right", "left", "reference"), items[::-1], strict=False):
             rows[column] = cells
     rows["construct"], rows["annotator"], rows["kind"] = construct, people[firsts], given.kind

@@ -1,1 +1,1 @@
-"""The kinds of question: how each is drawn, worded, checked, timed, stored and counted."""
+"""The kinds of question. Each owns its behaviour, behind `StoredKind` and `AskedKind`."""

@@ -1,211 +1,224 @@
-"""Which question of one kind one person gets next. Quick, and free of compiled code."""
+"""Which question of one kind one person gets next. It is quick, and runs no compiled code."""
 
 import math
 from collections import deque
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import replace
 
 import numpy as np
 
-from tercet.arrays import Floats, Ints, Mask
-from tercet.engine.answers.pool import Pool
+from tercet.arrays import Ints, Mask
 from tercet.engine.answers.uniform import Allowed
-from tercet.study import (
-    NONE,
-    Choice,
-    Kind,
-    Question,
-    Reason,
-    Response,
-    Study,
-    Table,
-    joined,
-    select,
-)
-from tercet.workflow.kinds.asked import AskedQuestions
-from tercet.workflow.kinds.kind import QuestionKind
-from tercet.workflow.kinds.pool import pool_of
-from tercet.workflow.label import DOUBTED_ABOVE, Label
+from tercet.study import NONE, Choice, Question, Reason, Response, Study, Table, name_key, select
+from tercet.workflow.kinds.asked import AskedKind, Context, Known
+from tercet.workflow.label import DOUBTED_ABOVE, Label, extremes
 
+# Computers that cannot talk to each other each ask from their own shard of all questions.
+N_SHARDS = 16
 # These two count quick answers, of which a longer question is several.
-SHARED_EVERY = 8
-REPEAT_GAP = 25  # between a question and its repeat, so that it is not remembered
+_SHARED_EVERY = 8
+_REPEAT_GAP = 25  # between a question and its repeat, so that it is not remembered
 _DOUBTS_EVERY = 4
-_SENTINEL_CANDIDATES = 300
-_TO_SUGGEST_FROM = 60  # from more, the same few extremes would come again and again
+_CANDIDATES = 60  # for a plain question; from more, the same few extremes would keep coming
+_ANSWERS_BEFORE_DIRECTION = 8  # until then, the label has no ends worth asking about
+_MOST_ABOUT_DIRECTION = 12  # from one person; after that, they cannot tell or they disagree
 
 
-@dataclass(frozen=True, eq=False)
-class Turn:
-    """All that the next question may depend on."""
+class FreeQuestions:
+    """The questions that a person has not had.
 
-    study: Study
-    mine: Table  # this person's answers, or in practice their practice answers
-    total: int = 0  # everyone's answers
-    label: Label | None = None
-    maps: Floats | None = None  # (attributes, items, dimensions): the label, or what was discovered
-    trusted: bool = False  # whether sentinels may rest on the maps
-    practised: Table | None = None
+    Of a kind that is asked once for all: those that nobody has had, in this computer's shards.
+    """
+
+    def __init__(self, kind: AskedKind, study: Study, construct: int, person: int) -> None:
+        self._keys = kind.keys
+        answers = kind.among(study.standing)
+        had = answers["construct"] == construct
+        had &= kind.once_for_all | (answers["annotator"] == person)
+        # The last entry is above every key, so that a search never runs off the end.
+        keys = np.append(kind.keys_of(study, select(answers, had)), np.iinfo(np.int64).max)
+        self._earlier = np.sort(keys)
+        self._since: set[int] = set()
+        shards = {name_key(person.name): person.shard for person in study.annotators}
+        if not kind.once_for_all:
+            self._our_shards = np.ones(N_SHARDS, bool)
+        elif study.packed_for:
+            self._our_shards = np.arange(N_SHARDS) == shards.get(name_key(study.packed_for), NONE)
+        else:
+            self._our_shards = ~np.isin(np.arange(N_SHARDS), list(shards.values()))
+
+    def __call__(self, rows: Ints) -> Mask:
+        """Which of these questions are free. It only reads, so the engine's thread may call it."""
+        keys = self._keys(rows)
+        # Fibonacci hashing scatters the questions evenly over the shards.
+        shards = (keys.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15) >> 40) % N_SHARDS
+        free = self._our_shards[shards] & (self._earlier[self._earlier.searchsorted(keys)] != keys)
+        free[free] = [key not in self._since for key in keys[free].tolist()]
+        return free
+
+    def take(self, items: tuple[int, ...]) -> None:
+        self._since.update(self._keys(np.array([items])).tolist())
 
 
 class Picker:
-    def __init__(
-        self,
-        kind: QuestionKind,
-        study: Study,
-        construct: int,
-        rng: np.random.Generator,
-        person: int = NONE,
-    ) -> None:
-        self.kind, self.construct, self.rng = kind, construct, rng
+    """Its methods return None where there is no such question to ask."""
+
+    def __init__(self, kind: AskedKind, context: Context, person: int = NONE) -> None:
+        self.kind = kind
         self.prepared: deque[Question] = deque()  # by the engine
-        self._asked = AskedQuestions(kind, study, construct, person)
-        # Which the engine may prepare, if any. The published methods choose only triplets.
-        by_engine = kind.code == Kind.TRIPLET or (
-            study.settings.method == "auto" and kind.code != Kind.SORT
-        )
-        self.allowed: Allowed | None = self._askable if by_engine else None
-        self.barred: Ints = np.empty(0, np.int64)  # items that this person is not to be shown
-        self._looked_into: Label | None = None
-        self._next_doubt = 0
-        self._shared = self._shared_set(study)
+        self.is_free = FreeQuestions(kind, context.study, context.construct, person)
+        self._label_looked_into: Label | None = None
+        self._next_doubt_at = 0
+        self._shared = self._shared_set(context.study, context.construct)
 
-    def pool(self, study: Study) -> Pool:
-        return pool_of(study).without(self.barred)
+    def allowed_without(self, barred: Ints) -> Allowed:
+        """Which questions the engine may prepare."""
+        return lambda rows: self.is_free(rows) & ~np.isin(rows, barred).any(axis=1)
 
-    def _askable(self, rows: Ints) -> Mask:
-        return self._asked.allowed(rows) & ~np.isin(rows, self.barred).any(axis=1)
+    def next(self, context: Context, mine: Table, practised: Table) -> Question | None:
+        """A check of care if one is due, or else the question that teaches the most."""
+        if question := self._check(context, self.kind.among(mine), practised):
+            return question
+        if choice := self.kind.own_choice(context):
+            return self._ask(context, *choice)
+        question = self._about_a_doubted_item(context) or self._take_prepared(context)
+        return question or self.random(context, Reason.RANDOM)
 
-    def next(self, turn: Turn, main: bool) -> Question | None:
-        """None where there is nothing to ask. Pairs that only come in between have no checks."""
-        checked = main or self.kind.code != Kind.PAIR
-        return (self._check(turn) if checked else None) or self.ordinary(turn, main)
-
-    def ordinary(self, turn: Turn, main: bool) -> Question | None:
-        question = self._about_a_doubted_item(turn) or self.take_prepared(turn.study)
-        return question or self.random(turn.study, Reason.RANDOM)
-
-    def _about_a_doubted_item(self, turn: Turn) -> Question | None:
-        """An easy one, so that "can't tell" can only be about the item. At the edge of a stretch
-        that cannot be rated, nothing else would settle whether it gets a value."""
-        label, study = turn.label, turn.study
-        if label is None or label is self._looked_into or label.values.shape != (study.n_items,):
+    def for_direction(self, context: Context, mine: Table) -> Question | None:
+        """One item from each end of the label, until it is known which end is high."""
+        if context.n_answers < _ANSWERS_BEFORE_DIRECTION:
             return None
-        pool = self.pool(study)
-        doubted = (label.unratable_chance > DOUBTED_ABOVE) & ~pool.barred
-        if not doubted.any() or turn.total < max(self._next_doubt, study.n_items / 3):
+        label, rng = context.label, context.rng
+        if label is not None and not label.direction_known:
+            among = context.pool.some_run(rng)
+            values = label.values[among[among < len(label.values)]]
+            ends = extremes(values, max(3, int(np.isfinite(values).sum()) // 8))
+            n_asked = np.sum(mine["reason"] == Reason.DIRECTION)
+            if len(ends[0]) and n_asked < _MOST_ABOUT_DIRECTION + len(mine) / 40:
+                items = tuple(rng.permutation([rng.choice(among[end]) for end in ends]).tolist())
+                return Question(context.construct, self.kind.code, Reason.DIRECTION, items)
+        return self._take_prepared(context)
+
+    def known(
+        self, context: Context, reason: Reason, had: Table, practised: Table
+    ) -> Question | None:
+        """A question whose right answer is known: one of the lead's, or an obvious one."""
+        study, kind = context.study, self.kind
+        gold = self._not_among(study, kind.gold_answers(study, context.construct), had)
+        # Practice has given its answers away, so those come last.
+        unpractised = self._askable(context, self._not_among(study, gold, practised))
+        candidates = unpractised or self._askable(context, gold)
+        known = None
+        # For the same reason, practice leaves the lead's few sentinels alone while it can.
+        if not candidates or reason == Reason.PRACTICE:
+            known = kind.obvious(context, self.is_free)
+        if candidates and not known:
+            known = candidates[context.rng.integers(len(candidates))]
+        if known is None:
             return None
-        self._looked_into, self._next_doubt = label, turn.total + _DOUBTS_EVERY
+        items, expected = kind.disguised(context, known)
+        return self._ask(context, items, reason, expected)
+
+    def plainest(self, context: Context) -> Question | None:
+        """The clearest of some random questions, for the lead to make a sentinel of."""
+        rows, label = self.kind.draw(context, _CANDIDATES, self.is_free), context.label
+        if label is None or label.values.shape != (context.study.n_items,) or not len(rows):
+            return self.random(context, Reason.SENTINEL)
+        clearness = np.nan_to_num(self.kind.clearness(label.scaled().values[rows]))
+        return self._ask(context, rows[clearness.argmax()], Reason.SENTINEL)
+
+    def random(self, context: Context, reason: Reason) -> Question | None:
+        items = self.kind.random_items(context, self.is_free)
+        return None if items is None else self._ask(context, items, reason)
+
+    def _ask(
+        self, context: Context, row: Iterable[int], reason: Reason, expected: Response | None = None
+    ) -> Question:
+        """The question, laid out at random and counted as asked."""
+        items = tuple(map(int, row))
+        self.is_free.take(items)
+        question = Question(context.construct, self.kind.code, reason, items, expected)
+        return self.kind.shuffled(question, context.rng)
+
+    def _about_a_doubted_item(self, context: Context) -> Question | None:
+        """An easy question about an item that may not be ratable, so that "can't tell" settles it.
+
+        At the edge of a stretch that cannot be rated, nothing else would.
+        """
+        label, n_items = context.label, context.study.n_items
+        if label is None or label is self._label_looked_into or label.values.shape != (n_items,):
+            return None
+        doubted = (label.unratable_chance > DOUBTED_ABOVE) & ~context.pool.barred
+        too_soon = context.n_answers < max(self._next_doubt_at, n_items / 3)
+        if too_soon or self.kind.in_bins or not doubted.any():
+            return None
+        self._label_looked_into = label
+        self._next_doubt_at = context.n_answers + _DOUBTS_EVERY
         item = int(np.where(doubted, label.unratable_chance, 0).argmax())
         doubted[item] = False
-        pool, within = pool.without(np.flatnonzero(doubted)), range(item, item + 1)
-        rows = self.kind.draw(study, pool, _TO_SUGGEST_FROM, self.rng, self._asked.allowed, within)
+        beside_sure = replace(context, barred=np.append(context.barred, np.flatnonzero(doubted)))
+        rows = self.kind.draw(beside_sure, _CANDIDATES, self.is_free, range(item, item + 1))
         if not len(rows):
             return None
         clearness = np.nan_to_num(self.kind.clearness(label.fit.values[rows]))
-        return self.question(rows[clearness.argmax()], Reason.ACTIVE)
+        return self._ask(context, rows[clearness.argmax()], Reason.ACTIVE)
 
-    def take_prepared(self, study: Study) -> Question | None:
+    def _take_prepared(self, context: Context) -> Question | None:
         while self.prepared:
             question = self.prepared.popleft()
             row = np.array([question.items])
-            if self._asked.allowed(row)[0] and self.pool(study).holds(row)[0]:
-                return self.question(question.items, question.reason)
+            if self.is_free(row)[0] and context.pool.holds(row)[0]:
+                return self._ask(context, question.items, question.reason)
         return None
 
-    def known(self, turn: Turn, reason: Reason) -> Question | None:
-        """A question whose right answer is known, if there is one: the lead's if new to them."""
-        study, kind = turn.study, self.kind
-        gold_answers, pool = kind.lead_sentinels(study, self.construct), self.pool(study)
-
-        def not_among(answers: Table) -> list[list[int]]:
-            new = ~np.isin(
-                kind.keys_of(study, gold_answers), kind.keys_of(study, kind.among(answers))
-            )
-            rows = kind.in_order(study, select(gold_answers, new))
-            return [row for row in rows if pool.holds(np.array([row]))[0]]
-
-        ruled = not_among(turn.mine)
-        if ruled and turn.practised is not None:  # those whose answer was shown come last
-            ruled = not_among(joined(turn.mine, turn.practised)) or ruled
-        # Practice gives its answers away, so it leaves the lead's few sentinels while it can.
-        if not ruled or reason != Reason.SENTINEL:
-            rows = kind.draw(study, pool, _SENTINEL_CANDIDATES, self.rng, self._asked.allowed)
-            if found := kind.first_obvious(turn.label, rows):
-                return self.question(found[0], reason, found[1])
-        if not ruled:
-            return None
-        row = ruled[self.rng.integers(len(ruled))]
-        return self.question(row, reason, kind.said_in_order(len(row)))
-
-    def plainest(self, study: Study, label: Label | None) -> Question | None:
-        """For the lead to make a sentinel of: among some random questions, the clearest."""
-        rows = self.kind.draw(
-            study, self.pool(study), _TO_SUGGEST_FROM, self.rng, self._asked.allowed
-        )
-        if label is None or label.values.shape != (study.n_items,) or not len(rows):
-            return self.random(study, Reason.SENTINEL)
-        clearness = self.kind.clearness(label.scaled().values[rows])
-        return self.question(rows[np.nan_to_num(clearness).argmax()], Reason.SENTINEL)
-
-    def random(self, study: Study, reason: Reason) -> Question | None:
-        rows = self.kind.draw(study, self.pool(study), 1, self.rng, self._asked.allowed)
-        return self.question(rows[0], reason) if len(rows) else None
-
-    def question(
-        self, row: Iterable[int], reason: Reason, expected: Response | None = None
-    ) -> Question:
-        """Laid out at random, and counted as asked."""
-        items = tuple(map(int, row))
-        self._asked.add(items)
-        question = Question(self.construct, self.kind.code, reason, items, expected)
-        return self.kind.shuffled(question, self.rng)
-
-    def sentinel_is_due(self, turn: Turn, chance: float) -> bool:
-        return chance < turn.study.settings.sentinel_share
-
-    def _check(self, turn: Turn) -> Question | None:
-        study, mine, chance = turn.study, self.kind.among(turn.mine), self.rng.random()
+    def _check(self, context: Context, mine: Table, practised: Table) -> Question | None:
+        """A shared question, a sentinel or a repeat, if one is due."""
+        study, settings, chance = context.study, context.study.settings, context.rng.random()
         # People who sort by whatever they like need not answer alike, or the same again.
-        comparable, question = study.constructs[self.construct].named, None
-        every = max(SHARED_EVERY // self.kind.length, 4)
-        others = max(len(study.annotators), study.settings.annotators) > 1
-        if comparable and (others or study.packed_for) and len(mine) % every == every - 1:
-            rows = self._unseen(study, self._shared, mine)
-            question = self.question(rows[0], Reason.SHARED) if len(rows) else None
-        if question is None and self.sentinel_is_due(turn, chance):
-            question = self.known(turn, Reason.SENTINEL)
-        if question is None and comparable and 1 - chance < study.settings.repeat_share:
-            question = self._repeat(study, mine)
+        comparable = study.constructs[context.construct].named
+        every = max(_SHARED_EVERY // self.kind.length, 4)
+        with_others = max(len(study.annotators), settings.annotators) > 1 or study.packed_for
+        question = None
+        if comparable and with_others and len(mine) % every == every - 1:
+            rows = self._unseen(context, self._shared, mine)
+            question = self._ask(context, rows[0], Reason.SHARED) if len(rows) else None
+        if question is None and chance < self.kind.sentinel_chance(settings, mine):
+            question = self.known(context, Reason.SENTINEL, mine, practised)
+        if question is None and comparable and 1 - chance < settings.repeat_share:
+            question = self._repeat(context, mine)
         return question
 
-    def _repeat(self, study: Study, mine: Table) -> Question | None:
-        earlier = mine[: -math.ceil(REPEAT_GAP / self.kind.length)]
-        # Not the actively chosen ones: those are close calls on purpose.
-        earlier = earlier[
-            (earlier["reason"] == Reason.RANDOM) & (earlier["choice"] != Choice.CANT_TELL)
-        ]
-        rows = self._unseen(
-            study, self.kind.shown(study, earlier), mine[mine["reason"] == Reason.REPEAT]
-        )
-        return (
-            self.question(rows[self.rng.integers(len(rows))], Reason.REPEAT) if len(rows) else None
-        )
+    def _repeat(self, context: Context, mine: Table) -> Question | None:
+        earlier = mine[: -math.ceil(_REPEAT_GAP / self.kind.length)]
+        # Actively chosen questions are close calls on purpose, so they would test nothing.
+        fair = (earlier["reason"] == Reason.RANDOM) & (earlier["choice"] != Choice.CANT_TELL)
+        repeats = mine[mine["reason"] == Reason.REPEAT]
+        rows = self._unseen(context, self.kind.shown(context.study, earlier[fair]), repeats)
+        if not len(rows):
+            return None
+        return self._ask(context, rows[context.rng.integers(len(rows))], Reason.REPEAT)
 
-    def _unseen(self, study: Study, rows: Ints, answers: Table) -> Ints:
-        new = ~np.isin(self.kind.keys(rows), self.kind.keys_of(study, answers))
-        return rows[new & self.pool(study).holds(rows)]
+    def _unseen(self, context: Context, rows: Ints, answers: Table) -> Ints:
+        new = ~np.isin(self.kind.keys(rows), self.kind.keys_of(context.study, answers))
+        return rows[new & context.pool.holds(rows)]
 
-    def _shared_set(self, study: Study) -> Ints:
-        """Those that someone has had already, then the ones that every copy of the study draws."""
-        kind, answers = self.kind, study.standing
-        had = select(
-            answers, (answers["reason"] == Reason.SHARED) & (answers["construct"] == self.construct)
-        )
+    def _not_among(self, study: Study, gold: Table, answers: Table) -> Table:
+        if not len(gold):
+            return gold
+        had = self.kind.sentinel_keys(study, self.kind.among(answers))
+        return select(gold, ~np.isin(self.kind.sentinel_keys(study, gold), had))
+
+    def _askable(self, context: Context, gold: Table) -> list[Known]:
+        known = self.kind.as_known(context.study, gold)
+        return [each for each in known if context.pool.holds(np.array([each.items]))[0]]
+
+    def _shared_set(self, study: Study, construct: int) -> Ints:
+        """The shared questions that someone has had, then those that every copy draws alike."""
+        kind, answers = self.kind, self.kind.among(study.standing)
+        had = (answers["reason"] == Reason.SHARED) & (answers["construct"] == construct)
         rng = np.random.default_rng([study.settings.seed, study.n_items])
         count = math.ceil(study.settings.shared / kind.length)
-        rows = np.vstack(
-            [kind.shown(study, kind.among(had)), kind.draw(study, pool_of(study), count, rng)]
-        )
+        drawn = kind.draw(Context(study, construct, rng), count, None)
+        rows = np.vstack([kind.shown(study, select(answers, had)), drawn])
         _, first = np.unique(kind.keys(rows), return_index=True)
         return rows[np.sort(first)][:count]

@@ -4,28 +4,22 @@ import math
 
 import numpy as np
 
-from tercet.arrays import Ints
 from tercet.engine.results.method import TITLES
-from tercet.study import Choice, Kind, Reason, Study, Table, select
+from tercet.study import Choice, Reason, Study, Table, select
 from tercet.version import __version__
 from tercet.words import counted
+from tercet.workflow.kinds.table import kinds_in
 from tercet.workflow.lab.agreement_text import LEAST_SHARED, alpha_in_words
 from tercet.workflow.lab.findings import Findings
 from tercet.workflow.lab.material_text import material_in_words, scale_sentence
 from tercet.workflow.lab.quality import Person
 from tercet.workflow.lab.rounds import visits_by_person
 from tercet.workflow.label import Label
-from tercet.workflow.results.attributes import Attributes
+from tercet.workflow.results.attributes import Attributes, sorting_in_words
 from tercet.workflow.results.direction import direction_answers
 from tercet.workflow.results.effort import estimate_in_words
 from tercet.workflow.setup.pilot import pilot_batches
 
-_ORIGINS = {
-    Reason.ACTIVE: "chosen adaptively",
-    Reason.RANDOM: "drawn at random",
-    Reason.SHARED: "from a set shared between annotators",
-    Reason.IMPORTED: "collected with another tool",
-}
 _DIRECTIONS = {
     "set": "The direction of the scale was set by the researcher.",
     "answers": "The direction of the scale follows from the judgements of which showed more.",
@@ -60,7 +54,7 @@ def discovery_paragraph(study: Study, found: Attributes, people: list[Person]) -
     sentences = (
         f"With Tercet {__version__}, {who} gave {counted(len(found.answers), 'answer')} about "
         f"{counted(study.n_items, 'item')}, "
-        f"{_sort_sizes(study, found.answers)} by an attribute of their own choice.",
+        f"{sorting_in_words(study, found)} by an attribute of their own choice.",
         _checks(study, given, people),
         f"We fitted {counted(count, 'attribute')} of {counted(dimensions, 'dimension')} each, "
         f"together with the one that each answer followed. Their number was chosen {chosen}.",
@@ -68,40 +62,8 @@ def discovery_paragraph(study: Study, found: Attributes, people: list[Person]) -
     return " ".join(sentences)
 
 
-def _sort_sizes(study: Study, answers: Table) -> str:
-    """As they were given, whatever the settings say by now."""
-    members, sizes = study.members_of(select(answers, answers["kind"] == Kind.SORT))
-    if not len(sizes):
-        return "judging them"
-    return f"sorting {_range_of(sizes)} at a time into up to {members['bin'].max() + 1} bins"
-
-
-def _range_of(sizes: Ints) -> str:
-    return " to ".join(dict.fromkeys(map(str, (sizes.min(), sizes.max()))))
-
-
 def _answers(study: Study, used: Table, given: Table) -> str:
-    triplets = select(used, used["kind"] == Kind.TRIPLET)
-    parts = []
-    if len(triplets):
-        parts.append(
-            f"{counted(len(triplets), 'judgement')} of which of two items was more like a "
-            f"reference ({_origins(triplets)})"
-        )
-    if len(pairs := select(used, used["kind"] == Kind.PAIR)):
-        how = "" if len(pairs) < len(triplets) else f" ({_origins(pairs)})"
-        parts.append(f"{counted(len(pairs), 'judgement')} of which of two items showed more{how}")
-    if n_sorts := int(np.sum(used["kind"] == Kind.SORT)):
-        parts.append(f"{counted(n_sorts, 'sort')} of items into bins")
-    if n_odd := int(np.sum(used["kind"] == Kind.ODD)):
-        parts.append(f"{counted(n_odd, 'judgement')} of which of three items was the odd one out")
-    members, sizes = study.members_of(rankings := select(used, used["kind"] == Kind.RANKING))
-    if len(sizes):
-        full = members["bin"].sum() == np.sum(sizes * (sizes - 1) // 2)
-        noun = "ranking" if full else "full or partial ranking"
-        parts.append(
-            f"{counted(len(sizes), noun)} of {_range_of(sizes)} items ({_origins(rankings)})"
-        )
+    parts = [kind.described(study, used) for kind in kinds_in(used["kind"])]
     people = counted(len(np.unique(used["annotator"])), "annotator")
     sentence = f"The label rests on {' and '.join(parts)}, from {people}."
     if online := len(np.intersect1d(used["annotator"], list(visits_by_person(study)))):
@@ -113,12 +75,6 @@ def _answers(study: Study, used: Table, given: Table) -> str:
     if unsure := int(np.sum(given["choice"] == Choice.CANT_TELL)):
         sentence += f" We left out {counted(unsure, 'answer')} of “can't tell”."
     return sentence
-
-
-def _origins(answers: Table) -> str:
-    reasons = np.where(answers["reason"] == Reason.DIRECTION, Reason.ACTIVE, answers["reason"])
-    counts = ((np.sum(reasons == why), words) for why, words in _ORIGINS.items())
-    return ", ".join(f"{count:,} {words}" for count, words in counts if count)
 
 
 def _checks(study: Study, given: Table, people: list[Person]) -> str:
@@ -146,10 +102,7 @@ def _model(study: Study, label: Label) -> str:
         if any(video.ordered for video in study.videos):
             model += " and a prior over time within each video whose strength was learnt from them"
     sentences = [f"One value per item was fitted by {model}."]
-    if Kind.RANKING in fit.data.kinds:
-        sentences.append(
-            "Rankings entered as their pairs, weighted for the noise that those share."
-        )
+    sentences += [kind.model_note for kind in kinds_in(fit.data.kinds) if kind.model_note]
     if fit.panel and len(fit.panel.people) > 1:
         sentences.append(
             "Each annotator had a view of their own around a shared one, and the label is the "

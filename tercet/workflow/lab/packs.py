@@ -12,7 +12,7 @@ from tercet.io.study.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import MIN_ITEMS, NONE, Study
 from tercet.study.removing import only_videos
-from tercet.workflow.kinds.asked import N_SHARDS
+from tercet.workflow.kinds.picker import N_SHARDS
 from tercet.workflow.lab.rounds import with_desktop_pack
 from tercet.workflow.setup.codes import for_outside, with_codes
 from tercet.workflow.setup.create import checked_name, unused_path

@@ -1,16 +1,19 @@
 """How carefully each person answers."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from tercet.arrays import Floats
+from tercet.arrays import Floats, Mask
 from tercet.engine.answers.uniform import question_keys
 from tercet.engine.results.measures import contrasts
 from tercet.engine.results.quality import Tally, success_curve, tally
-from tercet.study import NONE, Choice, Kind, Reason, Study, Table, select
-from tercet.workflow.kinds.table import by_kind
+from tercet.study import Choice, Reason, Study, Table, select
+from tercet.workflow.kinds.asked import AskedKind
+from tercet.workflow.kinds.sentinels import sentinels_passed
+from tercet.workflow.kinds.table import ASKED, by_kind
 from tercet.workflow.label import Label
 from tercet.workflow.results.attributes import Attributes
 from tercet.workflow.results.evidence import implied_by, judgements_in
@@ -89,25 +92,20 @@ def _assess(
     study: Study, label: Label, attributes: Attributes | None, annotator: int, answers: Table
 ) -> Person:
     person, times = study.annotators[annotator], answers["response_s"]
-    told = select(answers, answers["choice"] != Choice.CANT_TELL)
-    decided = select(told, np.isin(told["kind"], (Kind.TRIPLET, Kind.PAIR)))
-    plain = select(
-        told, ~np.isin(told["reason"], (Reason.SENTINEL, Reason.REPEAT)) & study.in_scope(told)
-    )
-    ordinary = select(plain, np.isin(plain["kind"], (Kind.TRIPLET, Kind.PAIR)))
+    decided = select(answers, answers["choice"] != Choice.CANT_TELL)
+    is_check = np.isin(decided["reason"], (Reason.SENTINEL, Reason.REPEAT))
+    plain = select(decided, ~is_check & study.in_scope(decided))
+    with_sides = select(decided, decided["sides_known"] == 1)
     rows, _, weights = implied_by(study, plain)
     weights = weights * label.fit.data.pool.holds(rows)
-    # As many of a sort's triplets as it is worth.
+    # Of the rows that a sort or ranking implies, keep as many as their weights add up to.
     rows = rows[np.diff(np.floor(np.cumsum(weights)), prepend=0) > 0]
     # People are judged by their own view: to differ from the rest is no fault.
     asked = select(answers, answers["reason"] == Reason.SENTINEL)
     view = label
     if len(answers) >= LEAST_EASY_QUESTIONS:
-        view = label.view(annotator, np.union1d(rows, implied_by(study, asked)[0]))
+        view = label.view(annotator, np.union1d(rows, implied_by(study, asked).rows))
     maps = attributes.maps if attributes else view.values[None, :, None]
-    clear_side = np.full(len(ordinary), NONE)
-    for kind, places in by_kind(ordinary):
-        clear_side[places] = kind.obvious(view, kind.shown(study, ordinary[places]))
     near, far = contrasts(view.values, rows)
     judged = np.isfinite(near + far) & (near != far)
     lapse, excluded = label.fit.lapse, bool(study.excluded(label.construct)[annotator])
@@ -118,31 +116,21 @@ def _assess(
         n_answers=len(answers),
         seconds_each=float(np.nanmedian(times)) if np.isfinite(times).any() else math.nan,
         cant_tell=tally(answers["choice"] == Choice.CANT_TELL),
-        sentinels=_sentinel_tally(study, asked, view, maps),
-        easy=tally((ordinary["choice"] == clear_side)[clear_side != NONE]),
-        consistent=_consistency(study, told),
-        chose_left=_first_chosen(study, decided, told),
+        sentinels=_tally(asked, lambda kind, own: sentinels_passed(kind, study, own, view, maps)),
+        easy=_tally(plain, lambda kind, own: kind.easy_results(study, own, view)),
+        consistent=_consistency(study, decided),
+        chose_left=_tally(with_sides, lambda kind, own: kind.chose_first(study, own)),
         violations=tally((near > far)[judged]),
         noise=lapse[annotator] if annotator < len(lapse) and not excluded else math.nan,
         success=success_curve(np.abs(far - near)[judged], (near < far)[judged]),
     )
 
 
-def _first_chosen(study: Study, decided: Table, told: Table) -> Tally:
-    """Of a ranking, whether its first item was picked before its last."""
-    members, sizes = study.members_of(
-        select(told, (told["kind"] == Kind.RANKING) & (told["sides_known"] == 1))
-    )
-    ends = np.cumsum(sizes)
-    in_turn = members["bin"][ends - sizes] > members["bin"][ends - 1]
-    return tally(np.append(decided["choice"][decided["sides_known"] == 1] == Choice.LEFT, in_turn))
-
-
-def _sentinel_tally(study: Study, asked: Table, view: Label, maps: Floats) -> Tally:
-    passed = (
-        kind.sentinels_passed(study, asked[places], view, maps) for kind, places in by_kind(asked)
-    )
-    return tally(np.concatenate([np.empty(0, bool), *passed]))
+def _tally(answers: Table, test: Callable[[AskedKind, Table], Mask]) -> Tally:
+    """The outcomes of a test that each kind makes of its own answers."""
+    kinds = by_kind(answers["kind"], ASKED)
+    outcomes = (test(kind, select(answers, places)) for kind, places in kinds)
+    return tally(np.concatenate([np.empty(0, bool), *outcomes]))
 
 
 def _consistency(study: Study, answers: Table) -> Tally:

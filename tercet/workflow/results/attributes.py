@@ -21,7 +21,8 @@ from tercet.study import (
     triplet_rows,
 )
 from tercet.words import counted
-from tercet.workflow.kinds.sort_rows import as_groups, sort_answers
+from tercet.workflow.kinds.sets import as_bins, each_set, sizes_in_words
+from tercet.workflow.kinds.sort import SORT, as_groups
 from tercet.workflow.label import extremes
 from tercet.workflow.results.direction import direction_of, with_direction
 from tercet.workflow.results.evidence import segments_of
@@ -119,9 +120,22 @@ def _has_gap(standardised: Floats) -> bool:
 def groups_of(study: Study, construct: int) -> tuple[Table, Groups]:
     """A construct's sorts and then its triplets, as rows and as the engine takes them."""
     evidence = study.evidence(construct)
-    sorts, triplets = sort_answers(evidence), select(evidence, evidence["kind"] == Kind.TRIPLET)
+    sorts, triplets = SORT.among(evidence), select(evidence, evidence["kind"] == Kind.TRIPLET)
     data = Answers.checked(triplet_rows(triplets), study.n_items, segments=segments_of(study))
     return joined(sorts, triplets), as_groups(study, sorts, data)
+
+
+def sorts_of(study: Study, construct: int) -> list[list[list[int]]]:
+    """The sorts that count for a construct, each as its bins of items."""
+    return list(map(as_bins, each_set(study, SORT.among(study.evidence(construct)))))
+
+
+def sorting_in_words(study: Study, found: Attributes) -> str:
+    """For the methods text: how large the sorts were, whatever the settings say by now."""
+    members, sizes = study.members_of(SORT.among(found.answers))
+    if not len(sizes):
+        return "judging them"
+    return f"sorting {sizes_in_words(sizes)} at a time into up to {members['bin'].max() + 1} bins"
 
 
 def discover(

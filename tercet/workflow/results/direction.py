@@ -14,7 +14,7 @@ from tercet.study import Choice, Kind, Reason, Study, Table, blank_answers, join
 from tercet.workflow.label import extremes
 from tercet.workflow.results.evidence import as_answers
 
-_RULING_PAIRS = 16
+_GOLD_PAIRS = 16
 
 
 def direction_of(
@@ -22,12 +22,12 @@ def direction_of(
 ) -> tuple[int, bool]:
     """The sign that makes `values` rise with the construct, and whether that is settled.
 
-    The sign is 0 where nothing points either way. The lead's ruling beats the answers, whose
+    The sign is 0 where nothing points either way. The lead's word beats the answers, whose
     `log_odds` a fit knows best, since it knows who is careful.
     """
     values = np.pad(values, (0, max(study.n_items - len(values), 0)), constant_values=np.nan)
-    if len(ruling := direction_answers(study, construct)):
-        sign = int(np.sign(np.nansum(values[ruling["left"]] - values[ruling["right"]])))
+    if len(gold := direction_answers(study, construct)):
+        sign = int(np.sign(np.nansum(values[gold["left"]] - values[gold["right"]])))
         return sign, bool(sign)
     if log_odds is None:
         evidence = study.evidence(construct)
@@ -37,25 +37,24 @@ def direction_of(
 
 
 def direction_answers(study: Study, construct: int) -> Table:
-    gold_answers = study.not_retracted(study.gold_answers)
-    gold_answers = gold_answers[
-        (gold_answers["construct"] == construct) & (gold_answers["reason"] == Reason.DIRECTION)
-    ]
-    return gold_answers[gold_answers["time"] == gold_answers["time"].max(initial=0)]
+    """The gold pairs by which the lead last set the direction."""
+    gold = study.not_retracted(study.gold_answers)
+    gold = gold[(gold["construct"] == construct) & (gold["reason"] == Reason.DIRECTION)]
+    return gold[gold["time"] == gold["time"].max(initial=0)]
 
 
 def with_direction(study: Study, construct: int, values: Floats) -> Study:
-    """Rule that `values` is the right way up. Pass `-values` to flip a label.
+    """Record that `values` is the right way up. Pass `-values` to flip a label.
 
-    The ruling names the items at both ends, so it holds for every later fit by any method.
+    It is kept as gold pairs of items from both ends, so it holds for any later fit and method.
     """
-    lowest, highest = extremes(values, _RULING_PAIRS)
+    lowest, highest = extremes(values, _GOLD_PAIRS)
     if not len(lowest):
         raise InputError("There is no label yet, so it has no direction to set.")
     pairs = blank_answers(len(lowest))
     pairs["construct"], pairs["kind"], pairs["reason"] = construct, Kind.PAIR, Reason.DIRECTION
     pairs["left"], pairs["right"], pairs["choice"] = highest, lowest, Choice.LEFT
-    # A count in place of a moment, so that no clock decides between two copies' rulings.
+    # A count in place of a moment, so that no clock decides between two copies' directions.
     earlier = direction_answers(study, construct)
     pairs["time"] = earlier["time"].max(initial=0) // 1 + 1 + np.random.default_rng().random()
     study = study.with_retraction(earlier["id"])

@@ -6,13 +6,15 @@ import numpy as np
 
 from tercet.engine.results.panel import Estimate
 from tercet.engine.results.planning import best_reliability, expected_answers
-from tercet.study import Construct, Kind, Settings, Study, Table
+from tercet.study import Construct, Settings, Study, Table
 from tercet.words import counted, duration_in_words, listed, shown
-from tercet.workflow.kinds.table import KINDS, task_of
+from tercet.workflow.kinds.asked import AskedKind
+from tercet.workflow.kinds.table import ASKED, task_of
 from tercet.workflow.label import Label
 
-_PACED_BY, _FEWEST_FOR_A_PACE = 100, 10  # answers
-_HARDLY = 0.08  # agreement
+_PACED_BY = 100  # the latest answers
+_FEWEST_FOR_A_PACE = 10
+_LEAST_AGREEMENT = 0.08
 _MOST_ANNOTATORS = 100  # more would be no advice
 _FEWEST_FREE_SORTS = 40  # to tell how many attributes there are
 
@@ -26,24 +28,24 @@ def answers_to_expect(study: Study) -> int:
     )
 
 
-def pace_of(answers: Table, kind: Kind, settings: Settings) -> float | None:
+def pace_of(answers: Table, kind: AskedKind, settings: Settings) -> float | None:
     """Seconds for one of the latest answers of this kind, as they are shown now."""
-    alike = (answers["kind"] == kind) & (answers["clip_s"] == np.float32(settings.clip_s))
+    alike = (answers["kind"] == kind.code) & (answers["clip_s"] == np.float32(settings.clip_s))
     times = answers["response_s"][alike & np.isfinite(answers["response_s"])][-_PACED_BY:]
     return float(np.median(times)) if len(times) >= _FEWEST_FOR_A_PACE else None
 
 
-def expected_pace(study: Study, kind: Kind) -> float:
-    """As measured. For a kind that is yet to be asked, as much quicker or slower as another is."""
+def expected_pace(study: Study, kind: AskedKind) -> float:
+    """Seconds for an answer, as measured on this kind or else scaled from another kind's pace."""
     settings, answers = study.settings, study.answers[-50 * _PACED_BY :]
-    for measured in (kind, *KINDS):
+    for measured in (kind, *ASKED.values()):
         if pace := pace_of(answers, measured, settings):
-            return pace * KINDS[kind].seconds(settings) / KINDS[measured].seconds(settings)
-    return KINDS[kind].seconds(settings)
+            return pace * kind.seconds(settings) / measured.seconds(settings)
+    return kind.seconds(settings)
 
 
 def effort_for(study: Study, construct: Construct) -> str:
-    """Of a whole label, at the study's own pace once it has one."""
+    """What a whole label takes, in words, at the study's own pace once it has one."""
     return effort_in_words(
         answers_to_expect(study),
         study.settings,
@@ -107,16 +109,17 @@ def effort_in_words(
     construct: Construct | None = None,
     more: str = "",
 ) -> str:
-    kind = KINDS[task_of(construct := construct or Construct("")).main]
+    construct = construct or Construct("")
+    kind = task_of(construct).main
     count = questions_for(n_answers, settings, construct)
     seconds = count * (seconds_each or kind.seconds(settings))
     return f"about {counted(count, more + kind.noun)} ({duration_in_words(seconds)})"
 
 
 def questions_for(n_triplets: int, settings: Settings, construct: Construct) -> int:
-    """As many of the construct's own kind as say as much. Rounded, because it is a forecast."""
+    """How many of the construct's own questions tell as much. A forecast, so it is rounded."""
     labels = 1 if construct.named else construct.n_attributes or 2
-    count = math.ceil(labels * n_triplets / KINDS[task_of(construct).main].worth(settings))
+    count = math.ceil(labels * n_triplets / task_of(construct).main.worth(settings))
     return int(float(f"{count if construct.named else max(count, _FEWEST_FREE_SORTS):.2g}"))
 
 
@@ -146,7 +149,7 @@ def remedy_in_words(study: Study, label: Label) -> str:
         )
         return f"People split into two groups ({one}; and {other}), so the label describes neither."
     needed = fit.annotators_needed(target)
-    if fit.agreement < _HARDLY or (needed or 0) > _MOST_ANNOTATORS:
+    if fit.agreement < _LEAST_AGREEMENT or (needed or 0) > _MOST_ANNOTATORS:
         return "People hardly agree. Check that the instructions say what is to be judged."
     if needed:
         return f"A reliability of {target:g} takes about {counted(needed, 'more annotator')}."

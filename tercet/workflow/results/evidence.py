@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from tercet.arrays import Floats, Ints
+from tercet.arrays import Ints
 from tercet.engine.answers.data import Answers
 from tercet.engine.answers.term import WIDEST
 from tercet.study import UNNAMED, Reason, Study, Table, select
-from tercet.workflow.kinds.pool import pool_of
-from tercet.workflow.kinds.table import by_kind
+from tercet.workflow.kinds.asked import pool_of
+from tercet.workflow.kinds.stored import Evidence
+from tercet.workflow.kinds.table import KINDS, by_kind
 from tercet.workflow.label import BARRED_ABOVE
 from tercet.workflow.results.ratable import unratable
 
@@ -52,21 +53,21 @@ def as_answers(study: Study, evidence: Table) -> Answers:
     return replace(data, named=any(study.annotators[each].name != UNNAMED for each in people))
 
 
-def implied_by(study: Study, answers: Table) -> tuple[Ints, Ints, Floats]:
-    """The rows that answers give or imply, in their order; each one's answer; and weights."""
+def implied_by(study: Study, answers: Table) -> Evidence:
+    """Of answers of any kinds, in their order."""
     parts = [(np.empty((0, WIDEST), np.int64), np.empty(0, np.int64), np.empty(0))]
-    for kind, places in by_kind(answers):
+    for kind, places in by_kind(answers["kind"], KINDS):
         rows, source, weights = kind.evidence(study, select(answers, places))
         parts.append((rows, places[source], weights))
     rows, source, weights = map(np.concatenate, zip(*parts, strict=True))
     order = np.argsort(source, kind="stable")
-    return rows.take(order, axis=0), source[order], weights[order]
+    return Evidence(rows.take(order, axis=0), source[order], weights[order])
 
 
 def judgements_in(study: Study, answers: Table) -> tuple[Ints, Ints, Ints]:
-    """As each kind's `judgements`, and with each a key of the question that it is from."""
+    """The rows of all kinds' judgements, the answer of each, and a key of its question."""
     parts = [(np.empty((0, 3), np.int64), np.empty(0, np.int64), np.empty(0, np.int64))]
-    for kind, places in by_kind(answers):
+    for kind, places in by_kind(answers["kind"], KINDS):
         rows, source = kind.judgements(study, own := select(answers, places))
         parts.append((rows, places[source], kind.keys_of(study, own)[source]))
     rows, source, questions = map(np.concatenate, zip(*parts, strict=True))

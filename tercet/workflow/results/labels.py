@@ -10,8 +10,8 @@ from tercet.engine.results.fit import Fit
 from tercet.engine.results.method import Method
 from tercet.errors import InputError
 from tercet.progress import Progress, no_progress
-from tercet.study import Kind, SavedLabel, Study
-from tercet.workflow.kinds.sort_rows import as_groups, sort_answers
+from tercet.study import SavedLabel, Study
+from tercet.workflow.kinds.table import kinds_in
 from tercet.workflow.label import EMPTY_ABOVE, Label
 from tercet.workflow.results.direction import direction_answers, direction_of
 from tercet.workflow.results.evidence import evidence_of
@@ -40,7 +40,7 @@ def fit_label(
 
 
 def with_views(study: Study, label: Label, person: int, progress: Progress = no_progress) -> Label:
-    """The label, or if it has no view for this person, a like one that has."""
+    """The label if it has this person's view, or else one refitted with their answers."""
     if label.fit.panel and not study.excluded(label.construct)[person]:
         return label
     study = with_exclusion(study, person, False)
@@ -87,15 +87,13 @@ def with_label(study: Study, label: Label) -> Study:
 
 
 def _label_of(study: Study, construct: int, fit: Fit) -> Label:
-    n_answers, has_gap, kinds = fit.n_answers, False, fit.data.kinds
-    if kinds.max(initial=0) > Kind.PAIR:
+    n_answers, has_gap, kinds = fit.n_answers, False, kinds_in(fit.data.kinds)
+    if any(kind.implies_rows for kind in kinds):
         # An answer counts once for each of its items, however many rows it implies.
         n_answers = study.times_shown(study.evidence(construct))
-    if Kind.SORT in kinds:
-        from tercet.engine.attributes.label_doubt import with_doubt
-
-        sorts = as_groups(study, sort_answers(study.evidence(construct)))
-        fit, has_gap = with_doubt(fit, sorts, int(np.sum(kinds != Kind.SORT)))
+    for kind in kinds:
+        fit, found_gap = kind.adjusted(study, construct, fit)
+        has_gap |= found_gap
     chances = unratable(study, construct, fit.data.segment_of)
     empty = chances > EMPTY_ABOVE
     values, lower, upper = (

@@ -14,6 +14,8 @@ from tercet.io.study.folders import media_folder
 from tercet.io.study.store import StudyStore
 from tercet.progress import Progress, no_progress
 from tercet.study import MAX_NAME_LENGTH, Construct, Removed, Settings, Study, name_key
+from tercet.study.limits import MAX_ATTRIBUTES
+from tercet.workflow.kinds.table import asked_by, task_name
 from tercet.workflow.setup.adding import next_moment, with_videos
 from tercet.workflow.setup.pilot import with_pilot_answers
 from tercet.workflow.setup.settings import check_design, check_instructions, check_settings
@@ -99,6 +101,30 @@ def with_wording(study: Study, index: int, **words: str) -> Study:
     check_instructions(words.get("instructions", ""))
     renamed = {"first_name": old.key} if words["name"] != old.name else {}
     return study.with_construct_changed(index, **words, **renamed)
+
+
+def with_task(
+    study: Study,
+    index: int,
+    task: str | None,
+    n_attributes: int | None = None,
+    dimensions: int | None = None,
+) -> Study:
+    """Change how a construct is asked about, or explored. None leaves a thing as it is."""
+    old = study.constructs[index]
+    new = replace(
+        asked_by(old, task or task_name(old)),
+        n_attributes=old.n_attributes if n_attributes is None else n_attributes,
+        dimensions=old.dimensions if dimensions is None else dimensions,
+    )
+    if not 0 <= new.n_attributes <= MAX_ATTRIBUTES:
+        raise InputError(
+            f"Look for 1 to {MAX_ATTRIBUTES} attributes, or 0 for as many as suggested."
+        )
+    if new.dimensions not in (1, 2):
+        raise InputError("An attribute has 1 dimension (a curve) or 2 (a map).")
+    changes = {name: value for name, value in vars(new).items() if value != vars(old)[name]}
+    return check_design(study.with_construct_changed(index, **changes)) if changes else study
 
 
 def _free_construct_name(others: Sequence[Construct], name: str) -> str:

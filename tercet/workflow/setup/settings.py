@@ -10,6 +10,7 @@ from tercet.engine.results.method import TITLES
 from tercet.errors import InputError
 from tercet.study import CHANNELS, RANKING_SIZES, Settings, Study
 from tercet.study.history import edited
+from tercet.workflow.kinds.table import task_of
 from tercet.workflow.sources.table import source_of
 
 MAX_RATE = 60.0
@@ -152,7 +153,7 @@ def check_design(study: Study) -> Study:
         if settings.scope == "video" and video.segments and not video.ordered:
             raise InputError(f'"{video.name}" is one item, so nothing can be compared within it.')
     for construct in study.constructs if study.settings.method != "auto" else ():
-        if construct.questions in ("pairs", "rankings"):
+        if not any(kind.gives_triplets for kind in task_of(construct).kinds):
             raise InputError(
                 f"Only the automatic method fits {construct.questions}, "
                 f'which "{construct.name}" asks for.'

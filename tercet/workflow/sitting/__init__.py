@@ -1,1 +1,1 @@
-"""One person's course through a study, and every word that they read."""
+"""One person's way through a study, and every word that they read."""

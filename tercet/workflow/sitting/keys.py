@@ -1,10 +1,10 @@
-"""The keys that a question has besides the study's own four, which they give way to."""
+"""The keys that act on a question's items. They move aside for the study's four answer keys."""
 
-from collections.abc import Sequence
 from string import ascii_uppercase
 from typing import NamedTuple
 
-from tercet.study import RANKING_SIZES, Kind, Settings
+from tercet.study import Kind, Settings
+from tercet.workflow.kinds.table import ASKED
 
 _SPARE = "ASDFGHJKL7890IOPM"
 
@@ -21,18 +21,15 @@ def keys_for(settings: Settings, kind: Kind) -> Keys:
     own = (settings.key_left, settings.key_right, settings.key_cant_tell, settings.key_undo)
     taken = set(map(str.upper, own))
 
-    def free(usual: Sequence[str]) -> list[str]:
+    def free(usual: str) -> list[str]:
         """A row of keys moves as a whole, so that it stays in the items' order."""
-        if not taken.isdisjoint(map(str.upper, usual)):
-            usual = [key for key in _SPARE + ascii_uppercase if key not in taken]
-            usual = list(dict.fromkeys(usual))[:count]
-        taken.update(usual)
-        return list(usual)
+        keys = list(usual)
+        if not taken.isdisjoint(keys):
+            spare = dict.fromkeys(key for key in _SPARE + ascii_uppercase if key not in taken)
+            keys = list(spare)[: len(usual)]
+        taken.update(keys)
+        return keys
 
-    ranked = kind == Kind.RANKING
-    count = RANKING_SIZES[-1] if ranked else 3
     enlarge = next(key for key in ("Space", *"E,.;/") if key.upper() not in taken)
     taken.add(enlarge.upper())
-    pick = free("123456") if ranked else []
-    replay = free("QWRTYU" if ranked else "123")
-    return Keys(enlarge, pick, replay, free("X" if kind == Kind.SORT else "ZXCVBN"[:count]))
+    return Keys(enlarge, *map(free, ASKED[kind].item_keys))

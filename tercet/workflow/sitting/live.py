@@ -79,7 +79,7 @@ class LiveLabel:
         return LiveUpdate(label, self.questions(request))
 
     def questions(self, request: LiveRequest) -> tuple[Question, ...]:
-        """More, from the last update. They look elsewhere than those that were given out since."""
+        """Further questions from the last fit, which allow for those given out since."""
         assert self._learner is not None
         study, questions = request.study, []
         for kind, count, allowed in request.wanted:
@@ -87,7 +87,7 @@ class LiveLabel:
                 count, allowed, request.within, request.annotator, kind, study.settings.ranking_size
             )
             questions += [
-                Question(self._construct, kind, Reason.RANDOM if by_lot else Reason.ACTIVE, row)
-                for row, by_lot in zip(map(tuple, rows.tolist()), random, strict=True)
+                Question(self._construct, kind, Reason.RANDOM if is_random else Reason.ACTIVE, row)
+                for row, is_random in zip(map(tuple, rows.tolist()), random, strict=True)
             ]
         return tuple(questions)

@@ -17,7 +17,7 @@ from tercet.study import (
     Unratable,
     blank_answers,
 )
-from tercet.workflow.kinds.table import KINDS
+from tercet.workflow.kinds.table import ASKED
 from tercet.workflow.sources.table import source_of
 
 
@@ -33,23 +33,20 @@ def as_rows(
     """The caller fills in who answered, and when."""
     row, settings = blank_answers(1), study.settings
     row["id"] = row["id"] if answer_id is None else answer_id
-    row["construct"], row["kind"], row["reason"] = (
-        question.construct,
-        question.kind,
-        question.reason,
-    )
-    plays = any(
-        source_of(study.videos[v]).plays for v in study.items["video"][list(question.items)]
-    )
-    row["clip_s"], row["channels"] = settings.clip_s * plays, CHANNELS.index(settings.channels)
-    row["sides_known"], marks = True, np.empty(0, MARK)
+    row["construct"], row["kind"] = question.construct, question.kind
+    row["reason"], row["sides_known"] = question.reason, True
+    videos = study.items["video"][list(question.items)]
+    row["clip_s"] = settings.clip_s if any(source_of(study.videos[v]).plays for v in videos) else 0
+    row["channels"] = CHANNELS.index(settings.channels)
+    marks = np.empty(0, MARK)
     if isinstance(response, Unratable):
         marks = np.array([(row["id"][0], question.items[at]) for at in response.places], MARK)
         question, response = _without_marked(question, response)
-    return Given(row, KINDS[question.kind].store(row, question, response), marks)
+    return Given(row, ASKED[question.kind].store(row, question, response), marks)
 
 
 def _without_marked(question: Question, marked: Unratable) -> tuple[Question, Response]:
+    """A sort goes on without the items that were marked. Any other answer is "can't tell"."""
     kept = [place for place in range(len(marked.bins)) if place not in marked.places]
     if len(kept) < MIN_ITEMS:
         return question, Choice.CANT_TELL

@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import Protocol
 
@@ -17,13 +16,13 @@ from tercet.study import (
     Reason,
     Response,
     Study,
-    Table,
     Unratable,
     joined,
     select,
 )
-from tercet.workflow.kinds.picker import Turn
-from tercet.workflow.kinds.table import KINDS, picker_for, task_of
+from tercet.workflow.kinds.asked import AskedKind, Context
+from tercet.workflow.kinds.picker import Picker
+from tercet.workflow.kinds.table import task_of
 from tercet.workflow.label import Label
 from tercet.workflow.results.attributes import Attributes
 from tercet.workflow.results.effort import pace_of
@@ -37,7 +36,7 @@ PREPARED_AHEAD = 2  # more would go stale before they are asked
 
 
 class Store(Protocol):
-    """A study's file, or for a sitting that is only written down, a stand-in."""
+    """A study's file, or a copy in memory where a sitting is only being planned."""
 
     @property
     def path(self) -> Path: ...
@@ -76,10 +75,10 @@ class Session:
         self.n_by_others = study.answer_count(construct) - len(self._mine)
         self._practised = select(answers, by_me & practised)
         self.task = task = task_of(study.constructs[construct])
-        self._practice_wanted = 0 if self.n_mine else min(practice, KINDS[task.main].most_practice)
+        self._practice_wanted = 0 if self.n_mine else min(practice, task.main.most_practice)
+        context = Context(study, construct, self.rng)
         self._pickers = {
-            code: picker_for(code, study, construct, self.rng, self._annotator)
-            for code in (task.main, *task.between)
+            kind.code: Picker(kind, context, self._annotator) for kind in (task.main, *task.between)
         }
         self._unratable = np.flatnonzero(unratable(study, construct))
         self._answered: list[Question] = []
@@ -143,9 +142,9 @@ class Session:
     def request(self, ahead: int = PREPARED_AHEAD) -> LiveRequest:
         study, wanted = self.store.study, []
         for code, picker in self._pickers.items():
-            count = math.ceil(ahead / self.task.between.get(code, 1)) - len(picker.prepared)
-            if picker.allowed and count > 0:
-                wanted.append(Wanted(code, count, picker.allowed))
+            count = math.ceil(ahead / self.task.between.get(picker.kind, 1)) - len(picker.prepared)
+            if picker.kind.is_chosen_by_engine(study.settings) and count > 0:
+                wanted.append(Wanted(code, count, picker.allowed_without(self._barred())))
         within = study.constructs[self.construct].focus(self.n_total)
         return LiveRequest(study, wanted, within, self._annotator)
 
@@ -156,7 +155,7 @@ class Session:
             self._pickers[question.kind].prepared.append(question)
 
     def draw_again(self) -> None:
-        """For a first question that nobody has seen yet, once the label is known."""
+        """Replace a first question that nobody has seen yet, now that the label is known."""
         self.question = self._next()
 
     def save_label(self) -> None:
@@ -168,25 +167,25 @@ class Session:
         return study if self.label is None else with_label(study, self.label)
 
     def _next(self) -> Question | None:
-        barred = self._barred()
-        for picker in self._pickers.values():
-            picker.barred = barred
+        context, task = self._context(), self.task
         while self._put_back:
-            if not np.isin((question := self._put_back.pop()).items, barred).any():
+            question = self._put_back.pop()
+            if not np.isin(question.items, context.barred).any():
                 return question
         if self.practice_left:
             # One of each kind that comes in between, and then the main kind.
-            kinds = [k for k in self.task.kinds if k.code != Kind.PAIR or k.code == self.task.main]
-            picker = self._pickers[kinds[max(len(kinds) - 1 - len(self._practised), 0)].code]
-            known = picker.known(self._turn(self._practised), Reason.PRACTICE)
-            return known or picker.random(self.store.study, Reason.PRACTICE)
-        turn, between = self._turn(self._mine), self.task.between.items()
-        due = [code for code, every in between if code not in self._mine["kind"][1 - every :]]
-        questions = (
-            self._pickers[code].next(turn, code == self.task.main)
-            for code in (*due, self.task.main)
-        )
-        return next(filter(None, questions), None)
+            kinds = [kind for kind in task.between if not kind.only_orients]
+            picker = self._pickers[[*kinds[len(self._practised) :], task.main][0].code]
+            known = picker.known(context, Reason.PRACTICE, self._practised, self._practised)
+            return known or picker.random(context, Reason.PRACTICE)
+        recent = self._mine["kind"]
+        due = [kind for kind, every in task.between.items() if kind.code not in recent[1 - every :]]
+        return next(filter(None, (self._pick(kind, context) for kind in (*due, task.main))), None)
+
+    def _pick(self, kind: AskedKind, context: Context) -> Question | None:
+        if kind.only_orients and kind is not self.task.main:
+            return self._pickers[kind.code].for_direction(context, self._mine)
+        return self._pickers[kind.code].next(context, self._mine, self._practised)
 
     def _barred(self) -> Ints:
         study = self.store.study
@@ -194,10 +193,13 @@ class Session:
             return self._unratable
         return np.append(self._unratable, marked_by(study, joined(self._mine, self._practised)))
 
-    def _turn(self, mine: Table) -> Turn:
-        turn = Turn(self.store.study, mine, self.n_total, self.label, practised=self._practised)
+    def _context(self) -> Context:
+        maps, trusted = None, False
         if self._attributes:
-            return replace(turn, maps=self._attributes.maps, trusted=self._attributes.trusted)
-        if self.label:
-            return replace(turn, maps=self.label.values[None, :, None], trusted=self.label.trusted)
-        return turn
+            maps, trusted = self._attributes.maps, self._attributes.trusted
+        elif self.label:
+            maps, trusted = self.label.values[None, :, None], self.label.trusted
+        study, barred = self.store.study, self._barred()
+        return Context(
+            study, self.construct, self.rng, self.label, maps, trusted, barred, self.n_total
+        )

@@ -8,7 +8,7 @@ import numpy as np
 
 from tercet.errors import InputError
 from tercet.study import MAX_NAME_LENGTH, Kind, Study, name_key
-from tercet.workflow.kinds.table import KINDS
+from tercet.workflow.kinds.table import ASKED
 from tercet.workflow.sitting.session import Session, Store
 from tercet.workflow.sitting.wording import Wording
 from tercet.workflow.sources.table import sound_sample
@@ -24,8 +24,8 @@ class Interlude:
 
     title: str
     body: str
-    steps: tuple[Text, ...]  # the ways on, for `Sitting.take`; the usual one first
-    explains: tuple[Kind, ...] = ()
+    steps: tuple[Text, ...]  # what its buttons offer, for `Sitting.take`; the usual one first
+    shows_sorting: bool = False  # by a finished example
     examples: tuple[tuple[int, float], ...] = ()  # items, with their values
     sample: int | None = None  # an item to play, for setting the volume
 
@@ -76,9 +76,8 @@ class Sitting:
         count, settings = self.session.n_mine, self._store.study.settings
         if settings.quota:
             return count / settings.quota, self._say(Text.OF_QUOTA, count=count)
-        return self._since_rest / settings.block if settings.block else 0, self._say(
-            Text.SO_FAR, count=count
-        )
+        done = self._since_rest / settings.block if settings.block else 0
+        return done, self._say(Text.SO_FAR, count=count)
 
     def take(self, step: Text) -> None:
         self.interlude, self.over = None, step in (Text.FINISH, Text.DECLINE)
@@ -113,7 +112,7 @@ class Sitting:
         elif (kind := session.question.kind) not in self._announced and not session.has_met(kind):
             self._announced.add(kind)
             body = "\n\n".join(say.instructions(kind))
-            self.interlude = Interlude(say(Text.NEW_KIND), body, (Text.GO_ON,), (kind,))
+            self.interlude = Interlude(say(Text.NEW_KIND), body, (Text.GO_ON,), ASKED[kind].in_bins)
 
     def pause(self, title: Text = Text.PAUSED, *advice: Text) -> None:
         steps = (Text.GO_ON, Text.STOP, Text.INSTRUCTIONS)
@@ -121,24 +120,19 @@ class Sitting:
 
     def instructions(self, title: Text = Text.INSTRUCTIONS, step: Text = Text.GO_ON) -> Interlude:
         study, session, say = self._store.study, self.session, self._say
-        kinds = tuple(kind.code for kind in session.task.kinds)
-        body = [
-            own.instructions.strip()
-            for own in (study.settings, study.constructs[session.construct])
-        ]
-        body += [paragraph for kind in kinds for paragraph in say.instructions(kind)]
-        practice = step == Text.BEGIN and session.practice_left > 0
-        body.append(say(Text.HOW_TO_MARK, *(Text.PRACTICE_FIRST,) * practice))
-        paragraphs, examples = (
-            "\n\n".join(filter(None, body)),
-            examples_shown(study, session.construct),
-        )
-        return Interlude(say(title, name=session.name), paragraphs, (step,), kinds, examples)
+        kinds, construct = session.task.kinds, study.constructs[session.construct]
+        paragraphs = [study.settings.instructions.strip(), construct.instructions.strip()]
+        paragraphs += [paragraph for kind in kinds for paragraph in say.instructions(kind.code)]
+        practice = [Text.PRACTICE_FIRST] if step == Text.BEGIN and session.practice_left else []
+        body = "\n\n".join([*filter(None, paragraphs), say(Text.HOW_TO_MARK, *practice)])
+        sorting = any(kind.in_bins for kind in kinds)
+        examples = examples_shown(study, session.construct)
+        return Interlude(say(title, name=session.name), body, (step,), sorting, examples)
 
     @property
     def _since_rest(self) -> int:
         given = self.session.n_mine - self._rested_at
-        return self._unrested_earlier + given * KINDS[self.session.task.main].length
+        return self._unrested_earlier + given * self.session.task.main.length
 
     @property
     def _given(self) -> int:
@@ -146,9 +140,8 @@ class Sitting:
 
     @property
     def _time_is_up(self) -> bool:
-        return (
-            0 < self._store.study.settings.time_limit_min * 60 <= self._clock() - self._sat_down_at
-        )
+        minutes = (self._clock() - self._sat_down_at) / 60
+        return 0 < self._store.study.settings.time_limit_min <= minutes
 
     def _start(self, construct: int, title: Text | None = None) -> None:
         study = self._store.study

@@ -5,7 +5,7 @@ import unicodedata
 from typing import NamedTuple
 
 from tercet.study import Choice, Kind, Question, Reason, Response, Study, Unratable
-from tercet.workflow.kinds.table import KINDS
+from tercet.workflow.kinds.table import ASKED
 from tercet.workflow.texts import Text
 
 BLANK = re.compile(r"\{(\w*)\}")
@@ -23,14 +23,14 @@ class Feedback(NamedTuple):
 
 
 class Wording:
-    """For one construct. What goes into a blank is never read as a template itself."""
+    """Fills in the texts for one construct. What fills a blank is never itself a template."""
 
     def __init__(self, study: Study, construct: int) -> None:
-        self._about = about, settings = study.constructs[construct], study.settings
+        about, settings = study.constructs[construct], study.settings
+        self._about = about
         self._own = {phrase.key: phrase.text for phrase in study.phrases if phrase.text}
-        ways = list(
-            map(unicodedata.bidirectional, BLANK.sub("", "".join(self._own.values()))[:500])
-        )
+        sample = BLANK.sub("", "".join(self._own.values()))[:500]
+        ways = list(map(unicodedata.bidirectional, sample))
         self.right_to_left = ways.count("R") + ways.count("AL") > ways.count("L")
         self._values: dict[str, object] = {name: getattr(settings, name) for name in _SETTINGS}
         self._values |= {"construct": about.name, "low": about.low, "high": about.high}
@@ -41,9 +41,8 @@ class Wording:
     def __call__(self, *texts: Text, between: str = " ", **values: object) -> str:
         known = self._values | values
         # Otherwise a line that starts with a name in Latin letters would run from the left.
-        mark = _RIGHT_TO_LEFT_MARK * (
-            self.right_to_left and any(t.name.lower() in self._own for t in texts)
-        )
+        reworded = any(text.name.lower() in self._own for text in texts)
+        mark = _RIGHT_TO_LEFT_MARK if self.right_to_left and reworded else ""
         templates = between.join(self._own.get(text.name.lower(), text.value) for text in texts)
         return mark + BLANK.sub(lambda blank: str(known.get(blank[1], blank[0])), templates)
 
@@ -57,19 +56,19 @@ class Wording:
 
     def heading(self, question: Question, practice_left: int = 0) -> tuple[str, str]:
         """The question in plain words, and a hint under it."""
-        title, hints = KINDS[question.kind].heading(self._about[0])
+        title, hints = ASKED[question.kind].heading(self._about)
         hints = (Text.PRACTICE, *hints) if question.reason == Reason.PRACTICE else hints
         return self(title), self(*hints, between="     ", count=practice_left)
 
     def instructions(self, kind: Kind) -> list[str]:
-        return [self(*paragraph) for paragraph in KINDS[kind].instructions(self._about[0])]
+        return [self(*paragraph) for paragraph in ASKED[kind].instructions(self._about)]
 
     def feedback(self, question: Question, response: Response | Unratable) -> Feedback:
         """After a practice answer."""
-        kind, expected, count = KINDS[question.kind], question.expected, len(question.items)
+        kind, expected, count = ASKED[question.kind], question.expected, len(question.items)
         if expected is None or isinstance(response, Unratable):
             return Feedback(self(Text.FIRST_IMPRESSION), None, [None] * count)
         right = response is not Choice.CANT_TELL and kind.passes(response, expected)
         side = self(Text.A if expected == Choice.LEFT else Text.B)
-        words = self(Text.CORRECT if right else Text.LOOK_AGAIN, kind.reason, side=side)
+        words = self(Text.CORRECT if right else Text.LOOK_AGAIN, kind.feedback, side=side)
         return Feedback(words, right, kind.verdicts(count, response, expected))

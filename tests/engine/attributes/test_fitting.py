@@ -30,7 +30,7 @@ def sorted_by(truths, n_sorts, seed=0):
     return simulated_study(truths, n_sorts, np.random.default_rng(seed), noise=PERCEPTUAL_NOISE)
 
 
-def test_the_letters_come_back_with_each_sorts_attribute():
+def test_the_letters_come_back_with_each_sets_attribute():
     rng = np.random.default_rng(1)
     truths = letter_maps(rng)
     sorts, followed = simulated_study(truths, 600, rng)

@@ -192,10 +192,10 @@ def test_the_lead_adds_to_a_study_and_changes_it(demo_path, open_window, pick, m
     reference, left, right = dialog.question.items
     dialog.view.choose(1)
     dialog.view.choose(0)
-    dialog.tools.undo.click()
+    dialog.undo.click()
     dialog.accept()
     study = read_study(demo_path)
     assert study.settings.sentinel_share == 0.12
-    assert triplet_rows(KINDS[Kind.TRIPLET].lead_sentinels(study, 1)).tolist() == [
+    assert triplet_rows(KINDS[Kind.TRIPLET].gold_answers(study, 1)).tolist() == [
         [reference, right, left]
     ]

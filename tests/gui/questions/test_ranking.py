@@ -36,7 +36,7 @@ def darkest_first(view):
 def saved(panel, kind):
     """Each answer's items in the file, from most to least."""
     study = read_study(panel.document.path)
-    return KINDS[kind].in_order(study, study.standing)
+    return [list(known.items) for known in KINDS[kind].as_known(study, study.standing)]
 
 
 def click(qtbot, view, place):
@@ -85,8 +85,8 @@ def test_a_ranking_is_undone_by_steps_and_corrected_by_dragging(asking, press, q
     assert saved(panel, Kind.RANKING) == [[d, b, c, a]]
 
     press(Key.Key_Backspace)  # the answer comes back as it was given
-    assert (saved(panel, Kind.RANKING), view.order.slots) == ([], (0, 2, 1, 3))
-    drag(qtbot, view, view.slots[3].center(), view.slots[0].center())
+    assert (saved(panel, Kind.RANKING), view.order.items) == ([], (0, 2, 1, 3))
+    drag(qtbot, view, view.cells[3].center(), view.cells[0].center())
     assert saved(panel, Kind.RANKING) == []
     press(Key.Key_Return)
     assert saved(panel, Kind.RANKING) == [[b, c, a, d]]
@@ -107,14 +107,14 @@ def test_a_clip_is_placed_while_the_next_plays_and_an_early_key_is_answered(aski
     def place_the_first():
         if not early:
             press("4")
-            early.append((view.order.slots, view.status.text()))
+            early.append((view.order.items, view.status.text()))
             press("1")
 
     view.pictures[1].player.moved.connect(place_the_first, Qt.ConnectionType.QueuedConnection)
     qtbot.waitUntil(lambda: view.ready, timeout=20_000)
     assert early[0][0] == (None,) * 4
     assert "Not yet" in early[0][1]
-    assert view.order.slots == (0, None, None, None)
+    assert view.order.items == (0, None, None, None)
 
 
 def test_a_key_enlarges_each_item_in_turn(asking, press):
@@ -139,7 +139,7 @@ def test_every_order_can_be_given_by_picks_and_reached_by_drags(count):
             dragged.pick(item)
         for slot, item in enumerate(wanted):
             dragged.drop(item, slot)
-        assert picked.slots == dragged.slots == wanted
+        assert picked.items == dragged.items == wanted
         assert [picked.response[item] for item in wanted] == list(range(count))[::-1]
 
 

@@ -18,9 +18,9 @@ from tercet.gui.questions.sort_state import UNSORTED
 from tercet.io.study.file import read_study
 from tercet.io.study.folders import media_folder
 from tercet.study import Kind, Reason
-from tercet.workflow.evaluation.sort_demo import demo_truths
-from tercet.workflow.kinds.sort_rows import each_sort
-from tercet.workflow.kinds.sort_sentinels import lead_sort_sentinels
+from tercet.workflow.evaluation.demo import demo_truths
+from tercet.workflow.kinds.sets import each_set
+from tercet.workflow.kinds.sort import SORT
 from tercet.workflow.sitting.session import Session
 
 Key, Modifier, LEFT = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton.LeftButton
@@ -46,7 +46,7 @@ def drag(board, start, end):
 
 def saved_sorts(path):
     study = read_study(path)
-    return [(tuple(m["item"]), tuple(m["bin"])) for m in each_sort(study, study.standing)]
+    return [(tuple(m["item"]), tuple(m["bin"])) for m in each_set(study, study.standing)]
 
 
 def test_sorting_by_mouse(start_sorting, sorting_path):
@@ -169,7 +169,7 @@ def test_the_lead_sets_a_sentinel_from_part_of_a_sort(open_window, sorting_path)
     QTest.keyClick(dialog.view.board, Key.Key_Return)
     dialog.accept()
     study = read_study(sorting_path)
-    (members,) = each_sort(study, lead_sort_sentinels(study, 0))
+    (members,) = each_set(study, SORT.gold_answers(study, 0))
     assert (tuple(members["item"]), tuple(members["bin"])) == (items[:4], (0, 0, 1, 1))
 
 

@@ -120,11 +120,11 @@ def imported(page, command, tmp_path):
 
 def assert_brighter_first(study):
     for kind in map(KINDS.get, set(study.answers["kind"])):
-        for row in kind.in_order(study, kind.among(study.standing)):
+        for row, _ in kind.as_known(study, kind.among(study.standing)):
             if kind.code == Kind.TRIPLET:
                 assert abs(row[0] - row[1]) <= abs(row[0] - row[2])
             else:
-                assert row == sorted(row, reverse=True)
+                assert list(row) == sorted(row, reverse=True)
 
 
 @pytest.mark.parametrize("task", ["triplets", "pairs", "rankings"])
@@ -152,7 +152,8 @@ def test_a_tap_leaves_no_tint_on_the_next_question(pack, visit):
     to_question(page)
     answer(page, touch=True)
     at_once = page.screenshot()
-    page.wait_for_timeout(600)
+    page.reload()  # the same question, which no finger has touched
+    to_question(page)
     assert at_once == page.screenshot()
 
 

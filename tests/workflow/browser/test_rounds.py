@@ -56,7 +56,7 @@ def test_two_rounds_give_the_label_and_a_list_to_pay_from(
         "Time for a break",
     ]
     guesser = sent_back(two, 2, lambda *_: int(rng.integers(2)))
-    command("import", demo_path, sent_back(two, 1), guesser, sent_back(two, 3, keep=23))
+    command("import", demo_path, sent_back(two, 1), guesser, sent_back(two, 3, keep=53))
 
     study = tercet.open(demo_path)
     assert correlation(study.label().values, demo_signal()) > 0.95
@@ -81,9 +81,9 @@ def test_two_rounds_give_the_label_and_a_list_to_pay_from(
     assert rows[4:] == [
         ("two 1", "yes", "100", "no concerns"),
         ("two 2", "yes", "100", "fails sentinels; seems to guess"),
-        ("two 3", "no", "20", "no concerns"),
+        ("two 3", "no", "50", "no concerns"),
     ]
-    assert "in a browser: 2 finished, 1 partly; 220 answers" in command("info", demo_path)[1]
+    assert "in a browser: 2 finished, 1 partly; 250 answers" in command("info", demo_path)[1]
 
 
 def test_files_come_in_any_order_twice_half_finished_and_after_changes(

@@ -9,7 +9,7 @@ import pytest
 import tercet
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
-from tercet.workflow.kinds.kind import shown_rows
+from tercet.study.tables import shown_rows
 
 
 def moments(path):

@@ -9,13 +9,18 @@ from tercet.engine.simulation.annotators import GUESSER
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
 from tercet.study import Kind, Reason, select
-from tercet.workflow.evaluation.demo import demo_signal, simulate_session, simulated_choice
-from tercet.workflow.evaluation.sort_demo import simulated_sort
-from tercet.workflow.kinds.table import KINDS, TASKS, with_task
+from tercet.workflow.evaluation.demo import (
+    demo_signal,
+    demo_truths,
+    simulate_session,
+    simulated_response,
+)
+from tercet.workflow.kinds.table import KINDS, TASKS
 from tercet.workflow.lab.findings import examine
 from tercet.workflow.lab.methods_text import methods_paragraph
 from tercet.workflow.results.effort import effort_for
 from tercet.workflow.results.labels import fit_label
+from tercet.workflow.setup.create import with_task
 from tercet.workflow.setup.settings import with_settings
 from tercet.workflow.sitting.session import Session
 
@@ -36,7 +41,7 @@ def test_a_lab_study_with_checks_finds_the_label_and_the_guesser(demo_store, tas
     simulate_session(session, demo_signal(), 130, GUESSER, refit_every=5)
 
     study = read_study(demo_store.path)
-    answers, kind = study.answers, KINDS[TASKS[task].main]
+    answers, kind = study.answers, TASKS[task].main
     assert set(answers["kind"]) == {kind.code}
     assert {Reason.ACTIVE, Reason.SENTINEL, Reason.REPEAT, Reason.SHARED} <= set(answers["reason"])
     shared = kind.keys_of(study, select(answers, answers["reason"] == Reason.SHARED))
@@ -61,8 +66,8 @@ def test_a_packs_answers_come_home_and_go_through_a_plain_file(
     with StudyStore(tmp_path / "away" / "away.h5") as pack:
         answer_as(pack, "away", 20)
     assert command("merge", demo_path, tmp_path / "away")[0] == 0
-    kind, study = KINDS[TASKS[task].main], read_study(demo_path)
-    given = kind.in_order(study, study.answers)
+    kind, study = TASKS[task].main, read_study(demo_path)
+    given = kind.as_known(study, study.answers)
     assert len(given) == 20
 
     out, other = tmp_path / "answers.csv", tmp_path / "other.h5"
@@ -70,7 +75,7 @@ def test_a_packs_answers_come_home_and_go_through_a_plain_file(
     assert command("new", other, demo_path.with_suffix(".mp4"), "--construct", "brightness")[0] == 0
     assert command("import", other, out)[0] == 0
     study = read_study(other)
-    assert kind.in_order(study, study.answers) == given
+    assert kind.as_known(study, study.answers) == given
 
 
 @pytest.mark.parametrize(("task", "row"), [("pairs", (31, 38)), ("rankings", (31, 59, 22, 38))])
@@ -82,7 +87,8 @@ def test_practice_uses_the_leads_sentinel_and_knows_its_answer(demo_path, task, 
         session = Session(store, 0, "one", practice=1, rng=rng)
         assert session.question.reason == Reason.PRACTICE
         session.answer(session.question.expected)
-    assert KINDS[TASKS[task].main].in_order(store.study, store.study.answers) == [list(row)]
+    assert TASKS[task].main.as_known(store.study, store.study.answers)[0].items == row
+    assert len(store.study.answers) == 1
     assert not len(store.study.evidence(0))
 
 
@@ -102,7 +108,9 @@ def test_sorts_have_repeats_and_a_shared_set(sorting_path, rng):
         for name in ("one", "two"):
             session = Session(store, 0, name, rng=rng)
             for _ in range(25):
-                session.answer(simulated_sort(store.study, session.question, rng))
+                session.answer(
+                    simulated_response(session.question, demo_truths(store.study, 0), rng)
+                )
     study = store.study
     keys, reasons = KINDS[Kind.SORT].keys_of(study, study.answers), study.answers["reason"]
     assert np.unique(keys[reasons == Reason.SHARED], return_counts=True)[1].tolist() == [2, 2]
@@ -117,7 +125,7 @@ def test_plans_go_by_the_measured_pace(demo_store, rng):
         Session(demo_store, 0, "one", rng=rng),
     )
     for _ in range(12):
-        session.answer(simulated_choice(session.question, demo_signal(), rng), 30.0)
+        session.answer(simulated_response(session.question, demo_signal(), rng), 30.0)
     count = int(before.split()[1])
     assert before == f"about {count} rankings ({round(count * 6 / 60)} minutes)"
     after = effort_for(demo_store.study, demo_store.study.constructs[0])

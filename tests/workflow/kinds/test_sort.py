@@ -13,14 +13,13 @@ from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
 from tercet.study import NONE, Kind, Reason
 from tercet.workflow.evaluation.comparing import compare_methods
-from tercet.workflow.evaluation.demo import demo_signal, simulated_choice
-from tercet.workflow.evaluation.sort_demo import demo_truths, simulated_sort
-from tercet.workflow.kinds.sort_rows import each_sort, sort_answers
-from tercet.workflow.kinds.sort_sentinels import passes
-from tercet.workflow.kinds.table import with_task
+from tercet.workflow.evaluation.demo import demo_signal, demo_truths, simulated_response
+from tercet.workflow.kinds.sets import each_set
+from tercet.workflow.kinds.sort import SORT
 from tercet.workflow.lab.findings import examine
 from tercet.workflow.results.labels import fit_label
 from tercet.workflow.results.places import with_focus
+from tercet.workflow.setup.create import with_task
 from tercet.workflow.setup.settings import with_settings
 from tercet.workflow.sitting.live import LiveLabel
 from tercet.workflow.sitting.session import Session
@@ -32,12 +31,12 @@ def answer(session, count, guessing=False, refit_every=0):
         if refit_every and done % refit_every == 0:
             session.accept(live.update(session.request()))
         asked.append(question := session.question)
-        if question.kind != Kind.SORT:
-            session.answer(simulated_choice(question, demo_signal(), rng))
-        elif guessing:
+        study = session.store.study
+        if guessing:
             session.answer(tuple(rng.integers(5, size=len(question.items)).tolist()))
         else:
-            session.answer(simulated_sort(session.store.study, question, rng))
+            truths = demo_truths(study, 0)
+            session.answer(simulated_response(question, truths, rng, settings=study.settings))
     return asked
 
 
@@ -55,7 +54,7 @@ def test_a_sort_is_on_disk_as_given_and_can_be_undone(sorting_path, rng):
                 session.answer(wrong)
         session.answer(bins, 12.5)
         saved = read_study(sorting_path)
-        (members,) = each_sort(saved, saved.answers)
+        (members,) = each_set(saved, saved.answers)
         assert (tuple(members["item"]), tuple(members["bin"])) == (question.items, bins)
         assert saved.answers["response_s"] == 12.5
         session.undo()
@@ -70,8 +69,7 @@ def test_sorts_feed_a_named_label_the_right_way_up(demo_store, task, count, rng)
     ]
     label = fit_label(demo_store.study, 0)
     assert (Kind.TRIPLET in kinds) == (task == "mixed") and kinds.count(Kind.SORT) >= 9
-    assert abs(correlation(label.values, demo_signal())) > 0.95
-    assert not label.direction_known or correlation(label.values, demo_signal()) > 0
+    assert label.direction_known and correlation(label.values, demo_signal()) > 0.95
     assert Kind.PAIR in kinds and (label.lower < label.upper).all()
     if task == "sorts":
         with pytest.raises(tercet.InputError, match="only sorts"):
@@ -97,9 +95,9 @@ def test_three_sorts_in_fifteen_are_sentinels_which_flag_only_the_guesser(sorted
 
 def test_splitting_a_group_passes_a_sentinel_and_mixing_groups_fails():
     expected = (0, 0, 0, 0, 1, 1, 1, 1, NONE, NONE)
-    assert passes((0, 0, 1, 1, 2, 2, 2, 3, 0, 2), expected)
-    assert not passes((0,) * 10, expected)
-    assert not passes((0, 1) * 5, expected)
+    assert SORT.passes((0, 0, 1, 1, 2, 2, 2, 3, 0, 2), expected)
+    assert not SORT.passes((0,) * 10, expected)
+    assert not SORT.passes((0, 1) * 5, expected)
 
 
 def test_the_leads_sentinel_is_hidden_among_other_frames(sorting_path, command, rng):
@@ -214,7 +212,7 @@ def test_a_sort_that_a_bad_row_spoils_is_left_out(command, tmp_path, rows, cause
     command("new", study, "--items", 6)
     file.write_text("sort,item,bin\n" + rows.replace(" ", "\n"))
     assert cause in command("import", study, file)[1]
-    assert not len(sort_answers(read_study(study).answers))
+    assert not len(SORT.among(read_study(study).answers))
 
 
 @pytest.mark.parametrize("gap", [0, 0.4])

@@ -16,7 +16,6 @@ from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
 from tercet.study import Construct
 from tercet.workflow.evaluation.demo import demo_signal
-from tercet.workflow.kinds.table import with_task
 from tercet.workflow.lab.agreement_text import table_rows
 from tercet.workflow.lab.findings import examine
 from tercet.workflow.lab.methods_text import methods_paragraph
@@ -25,7 +24,7 @@ from tercet.workflow.results.direction import with_direction
 from tercet.workflow.results.effort import estimate_in_words, stopping_advice
 from tercet.workflow.results.labels import fit_label
 from tercet.workflow.results.review import Overlay, compare
-from tercet.workflow.setup.create import with_construct
+from tercet.workflow.setup.create import with_construct, with_task
 from tercet.workflow.setup.settings import with_settings
 
 NAMES = ("annotator 1", "annotator 2", "annotator 3")

@@ -11,8 +11,8 @@ from tercet.engine.simulation.annotators import DISTANCE_DEPENDENT, GUESSER, STA
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
 from tercet.study import Kind, Reason
+from tercet.study.tables import shown_rows
 from tercet.workflow.evaluation.demo import simulate_session
-from tercet.workflow.kinds.kind import shown_rows
 from tercet.workflow.lab.findings import examine
 from tercet.workflow.lab.methods_text import methods_paragraph
 from tercet.workflow.setup.settings import with_settings

@@ -7,7 +7,7 @@ import pytest
 
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
-from tercet.workflow.kinds.kind import shown_rows
+from tercet.study.tables import shown_rows
 from tercet.workflow.results.direction import direction_of, with_direction
 from tercet.workflow.setup.settings import check_settings, with_settings
 from tercet.workflow.sources.preparing import videos_to_prepare

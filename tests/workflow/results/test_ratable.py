@@ -10,12 +10,13 @@ from tercet.engine.results.measures import correlation
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
 from tercet.study import Choice, Kind, Reason, Unratable
-from tercet.workflow.evaluation.demo import demo_signal, simulated_choice
-from tercet.workflow.kinds.table import KINDS, with_task
+from tercet.workflow.evaluation.demo import demo_signal, simulated_response
+from tercet.workflow.kinds.table import KINDS
 from tercet.workflow.lab.findings import examine
 from tercet.workflow.lab.methods_text import methods_paragraph
 from tercet.workflow.results.labels import fit_label
 from tercet.workflow.results.ratable import unratable, with_skipped
+from tercet.workflow.setup.create import with_task
 from tercet.workflow.sitting.live import LiveLabel
 from tercet.workflow.sitting.session import Session
 
@@ -31,7 +32,7 @@ def answer(store, name, count, respond, rng):
         asked.append(question := session.question)
         response = respond(question)
         session.answer(
-            simulated_choice(question, demo_signal(), rng) if response is None else response
+            simulated_response(question, demo_signal(), rng) if response is None else response
         )
     return asked
 
@@ -79,7 +80,7 @@ def test_a_mark_is_never_asked_about_again_until_it_is_undone(demo_store, rng):
     session.answer(Unratable((1,)))
     for _ in range(150):
         assert marked not in session.question.items
-        session.answer(simulated_choice(session.question, demo_signal(), rng))
+        session.answer(simulated_response(session.question, demo_signal(), rng))
     assert np.flatnonzero(np.isnan(fit_label(demo_store.study, 0).values)).tolist() == [marked]
 
 

@@ -12,7 +12,7 @@ import tercet
 from tercet.io.study.backups import backups_of
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
-from tercet.workflow.kinds.kind import shown_rows
+from tercet.study.tables import shown_rows
 from tercet.workflow.sitting.session import Session
 
 

@@ -5,8 +5,8 @@ from tercet.engine.answers.uniform import question_keys
 from tercet.engine.results.measures import correlation
 from tercet.io.study.file import read_study
 from tercet.study import Choice, Construct, Kind, Reason, Settings
+from tercet.study.tables import shown_rows
 from tercet.workflow.evaluation.demo import demo_signal, simulate_session
-from tercet.workflow.kinds.kind import shown_rows
 from tercet.workflow.kinds.sentinels import with_sentinel_row
 from tercet.workflow.results.direction import with_direction
 from tercet.workflow.results.labels import fit_label
@@ -85,7 +85,7 @@ def test_pairs_in_between_set_the_direction(demo_store, sign, rng):
     assert 4 <= np.sum(answers["reason"] == Reason.DIRECTION) <= 16
 
 
-def test_a_ruling_beats_the_answers_and_holds_for_other_methods(demo_store, answer_as):
+def test_the_leads_direction_beats_the_answers_and_holds_for_other_methods(demo_store, answer_as):
     from tercet import Method
 
     answer_as(demo_store, "one", 500)
@@ -100,9 +100,7 @@ def test_a_ruling_beats_the_answers_and_holds_for_other_methods(demo_store, answ
 
 def test_the_leads_sentinel_is_asked_once_with_the_right_side(demo_store, answer_as):
     demo_store.update(
-        lambda study: with_settings(
-            with_sentinel_row(study, 0, Kind.TRIPLET, (1, 2, 31)), sentinel_share=0.5
-        )
+        lambda study: with_settings(with_sentinel_row(study, 0, (1, 2, 31)), sentinel_share=0.5)
     )
     for person in range(8):
         answer_as(demo_store, f"annotator {person}", 25)
@@ -113,7 +111,7 @@ def test_the_leads_sentinel_is_asked_once_with_the_right_side(demo_store, answer
 
 def test_sentinels_that_practice_gave_away_come_last(demo_store, rng):
     for row in range(6):
-        demo_store.update(lambda s, at=row: with_sentinel_row(s, 0, Kind.TRIPLET, (at, 10, 31)))
+        demo_store.update(lambda s, at=row: with_sentinel_row(s, 0, (at, 10, 31)))
     demo_store.update(lambda study: with_settings(study, sentinel_share=0.5))
     session, asked = Session(demo_store, 0, "one", practice=3, rng=rng), []
     for _ in range(60):

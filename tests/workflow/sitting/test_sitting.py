@@ -10,8 +10,7 @@ import pytest
 
 from tercet.errors import InputError
 from tercet.study import Choice, Construct, Kind, Reason
-from tercet.workflow.kinds.table import with_task
-from tercet.workflow.setup.create import with_construct, with_wording
+from tercet.workflow.setup.create import with_construct, with_task, with_wording
 from tercet.workflow.setup.settings import with_settings
 from tercet.workflow.sitting.session import Session
 from tercet.workflow.sitting.sitting import Sitting
@@ -86,7 +85,7 @@ def test_a_pause_can_end_the_sitting(sit):
 def test_a_sort_is_practised_once_and_counts_for_several_answers(demo_store, sit):
     demo_store.update(lambda study: with_task(study, 0, "sorts"))
     sitting = sit(block=14, quota=3)
-    assert sitting.interlude.explains == (Kind.SORT, Kind.PAIR)
+    assert sitting.interlude.shows_sorting and "only A and B" in sitting.interlude.body
     assert (
         course(sitting) == "Welcome, one p That was the practice q q Time for a break q Thank you"
     )

@@ -12,7 +12,6 @@ from tercet.gui.pages.review.stretch import StretchDialog
 from tercet.gui.plots.figures import FIGURE_FILES, label_figure, save_from_window
 from tercet.gui.widgets.dialogs import choose_target
 from tercet.gui.widgets.parts import button, column, frame, row, text
-from tercet.study import Kind
 from tercet.words import counted
 from tercet.workflow.label import Label
 from tercet.workflow.results.places import (
@@ -69,7 +68,7 @@ class SidePanel(QFrame):
         for made in (self.flip, self.keep, self.save):
             made.setEnabled(current)
         self._direction.setVisible(label is not None and not label.direction_known)
-        self.ask_more.setVisible(has_pictures(study) and document.task.main != Kind.SORT)
+        self.ask_more.setVisible(has_pictures(study) and not document.task.main.in_bins)
         items, left = focus_of(study, document.construct)
         self._focus.setVisible(bool(items))
         if items:
