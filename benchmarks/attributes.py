@@ -23,8 +23,7 @@ from scipy.spatial.distance import squareform
 
 import tercet
 from benchmarks.simulated_sorts import letter_maps, simulated_study
-from tercet.engine.attributes.answers import Groups
-from tercet.engine.attributes.as_triplets import implied_triplets
+from tercet.engine.attributes.answers import Groups, implied_triplets
 from tercet.engine.attributes.fitting import fit_attributes
 from tercet.engine.attributes.measures import match_curves, match_maps
 from tercet.engine.simulation.annotators import make_signal

@@ -17,7 +17,7 @@ from tercet.engine.answers.data import Answers
 from tercet.engine.fitting.cold import fit_answers
 from tercet.engine.results.measures import correlation
 from tercet.engine.simulation.annotators import STANDARD, make_signal
-from tercet.engine.simulation.warm_up import warm_up
+from tercet.engine.simulation.trial import warm_up
 
 # Frames in a video, videos, answers, annotators.
 SIZES = {

@@ -30,9 +30,9 @@ from tercet.gui.actions import (
     removal,
     study_actions,
 )
-from tercet.gui.actions.merging import merge_copies
+from tercet.gui.actions.import_dialog import merge_copies
 from tercet.gui.shell.window import MainWindow
-from tercet.gui.widgets.application import application, share_the_interpreter
+from tercet.gui.widgets.application import application, tune_interpreter
 from tercet.gui.widgets.jobs import running_jobs
 
 COMMANDS = {
@@ -141,7 +141,7 @@ def measure(window: MainWindow, size: str) -> None:
 
 
 def main() -> None:
-    share_the_interpreter(application())
+    tune_interpreter(application())
     QFileDialog.getSaveFileName = lambda _, __, suggestion, ___: (suggestion, "")
     QFileDialog.getExistingDirectory = lambda *_: str(Path.cwd())
     QFileDialog.getOpenFileNames = lambda *_: ([str(Path("s-window/s-window.h5").resolve())], "")

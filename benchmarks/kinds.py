@@ -69,7 +69,7 @@ def by_learner(truth: np.ndarray, kind: str, seed: int) -> list[list[float]]:
 def by_session(truth: np.ndarray, task: str, seed: int) -> list[list[float]]:
     """For sorts, and kinds that the app mixes. There are no sentinels or repeats."""
     from benchmarks.panels import InMemory
-    from tercet.engine.simulation.sorters import simulated_bins
+    from tercet.engine.simulation.annotators import simulated_bins
     from tercet.study import Choice, Kind
     from tercet.workflow.results.labels import fit_label
     from tercet.workflow.setup.create import with_task

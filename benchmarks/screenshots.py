@@ -25,7 +25,7 @@ from tercet.gui.actions.settings_dialog import edit_settings
 from tercet.gui.pages.annotator_mode import AnnotatorMode
 from tercet.gui.pages.simulate_page import SimulatePage
 from tercet.gui.shell.window import MainWindow
-from tercet.gui.widgets.application import application, share_the_interpreter
+from tercet.gui.widgets.application import application, tune_interpreter
 from tercet.gui.widgets.jobs import running_jobs
 from tercet.gui.widgets.theme import apply_theme
 from tercet.io.media.demo_video import write_demo_video
@@ -145,7 +145,7 @@ def begin_in_annotator_mode(window: MainWindow, name: str) -> AnnotatorMode:
 def main(out: str = "docs/images", appearance: str = "Light") -> None:
     with TemporaryDirectory() as folder:
         os.environ["XDG_CONFIG_HOME"] = folder
-        share_the_interpreter(application())
+        tune_interpreter(application())
         apply_theme(application(), appearance)
         for follow in (follow_the_guide, follow_the_sorting_guide):
             window = MainWindow()

@@ -6,7 +6,7 @@ from tercet.arrays import Floats, Ints
 from tercet.engine.attributes.answers import Groups
 from tercet.engine.attributes.drawing import draw_sort, phase_start
 from tercet.engine.attributes.fitting import fit_attributes
-from tercet.engine.simulation.sorters import simulated_bins
+from tercet.engine.simulation.annotators import simulated_bins
 
 
 def letter_maps(rng: np.random.Generator, n_items: int = 214) -> Floats:

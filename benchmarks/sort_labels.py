@@ -11,13 +11,11 @@ import numpy as np
 from benchmarks.simulated_sorts import simulated_study
 from tercet.arrays import Floats
 from tercet.engine.answers.data import Answers
-from tercet.engine.attributes.answers import Groups
-from tercet.engine.attributes.as_triplets import label_triplets
-from tercet.engine.attributes.label_doubt import with_doubt
+from tercet.engine.attributes.answers import Groups, label_triplets
+from tercet.engine.attributes.sort_error import with_sort_error
 from tercet.engine.fitting.cold import fit_answers
 from tercet.engine.results.measures import correlation, scale_and_shift
-from tercet.engine.simulation.annotators import STANDARD, make_signal
-from tercet.engine.simulation.sorters import PERCEPTUAL_NOISE
+from tercet.engine.simulation.annotators import PERCEPTUAL_NOISE, STANDARD, make_signal
 from tercet.study import Kind
 
 N_ITEMS = 150
@@ -40,7 +38,7 @@ def run(signal: str, design: tuple[int, int, int, int], seed: int) -> tuple[floa
     data = Answers.checked(
         rows, N_ITEMS, weights=np.append(weights, np.ones(n_triplets)), kinds=kinds
     )
-    fit, has_gap = with_doubt(fit_answers(data, seed=seed), groups, n_triplets)
+    fit, has_gap = with_sort_error(fit_answers(data, seed=seed), groups, n_triplets)
     scale, shift = scale_and_shift(truth, fit.values)
     aligned: Floats = scale * truth + shift
     covered = np.mean((fit.lower <= aligned) & (aligned <= fit.upper))

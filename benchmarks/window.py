@@ -22,7 +22,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from benchmarks.sized_studies import SIZES
 from tercet.gui.shell.window import MainWindow
-from tercet.gui.widgets.application import application, share_the_interpreter
+from tercet.gui.widgets.application import application, tune_interpreter
 from tercet.gui.widgets.jobs import running_jobs
 from tercet.study import Kind
 
@@ -183,7 +183,7 @@ def soak(window: MainWindow, study: str, n_answers: int = 20_000) -> dict:
 
 def main() -> None:
     task, *arguments = sys.argv[1:]
-    share_the_interpreter(application())
+    tune_interpreter(application())
     window = MainWindow()
     window.resize(1280, 720)
     window.show()

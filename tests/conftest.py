@@ -136,10 +136,10 @@ def settle(qtbot):
 def themed_app(qapp):
     import gc
 
-    from tercet.gui.widgets.application import set_up, share_the_interpreter
+    from tercet.gui.widgets.application import set_up, tune_interpreter
 
     set_up(qapp)
-    share_the_interpreter(qapp)
+    tune_interpreter(qapp)
     yield qapp
     gc.enable()
 

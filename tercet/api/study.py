@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tercet.arrays import Floats, Ints
-from tercet.engine.answers.triplet import TRIPLET
+from tercet.engine.answers.terms import TRIPLET
 from tercet.engine.results.method import Method
 from tercet.errors import InputError
 from tercet.io.formats.roles import Roles, numbered, parsed_roles
@@ -70,7 +70,7 @@ class OpenStudy:
     def triplets(self, construct: str | None = None) -> Ints:
         """The rows of reference, nearer and farther that the label rests on."""
         evidence = evidence_of(self.records, self.records.construct_index(construct))
-        return evidence.judged_by(TRIPLET).rows
+        return evidence.with_term(TRIPLET).rows
 
     def label(
         self,

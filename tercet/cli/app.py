@@ -6,7 +6,8 @@ from pathlib import Path
 
 import click
 
-from tercet.cli.options import PATH, progress_bar
+from tercet.cli.options import PATH
+from tercet.cli.printing import progress_bar
 from tercet.errors import TercetError
 
 
@@ -21,7 +22,7 @@ def _show_window(path: Path | None = None, demo: bool = False, sorts: bool = Fal
         raise TercetError(
             "There is no display for the window. Try `tercet demo --auto`, or --help."
         )
-    from tercet.gui.shell.run import run
+    from tercet.gui.shell.window import run
 
     run(path, demo, sorts)
 

@@ -4,15 +4,8 @@ from pathlib import Path
 
 import click
 
-from tercet.cli.options import (
-    PATH,
-    codes_option,
-    construct_option,
-    progress_bar,
-    replace_option,
-    study_argument,
-)
-from tercet.cli.printing import echo_json, echo_notes, echo_table, json_option
+from tercet.cli.options import PATH, codes_option, construct_option, replace_option, study_argument
+from tercet.cli.printing import echo_json, echo_notes, echo_table, json_option, progress_bar
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
 from tercet.progress import part_of
@@ -34,8 +27,8 @@ from tercet.workflow.results.attributes import (
     held_out_error,
     with_named_attribute,
 )
-from tercet.workflow.setup.codes import with_codes
 from tercet.workflow.setup.create import with_task
+from tercet.workflow.setup.people import with_codes
 
 _count_option = click.option(
     "--count", type=int, metavar="K", help="Attributes to look for; 0 for as many as suggested."

@@ -8,15 +8,8 @@ from typing import Any
 import click
 
 from tercet.cli.method_options import method_options
-from tercet.cli.options import (
-    PATH,
-    codes_option,
-    construct_option,
-    progress_bar,
-    replace_option,
-    study_argument,
-)
-from tercet.cli.printing import echo_notes
+from tercet.cli.options import PATH, codes_option, construct_option, replace_option, study_argument
+from tercet.cli.printing import echo_notes, progress_bar
 from tercet.io.formats.roles import ROLES, parsed_roles
 from tercet.io.formats.writers import WRITERS
 from tercet.io.study.file import read_study

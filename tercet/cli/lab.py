@@ -8,14 +8,12 @@ from tercet.cli.options import (
     PATH,
     codes_option,
     construct_option,
-    go_ahead,
-    progress_bar,
     replace_option,
     study_argument,
     yes_option,
 )
-from tercet.cli.preparing import prepare_media
-from tercet.cli.printing import echo_table
+from tercet.cli.printing import echo_table, go_ahead, progress_bar
+from tercet.cli.studies import prepare_media
 from tercet.errors import InputError
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
@@ -31,7 +29,7 @@ from tercet.workflow.kinds.sentinels import (
 from tercet.workflow.kinds.sets import as_bins, each_set
 from tercet.workflow.kinds.sort import SORT
 from tercet.workflow.lab import merging
-from tercet.workflow.lab.agreement_text import TABLE_TITLE, table_rows
+from tercet.workflow.lab.agreement import TABLE_TITLE, table_rows
 from tercet.workflow.lab.findings import examine, examine_all
 from tercet.workflow.lab.packs import make_pack, pack_folder
 from tercet.workflow.lab.quality_table import HEADINGS, person_row
@@ -40,8 +38,8 @@ from tercet.workflow.lab.rounds import visits_by_person, write_pay_list
 from tercet.workflow.label import extremes
 from tercet.workflow.results.direction import with_direction
 from tercet.workflow.results.labels import fit_label
-from tercet.workflow.setup.codes import with_codes
 from tercet.workflow.setup.create import with_wording
+from tercet.workflow.setup.people import with_codes
 from tercet.workflow.setup.settings import OPTIONS, parsed_setting, with_settings
 from tercet.workflow.sitting.phrases import (
     ENGLISH,
@@ -255,7 +253,7 @@ def merge(study: Path, others: tuple[Path, ...], yes: bool) -> None:
 @replace_option
 def report(study: Path, out: Path, codes: bool, replace: bool) -> None:
     """Write an HTML report: plots, annotators, reliability and methods."""
-    from tercet.gui.plots.report_plots import report_plots
+    from tercet.gui.plots.figures import report_plots
 
     check_report_name(out, replace)
     records = with_codes(read_study(study)) if codes else read_study(study)

@@ -1,17 +1,12 @@
-"""What commands share: arguments, options and the progress bar."""
+"""The arguments and options that commands share."""
 
-import math
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import wraps
 from inspect import signature
 from pathlib import Path
 from typing import Any
 
 import click
-
-from tercet.progress import Progress
 
 type Command = Callable[..., None]
 type Decorator = Callable[[Command], Command]
@@ -27,21 +22,6 @@ yes_option = click.option("--yes", is_flag=True, help="Do not ask before answers
 replace_option = click.option(
     "--replace", is_flag=True, help="Overwrite a file that is no earlier output of this kind."
 )
-
-
-@contextmanager
-def progress_bar(description: str) -> Iterator[Progress]:
-    """Show a bar with the time left, if the output is a terminal."""
-    from tqdm import tqdm
-
-    layout = "{desc} {percentage:3.0f}% |{bar:30}| {remaining} left"
-    with tqdm(total=1, desc=description, bar_format=layout, disable=None, leave=False) as bar:
-
-        def advance(done: float) -> None:
-            if not math.isnan(done):
-                bar.update(min(done, 1) - bar.n)
-
-        yield advance
 
 
 def stacked(*decorators: Decorator) -> Decorator:
@@ -73,12 +53,3 @@ def option_group(name: str, *options: Decorator) -> Callable[[Callable[..., obje
         return stacked(*options, gather)
 
     return group
-
-
-def go_ahead(question: str, yes: bool) -> None:
-    """Say what will be lost, and stop unless the user agrees."""
-    click.echo(question)
-    if not (yes or sys.stdin.isatty()):
-        raise click.ClickException("Nothing was changed. Add --yes to go ahead.")
-    if not yes:
-        click.confirm("Go ahead?", abort=True)

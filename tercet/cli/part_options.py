@@ -9,7 +9,7 @@ import click
 
 from tercet.cli.options import PATH, option_group
 from tercet.io.formats.segments import read_segments
-from tercet.io.media.crop import Box
+from tercet.io.media.streams import Box
 from tercet.workflow.sources.part import WHOLE, Part
 from tercet.workflow.sources.table import sources_in
 

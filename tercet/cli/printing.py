@@ -1,10 +1,15 @@
-"""Results on the terminal: a table for people, or JSON for scripts."""
+"""What commands show on the terminal: tables, JSON, notes, progress and questions."""
 
 import json
-from collections.abc import Iterable, Sequence
+import math
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import click
+
+from tercet.progress import Progress
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, for scripts.")
 
@@ -33,3 +38,27 @@ def echo_json(facts: Any) -> None:
 def _plain(text: str) -> str:
     """Blank out control characters, which a name may hold and a terminal would obey."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Progress]:
+    """Show a bar with the time left, if the output is a terminal."""
+    from tqdm import tqdm
+
+    layout = "{desc} {percentage:3.0f}% |{bar:30}| {remaining} left"
+    with tqdm(total=1, desc=description, bar_format=layout, disable=None, leave=False) as bar:
+
+        def advance(done: float) -> None:
+            if not math.isnan(done):
+                bar.update(min(done, 1) - bar.n)
+
+        yield advance
+
+
+def go_ahead(question: str, yes: bool) -> None:
+    """Say what will be lost, and stop unless the user agrees."""
+    click.echo(question)
+    if not (yes or sys.stdin.isatty()):
+        raise click.ClickException("Nothing was changed. Add --yes to go ahead.")
+    if not yes:
+        click.confirm("Go ahead?", abort=True)

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from tercet.cli.options import go_ahead, study_argument, yes_option
+from tercet.cli.options import study_argument, yes_option
+from tercet.cli.printing import go_ahead
 from tercet.io.study.store import StudyStore
 from tercet.study import Study, index_of
 from tercet.words import counted

@@ -13,10 +13,10 @@ from tercet.cli.options import (
     codes_option,
     construct_option,
     option_group,
-    progress_bar,
     replace_option,
     study_argument,
 )
+from tercet.cli.printing import progress_bar
 from tercet.errors import InputError
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore

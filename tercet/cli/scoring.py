@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from tercet.cli.method_options import hint_options, method_options, methods_option, restarts_option
-from tercet.cli.options import PATH, construct_option, progress_bar, study_argument
-from tercet.cli.printing import echo_json, echo_notes, echo_table, json_option
+from tercet.cli.options import PATH, construct_option, study_argument
+from tercet.cli.printing import echo_json, echo_notes, echo_table, json_option, progress_bar
 from tercet.engine.results.method import Method
 from tercet.io.study.file import read_study
 from tercet.words import shown

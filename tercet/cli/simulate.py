@@ -6,8 +6,8 @@ from typing import Any
 import click
 
 from tercet.cli.method_options import methods_option, restarts_option
-from tercet.cli.options import PATH, progress_bar, replace_option
-from tercet.cli.printing import echo_table
+from tercet.cli.options import PATH, replace_option
+from tercet.cli.printing import echo_table, progress_bar
 from tercet.engine.results.method import Method
 from tercet.io.atomic import explaining_write_errors
 from tercet.words import counted, shown

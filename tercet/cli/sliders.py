@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from tercet.cli.method_options import hint_options
-from tercet.cli.options import PATH, construct_option, progress_bar, replace_option, study_argument
-from tercet.cli.printing import echo_notes, echo_table
+from tercet.cli.options import PATH, construct_option, replace_option, study_argument
+from tercet.cli.printing import echo_notes, echo_table, progress_bar
 from tercet.engine.sliders.fusion import FusionSettings
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore

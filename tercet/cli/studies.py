@@ -8,10 +8,9 @@ from typing import Any
 
 import click
 
-from tercet.cli.options import PATH, progress_bar, replace_option, stacked, study_argument
+from tercet.cli.options import PATH, replace_option, stacked, study_argument
 from tercet.cli.part_options import Parts, only_given, part_options
-from tercet.cli.preparing import prepare_media
-from tercet.cli.printing import echo_notes, json_option
+from tercet.cli.printing import echo_notes, json_option, progress_bar
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
 from tercet.study import Construct, Study
@@ -24,7 +23,7 @@ from tercet.workflow.results.summary import summarise, video_remarks
 from tercet.workflow.setup.adding import with_videos
 from tercet.workflow.setup.create import SetUp, new_study, with_construct
 from tercet.workflow.setup.pilot import carried_in_words, constructs_of, parts_of, read_pilot
-from tercet.workflow.sources.preparing import videos_to_prepare
+from tercet.workflow.sources.preparing import prepare, videos_to_prepare
 from tercet.workflow.sources.table import missing_videos
 from tercet.workflow.sources.video import relink as find_videos
 
@@ -201,3 +200,9 @@ def info(study: Path, as_json: bool) -> None:
         click.echo(f"Pack {name}, of {made}, for {who}: {back[0].lower()}{back[1:]}")
     if excluded:
         click.echo(f"Excluded: {', '.join(excluded)}")
+
+
+def prepare_media(store: StudyStore) -> None:
+    with progress_bar("Sampling frames") as progress:
+        notes = prepare(store, progress)
+    echo_notes(notes)

@@ -5,7 +5,7 @@ are numbered through all videos in order. docs/technical/file-format.md describe
 """
 
 from tercet.study.contents import Study
-from tercet.study.limits import (
+from tercet.study.records import (
     MAX_ANSWERS,
     MAX_ATTRIBUTES,
     MAX_FITTED_ITEMS,
@@ -15,8 +15,6 @@ from tercet.study.limits import (
     MAX_SORT_SIZE,
     MIN_ITEMS,
     RANKING_SIZES,
-)
-from tercet.study.records import (
     UNNAMED,
     Annotator,
     Construct,

@@ -17,8 +17,8 @@ from tercet.errors import InputError
 from tercet.study import tables
 from tercet.study.codes import code_for, number_for, public_id
 from tercet.study.history import edited, in_force
-from tercet.study.limits import MAX_ANSWERS
 from tercet.study.records import (
+    MAX_ANSWERS,
     Annotator,
     Construct,
     Curve,

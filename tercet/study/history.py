@@ -51,7 +51,7 @@ def resolved[Record](record: Record, **changes: Any) -> Record:
     return _with_counts(record, counts | raised, changes)
 
 
-def stand_in[Record](record: Record, **changes: Any) -> Record:
+def with_placeholders[Record](record: Record, **changes: Any) -> Record:
     """Set placeholder values, which any other copy's values replace in a merge."""
     lowest = dict.fromkeys(map(_counted_as, changes), -1)
     return _with_counts(record, edit_counts(record) | lowest, changes)

@@ -1,4 +1,4 @@
-"""The parts of a study, as frozen records."""
+"""The parts of a study as frozen records, and the limits on how much it may hold."""
 
 import math
 import time
@@ -10,6 +10,18 @@ from dataclasses import dataclass, field
 from tercet.arrays import Floats
 from tercet.errors import InputError
 from tercet.study.tables import NONE, Choice, Kind, Reason
+
+MAX_ITEMS = 100_000
+MAX_ANSWERS = 2_000_000
+MAX_SORT_SIZE = 1_000
+RANKING_SIZES = range(3, 7)  # that people are asked for
+MAX_RANKED = 30  # items in a ranking, whose pairs grow as their square
+MAX_ATTRIBUTES = 8
+MIN_ITEMS = 3  # for one question
+MAX_NAME_LENGTH = 200
+# `tercet.fit` has no frames to keep and no file to save, so it takes more items than a study.
+MAX_FITTED_ITEMS = 1_000_000
+
 
 UNNAMED = "unnamed"  # the annotator of imported answers that name nobody
 

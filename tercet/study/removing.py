@@ -10,7 +10,7 @@ from tercet.arrays import Ints, Mask
 from tercet.errors import InputError
 from tercet.study.codes import number_for
 from tercet.study.contents import Study
-from tercet.study.history import edit_counts, in_force, stand_in
+from tercet.study.history import edit_counts, in_force, with_placeholders
 from tercet.study.records import Join
 from tercet.study.renumbering import Renumbering
 from tercet.study.tables import NONE, REMOVAL, Removed, Table, distinct, joined, select
@@ -22,7 +22,7 @@ def without(study: Study, what: Removed, keys: ArrayLike, erased: bool = False) 
     """Remove these answers, or the records with these `number_for` keys and all about them."""
     if study.packed_for:
         raise InputError("Nothing can be taken out of a pack. Do that in the main study.")
-    rest = settled(_with_tombstones(study, what, keys, erased=erased))
+    rest = with_removals_applied(_with_tombstones(study, what, keys, erased=erased))
     # The answers stay out even if tother video is added again.
     gone = np.setdiff1d(_ids(study), _ids(rest))
     return _with_tombstones(rest, Removed.ANSWER, gone)
@@ -45,7 +45,7 @@ def latest_removals(rows: Table) -> Table:
     return distinct(rows, ("what", "key"), -rows["turn"], -rows["erased"])
 
 
-def settled(study: Study) -> Study:
+def with_removals_applied(study: Study) -> Study:
     """Drop all that the study's tombstones name, and combine the annotators who were joined."""
     joined_into = who_was_joined(study.joins)
     codes = [joined_into.get(person.code, person.code) for person in study.annotators]
@@ -54,7 +54,7 @@ def settled(study: Study) -> Study:
         if person.code != code:
             # A placeholder, for a copy that lacks the person whom this one was joined into.
             other = replace(person, code=code, edits="")
-            people[code] = stand_in(other, name=person.name, excluded=False)
+            people[code] = with_placeholders(other, name=person.name, excluded=False)
     people |= {person.code: person for person in study.annotators if person.code not in joined_into}
     deleted = set(study.removed(Removed.ANNOTATOR).tolist())
     target = replace(
@@ -80,7 +80,7 @@ def only_videos(study: Study, stays: Sequence[bool]) -> Study:
     target = _with_videos(study, stays)
     renumbering = Renumbering(study, target)
     constructs = (
-        new if new.focus_until == old.focus_until else stand_in(new, focus_until=0)
+        new if new.focus_until == old.focus_until else with_placeholders(new, focus_until=0)
         for old, new in zip(
             target.constructs, map(renumbering.construct, target.constructs), strict=True
         )

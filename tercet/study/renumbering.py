@@ -8,8 +8,7 @@ import numpy as np
 
 from tercet.arrays import Ints, Mask
 from tercet.study.contents import Study
-from tercet.study.limits import MIN_ITEMS
-from tercet.study.records import Construct
+from tercet.study.records import MIN_ITEMS, Construct
 from tercet.study.tables import NONE, Table, select
 
 _GONE = -2

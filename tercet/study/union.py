@@ -16,9 +16,8 @@ from tercet.errors import InputError
 from tercet.study.codes import code_for
 from tercet.study.contents import Study
 from tercet.study.history import edit_counts, merged, resolved
-from tercet.study.limits import MAX_ANSWERS, MAX_ITEMS
-from tercet.study.records import Construct, Join, Settings, Video, name_key
-from tercet.study.removing import latest_removals, settled
+from tercet.study.records import MAX_ANSWERS, MAX_ITEMS, Construct, Join, Settings, Video, name_key
+from tercet.study.removing import latest_removals, with_removals_applied
 from tercet.study.renumbering import Renumbering
 from tercet.study.tables import Table, distinct, joined, select
 
@@ -32,7 +31,7 @@ def union(ours: Study, theirs: Study) -> Study:
     joins = {*ours.joins, *theirs.joins, *_met_in_pack(ours, theirs), *_met_in_pack(theirs, ours)}
     copies = [replace(c, removals=removals, joins=tuple(sorted(joins))) for c in (ours, theirs)]
     if len(removals) or joins:
-        copies = [settled(copy) for copy in copies]
+        copies = [with_removals_applied(copy) for copy in copies]
     people = _with_own_names(map(merged, _versions(c.annotators for c in copies)))
     target = replace(
         _union_of_items(*copies),

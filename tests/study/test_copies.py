@@ -22,9 +22,13 @@ from tercet.workflow.results.places import with_focus
 from tercet.workflow.results.ratable import with_skipped
 from tercet.workflow.results.scale import with_example
 from tercet.workflow.setup.adding import with_videos
-from tercet.workflow.setup.codes import for_outside, with_codes
 from tercet.workflow.setup.create import with_construct, with_wording
-from tercet.workflow.setup.people import with_exclusion, with_name
+from tercet.workflow.setup.people import (
+    with_codes,
+    with_exclusion,
+    with_name,
+    without_local_details,
+)
 from tercet.workflow.setup.removal import annotator_removal, construct_removal, video_removal
 from tercet.workflow.setup.settings import with_settings
 from tercet.workflow.sitting.phrases import with_phrases
@@ -242,7 +246,7 @@ class Lab(RuleBasedStateMachine):
         copy = self.copies[where]
         study, (person,) = copy.study.with_annotators([name])
         copy.study = study.with_annotator_changed(person, shard=1)
-        self.packs.append(Copy(for_outside(with_codes(copy.study, name)), set(copy.seen)))
+        self.packs.append(Copy(without_local_details(with_codes(copy.study, name)), set(copy.seen)))
 
     @rule(which=st.integers(0, 9))
     def answer_in_pack(self, which):

@@ -13,8 +13,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from tercet.arrays import Floats, Ints, Mask
 from tercet.engine.answers.pool import Pool
 from tercet.engine.answers.rankings import pairs_in
-from tercet.engine.answers.term import WIDEST, Term
-from tercet.engine.answers.terms import BY_CODE, DEFAULT, kind_named, kinds_of
+from tercet.engine.answers.terms import BY_CODE, DEFAULT, WIDEST, Term, kind_named, kinds_of
 from tercet.errors import InputError
 from tercet.study import MAX_FITTED_ITEMS, Kind
 
@@ -131,7 +130,7 @@ class Answers:
         ranks[codes] = np.arange(len(codes))
         return replace(self, annotators=ranks[self.annotators]).subset(np.argsort(keys)), codes
 
-    def judged_by(self, term: Term) -> Answers:
+    def with_term(self, term: Term) -> Answers:
         which = np.isin(self.kinds, kinds_of(term), kind="sort")  # the default builds a slow table
         return self if which.all() else self.subset(which)
 
@@ -190,10 +189,10 @@ def checked_rows(rows: ArrayLike, n_items: int, kind: Kind = DEFAULT.code) -> In
     if repeated.any():
         row = repeated.argmax()
         raise InputError(f"{what[:-1]} {row} names the same item twice: {table[row].tolist()}.")
-    return filled_up(table)
+    return padded_rows(table)
 
 
-def filled_up(rows: Ints) -> Ints:
+def padded_rows(rows: Ints) -> Ints:
     """`rows` with their last item repeated until they have WIDEST columns."""
     missing = WIDEST - rows.shape[1]
     return np.pad(rows, ((0, 0), (0, missing)), "edge") if missing else rows

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tercet.arrays import Floats, Ints
-from tercet.engine.answers.term import (
+from tercet.engine.answers.terms import (
     BLOCK,
     CHANCE,
     LAPSE,
@@ -14,9 +14,9 @@ from tercet.engine.answers.term import (
     RISE,
     WIDEST,
     WORK_SIZE,
+    margins,
     with_lapse,
 )
-from tercet.engine.answers.terms import margins
 from tercet.engine.numerics.compiled import kernel
 from tercet.engine.numerics.helpers import Indices, Singles, f32, fast_exp, fast_log, helper
 

@@ -41,15 +41,15 @@ class Pool:
         scales = np.where(self.barred, NONE, self.scale_of)[rows]
         return (scales == scales[:, :1]).all(axis=1) & (scales[:, 0] != NONE)
 
-    def beside(self, item: int) -> Ints:
+    def same_scale(self, item: int) -> Ints:
         """The items that a question may hold together with this one."""
         first, stop = self.edges[self.scale_of[item] :][:2]
         return first + np.flatnonzero(~self.barred[first:stop])
 
-    def some_run(self, rng: np.random.Generator) -> Ints:
+    def random_scale(self, rng: np.random.Generator) -> Ints:
         """The usable items of one scale, drawn in proportion to their number."""
         items = np.flatnonzero(~self.barred)
-        return self.beside(int(rng.choice(items))) if self.is_split and len(items) else items
+        return self.same_scale(int(rng.choice(items))) if self.is_split and len(items) else items
 
     def means(self, values: NDArray[np.floating], weights: NDArray[np.floating]) -> Floats:
         """For each item, the weighted mean of its scale, along the last axis."""
@@ -77,7 +77,7 @@ class Pool:
         for scale in sorted(scales, key=lambda scale: sizes[scale] == sizes.max()):
             quota, left = rng.binomial(count, sizes[scale] / left), left - sizes[scale]
             if quota:
-                items = self.beside(self.edges[scale])
+                items = self.same_scale(self.edges[scale])
                 references = range(*np.searchsorted(items, [ends.start, ends.stop]))
                 rows = draw(len(items), quota, rng, _among(items, allowed), references, width)
                 found.append(items[rows])

@@ -1,4 +1,4 @@
-"""Sorts and triplets as groups of pairs, checked once, in the layout that the kernel reads."""
+"""Sorts as groups of pairs, in the layout that the kernel reads, and the triplets they imply."""
 
 import operator
 from collections.abc import Iterable, Sequence
@@ -11,6 +11,7 @@ from scipy import sparse
 
 from tercet.arrays import Floats, Ints, Mask
 from tercet.engine.answers.data import Answers
+from tercet.engine.tuning import TUNING
 from tercet.errors import InputError
 from tercet.study import MAX_SORT_SIZE
 
@@ -18,6 +19,7 @@ MAX_PAIRS = 50_000_000
 
 # The pairs of a sort are not independent: together they count as this many for each item in it.
 _PAIRS_PER_ITEM = 2.0
+_DRAWS_PER_ITEM = 4  # triplets, for a label
 
 type Sort = Iterable[Iterable[int]]  # bins of items
 
@@ -171,3 +173,35 @@ def _members(sort: Sort, index: int, n_items: int) -> list[tuple[int, int]]:
             raise InputError(f"Sort {index} names item {item} twice.")
         seen.add(item)
     return members
+
+
+def implied_triplets(groups: Groups, per_item: int) -> tuple[Ints, Ints]:
+    """Draw rows of an item, one in its bin and one in another bin; also the group of each row.
+
+    A triplet stands for itself. The draws for earlier groups stay the same as more are added.
+    """
+    bin_size, size = groups.bin_sizes[groups.bin_of], groups.sizes[groups.group_of]
+    # In this order each group, and within it each bin, is one run of members.
+    order = np.argsort(groups.bin_of, kind="stable")
+    place = np.argsort(order)
+    bin_start = (np.cumsum(groups.bin_sizes) - groups.bin_sizes)[groups.bin_of]
+    group_start = groups.starts[groups.group_of]
+
+    usable = (bin_size > 1) & (bin_size < size) & ~groups.is_triplet[groups.group_of]
+    member = np.repeat(np.flatnonzero(usable), per_item)
+    uniforms = np.random.default_rng(0).random((len(member), 2))
+    mate = bin_start[member] + (uniforms[:, 0] * (bin_size - 1)[member]).astype(np.int64)
+    mate += mate >= place[member]
+    other = group_start[member] + (uniforms[:, 1] * (size - bin_size)[member]).astype(np.int64)
+    other += (other >= bin_start[member]) * bin_size[member]
+
+    drawn = np.column_stack([member, order[mate], order[other]])
+    given = groups.starts[:-1][groups.is_triplet, None] + np.arange(3)
+    members = np.concatenate([drawn, given])
+    return groups.items[members], groups.group_of[members[:, 0]]
+
+
+def label_triplets(sorts: Groups) -> tuple[Ints, Ints, Floats]:
+    """Triplets, their sorts, and weights that allow for their coming from one look at each item."""
+    rows, sort = implied_triplets(sorts, _DRAWS_PER_ITEM)
+    return rows, sort, np.full(len(rows), TUNING.answers_per_sorted_item / _DRAWS_PER_ITEM)

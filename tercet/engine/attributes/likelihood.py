@@ -15,7 +15,7 @@ from numba import prange
 from scipy.special import xlogy
 
 from tercet.arrays import Floats, Ints
-from tercet.engine.answers.term import with_lapse
+from tercet.engine.answers.terms import with_lapse
 from tercet.engine.attributes.answers import Groups
 from tercet.engine.numerics.compiled import kernel, threaded_kernel, threads
 from tercet.engine.numerics.helpers import Singles, f32, fast_exp, fast_log, helper

@@ -7,8 +7,7 @@ from numpy.random import Generator
 
 from tercet.arrays import Floats
 from tercet.engine.answers.data import Answers
-from tercet.engine.attributes.answers import Groups
-from tercet.engine.attributes.as_triplets import implied_triplets
+from tercet.engine.attributes.answers import Groups, implied_triplets
 from tercet.engine.numerics.optimiser import minimise
 from tercet.engine.ordinal.losses import Loss, with_ridge
 from tercet.engine.results.measures import distances

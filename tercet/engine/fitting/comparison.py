@@ -7,8 +7,7 @@ import numpy as np
 
 from tercet.arrays import Floats, Ints
 from tercet.engine.answers.data import Answers
-from tercet.engine.answers.terms import BY_CODE
-from tercet.engine.answers.triplet import TRIPLET
+from tercet.engine.answers.terms import BY_CODE, TRIPLET
 from tercet.engine.answers.uniform import question_keys
 from tercet.engine.results.fit import Fit
 from tercet.engine.results.measures import distances
@@ -33,7 +32,7 @@ def expected_violations_of(fit: Fit) -> float:
     """The violations that the fit's model of noise expects. GNMDS has no such model."""
     if fit.method.name == "gnmds":
         return math.nan
-    data = fit.data.judged_by(TRIPLET)
+    data = fit.data.with_term(TRIPLET)
     lapses = np.nan_to_num(fit.lapse)[data.annotators]
     return expected_violations(fit.probability(data.rows, lapses))
 

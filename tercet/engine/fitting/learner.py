@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tercet.arrays import Floats, Ints, Mask
-from tercet.engine.answers.data import Answers, checked_rows, filled_up, generator
+from tercet.engine.answers.data import Answers, checked_rows, generator, padded_rows
 from tercet.engine.answers.rankings import pairs_in
-from tercet.engine.answers.term import WIDEST
-from tercet.engine.answers.terms import BY_CODE, DEFAULT, DIRECTION, kind_named
+from tercet.engine.answers.terms import BY_CODE, DEFAULT, DIRECTION, WIDEST, kind_named
 from tercet.engine.answers.uniform import Allowed
 from tercet.engine.label.choice import Chooser
 from tercet.engine.label.live import LiveFit
@@ -114,7 +113,7 @@ class Learner:
             kind = kind_named(DIRECTION.name, self._method.name)
         if kind.whole_set:
             pairs, _, weights = pairs_in([row], self._data.n_items, kind.ends_only)
-            rows = filled_up(pairs)
+            rows = padded_rows(pairs)
         else:
             rows, weights = checked_rows([row], self._data.n_items, kind.code), np.ones(1)
         person, key = self._code(annotator), self._key(row)

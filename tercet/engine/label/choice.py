@@ -12,8 +12,7 @@ import numpy as np
 from tercet.arrays import Floats, Ints
 from tercet.engine.answers.likelihood import evaluate_block
 from tercet.engine.answers.rankings import pairs_of
-from tercet.engine.answers.term import BLOCK, CHANCE, WORK_SIZE
-from tercet.engine.answers.terms import Encoding
+from tercet.engine.answers.terms import BLOCK, CHANCE, WORK_SIZE, Encoding
 from tercet.engine.label.posterior import Posterior
 from tercet.engine.numerics.compiled import kernel
 from tercet.engine.numerics.helpers import Singles, f32

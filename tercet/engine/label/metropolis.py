@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tercet.arrays import Floats, Ints
 from tercet.engine.answers.likelihood import LOG_CHANCE, RECORD, Packed, reevaluate
-from tercet.engine.answers.term import WIDEST, WORK_SIZE
+from tercet.engine.answers.terms import WIDEST, WORK_SIZE
 from tercet.engine.label.sites import grouped
 from tercet.engine.label.time_prior import N_REGIMES, Switching, backward, emissions, forward
 from tercet.engine.numerics.banded import ORDER

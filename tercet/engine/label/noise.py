@@ -6,7 +6,7 @@ import numpy as np
 
 from tercet.arrays import Floats
 from tercet.engine.answers.likelihood import MARGIN_BINS
-from tercet.engine.answers.term import with_lapse
+from tercet.engine.answers.terms import with_lapse
 from tercet.engine.tuning import TUNING
 
 # Normal priors on the log of the slope and on the growth.

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from tercet.arrays import Floats, Ints
-from tercet.engine.answers.triplet import TRIPLET
+from tercet.engine.answers.terms import TRIPLET
 from tercet.engine.label.draws import People, aligning_signs
 from tercet.engine.label.multichain import MultiChain
 from tercet.engine.label.reliability import estimate_reliability
@@ -76,25 +76,25 @@ class Posterior:
         lapse[codes] = self.lapses
         variances = self._item_mean(self.draws * self.draws) + self._unobserved
         correlations = self._beats_a_coin * self._correlations(variances)
-        with_panel, band = Estimate.of(correlations), _band(values, self.draws)
+        precision, band = Estimate.of(correlations), _band(values, self.draws)
         view, table = self.people.view, self.people.correlations
         panel = Panel(codes, self._in_label, view, table, consistent=self._beats_a_coin > 0.5)
         if not self.problem.has_views:
             only_view, perfect = band, np.ones((1, 1, 1))
             panel = replace(panel, view=lambda *_: only_view, correlations=lambda _: perfect)
-        with_everyone = Estimate() if data.named else with_panel
+        reliability = Estimate() if data.named else precision
         if panel.size > _FEWEST_PEOPLE:
-            panel, with_everyone = estimate_reliability(
+            panel, reliability = estimate_reliability(
                 panel, correlations, variances, self._recovered(), self._effective_items()
             )
             # The band is widened by the variance that comes from who was asked.
-            lost = (with_panel.value**2 - with_everyone.value**2) / max(with_panel.value**2, 0.1)
+            lost = (precision.value**2 - reliability.value**2) / max(precision.value**2, 0.1)
             margin = Z_90 * math.sqrt(max(lost, 0) * np.nanvar(values))
             lower, upper = np.hypot(np.array(band[1:]) - values, margin)
             band = View(values, values - lower, values + upper)
         few = np.where(supported, self.draws[:: len(self.draws) // _DRAWS_FOR_CHANCES + 1], np.nan)
         chance = partial(_chance, few / math.sqrt(variances.mean()), self.slope, self.growth)
-        return Fit(values, method, data, *band[1:], lapse, chance, with_panel, with_everyone, panel)
+        return Fit(values, method, data, *band[1:], lapse, chance, precision, reliability, panel)
 
     def _recovered(self) -> float:
         """The label's regression slope on the average residual, over that on the shared part.

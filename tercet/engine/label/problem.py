@@ -7,9 +7,8 @@ import numpy as np
 from tercet.arrays import Floats, Ints
 from tercet.engine.answers.data import Answers
 from tercet.engine.answers.likelihood import Packed
-from tercet.engine.answers.pair import PAIR
 from tercet.engine.answers.support import supported_items
-from tercet.engine.answers.terms import kinds_of
+from tercet.engine.answers.terms import PAIR, kinds_of
 from tercet.engine.label.metropolis import AnswerIndex, index_answers
 from tercet.engine.label.sites import grouped, sites_of
 from tercet.engine.label.time_prior import n_lags_of

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tercet.arrays import Ints
-from tercet.engine.answers.term import WIDEST
+from tercet.engine.answers.terms import WIDEST
 from tercet.engine.numerics.compiled import kernel
 from tercet.engine.numerics.helpers import Indices, Singles, f32
 

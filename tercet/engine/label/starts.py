@@ -6,8 +6,7 @@ import numpy as np
 
 from tercet.arrays import Floats, Ints
 from tercet.engine.answers.likelihood import Noise, Packed, loss
-from tercet.engine.answers.terms import BY_CODE
-from tercet.engine.answers.triplet import TRIPLET
+from tercet.engine.answers.terms import BY_CODE, TRIPLET
 from tercet.engine.label.problem import Problem
 from tercet.engine.label.views import State
 from tercet.engine.numerics import banded
@@ -44,7 +43,7 @@ def _pooled_start(problem: Problem, attempt: int, rng: np.random.Generator) -> F
         from tercet.engine.attributes.spectral import order_by_bins
 
         # Sorts of similar items say nothing of distant ones, which the eigenvectors below rely on.
-        guess = order_by_bins(problem.data.judged_by(TRIPLET), attempt % 2 == 0, rng)
+        guess = order_by_bins(problem.data.with_term(TRIPLET), attempt % 2 == 0, rng)
         return _posterior_mode(problem, band, guess)
     only_pairs = len(problem.pairs.runs) == len(problem.packed.runs)
     if len(problem.pairs.runs) and (attempt % 4 != 3 or only_pairs):
@@ -67,7 +66,7 @@ def _smoothness(n_lags: Ints, width: float) -> Floats:
 
 def _leading_vectors(problem: Problem, band: Floats, rng: np.random.Generator) -> Floats:
     """Two leading eigenvectors of the smoothed similarity matrix, by power iteration."""
-    data = problem.data.judged_by(TRIPLET)
+    data = problem.data.with_term(TRIPLET)
     # Actively chosen questions are close calls, which say little about the broad shape.
     weights = data.weights * np.where(data.random, 1.0, 0.3)
     factor = banded.factorise(band, np.zeros(data.n_items))

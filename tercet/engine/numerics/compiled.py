@@ -19,12 +19,15 @@ import numpy as np
 from numba.core.caching import FunctionCache
 from numba.extending import register_jitable
 
-from tercet.engine.numerics.helpers import unregistered
+from tercet.engine.numerics import helpers
 from tercet.engine.tuning import TUNING
 from tercet.progress import Progress
 
 # Everything that lets loops vectorise, short of assuming that there is no NaN or infinity.
 _OPTIONS = {"fastmath": {"reassoc", "contract", "arcp", "nsz", "afn"}, "error_model": "numpy"}
+helpers.register = register_jitable(forceinline=True, **_OPTIONS)
+for _helper in helpers.unregistered:
+    helpers.register(_helper)
 
 
 class _ForgivingCache(FunctionCache):
@@ -68,8 +71,6 @@ def _checksum(file: str) -> int:
 
 
 def _compile[Function: Callable[..., Any]](function: Function, parallel: bool) -> Function:
-    while unregistered:
-        register_jitable(forceinline=True, **_OPTIONS)(unregistered.pop())
     compiled = numba.njit(nogil=True, parallel=parallel, **_OPTIONS)(function)
     # With no writable folder, beside the code or in the user's own, kernels go uncached.
     with contextlib.suppress(RuntimeError):

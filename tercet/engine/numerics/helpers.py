@@ -12,12 +12,13 @@ type Unsigned = NDArray[np.uint64]
 type Indices = NDArray[np.uint32]
 f32 = np.float32
 
-unregistered: list[Callable[..., Any]] = []  # until the next kernel is defined
+unregistered: list[Callable[..., Any]] = []  # until numba is loaded
+register: Callable[[Any], object] = unregistered.append  # compiled.py then puts numba's own here
 
 
 def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """A small function that is inlined into kernels, and stays plain Python outside them."""
-    unregistered.append(function)
+    register(function)
     return function
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from tercet.arrays import Floats, Ints
 from tercet.engine.answers.data import Answers
 from tercet.engine.answers.support import supported_items
-from tercet.engine.answers.triplet import TRIPLET
+from tercet.engine.answers.terms import TRIPLET
 from tercet.engine.numerics.optimiser import Minimum, Objective, minimise
 from tercet.engine.ordinal.losses import RIDGE, Loss, with_ridge
 from tercet.engine.results import measures
@@ -30,7 +30,7 @@ def fit_embedding(
     start: Floats | None = None,
 ) -> Fit:
     """The best fit from several random starts, or from `start` (NaN where unknown) and one."""
-    given, data = data, data.judged_by(TRIPLET)  # pairs then say only which end is high
+    given, data = data, data.with_term(TRIPLET)  # pairs then say only which end is high
     if not len(data):
         return Fit.empty(given, method)
     alpha = method.parameter_value if method.name == "tste" else 1.0

@@ -1,4 +1,4 @@
-"""What a fit returns."""
+"""What a fit returns, and which way up the pairs say that it is."""
 
 import math
 from collections.abc import Callable
@@ -10,15 +10,14 @@ from numpy.typing import ArrayLike
 
 from tercet.arrays import Floats, Ints
 from tercet.engine.answers.data import Answers, checked_rows
-from tercet.engine.answers.term import with_lapse
+from tercet.engine.answers.terms import PAIR, with_lapse
 from tercet.engine.results import measures
-from tercet.engine.results.direction import direction_odds
 from tercet.engine.results.method import Method
 from tercet.engine.results.panel import Estimate, Panel
 from tercet.engine.results.planning import DEFAULT_TARGET, more_annotators, more_answers
 from tercet.engine.tuning import TUNING
 
-LEAST_SHAPE = 0.6  # below this precision, very different labels fit as well and it is no guide
+LEAST_PRECISION = 0.6  # below this precision, very different labels fit as well and it is no guide
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,8 +40,8 @@ class Fit:
     # The chance of each row's answer from an annotator who never lapses.
     attentive: Callable[[Ints], Floats] = field(repr=False)
     # The precision and the reliability, with their intervals.
-    with_panel: Estimate = field(default_factory=Estimate, repr=False)
-    with_everyone: Estimate = field(default_factory=Estimate, repr=False)
+    precision_estimate: Estimate = field(default_factory=Estimate, repr=False)
+    reliability_estimate: Estimate = field(default_factory=Estimate, repr=False)
     panel: Panel | None = field(default=None, repr=False)  # where the method gives views
 
     @classmethod
@@ -62,19 +61,19 @@ class Fit:
 
     @property
     def precision(self) -> float:
-        return self.with_panel.value
+        return self.precision_estimate.value
 
     @property
     def precision_range(self) -> tuple[float, float]:
-        return self.with_panel.low, self.with_panel.high
+        return self.precision_estimate.low, self.precision_estimate.high
 
     @property
     def reliability(self) -> float:
-        return self.with_everyone.value
+        return self.reliability_estimate.value
 
     @property
     def reliability_range(self) -> tuple[float, float]:
-        return self.with_everyone.low, self.with_everyone.high
+        return self.reliability_estimate.low, self.reliability_estimate.high
 
     @property
     def agreement(self) -> float:
@@ -96,7 +95,7 @@ class Fit:
 
     @property
     def direction_known(self) -> bool:
-        return self.direction > TUNING.decisive and not self.shapeless
+        return self.direction > TUNING.decisive and not self.imprecise
 
     def flipped(self) -> Fit:
         panel = self.panel and self.panel.flipped()
@@ -138,7 +137,7 @@ class Fit:
 
     def good_enough(self, target: float = DEFAULT_TARGET) -> bool:
         """Whether every item has a value, and the precision has reached the target."""
-        return bool(self.precision >= target and not self.shapeless and self._labelled == 1)
+        return bool(self.precision >= target and not self.imprecise and self._labelled == 1)
 
     @property
     def _labelled(self) -> float:
@@ -150,7 +149,7 @@ class Fit:
         """About how many more answers from these people it takes; None while too soon to tell."""
         if self.good_enough(target):
             return 0
-        if self.shapeless or not self.panel:
+        if self.imprecise or not self.panel:
             return None
         so_far = float(self.data.weights.sum()) / self.data.unit
         return more_answers(so_far, self.precision, target, self._labelled)
@@ -160,15 +159,34 @@ class Fit:
 
         It takes each of them to give as many answers as they need.
         """
-        if not (self.panel and self.agreement > 0 and self.reliability > 0) or self.shapeless:
+        if not (self.panel and self.agreement > 0 and self.reliability > 0) or self.imprecise:
             return None
         return more_annotators(self.panel.size, self.reliability / self.precision, target)
 
     @property
-    def shapeless(self) -> bool:
+    def imprecise(self) -> bool:
         """Whether the label is so uncertain that a few pairs would bend it, and not orient it."""
-        return self.with_panel.low < LEAST_SHAPE
+        return self.precision_estimate.low < LEAST_PRECISION
 
 
 def _unknown(rows: Ints) -> Floats:
     return np.full(len(rows), np.nan)
+
+
+def direction_odds(values: Floats, data: Answers, lapses: Floats) -> float:
+    """The log odds that `values` rise with the construct. `lapses` are NaN where unknown.
+
+    Anyone may be guessing, however careful they seem, so nobody's few pairs can settle it.
+    """
+    pairs, finite = data.with_term(PAIR), values[np.isfinite(values)]
+    if not len(pairs) or not len(finite) or not finite.std():
+        return 0.0
+    gaps = np.nan_to_num(values[pairs.rows[:, 0]] - values[pairs.rows[:, 1]]) / finite.std()
+    slips = np.fmax(lapses, TUNING.slips)[pairs.annotators]
+    agreeing = with_lapse(0.5 + 0.5 * np.tanh(1.5 * gaps), slips)
+    guessing = math.log(TUNING.outliers / (1 - TUNING.outliers))
+    upright, inverted = (
+        np.logaddexp(np.bincount(pairs.annotators, pairs.weights * np.log(2 * chances)), guessing)
+        for chances in (agreeing, 1 - agreeing)
+    )
+    return float((upright - inverted).sum())

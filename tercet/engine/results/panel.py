@@ -57,7 +57,7 @@ class Panel:
     @property
     def agreement_of_average(self) -> Estimate:
         """ICC(C,k), where `agreement` is ICC(C,1)."""
-        return Estimate(*(stepped_up(single, self.size) for single in self.agreement))
+        return Estimate(*(spearman_brown(single, self.size) for single in self.agreement))
 
     def main_people(self, most: int) -> Ints:
         """The first `most` people who have over half of the largest weight."""
@@ -82,7 +82,7 @@ class Panel:
         )
 
 
-def stepped_up(correlation: float, factor: float) -> float:
+def spearman_brown(correlation: float, factor: float) -> float:
     """The Spearman-Brown formula. It means nothing for a correlation below 0, which counts as 0."""
     correlation = max(correlation, 0.0)
     return factor * correlation / (1 + (factor - 1) * correlation)

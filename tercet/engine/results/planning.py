@@ -3,7 +3,7 @@
 import math
 
 from tercet.engine.answers.uniform import question_count
-from tercet.engine.results.panel import stepped_up
+from tercet.engine.results.panel import spearman_brown
 from tercet.engine.tuning import TUNING
 from tercet.errors import InputError
 
@@ -24,7 +24,7 @@ def expected_answers(
 
 def best_reliability(people: int, agreement: float = TUNING.usual_agreement) -> float:
     """The reliability that this many people would give with endless answers."""
-    return math.sqrt(stepped_up(agreement, people))
+    return math.sqrt(spearman_brown(agreement, people))
 
 
 def more_answers(answers: float, precision: float, target: float, labelled: float = 1.0) -> int:

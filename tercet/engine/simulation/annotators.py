@@ -1,5 +1,6 @@
 """Known signals and simulated annotators, for demos, planning, tests and benchmarks."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -7,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tercet.arrays import Floats, Ints
-from tercet.engine.answers.data import filled_up
-from tercet.engine.answers.term import with_lapse
+from tercet.engine.answers.data import padded_rows
+from tercet.engine.answers.terms import with_lapse
 from tercet.engine.answers.uniform import draw_uniform
 from tercet.engine.results.measures import contrasts, distances
 from tercet.errors import InputError
@@ -90,7 +91,7 @@ class Annotator:
 
     def probability(self, truth: ArrayLike, questions: Ints) -> Floats:
         """The chance of choosing A in each row of reference, A and B; or of A and B in a pair."""
-        rows = filled_up(questions)
+        rows = padded_rows(questions)
         (a, b), spread = contrasts(truth, rows), np.add(*distances(truth, rows))
         margin = self.slope * (b - a) / (1 + self.growth * spread)
         return with_lapse(0.5 + 0.5 * np.tanh(margin / 2), np.float64(self.lapse))
@@ -125,3 +126,18 @@ STANDARD = Annotator()
 # Errors grow with distance; about one random question in five is answered wrongly.
 DISTANCE_DEPENDENT = Annotator(slope=40.0, lapse=0.06, growth=4.0)
 GUESSER = Annotator(lapse=0.5)
+# A sorter's, on a signal in [0, 1]. It errs on triplets about as often as the standard annotator.
+PERCEPTUAL_NOISE = 0.05
+
+
+def simulated_bins(
+    points: Floats, n_bins: int, rng: np.random.Generator, noise: float = 0.0
+) -> Ints:
+    """Each item's bin, from a person who sees `points` through noise and groups by k-means."""
+    from scipy.cluster.vq import kmeans2  # scipy is slow to load
+
+    seen = points.reshape(len(points), -1)
+    seen = seen + rng.normal(0, noise, seen.shape)
+    distinct = len(np.unique(seen, axis=0))
+    with warnings.catch_warnings(action="ignore"):  # about an empty bin, which people leave too
+        return kmeans2(seen, min(n_bins, distinct), iter=5, minit="++", seed=rng)[1]

@@ -9,11 +9,12 @@ import numpy as np
 from tercet.arrays import Floats, Ints, Mask
 from tercet.engine.answers.data import Answers
 from tercet.engine.answers.rankings import pairs_of
-from tercet.engine.answers.terms import BY_CODE, DEFAULT, DIRECTION, Encoding
+from tercet.engine.answers.terms import BY_CODE, BY_NAME, DEFAULT, DIRECTION, Encoding
+from tercet.engine.answers.uniform import draw_uniform
 from tercet.engine.fitting.comparison import expected_violations
 from tercet.engine.results import measures
 from tercet.engine.results.method import Method
-from tercet.engine.simulation.annotators import Annotator, views_of
+from tercet.engine.simulation.annotators import STANDARD, Annotator, make_signal, views_of
 from tercet.engine.tuning import TUNING
 from tercet.progress import Progress, part_of, step_of
 from tercet.study import Kind, Settings
@@ -114,3 +115,21 @@ def _answered(
             break
         learner.load(data)
     return data, np.concatenate(chances)
+
+
+def warm_up() -> None:
+    """Run a tiny study that compiles or loads every kernel, so that the first real fit is quick."""
+    from tercet.engine.fitting.learner import Learner
+
+    rng, learner = np.random.default_rng(0), Learner(12)
+    views = views_of(make_signal("smooth", 12), 2, 0.2, rng)
+    for person, view in enumerate(views):
+        for width, count in ((3, 100), (2, 20)):
+            for row in STANDARD.answer(view, draw_uniform(12, count, rng, width=width), rng):
+                learner.tell(*row, annotator=person)
+    learner.label()
+    for kind in BY_NAME.values():
+        learner.propose(1, kind=kind.code)
+    learner.tell(*learner.ask(0), annotator=0)
+    learner.tell(*learner.ask(), annotator=1)
+    learner.label()

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
+from tercet.gui.widgets.controls import Table, choices, text
 from tercet.gui.widgets.dialogs import FormDialog, clarify
-from tercet.gui.widgets.parts import Table, choices, text
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.answer_files import AnswerFile, first_rows
 from tercet.io.formats.columns import column_key, to_number

@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox
 
 from tercet.gui.actions.study_actions import is_sampling
 from tercet.gui.document import Document
+from tercet.gui.widgets.controls import choices, text
 from tercet.gui.widgets.dialogs import FormDialog, choose_folder, choose_target, confirm, tell
-from tercet.gui.widgets.parts import choices, form, text
+from tercet.gui.widgets.layouts import form
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.progress import Cancelled
 from tercet.workflow.browser.round_plan import MAX_PEOPLE, MAX_QUESTIONS, check_round

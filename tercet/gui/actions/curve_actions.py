@@ -11,6 +11,16 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QDoubleSpinBox, QMenu, QPushBu
 
 from tercet.engine.sliders.fusion import FUSIONS, WINDOW_RANGE, FusionSettings
 from tercet.gui.document import Document
+from tercet.gui.widgets.controls import (
+    Table,
+    button,
+    check_box,
+    choices,
+    explain,
+    literal,
+    shortened,
+    text,
+)
 from tercet.gui.widgets.dialogs import (
     FormDialog,
     choose_file,
@@ -20,20 +30,7 @@ from tercet.gui.widgets.dialogs import (
     confirm,
     tell,
 )
-from tercet.gui.widgets.parts import (
-    Table,
-    button,
-    check_box,
-    choices,
-    column,
-    explain,
-    form,
-    frame,
-    literal,
-    row,
-    shortened,
-    text,
-)
+from tercet.gui.widgets.layouts import column, form, frame, row
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.trace import TRACE_FILES
 from tercet.progress import Cancelled, Progress

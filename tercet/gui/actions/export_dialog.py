@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLabel
 
 from tercet.engine.results.method import Method
 from tercet.gui.document import Document
+from tercet.gui.widgets.controls import button, choices, literal, text
 from tercet.gui.widgets.dialogs import FormDialog, choose_file, choose_target, confirm, tell
+from tercet.gui.widgets.layouts import column, form, frame, row
 from tercet.gui.widgets.method_chooser import MethodChooser
-from tercet.gui.widgets.parts import button, choices, column, form, frame, literal, row, text
 from tercet.gui.widgets.preferences import preference, set_preference
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.writers import AVEC_RATE, WRITERS

@@ -1,4 +1,4 @@
-"""Importing answers: what the files hold, and where their items land, before anything is saved."""
+"""Importing answers, with a preview before anything is saved, and merging packs."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -11,9 +11,18 @@ from tercet.errors import UnsettledError
 from tercet.gui.actions.columns_dialog import ask_columns, read_asking
 from tercet.gui.actions.study_actions import is_sampling
 from tercet.gui.document import Document
-from tercet.gui.widgets.dialogs import FormDialog, choose_file, choose_files, error_in_words, tell
+from tercet.gui.widgets.controls import Table, button, text
+from tercet.gui.widgets.dialogs import (
+    FormDialog,
+    choose_file,
+    choose_files,
+    confirm,
+    error_in_words,
+    show_error,
+    tell,
+)
 from tercet.gui.widgets.jobs import Job
-from tercet.gui.widgets.parts import Table, button, form, row, text
+from tercet.gui.widgets.layouts import form, row
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.answer_files import AnswerFile
 from tercet.io.formats.returned import is_returned
@@ -24,6 +33,7 @@ from tercet.workflow.exchange.answer_identity import AlikeRowsError
 from tercet.workflow.exchange.import_preview import Preview, preview
 from tercet.workflow.exchange.importing import FileReport, ImportOptions, add_files, construct_in
 from tercet.workflow.exchange.numbering import Numbering, UnclearItemsError
+from tercet.workflow.lab.merging import WouldLoseError, merge
 
 ANSWER_FILES = "Answers (*.csv *.tsv *.txt *.xlsx *.xls *.ods *.json *.jrzip *.zip)"
 _WAYS = {
@@ -209,3 +219,34 @@ def _first_construct(study: Study, files: Sequence[AnswerFile], current: int) ->
     names = [construct.name for construct in study.constructs]
     asked = construct_in(study, files[0].answers)
     return names.index(asked) if asked in names else current
+
+
+_PACK_FILES = "Packs, and answers from a browser (*.h5 *.hdf5 *.txt *.jrzip)"
+
+
+def merge_copies(document: Document) -> None:
+    store, window, agreed = document.store, document.window, set[Path]()
+
+    def start() -> None:
+        run_with_progress(
+            window, "Merging", lambda done: merge(store, files, done, agreed), ended, ended
+        )
+
+    def ended(outcome: list[str] | Exception) -> None:
+        if isinstance(outcome, WouldLoseError):
+            if confirm(window, str(outcome), "Merge and delete"):
+                agreed.add(outcome.file)
+                start()
+            return
+        document.reload()
+        document.prepare_if_needed()
+        if isinstance(outcome, Exception):
+            show_error(window, outcome)
+        else:
+            tell(window, "\n".join(outcome))
+
+    if not is_sampling(document) and (files := choose_files(window, "Merge packs", _PACK_FILES)):
+        if all(map(is_returned, files)):
+            import_answers(document, files)
+        else:
+            start()

@@ -6,9 +6,10 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from tercet.gui.document import Document
+from tercet.gui.widgets.controls import button, set_role, text
 from tercet.gui.widgets.dialogs import choose_folder, error_in_words, tell
 from tercet.gui.widgets.jobs import Job
-from tercet.gui.widgets.parts import PAGE_MARGIN, button, column, frame, row, set_role, text
+from tercet.gui.widgets.layouts import PAGE_MARGIN, column, frame, row
 from tercet.gui.widgets.progress import JobProgress, run_with_progress
 from tercet.progress import Cancelled
 from tercet.workflow.sources.table import missing_videos

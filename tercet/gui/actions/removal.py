@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QLineEdit
 
 from tercet.gui.actions.study_actions import is_sampling
 from tercet.gui.document import Document
+from tercet.gui.widgets.controls import choices, text
 from tercet.gui.widgets.dialogs import FormDialog, confirm, show_error, showing_errors, tell
-from tercet.gui.widgets.parts import choices, form, text
+from tercet.gui.widgets.layouts import form
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.progress import Cancelled, Progress
 from tercet.study import Study

@@ -12,8 +12,9 @@ from tercet.errors import InputError
 from tercet.gui.document import Document
 from tercet.gui.questions.panel import VIEWS
 from tercet.gui.questions.view import shortcut
+from tercet.gui.widgets.controls import button, text
 from tercet.gui.widgets.dialogs import confirm, show_error
-from tercet.gui.widgets.parts import button, column, row, text
+from tercet.gui.widgets.layouts import column, row
 from tercet.study import Choice, Question, Response, Table, Unratable
 from tercet.words import counted
 from tercet.workflow.kinds.asked import Context, Known

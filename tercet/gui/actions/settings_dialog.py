@@ -8,8 +8,9 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDoubleSpinBox, QKeySequenceEdit, QPlainTextEdit, QTabWidget, QWidget
 
 from tercet.gui.document import Document
+from tercet.gui.widgets.controls import choices, label_minimum
 from tercet.gui.widgets.dialogs import FormDialog
-from tercet.gui.widgets.parts import choices, form, frame, label_minimum
+from tercet.gui.widgets.layouts import form, frame
 from tercet.workflow.setup.settings import OPTIONS, Option, with_settings
 
 

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPlainTex
 
 from tercet.errors import InputError
 from tercet.gui.document import Document
-from tercet.gui.plots.figures import Drawing
-from tercet.gui.plots.report_plots import report_plots
+from tercet.gui.plots.figures import Drawing, report_plots
 from tercet.gui.widgets.construct_form import ConstructForm, TaskTimes
+from tercet.gui.widgets.controls import check_box, text
 from tercet.gui.widgets.dialogs import (
     VIDEO_FILES,
     FormDialog,
@@ -22,7 +22,7 @@ from tercet.gui.widgets.dialogs import (
     reveal,
     tell,
 )
-from tercet.gui.widgets.parts import check_box, form, text
+from tercet.gui.widgets.layouts import form
 from tercet.gui.widgets.parts_editor import Media, PartsEditor
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.progress import Cancelled, Progress
@@ -33,7 +33,6 @@ from tercet.workflow.lab.packs import make_pack, pack_folder
 from tercet.workflow.lab.report import check_report_name, write_report
 from tercet.workflow.results.effort import answers_to_expect, seconds_for
 from tercet.workflow.setup.adding import with_videos
-from tercet.workflow.setup.codes import with_codes
 from tercet.workflow.setup.create import (
     checked_name,
     unused_path,
@@ -41,6 +40,7 @@ from tercet.workflow.setup.create import (
     with_task,
     with_wording,
 )
+from tercet.workflow.setup.people import with_codes
 from tercet.workflow.sources.part import Part, media_of
 from tercet.workflow.sources.preparing import prepare
 

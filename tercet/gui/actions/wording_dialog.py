@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from PySide6.QtWidgets import QHeaderView, QPlainTextEdit, QTableWidgetItem
 
 from tercet.gui.document import Document
+from tercet.gui.widgets.controls import Table, button, text
 from tercet.gui.widgets.dialogs import FormDialog, choose_file, choose_target, showing_errors
-from tercet.gui.widgets.parts import Table, button, row, text
+from tercet.gui.widgets.layouts import row
 from tercet.workflow.sitting.phrases import (
     ENGLISH,
     own_words,

@@ -9,8 +9,9 @@ from tercet.gui.document import Document
 from tercet.gui.pages.explore.side_card import AttributesCard
 from tercet.gui.pages.label_card import LabelCard
 from tercet.gui.questions.panel import QuestionPanel
+from tercet.gui.widgets.controls import button, text
+from tercet.gui.widgets.layouts import PAGE_MARGIN, Message, centred, column, frame, row
 from tercet.gui.widgets.name_form import NameForm
-from tercet.gui.widgets.parts import PAGE_MARGIN, Message, button, centred, column, frame, row, text
 from tercet.gui.widgets.preferences import preference, set_preference
 from tercet.study import MIN_ITEMS, name_key
 from tercet.words import counted

@@ -10,19 +10,9 @@ from tercet.gui.actions.notices import MediaNotice
 from tercet.gui.document import Document
 from tercet.gui.questions.interlude import InterludeCard
 from tercet.gui.questions.panel import QuestionPanel
+from tercet.gui.widgets.controls import button, literal, progress_bar
+from tercet.gui.widgets.layouts import PAGE_MARGIN, centred, column, form, frame, row, stack
 from tercet.gui.widgets.name_form import NameForm
-from tercet.gui.widgets.parts import (
-    PAGE_MARGIN,
-    button,
-    centred,
-    column,
-    form,
-    frame,
-    literal,
-    progress_bar,
-    row,
-    stack,
-)
 from tercet.workflow.sitting.sitting import Sitting
 from tercet.workflow.texts import Text
 

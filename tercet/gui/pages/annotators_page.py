@@ -12,25 +12,13 @@ from tercet.gui.actions.crowd_dialog import save_pay_list
 from tercet.gui.actions.sentinel_dialog import edit_sentinels
 from tercet.gui.document import Document, DocumentView
 from tercet.gui.plots.success_plot import SuccessPlot
+from tercet.gui.widgets.controls import Table, button, explain, text, tooltip
 from tercet.gui.widgets.jobs import LatestJob
-from tercet.gui.widgets.parts import (
-    PAGE_MARGIN,
-    Message,
-    Table,
-    button,
-    card,
-    column,
-    explain,
-    frame,
-    row,
-    stack,
-    text,
-    tooltip,
-)
+from tercet.gui.widgets.layouts import PAGE_MARGIN, Message, card, column, frame, row, stack
 from tercet.gui.widgets.theme import colours
 from tercet.study import Study
 from tercet.words import counted
-from tercet.workflow.lab.agreement_text import TABLE_TITLE, table_rows
+from tercet.workflow.lab.agreement import TABLE_TITLE, table_rows
 from tercet.workflow.lab.findings import Findings, first_findings, with_halves
 from tercet.workflow.lab.quality import Person
 from tercet.workflow.lab.quality_table import COLUMNS, HEADINGS, person_row

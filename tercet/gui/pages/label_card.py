@@ -10,17 +10,8 @@ from tercet.engine.results.measures import correlation
 from tercet.engine.results.panel import Estimate
 from tercet.gui.document import Document, DocumentView
 from tercet.gui.plots.label_plot import LabelPlot
-from tercet.gui.widgets.parts import (
-    Message,
-    Statistic,
-    button,
-    column,
-    frame,
-    row,
-    set_role,
-    stack,
-    text,
-)
+from tercet.gui.widgets.controls import button, set_role, text
+from tercet.gui.widgets.layouts import Message, Statistic, column, frame, row, stack
 from tercet.words import shown
 from tercet.workflow.evaluation.demo import SIMULATED_NAME, demo_truths
 from tercet.workflow.results.direction import with_direction
@@ -105,7 +96,11 @@ class LabelCard(LiveCard):
         study, session = document.study, document.session
         self.show_count()
         self.violations.value.setText(shown(label.fit.violations if label else None, "{:.0%}"))
-        estimates = (label.fit.with_panel, label.fit.with_everyone) if label else (Estimate(),) * 2
+        estimates = (
+            (label.fit.precision_estimate, label.fit.reliability_estimate)
+            if label
+            else (Estimate(),) * 2
+        )
         for figure, estimate in zip((self.precision, self.reliability), estimates, strict=True):
             figure.value.setText(figure_in_words(estimate.value))
             figure.detail.setText("" if math.isnan(estimate.value) else interval_in_words(estimate))

@@ -14,19 +14,10 @@ from tercet.gui.document import Document
 from tercet.gui.plots.figures import FIGURE_FILES, save_from_window
 from tercet.gui.plots.label_plot import LabelPlot
 from tercet.gui.plots.thumbnail_map import HINT, ThumbnailMap
+from tercet.gui.widgets.controls import Table, button, text
 from tercet.gui.widgets.dialogs import choose_target
+from tercet.gui.widgets.layouts import PAGE_MARGIN, Message, card, column, row, stack
 from tercet.gui.widgets.method_chooser import MethodChooser
-from tercet.gui.widgets.parts import (
-    PAGE_MARGIN,
-    Message,
-    Table,
-    button,
-    card,
-    column,
-    row,
-    stack,
-    text,
-)
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.progress import Progress
 from tercet.study import Study

@@ -13,6 +13,15 @@ from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QSpinBox, QWidget
 from tercet.engine.results.planning import expected_answers
 from tercet.errors import UnsettledError
 from tercet.gui.widgets.construct_form import ConstructForm, TaskTimes
+from tercet.gui.widgets.controls import (
+    Note,
+    button,
+    check_box,
+    label_minimum,
+    literal,
+    shortened,
+    text,
+)
 from tercet.gui.widgets.dialogs import (
     STUDY_FILES,
     choose_file,
@@ -21,22 +30,7 @@ from tercet.gui.widgets.dialogs import (
     error_in_words,
     tell,
 )
-from tercet.gui.widgets.parts import (
-    Element,
-    Note,
-    button,
-    card,
-    centred,
-    check_box,
-    column,
-    form,
-    frame,
-    label_minimum,
-    literal,
-    row,
-    shortened,
-    text,
-)
+from tercet.gui.widgets.layouts import Element, card, centred, column, form, frame, row
 from tercet.gui.widgets.parts_editor import ItemsForm, PartsEditor
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.study.store import StudyStore

@@ -13,21 +13,10 @@ from tercet.gui.document import Document
 from tercet.gui.pages.simulation_form import SimulationForm
 from tercet.gui.plots.figures import FIGURE_FILES, save_from_window
 from tercet.gui.plots.simulation_plot import VIEWS, SimulationPlot, simulation_figure
+from tercet.gui.widgets.controls import Note, Table, button, choices, text
 from tercet.gui.widgets.dialogs import choose_target, error_in_words, start_folder
 from tercet.gui.widgets.jobs import Job
-from tercet.gui.widgets.parts import (
-    PAGE_MARGIN,
-    Message,
-    Note,
-    Table,
-    button,
-    card,
-    choices,
-    column,
-    frame,
-    row,
-    text,
-)
+from tercet.gui.widgets.layouts import PAGE_MARGIN, Message, card, column, frame, row
 from tercet.gui.widgets.progress import JobProgress
 from tercet.progress import Cancelled, Progress
 from tercet.workflow.evaluation.processes import core_count

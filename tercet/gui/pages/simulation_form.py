@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QLineEdit,
 from tercet.engine.results.method import MAX_RESTARTS
 from tercet.engine.results.planning import DEFAULT_TARGET
 from tercet.engine.tuning import TUNING
+from tercet.gui.widgets.controls import choices, explain, label_minimum
 from tercet.gui.widgets.dialogs import choose_file
-from tercet.gui.widgets.parts import choices, column, explain, form, frame, label_minimum, row
+from tercet.gui.widgets.layouts import column, form, frame, row
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.trace import TRACE_FILES
 from tercet.study import MAX_ITEMS

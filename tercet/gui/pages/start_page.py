@@ -7,7 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLabel, QListWidget, QListWidgetItem, QWidget
 
-from tercet.gui.widgets.parts import button, card, centred, column, frame, row, text, tooltip
+from tercet.gui.widgets.controls import button, text, tooltip
+from tercet.gui.widgets.layouts import card, centred, column, frame, row
 from tercet.gui.widgets.preferences import recent_studies
 from tercet.gui.widgets.theme import app_icon
 

@@ -6,12 +6,13 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from tercet.gui.actions import removal, study_actions
 from tercet.gui.actions.crowd_dialog import make_browser_pack
-from tercet.gui.actions.merging import merge_copies
+from tercet.gui.actions.import_dialog import merge_copies
 from tercet.gui.actions.notices import find_videos
 from tercet.gui.actions.settings_dialog import edit_settings
 from tercet.gui.actions.wording_dialog import edit_wording
 from tercet.gui.document import Document, DocumentView
-from tercet.gui.widgets.parts import PAGE_MARGIN, Table, button, card, column, explain, row, text
+from tercet.gui.widgets.controls import Table, button, explain, text
+from tercet.gui.widgets.layouts import PAGE_MARGIN, card, column, row
 from tercet.workflow.lab.rounds import ROUND_HEADINGS, round_rows
 from tercet.workflow.results.effort import answers_to_expect, effort_for, stopping_advice
 from tercet.workflow.results.summary import summarise, video_figures, video_remarks

@@ -13,7 +13,7 @@ from tercet.arrays import Floats
 from tercet.engine.results.measures import correlation
 from tercet.gui.plots.plot import Plot
 from tercet.gui.plots.timeline import TimeAxis, Timeline
-from tercet.gui.widgets.parts import shortened
+from tercet.gui.widgets.controls import shortened
 from tercet.gui.widgets.theme import Colours
 from tercet.study import Construct, Study
 from tercet.workflow.label import Label

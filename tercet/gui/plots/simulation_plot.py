@@ -13,7 +13,7 @@ from tercet.arrays import Floats
 from tercet.gui.plots.figures import lay_out
 from tercet.gui.plots.plot import Plot
 from tercet.gui.widgets.application import application
-from tercet.gui.widgets.parts import shortened
+from tercet.gui.widgets.controls import shortened
 from tercet.gui.widgets.theme import LIGHT, Colours
 from tercet.workflow.evaluation.simulating import Series, Simulation
 

@@ -6,7 +6,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from tercet.gui.plots.plot import Plot
-from tercet.gui.widgets.parts import shortened
+from tercet.gui.widgets.controls import shortened
 from tercet.gui.widgets.theme import Colours
 from tercet.workflow.lab.quality import Person
 

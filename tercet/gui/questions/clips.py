@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 
 from tercet.gui.document import Document
-from tercet.gui.widgets.item_images import as_asked
+from tercet.gui.widgets.item_images import question_image
 from tercet.gui.widgets.picture import Picture
 from tercet.gui.widgets.player import Player
 from tercet.workflow.sources.table import source_of
@@ -28,7 +28,7 @@ class Clip(Picture):
         """Returns whether all that it needs is on disk."""
         path, study = document.path, document.study
         video = int(study.items["video"][item])
-        self._still = self._frame = as_asked(path, study, item)
+        self._still = self._frame = question_image(path, study, item)
         source = source_of(study.videos[video])
         seconds = source.played(study, item) if study.settings.clip_s else None
         self.seen = seconds is None

@@ -12,7 +12,8 @@ from tercet.gui.document import Document
 from tercet.gui.questions.clips import Clip
 from tercet.gui.questions.sort_example import sorting_example
 from tercet.gui.questions.view import shortcut
-from tercet.gui.widgets.parts import button, centred, column, frame, literal, row, text
+from tercet.gui.widgets.controls import button, literal, text
+from tercet.gui.widgets.layouts import centred, column, frame, row
 from tercet.gui.widgets.speaker import Volume
 from tercet.workflow.sitting.sitting import MOST_EXAMPLES, SETTLE_S, Interlude
 from tercet.workflow.texts import Text

@@ -22,7 +22,7 @@ from tercet.gui.document import Document
 from tercet.gui.questions.arranging import GAP, Place, Rows, arranged
 from tercet.gui.questions.clips import Clip
 from tercet.gui.questions.view import QuestionView, shortcut
-from tercet.gui.widgets.parts import button, literal, set_role, text
+from tercet.gui.widgets.controls import button, literal, set_role, text
 from tercet.study import Question, Response, Unratable
 from tercet.workflow.sitting.keys import keys_for
 from tercet.workflow.texts import Sentences, Text

@@ -15,8 +15,9 @@ from tercet.gui.questions.ranking import RankingView
 from tercet.gui.questions.save_elsewhere import save_elsewhere
 from tercet.gui.questions.sorting import SortView
 from tercet.gui.questions.view import QuestionView, shortcut
+from tercet.gui.widgets.controls import button, literal, set_role, text
 from tercet.gui.widgets.dialogs import show_error
-from tercet.gui.widgets.parts import Message, button, column, frame, literal, row, set_role, text
+from tercet.gui.widgets.layouts import Message, column, frame, row
 from tercet.gui.widgets.speaker import Volume
 from tercet.study import Choice, Kind, Question, Reason, Response, Unratable
 from tercet.workflow.sitting.session import Session

@@ -12,7 +12,7 @@ from tercet.gui.questions.items_view import ItemsView
 from tercet.gui.questions.order import Order
 from tercet.gui.questions.sort_canvas import paint_ring
 from tercet.gui.questions.view import shortcut
-from tercet.gui.widgets.parts import button, literal
+from tercet.gui.widgets.controls import button, literal
 from tercet.gui.widgets.picture import Picture
 from tercet.study import RANKING_SIZES, Choice, Question, Response
 from tercet.workflow.sitting.keys import keys_for

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QFrame
 
 from tercet.gui.questions.sort_canvas import SortCanvas
 from tercet.gui.questions.sort_state import SortState
-from tercet.gui.widgets.parts import column, frame, text
+from tercet.gui.widgets.controls import text
+from tercet.gui.widgets.layouts import column, frame
 from tercet.workflow.sitting.wording import Wording
 from tercet.workflow.texts import Text
 

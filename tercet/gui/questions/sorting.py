@@ -12,8 +12,9 @@ from tercet.gui.questions.sort_board import SortBoard
 from tercet.gui.questions.sort_example import sorting_example
 from tercet.gui.questions.sort_state import SortState
 from tercet.gui.questions.view import QuestionView
-from tercet.gui.widgets.item_images import as_asked
-from tercet.gui.widgets.parts import button, column, literal, row, text
+from tercet.gui.widgets.controls import button, literal, text
+from tercet.gui.widgets.item_images import question_image
+from tercet.gui.widgets.layouts import column, row
 from tercet.study import NONE, Choice, Question, Unratable
 from tercet.workflow.sitting.keys import keys_for
 from tercet.workflow.sitting.wording import Wording
@@ -81,7 +82,7 @@ class SortView(QuestionView):
         self.question = question
         self.larger.hide()
         images = [
-            as_asked(path, study, item, _TILE_PIXELS, str(place + 1))
+            question_image(path, study, item, _TILE_PIXELS, str(place + 1))
             for place, item in enumerate(question.items)
         ]
         self.board.locked = any(image.isNull() for image in images)

@@ -28,7 +28,7 @@ from tercet.gui.widgets.dialogs import (
     show_error,
 )
 from tercet.gui.widgets.jobs import Job, running_jobs
-from tercet.gui.widgets.parts import stack
+from tercet.gui.widgets.layouts import stack
 from tercet.gui.widgets.parts_editor import ItemsForm, Media, PartsEditor
 from tercet.gui.widgets.preferences import preference, remember_study, set_preference
 from tercet.gui.widgets.progress import run_with_progress
@@ -85,9 +85,7 @@ class BaseWindow(QMainWindow):
 
     def warm_up(self) -> None:
         """Load the engine, compiling it on the first launch, while the user finds a video."""
-        Job(
-            self, lambda _: import_module("tercet.engine.simulation.warm_up").warm_up(), engine=True
-        )
+        Job(self, lambda _: import_module("tercet.engine.simulation.trial").warm_up(), engine=True)
 
     def choose_videos(self) -> None:
         if videos := choose_files(self, "Open one or more videos", VIDEO_FILES):

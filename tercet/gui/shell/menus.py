@@ -19,7 +19,7 @@ from tercet.gui.actions import (
     study_actions,
     wording_dialog,
 )
-from tercet.gui.actions.merging import merge_copies
+from tercet.gui.actions.import_dialog import merge_copies
 from tercet.gui.document import Document
 from tercet.gui.pages.annotate_page import AnnotatePage
 from tercet.gui.pages.annotator_mode import AnnotatorMode
@@ -34,9 +34,9 @@ from tercet.gui.questions.save_elsewhere import save_elsewhere
 from tercet.gui.shell.base_window import BaseWindow
 from tercet.gui.shell.other_sources import open_images, study_from_answers, study_like
 from tercet.gui.widgets.application import application
+from tercet.gui.widgets.controls import literal
 from tercet.gui.widgets.dialogs import show_log, tell
 from tercet.gui.widgets.manual import CONTENTS, Manual
-from tercet.gui.widgets.parts import literal
 from tercet.gui.widgets.preferences import preference, recent_studies, set_preference
 from tercet.gui.widgets.theme import APPEARANCES, apply_theme
 from tercet.version import __version__

@@ -1,14 +1,20 @@
 """The main window, with its menus and with files dropped on it, and how it is run."""
 
+import os
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 
 from tercet.gui.shell.base_window import BaseWindow
 from tercet.gui.shell.menus import Menus
 from tercet.gui.shell.other_sources import open_answers, open_images
+from tercet.gui.widgets.application import application, tune_interpreter
+from tercet.gui.widgets.dialogs import show_error
+from tercet.gui.widgets.jobs import running_jobs
 from tercet.io.formats.cells import TABLE_SUFFIXES
 from tercet.io.formats.returned import ARCHIVES
 from tercet.io.study.file import looks_like_a_study
@@ -39,3 +45,26 @@ class MainWindow(BaseWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         self.open_paths([Path(url.toLocalFile()) for url in event.mimeData().urls()])
+
+
+_TIME_TO_TIDY_S = 1.0  # for a cancelled job to remove what it had half written
+
+
+def run(path: Path | None = None, demo: bool = False, sorts: bool = False) -> None:
+    """Show the window, on a file or a demo if one is given, until the user quits."""
+    app = application()
+    tune_interpreter(app)
+    sys.excepthook = lambda _, error, __: (
+        app.closeAllWindows() if isinstance(error, KeyboardInterrupt) else show_error(None, error)
+    )
+    window = MainWindow()
+    window.show()
+    if demo:
+        QTimer.singleShot(0, lambda: window.open_demo(sorts))
+    elif path:
+        QTimer.singleShot(0, lambda: window.open_paths([path]))
+    QTimer.singleShot(200, window.warm_up)
+    app.exec()
+    if not all(job.wait(_TIME_TO_TIDY_S) for job in running_jobs()):
+        # The study is saved and closed. A compiler cannot be interrupted, so do not wait for it.
+        os._exit(0)

@@ -15,7 +15,8 @@ from tercet.gui.pages.explore.page import ExplorePage
 from tercet.gui.pages.methods_page import MethodsPage
 from tercet.gui.pages.review.page import ReviewPage
 from tercet.gui.pages.study_page import StudyPage
-from tercet.gui.widgets.parts import PAGE_MARGIN, button, choices, column, frame, row, text
+from tercet.gui.widgets.controls import button, choices, text
+from tercet.gui.widgets.layouts import PAGE_MARGIN, column, frame, row
 
 
 @dataclass(frozen=True)

@@ -70,7 +70,7 @@ def set_up(app: QApplication) -> None:
     app.styleHints().colorSchemeChanged.connect(follow_appearance)
 
 
-def share_the_interpreter(app: QApplication) -> None:
+def tune_interpreter(app: QApplication) -> None:
     """Keep background work from stalling or crashing the window."""
     # The window gives up Python's lock at each Qt or HDF5 call, then waits this long for it.
     # Windows waits in whole milliseconds, and would spin for anything less.

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPainterPath, QPaintEvent, QPen
 
 from tercet.gui.widgets.picture import Picture
-from tercet.io.media.crop import SMALLEST, Box
+from tercet.io.media.streams import SMALLEST, Box
 
 
 class BoxPicker(Picture):

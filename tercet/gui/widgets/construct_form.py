@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QRadioButton, QWidget
 
-from tercet.gui.widgets.parts import choices, form, text
+from tercet.gui.widgets.controls import choices, text
+from tercet.gui.widgets.layouts import form
 from tercet.study import MAX_NAME_LENGTH, Construct
 from tercet.words import duration_in_words
 from tercet.workflow.kinds.table import FREE_SORTS, TASKS, asked_by, task_name

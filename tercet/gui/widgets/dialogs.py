@@ -18,7 +18,8 @@ from PySide6.QtWidgets import (
 )
 
 from tercet.errors import InputError, TercetError, UnsettledError
-from tercet.gui.widgets.parts import Element, Note, choices, column, label_minimum, text
+from tercet.gui.widgets.controls import Note, choices, label_minimum, text
+from tercet.gui.widgets.layouts import Element, column
 from tercet.gui.widgets.preferences import preference, set_preference
 from tercet.io.media.streams import MEDIA_SUFFIXES
 from tercet.progress import Cancelled

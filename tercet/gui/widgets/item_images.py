@@ -18,7 +18,9 @@ _DARK, _LIGHT = QColor("#3a3a3a"), QColor("#d8d8d8")
 _LOUDSPEAKER = ((-70, -25), (-40, -25), (0, -60), (0, 60), (-40, 25), (-70, 25))
 
 
-def as_asked(path: Path, study: Study, item: int, pixels: int = 4096, name: str = "") -> QImage:
+def question_image(
+    path: Path, study: Study, item: int, pixels: int = 4096, name: str = ""
+) -> QImage:
     """The item as annotators see it. Sounds look alike, as a waveform would show their loudness."""
     shows = source_of(study.videos[study.items["video"][item]]).shows
     if shows and study.settings.channels != "sound":

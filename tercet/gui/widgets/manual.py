@@ -9,7 +9,8 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QColor, QDesktopServices, QImage, QTextBlock, QTextCursor, QTextTable
 from PySide6.QtWidgets import QDialog, QLineEdit, QTextBrowser, QWidget
 
-from tercet.gui.widgets.parts import button, column, row
+from tercet.gui.widgets.controls import button
+from tercet.gui.widgets.layouts import column, row
 from tercet.gui.widgets.theme import colours
 
 _PACKAGE = Path(__file__).parents[2]

@@ -11,7 +11,8 @@ from tercet.engine.results.method import (
     TITLES,
     Method,
 )
-from tercet.gui.widgets.parts import choices, explain, form, label_minimum
+from tercet.gui.widgets.controls import choices, explain, label_minimum
+from tercet.gui.widgets.layouts import form
 
 
 class MethodChooser(QWidget):

@@ -6,7 +6,8 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QFrame, QLineEdit
 
 from tercet.errors import TercetError
-from tercet.gui.widgets.parts import Element, Note, button, column, literal, row, text
+from tercet.gui.widgets.controls import Note, button, literal, text
+from tercet.gui.widgets.layouts import Element, column, row
 from tercet.study import Study
 from tercet.workflow.evaluation.demo import SIMULATED_NAME
 from tercet.workflow.sitting.wording import Wording

@@ -11,24 +11,14 @@ from PySide6.QtGui import QImage, QRegularExpressionValidator
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QSlider, QSpinBox, QWidget
 
 from tercet.gui.widgets.box_picker import BoxPicker
+from tercet.gui.widgets.controls import button, check_box, choices, label_minimum, text
 from tercet.gui.widgets.dialogs import choose_file, clarify
 from tercet.gui.widgets.jobs import Job
-from tercet.gui.widgets.parts import (
-    button,
-    check_box,
-    choices,
-    column,
-    form,
-    frame,
-    label_minimum,
-    row,
-    text,
-)
+from tercet.gui.widgets.layouts import column, form, frame, row
 from tercet.gui.widgets.picture import as_image
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.segments import SEGMENT_SUFFIXES, read_segments
-from tercet.io.media.crop import Box
-from tercet.io.media.streams import Sound, Streams
+from tercet.io.media.streams import Box, Sound, Streams
 from tercet.study import MAX_ITEMS, MAX_NAME_LENGTH, MIN_ITEMS
 from tercet.words import counted
 from tercet.workflow.sources.part import WHOLE, Part

@@ -9,9 +9,10 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QWidget
 
 from tercet.gui.widgets.application import application
+from tercet.gui.widgets.controls import button, progress_bar, text
 from tercet.gui.widgets.dialogs import show_error
 from tercet.gui.widgets.jobs import Handler, Job, Work
-from tercet.gui.widgets.parts import button, column, progress_bar, row, text
+from tercet.gui.widgets.layouts import column, row
 from tercet.words import duration_in_words
 
 _QUICK_MS = 300

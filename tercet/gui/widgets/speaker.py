@@ -7,7 +7,8 @@ from PySide6.QtCore import QIODevice, QLoggingCategory, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QSlider, QWidget
 
-from tercet.gui.widgets.parts import row, text
+from tercet.gui.widgets.controls import text
+from tercet.gui.widgets.layouts import row
 from tercet.gui.widgets.preferences import preference, set_preference
 from tercet.io.media.playback import PlaybackCopy
 from tercet.io.media.playback_reader import SoundReader

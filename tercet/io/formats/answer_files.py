@@ -8,8 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from tercet.errors import InputError
-from tercet.io.formats.answer_rows import read_answers
-from tercet.io.formats.answers import FileAnswers
+from tercet.io.formats.answer_rows import FileAnswers, read_answers
 from tercet.io.formats.cell_meanings import value_codes
 from tercet.io.formats.cells import Row
 from tercet.io.formats.columns import Column, Rows, column_key, list_in, quoted, to_number

@@ -12,10 +12,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from tercet.io.media.crop import Box
 from tercet.io.media.opencv import cv2
 from tercet.io.media.picture import Image, as_shown, fitted, is_untagged_hd
-from tercet.io.media.streams import MAX_DURATION_S, PROBLEMS, read_streams, refusal
+from tercet.io.media.streams import MAX_DURATION_S, PROBLEMS, Box, read_streams, refusal
 from tercet.progress import Progress
 
 SAME_TIME_S = 1e-4

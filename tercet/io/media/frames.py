@@ -1,5 +1,6 @@
-"""The cache of sampled frames: one JPEG file a sample. OpenCV is loaded only to write them."""
+"""A video's fingerprint, its frames' times, and the cache of sampled frames. OpenCV loads late."""
 
+import hashlib
 import math
 import time
 from array import array
@@ -16,8 +17,7 @@ from numpy.typing import NDArray
 
 from tercet.errors import InputError
 from tercet.io.atomic import explaining_write_errors, replacing
-from tercet.io.media.crop import Box
-from tercet.io.media.streams import refusal
+from tercet.io.media.streams import Box, check_readable, refusal
 from tercet.progress import Progress, no_progress
 
 MAX_SAMPLES = 1_000_000
@@ -91,3 +91,32 @@ def write_frame(picture: NDArray[Any], path: Path) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path, cached=True) as file:
         file.write(jpeg(picture))
+
+
+FINGERPRINT_BLOCKS, BLOCK_BYTES = 32, 1 << 16
+
+
+def fingerprint(path: Path) -> str:
+    """A hash of the size and of 2 MB spread over the file, which survives a move or renaming."""
+    check_readable(path)
+    size = path.stat().st_size
+    digest = hashlib.sha256(size.to_bytes(8, "big"))
+    with path.open("rb") as file:
+        for block in range(FINGERPRINT_BLOCKS):
+            file.seek(max(0, size - BLOCK_BYTES) * block // (FINGERPRINT_BLOCKS - 1))
+            digest.update(file.read(BLOCK_BYTES))
+    return digest.hexdigest()[:32]
+
+
+def frame_times(
+    path: Path, progress: Progress = no_progress, fps: float = 0.0
+) -> NDArray[np.float64]:
+    """The time of every frame that can be decoded, in seconds after the first."""
+    from tercet.io.media.decoder import Decoder
+
+    times = array("d")
+    with Decoder(path, fps) as decoder:
+        while decoder.advance():
+            times.append(decoder.time_s)
+            progress(decoder.share_done())
+    return np.array(times).round(6)

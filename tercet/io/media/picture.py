@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 
 from tercet.arrays import Floats
 from tercet.errors import InputError
-from tercet.io.media.crop import Box
 from tercet.io.media.opencv import cv2
-from tercet.io.media.streams import Streams, check_readable, refusal
+from tercet.io.media.streams import Box, Streams, check_readable, refusal
 from tercet.progress import Progress
 
 type Image = NDArray[Any]  # height x width x (blue, green, red), 8 bits each

@@ -6,7 +6,7 @@ Seeking in the original is slow or wrong for many files, and its sound may start
 import json
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -17,9 +17,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tercet.io.atomic import explaining_write_errors, remove_partials, replacing
-from tercet.io.media.crop import Box
 from tercet.io.media.streams import (
     MAX_DURATION_S,
+    Box,
     Sound,
     child_result,
     read_media,
@@ -214,3 +214,30 @@ def checked_result(
     if "problem" in result:
         raise refusal(source, "no copy for playback could be made of it")
     return result
+
+
+def extension_for(copy: PlaybackCopy) -> str:
+    return "mp4" if copy.has_picture else "m4a"
+
+
+def write_clips(
+    copy: PlaybackCopy, ranges: Mapping[Path, tuple[float, float]], progress: Progress
+) -> None:
+    """Write each range as a file for a browser, with the same frames as the app plays."""
+    jobs, waiting = [], list(ranges)[::-1]
+    for file, seconds in ranges.items():
+        first, last = copy.frames_of(*seconds)
+        jobs.append((str(file.absolute()), first, last - first + 1))
+
+    def report() -> None:
+        while waiting and waiting[-1].exists():
+            waiting.pop()
+        progress(1 - len(waiting) / len(ranges))
+
+    picture = str((copy.folder / PICTURE).absolute()) if copy.has_picture else ""
+    sound = str((copy.folder / SOUND).absolute()) if copy.has_sound else ""
+    with start_child("write_clips", fps=copy.fps, picture=picture, sound=sound) as child:
+        assert child.stdin is not None
+        with suppress(OSError):  # if the child has stopped, it says why
+            child.stdin.write(json.dumps(jobs).encode())
+        checked_result(child, copy.folder, report)

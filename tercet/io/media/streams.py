@@ -1,6 +1,7 @@
 """What a video file says about itself, and whether Tercet can use it."""
 
 import json
+import re
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -9,7 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tercet.errors import InputError, TercetError
 
@@ -140,3 +141,33 @@ def child_result(
         cause = lines[-1] if lines else f"exit status {child.returncode}"
         raise TercetError(f"The video reader stopped: {cause}")
     return json.loads(lines[-1])
+
+
+SMALLEST = 16  # the least width and height of a box
+
+
+class Box(NamedTuple):
+    """A box in the picture, in pixels as a player shows it: upright, from the top left."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+    def __str__(self) -> str:
+        return ",".join(map(str, self))
+
+    @classmethod
+    def parsed(cls, text: str) -> Box | None:
+        if not text:
+            return None
+        if not re.fullmatch(r"(\s*-?\d{1,9}\s*,){3}\s*-?\d{1,9}\s*", text):
+            raise InputError(f'A box is four whole numbers, X,Y,WIDTH,HEIGHT, and "{text}" is not.')
+        return cls(*map(int, text.split(",")))
+
+    def check(self, video: Path, width: int, height: int) -> None:
+        if min(self.width, self.height) < SMALLEST:
+            raise refusal(video, f"the box {self} is less than {SMALLEST} pixels wide or high")
+        if min(self.x, self.y, width - self.x - self.width, height - self.y - self.height) < 0:
+            size = f"{width} x {height}"
+            raise refusal(video, f"the box {self} reaches outside its picture of {size}")

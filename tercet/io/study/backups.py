@@ -11,8 +11,15 @@ from pathlib import Path
 
 from tercet.errors import InputError
 from tercet.io.atomic import copy_file, explaining_write_errors, patiently
-from tercet.io.study.file import SUFFIX, SUFFIXES, SavedStudy, public_id_of, read_study, write_study
-from tercet.io.study.folders import backups_folder
+from tercet.io.study.file import (
+    SUFFIX,
+    SUFFIXES,
+    SavedStudy,
+    backups_folder,
+    public_id_of,
+    read_study,
+    write_study,
+)
 from tercet.study import Study
 
 KEEP = 5

@@ -1,4 +1,4 @@
-"""The study file, as described in docs/technical/file-format.md."""
+"""The study file, as described in docs/technical/file-format.md, and the folders beside it."""
 
 import io
 from collections.abc import Iterator
@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from tercet.errors import InputError
 from tercet.io.atomic import explaining_write_errors, open_patiently, replacing
 from tercet.io.study import recent
-from tercet.io.study.folders import backups_folder
 from tercet.io.study.tables import (
     as_records,
     as_rows,
@@ -281,3 +280,16 @@ def _references_hold(study: Study) -> bool:
         checks.append(rows["reference"] >= np.where(np.isin(rows["kind"], WITH_REFERENCE), 0, NONE))
         checks += [rows[column] < study.n_items for column in ("reference", "left", "right")]
     return bool(study.constructs) and all(map(np.all, checks))
+
+
+def media_folder(study_path: Path) -> Path:
+    return study_path.with_suffix(".media")
+
+
+def backups_folder(study_path: Path) -> Path:
+    return study_path.with_suffix(".backups")
+
+
+def cached_for(study_path: Path, video_key: str) -> list[Path]:
+    """A video's folders of frames and playback copies, at whatever rate it was sampled."""
+    return list(media_folder(study_path).glob(f"{video_key}-*"))

@@ -15,8 +15,15 @@ from filelock import BaseFileLock, FileLock, Timeout
 from tercet.errors import InputError, TercetError
 from tercet.io.atomic import WriteError, explaining_write_errors, patiently, remove_partials
 from tercet.io.study import backups
-from tercet.io.study.file import DamagedStudyError, SavedStudy, read_saved, write_study
-from tercet.io.study.folders import backups_folder, cached_for, media_folder
+from tercet.io.study.file import (
+    DamagedStudyError,
+    SavedStudy,
+    backups_folder,
+    cached_for,
+    media_folder,
+    read_saved,
+    write_study,
+)
 from tercet.io.study.upgrades import FORMAT_VERSION
 from tercet.study import Study
 from tercet.study.removing import was_erased

@@ -140,7 +140,7 @@ def _read(tokens: Tokens, event: Event) -> Given | str:
         return _DAMAGED
     if NONE in question.items or len(set(question.items)) < len(question.items):
         return "a frame that the study no longer has"
-    given = as_rows(tokens.as_asked, question, response, tokens.number(event.run, event.n))
+    given = as_rows(tokens.question_image, question, response, tokens.number(event.run, event.n))
     given.answers["time"], given.answers["response_s"] = event.time, event.seconds
     return given
 

@@ -55,7 +55,7 @@ class Tokens:
         return tags.index(tag) if (tag := self.title.split("-")[1]) in tags else None
 
     @cached_property
-    def as_asked(self) -> Study:
+    def question_image(self) -> Study:
         """The study with the clip settings that it had when the round was written."""
         clip_ms, channels = map(int, self.title.split("-")[2:4])
         settings = replace(self._study.settings, clip_s=clip_ms / 1000, channels=CHANNELS[channels])

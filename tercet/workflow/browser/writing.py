@@ -13,8 +13,7 @@ from pathlib import Path
 from tercet.errors import InputError
 from tercet.io.atomic import new_folder
 from tercet.io.formats import jatos
-from tercet.io.media.playback import PlaybackCopy
-from tercet.io.media.web_clips import extension_for, write_clips
+from tercet.io.media.playback import PlaybackCopy, extension_for, write_clips
 from tercet.io.study.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import Reason, Round, Study

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tercet.engine.answers.triplet import TRIPLET
+from tercet.engine.answers.terms import TRIPLET
 from tercet.engine.fitting.comparison import expected_violations_of
 from tercet.engine.results.measures import correlation, violations
 from tercet.engine.results.method import Method
@@ -80,7 +80,7 @@ def _evaluate_study(
     if method is not None and method.dimensions > 1:
         raise InputError("A truth has one dimension, and so must the label.")
     truth, notes = read_curve(study, construct, truth_file, hints)
-    rows = evidence_of(study, construct).judged_by(TRIPLET).rows
+    rows = evidence_of(study, construct).with_term(TRIPLET).rows
     series = {curve.name: curve.values for curve in curves_of(study, construct)}
     series.pop(truth.name, None)
     expected = math.nan

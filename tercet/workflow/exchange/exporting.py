@@ -15,7 +15,7 @@ from tercet.errors import InputError
 from tercet.io.formats.carma import Axis, read_axis
 from tercet.io.formats.exports import Content, ExportFormat, FitFacts
 from tercet.io.formats.writers import WRITERS
-from tercet.io.media.video import frame_times
+from tercet.io.media.frames import frame_times
 from tercet.progress import Progress, no_progress, part_of, step_of
 from tercet.study import Study, select
 from tercet.words import counted
@@ -27,8 +27,7 @@ from tercet.workflow.kinds.choices import as_triplets
 from tercet.workflow.label import Label
 from tercet.workflow.results.labels import NO_SINGLE_LABEL, fit_label
 from tercet.workflow.results.scale import on_scale, scale_in_words
-from tercet.workflow.setup.codes import for_outside, with_codes
-from tercet.workflow.setup.people import excluded_names
+from tercet.workflow.setup.people import excluded_names, with_codes, without_local_details
 from tercet.workflow.sources.table import is_all_film, source_of
 from tercet.workflow.sources.video import video_file
 
@@ -104,7 +103,7 @@ def export_labels(
         "notes": "\n".join(notes),
         "excluded": "\n".join(excluded_names(study, *constructs)),
     }
-    public, settings = for_outside(study), axis.settings if axis else {}
+    public, settings = without_local_details(study), axis.settings if axis else {}
     fits = [_facts(study, label) for label in labels.values()]
 
     for step, (path, scope) in enumerate(files.items()):
@@ -306,7 +305,7 @@ def _facts(study: Study, label: Label) -> FitFacts:
         fit.method.restarts or 0,
         len(study.evidence(label.construct)),
         fit.violations,
-        *fit.with_everyone,
-        *fit.with_panel,
+        *fit.reliability_estimate,
+        *fit.precision_estimate,
         fit.agreement,
     )

@@ -11,7 +11,7 @@ import numpy as np
 from tercet.arrays import Ints
 from tercet.errors import InputError
 from tercet.io.formats.answer_files import AnswerFile, read_answer_file
-from tercet.io.formats.answers import FileAnswers, LeftOut
+from tercet.io.formats.answer_rows import FileAnswers, LeftOut
 from tercet.io.formats.columns import Column, Indices, rows_in_words
 from tercet.io.formats.returned import ReturnedFile, is_returned, read_returned
 from tercet.io.formats.roles import Roles

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from tercet.errors import InputError
-from tercet.io.formats.answers import ItemCells, LeftOut
+from tercet.io.formats.answer_rows import ItemCells, LeftOut
 from tercet.io.formats.columns import Column, Indices, to_number, too_many
 from tercet.study import MAX_ITEMS, NONE, name_key
 from tercet.workflow.exchange import frame_names, item_names

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tercet.errors import InputError
-from tercet.io.formats.answers import ItemCells, LeftOut
+from tercet.io.formats.answer_rows import ItemCells, LeftOut
 from tercet.io.formats.columns import Indices
 from tercet.io.formats.frame_list import is_frame_list
 from tercet.study import NONE, Removed, Study, index_of, name_key

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tercet.arrays import Floats, Ints
-from tercet.io.formats.answers import FileAnswers
+from tercet.io.formats.answer_rows import FileAnswers
 from tercet.io.formats.columns import Indices
 from tercet.study import MEMBER, NONE, Table
 from tercet.workflow.exchange.answer_identity import occurrence

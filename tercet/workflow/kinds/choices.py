@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from tercet.arrays import Floats, Ints, Mask
-from tercet.engine.answers.data import filled_up
+from tercet.engine.answers.data import padded_rows
 from tercet.engine.answers.uniform import Allowed, draw_uniform, question_keys
 from tercet.engine.simulation.annotators import Annotator
 from tercet.errors import InputError
@@ -41,7 +41,7 @@ class StoredChoice(StoredKind):
     about: ClassVar[str]  # what the methods text says was judged
 
     def evidence(self, study: Study, answers: Table) -> Evidence:
-        rows = filled_up(triplet_rows(answers)[:, -self.n_items :])
+        rows = padded_rows(triplet_rows(answers)[:, -self.n_items :])
         return Evidence(rows, np.arange(len(answers)), np.ones(len(answers)))
 
     def judgements(self, study: Study, answers: Table) -> Judgements:

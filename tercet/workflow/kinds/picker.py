@@ -90,7 +90,7 @@ class Picker:
             return None
         label, rng = context.label, context.rng
         if label is not None and not label.direction_known:
-            among = context.pool.some_run(rng)
+            among = context.pool.random_scale(rng)
             values = label.values[among[among < len(label.values)]]
             ends = extremes(values, max(3, int(np.isfinite(values).sum()) // 8))
             n_asked = np.sum(mine["reason"] == Reason.DIRECTION)

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from tercet.arrays import Floats, Ints, Mask
-from tercet.engine.answers.data import filled_up
+from tercet.engine.answers.data import padded_rows
 from tercet.engine.answers.rankings import implied_pairs, worth
 from tercet.engine.answers.uniform import Allowed
 from tercet.engine.simulation.annotators import Annotator
 from tercet.errors import InputError
 from tercet.study import Choice, Construct, Kind, Question, Response, Settings, Study, Table
-from tercet.study.limits import MAX_RANKED, RANKING_SIZES
+from tercet.study.records import MAX_RANKED, RANKING_SIZES
 from tercet.words import counted
 from tercet.workflow.kinds.asked import (
     CLEAR_MARGIN_SD,
@@ -44,7 +44,7 @@ class Ranking(SetKind):
         members, sizes = study.members_of(answers)
         items = members["item"].astype(np.int64)
         rows, answer, weights = implied_pairs(sizes, items, members["bin"])
-        return Evidence(filled_up(rows), answer, weights)
+        return Evidence(padded_rows(rows), answer, weights)
 
     def judgements(self, study: Study, answers: Table) -> Judgements:
         one, other, answer = disjoint_pairs(study, answers)

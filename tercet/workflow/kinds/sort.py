@@ -13,7 +13,7 @@ from tercet.engine.simulation.annotators import Annotator
 from tercet.engine.tuning import TUNING
 from tercet.errors import InputError
 from tercet.study import NONE, Construct, Kind, Reason, Response, Settings, Study, Table
-from tercet.study.limits import MAX_SORT_SIZE, MIN_ITEMS
+from tercet.study.records import MAX_SORT_SIZE, MIN_ITEMS
 from tercet.words import counted
 from tercet.workflow.kinds.asked import Context, ItemKeys, Known, ends_hint
 from tercet.workflow.kinds.sets import SetKind, disjoint_pairs, each_set
@@ -49,7 +49,7 @@ class Sort(SetKind):
     )
 
     def evidence(self, study: Study, answers: Table) -> Evidence:
-        from tercet.engine.attributes.as_triplets import label_triplets
+        from tercet.engine.attributes.answers import label_triplets
 
         return Evidence(*label_triplets(as_groups(study, answers)))
 
@@ -64,10 +64,10 @@ class Sort(SetKind):
         return f"{counted(len(self.among(used)), 'sort')} of items into bins"
 
     def adjusted(self, study: Study, construct: int, fit: Fit) -> tuple[Fit, bool]:
-        from tercet.engine.attributes.label_doubt import with_doubt
+        from tercet.engine.attributes.sort_error import with_sort_error
 
         sorts = as_groups(study, self.among(study.evidence(construct)))
-        return with_doubt(fit, sorts, int(np.sum(fit.data.kinds != self.code)))
+        return with_sort_error(fit, sorts, int(np.sum(fit.data.kinds != self.code)))
 
     def heading(self, construct: Construct) -> tuple[Text, Sentences]:
         title = Text.SORT if construct.named else Text.FREE_SORT
@@ -127,7 +127,7 @@ class Sort(SetKind):
         rng: np.random.Generator,
     ) -> Response:
         """By one of the signals, taken at random and seen through noise."""
-        from tercet.engine.simulation.sorters import PERCEPTUAL_NOISE, simulated_bins
+        from tercet.engine.simulation.annotators import PERCEPTUAL_NOISE, simulated_bins
 
         seen = truths[rng.integers(len(truths)), list(items)]
         return tuple(simulated_bins(seen, settings.sort_bins, rng, PERCEPTUAL_NOISE).tolist())
@@ -135,7 +135,7 @@ class Sort(SetKind):
     def obvious(self, context: Context, allowed: Allowed) -> Known | None:
         if not context.trusted or context.maps is None:
             return None
-        among = context.pool.some_run(context.rng)
+        among = context.pool.random_scale(context.rng)
         among = among[among < context.maps.shape[1]]
         size = min(context.study.settings.sort_size, len(among))
         count = min(max(size // 4, 3), size // 2)
@@ -215,12 +215,12 @@ def as_groups(study: Study, sorts: Table, triplets: Answers | None = None) -> Gr
 
 def _on_one_scale(context: Context) -> Ints | None:
     """Items that may be shown together and are enough for a sort, if a few tries find such."""
-    runs = (context.pool.some_run(context.rng) for _ in range(_SCALES_TRIED))
+    runs = (context.pool.random_scale(context.rng) for _ in range(_SCALES_TRIED))
     return next((run for run in runs if len(run) >= MIN_ITEMS), None)
 
 
 def _filled_up(context: Context, items: Ints) -> Ints:
-    others = context.rng.permutation(np.setdiff1d(context.pool.beside(items[0]), items))
+    others = context.rng.permutation(np.setdiff1d(context.pool.same_scale(items[0]), items))
     return np.append(items, others[: max(context.study.settings.sort_size - len(items), 0)])
 
 

@@ -1,4 +1,4 @@
-"""How far people agree: by their views, on shared questions, and half against half."""
+"""How far people agree (by views, on shared questions, half against half), also in words."""
 
 import math
 from dataclasses import dataclass, replace
@@ -8,11 +8,13 @@ import numpy as np
 from tercet.arrays import Ints, Mask
 from tercet.engine.results.measures import correlation
 from tercet.engine.results.method import Method
-from tercet.engine.results.panel import Estimate, stepped_up
+from tercet.engine.results.panel import Estimate, spearman_brown
 from tercet.engine.results.quality import Tally, krippendorff_alpha, pairwise_agreement
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import Reason, Study, select
+from tercet.words import counted
 from tercet.workflow.label import Label
+from tercet.workflow.results.effort import estimate_in_words, remedy_in_words
 from tercet.workflow.results.evidence import evidence_of, judgements_in
 
 LEAST_ANSWERS = 20  # from one person, for any figure about them
@@ -27,7 +29,7 @@ class SplitHalf:
     @property
     def reliability(self) -> float:
         """The reliability of all the answers, by the Spearman-Brown formula."""
-        return stepped_up(self.correlation, 2)
+        return spearman_brown(self.correlation, 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,3 +109,62 @@ def _half_of_the_people(annotators: Ints) -> Mask:
         in_first[person] = lead <= 0
         lead += counts[person] if lead <= 0 else -counts[person]
     return in_first[annotators]
+
+
+LEAST_SHARED = 10
+TABLE_TITLE = "Correlations between people's views, ± half the 90% interval"
+
+
+def figures_in_words(study: Study, label: Label) -> list[str]:
+    """Sentences on precision and reliability, and on what would raise them."""
+    fit, target = label.fit, study.settings.target_reliability
+    if fit.panel is None:
+        return ["Only the automatic method estimates precision, reliability and the ICC."]
+    lines = [f"Precision: {estimate_in_words(fit.precision_estimate)}, for a target of {target:g}."]
+    if fit.data.named and not math.isnan(fit.reliability):
+        lines.append(f"Reliability: {estimate_in_words(fit.reliability_estimate)}.")
+    return [*lines, *filter(None, [remedy_in_words(study, label)])]
+
+
+def between_in_words(between: Between, by_views: bool) -> list[str]:
+    lines = []
+    if not math.isnan(between.single.value):
+        k = f"{round(between.k, 1):g}"
+        lines += [
+            f"One person, ICC(C,1): {estimate_in_words(between.single)}.",
+            f"The average of {k}, ICC(C,k): {estimate_in_words(between.average)}.",
+        ]
+    elif by_views:
+        lines.append(f"The ICC needs two people with {LEAST_ANSWERS} or more consistent answers.")
+    shared = counted(between.n_shared, "shared question")
+    if not between.n_shared:
+        return [*lines, "No two people have answered the same shared question yet."]
+    if between.n_shared < LEAST_SHARED:
+        return [*lines, f"With only {shared}, it is too soon for Krippendorff's alpha."]
+    alike = f"{between.alike.share:.0%} of {counted(between.alike.total, 'pair')} of answers agree"
+    return [*lines, f"Krippendorff's alpha on {shared}: {alpha_in_words(between)}; {alike}."]
+
+
+def alpha_in_words(between: Between) -> str:
+    return "{:z.2f} (90% interval {:z.2f} to {:z.2f})".format(*between.alpha)
+
+
+def table_rows(between: Between) -> list[list[str]]:
+    """The correlations, with names above and on the left. Empty with nobody to compare."""
+    rows = [
+        [name, *(f"{each.value:z.2f} ±{max((each.high - each.low) / 2, 0.01):.2f}" for each in row)]
+        for name, row in zip(between.names, between.table, strict=True)
+    ]
+    for place, row in enumerate(rows, 1):
+        row[place] = ""
+    return [["", *between.names], *rows] if rows else []
+
+
+def split_half_in_words(halves: SplitHalf) -> str:
+    if math.isnan(halves.correlation):
+        return "There are too few answers for a split-half reliability."
+    parts = "two separate groups of people" if halves.by_people else "the earlier and later answers"
+    return (
+        f"Labels from {parts} correlate {halves.correlation:z.2f}, "
+        f"a split-half reliability of {halves.reliability:.2f} (Spearman-Brown)."
+    )

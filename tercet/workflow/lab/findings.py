@@ -5,10 +5,13 @@ from dataclasses import dataclass, replace
 from tercet.errors import InputError
 from tercet.progress import Progress, no_progress, part_of, step_of
 from tercet.study import Study
-from tercet.workflow.lab.agreement import Between, SplitHalf, between_people, split_half
-from tercet.workflow.lab.agreement_text import (
+from tercet.workflow.lab.agreement import (
+    Between,
+    SplitHalf,
     between_in_words,
+    between_people,
     figures_in_words,
+    split_half,
     split_half_in_words,
 )
 from tercet.workflow.lab.quality import Person, assess_people

@@ -11,7 +11,7 @@ from tercet.progress import Progress, no_progress, part_of
 from tercet.study import Study
 from tercet.study.union import union
 from tercet.workflow.lab.changes import changes_in_words, losses_in_words
-from tercet.workflow.setup.codes import for_outside, with_codes
+from tercet.workflow.setup.people import with_codes, without_local_details
 from tercet.workflow.sources.cache import copy_media, seen_from
 
 
@@ -44,7 +44,7 @@ def merge(
                 )
             theirs = seen_from(store.path, file, theirs)
             # A pack holds no names or folders, and a merge must not bring any in.
-            theirs = for_outside(with_codes(theirs)) if study.packed_for else theirs
+            theirs = without_local_details(with_codes(theirs)) if study.packed_for else theirs
             before, study = study, union(study, theirs)
             if given not in agreed and (losses := losses_in_words(before, study)):
                 raise WouldLoseError(given, losses)

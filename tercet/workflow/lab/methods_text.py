@@ -9,7 +9,7 @@ from tercet.study import Choice, Reason, Study, Table, select
 from tercet.version import __version__
 from tercet.words import counted
 from tercet.workflow.kinds.table import kinds_in
-from tercet.workflow.lab.agreement_text import LEAST_SHARED, alpha_in_words
+from tercet.workflow.lab.agreement import LEAST_SHARED, alpha_in_words
 from tercet.workflow.lab.findings import Findings
 from tercet.workflow.lab.material_text import material_in_words, scale_sentence
 from tercet.workflow.lab.quality import Person
@@ -114,7 +114,7 @@ def _model(study: Study, label: Label) -> str:
         whose = "the one annotator's" if fit.data.named and len(fit.panel.people) == 1 else whose
         sentences.append(
             f"Its precision, the model's estimate of its correlation with {whose} view, was "
-            f"{estimate_in_words(fit.with_panel)}."
+            f"{estimate_in_words(fit.precision_estimate)}."
         )
     return " ".join(sentences)
 
@@ -124,7 +124,7 @@ def _agreement(found: Findings) -> str:
     if not math.isnan(fit.agreement):
         sentences.append(
             "Its reliability, the estimated correlation with the average view of all such "
-            f"annotators, was {estimate_in_words(fit.with_everyone)}."
+            f"annotators, was {estimate_in_words(fit.reliability_estimate)}."
         )
     if not math.isnan(between.single.value):
         sentences.append(

@@ -14,8 +14,8 @@ from tercet.study import MIN_ITEMS, NONE, Study
 from tercet.study.removing import only_videos
 from tercet.workflow.kinds.picker import N_SHARDS
 from tercet.workflow.lab.rounds import with_desktop_pack
-from tercet.workflow.setup.codes import for_outside, with_codes
 from tercet.workflow.setup.create import checked_name, unused_path
+from tercet.workflow.setup.people import with_codes, without_local_details
 from tercet.workflow.sitting.wording import Wording
 from tercet.workflow.sources.cache import copy_media
 from tercet.workflow.sources.preparing import prepare
@@ -68,7 +68,7 @@ def make_pack(
         copy_media(store.path, draft / file_name, held(store.study), copying, only_asked=True)
         study = held(store.update(lambda study: _with_shard(study, name)))
         # The answers so far go along, to choose good questions.
-        write_study(draft / file_name, for_outside(with_codes(study, name)))
+        write_study(draft / file_name, without_local_details(with_codes(study, name)))
         words = Wording(study, 0)(Text.HOW_TO_OPEN, Text.SEND_BACK, between="\n\n", file=file_name)
         (draft / NOTE).write_text(words + "\n", "utf-8")
     store.update(lambda study: with_desktop_pack(study, name, folder.name))

@@ -13,7 +13,7 @@ from tercet.io.formats.outputs import Output
 from tercet.study import Study
 from tercet.version import __version__
 from tercet.words import counted
-from tercet.workflow.lab.agreement_text import TABLE_TITLE, table_rows
+from tercet.workflow.lab.agreement import TABLE_TITLE, table_rows
 from tercet.workflow.lab.findings import Findings
 from tercet.workflow.lab.methods_text import discovery_paragraph, methods_paragraph
 from tercet.workflow.lab.quality_table import COLUMNS, HEADINGS, person_row

@@ -260,7 +260,7 @@ def given_names(study: Study, found: Attributes) -> dict[int, int]:
 
 def held_out_error(study: Study, found: Attributes, progress: Progress = no_progress) -> float:
     """The generalisation error of the same kind of fit, on answers that it has not seen."""
-    from tercet.engine.attributes.as_triplets import implied_triplets
+    from tercet.engine.attributes.answers import implied_triplets
     from tercet.engine.attributes.fitting import fit_attributes
     from tercet.engine.attributes.measures import generalisation_error
 

@@ -5,9 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from tercet.arrays import Floats
-from tercet.engine.answers.pair import PAIR
-from tercet.engine.answers.terms import kinds_of
-from tercet.engine.results.direction import direction_odds
+from tercet.engine.answers.terms import PAIR, kinds_of
+from tercet.engine.results.fit import direction_odds
 from tercet.engine.tuning import TUNING
 from tercet.errors import InputError
 from tercet.study import Choice, Kind, Reason, Study, Table, blank_answers, joined, select

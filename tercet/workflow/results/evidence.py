@@ -6,7 +6,7 @@ import numpy as np
 
 from tercet.arrays import Ints
 from tercet.engine.answers.data import Answers
-from tercet.engine.answers.term import WIDEST
+from tercet.engine.answers.terms import WIDEST
 from tercet.study import UNNAMED, Reason, Study, Table, select
 from tercet.workflow.kinds.asked import pool_of
 from tercet.workflow.kinds.stored import Evidence

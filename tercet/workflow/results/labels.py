@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from tercet.arrays import Floats
-from tercet.engine.answers.pair import PAIR
+from tercet.engine.answers.terms import PAIR
 from tercet.engine.results.fit import Fit
 from tercet.engine.results.method import Method
 from tercet.errors import InputError
@@ -56,7 +56,7 @@ def oriented(study: Study, construct: int, fit: Fit, last_seen: Floats | None) -
     sign, known = direction_of(study, construct, fit.values, fit.direction)
     if not known:
         sign = _resemblance(fit.values, last_seen) or sign or _skew(fit.values)
-    vouched_for = not fit.shapeless or len(direction_answers(study, construct)) > 0
+    vouched_for = not fit.imprecise or len(direction_answers(study, construct)) > 0
     label = replace(label, direction_known=known and vouched_for and not undirected_runs(label))
     return label.flipped() if sign < 0 else label
 
@@ -66,7 +66,7 @@ def undirected_runs(label: Label) -> list[slice]:
     if len(runs := label.runs) == 1:
         return []
     data = label.fit.data
-    directed = np.bincount(data.judged_by(PAIR).rows[:, 0], minlength=data.n_items)
+    directed = np.bincount(data.with_term(PAIR).rows[:, 0], minlength=data.n_items)
     return [run for run in runs if np.isfinite(label.values[run]).any() and not directed[run].any()]
 
 

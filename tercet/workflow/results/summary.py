@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tercet.engine.results.fit import LEAST_SHAPE
+from tercet.engine.results.fit import LEAST_PRECISION
 from tercet.engine.results.panel import Z_90
 from tercet.io.study.file import saved_version
 from tercet.study import SavedLabel, Study, select
@@ -74,13 +74,13 @@ def direction_source(study: Study, construct: int) -> str:
 
 
 def _has_shape(saved: SavedLabel) -> bool:
-    """The opposite of `Fit.shapeless`, judged by the band. A label with no band passes."""
+    """The opposite of `Fit.imprecise`, judged by the band. A label with no band passes."""
     known = np.isfinite(saved.lower)
     if not known.any():
         return True
     signal = saved.values[known].var()
     noise = np.mean((saved.upper - saved.lower)[known] ** 2) / (2 * Z_90) ** 2
-    return bool(signal >= LEAST_SHAPE * (signal + noise))
+    return bool(signal >= LEAST_PRECISION * (signal + noise))
 
 
 def video_remarks(video: dict[str, Any]) -> list[str]:

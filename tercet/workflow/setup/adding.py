@@ -19,8 +19,8 @@ from tercet.study.removing import readmitting
 from tercet.workflow.setup.settings import MAX_CLIP_S, check_design, check_settings
 from tercet.workflow.sources.cache import path_from_study
 from tercet.workflow.sources.part import Part, media_of
-from tercet.workflow.sources.sound import USUAL_CLIP_S
 from tercet.workflow.sources.table import SOURCES
+from tercet.workflow.sources.video import USUAL_CLIP_S
 
 MAX_FPS = 5_000
 

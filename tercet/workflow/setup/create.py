@@ -9,20 +9,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tercet.errors import InputError
-from tercet.io.study.file import SUFFIX, SUFFIXES
-from tercet.io.study.folders import media_folder
+from tercet.io.study.file import SUFFIX, SUFFIXES, media_folder
 from tercet.io.study.store import StudyStore
 from tercet.progress import Progress, no_progress
 from tercet.study import MAX_NAME_LENGTH, Construct, Removed, Settings, Study, name_key
-from tercet.study.limits import MAX_ATTRIBUTES
+from tercet.study.records import MAX_ATTRIBUTES
 from tercet.workflow.kinds.table import asked_by, task_name
 from tercet.workflow.setup.adding import next_moment, with_videos
 from tercet.workflow.setup.pilot import with_pilot_answers
 from tercet.workflow.setup.settings import check_design, check_instructions, check_settings
-from tercet.workflow.sources.bare import with_bare_items
 from tercet.workflow.sources.cache import video_folder
 from tercet.workflow.sources.part import Part
 from tercet.workflow.sources.preparing import prepare
+from tercet.workflow.sources.source import with_bare_items
 
 
 class SetUp(NamedTuple):

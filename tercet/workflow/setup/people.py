@@ -1,12 +1,14 @@
-"""What the lead can do about an annotator, short of deleting them."""
+"""Excluding, renaming and joining annotators, and hiding their names in what leaves the lab."""
 
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 import numpy as np
 
 from tercet.errors import InputError
 from tercet.study import EXCLUSION, NONE, Join, Study, joined, name_key
-from tercet.study.removing import settled
+from tercet.study.history import with_placeholders
+from tercet.study.removing import with_removals_applied
 from tercet.workflow.setup.create import checked_name
 
 
@@ -50,10 +52,29 @@ def with_name(study: Study, person: int, name: str, join: bool = False) -> Study
     if study.annotators[other].shard == NONE:
         study = study.with_annotator_changed(other, shard=old.shard)
     joins = (*study.joins, Join(old.code, study.annotators[other].code))
-    return settled(replace(study, joins=tuple(sorted(joins))))
+    return with_removals_applied(replace(study, joins=tuple(sorted(joins))))
 
 
 def excluded_names(study: Study, *constructs: int) -> list[str]:
     """The names of the people who are excluded from any of these constructs."""
     excluded = np.any([study.excluded(construct) for construct in constructs], axis=0)
     return [study.annotators[person].name for person in np.flatnonzero(excluded)]
+
+
+def with_codes(study: Study, apart_from: str = "") -> Study:
+    """The study with codes for names. A merge with a copy that has the names restores them."""
+    people = (
+        person
+        if name_key(person.name) == name_key(apart_from)
+        else with_placeholders(person, name=person.code)
+        for person in study.annotators
+    )
+    return replace(study, annotators=tuple(people), packed_for=apart_from)
+
+
+def without_local_details(study: Study) -> Study:
+    """The study without its folders, curves, imports, rounds, or the id that codes come from."""
+    videos = tuple(replace(video, path=PurePosixPath(video.path).name) for video in study.videos)
+    return replace(
+        study, id=study.public_id, videos=videos, curves=(), imports=(), rounds=(), visits=()
+    )

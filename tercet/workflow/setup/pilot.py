@@ -9,7 +9,7 @@ import numpy as np
 
 from tercet.arrays import Ints
 from tercet.errors import InputError
-from tercet.io.media.crop import Box
+from tercet.io.media.streams import Box
 from tercet.io.study.file import SUFFIX, read_study
 from tercet.study import NONE, Construct, Import, Study, Table, joined
 from tercet.study.codes import number_for

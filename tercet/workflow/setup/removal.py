@@ -9,8 +9,7 @@ import numpy as np
 from tercet.errors import InputError
 from tercet.io.atomic import copy_file
 from tercet.io.study.backups import keep_damaged, newest_sound_backup
-from tercet.io.study.file import DamagedStudyError, read_study
-from tercet.io.study.folders import backups_folder
+from tercet.io.study.file import DamagedStudyError, backups_folder, read_study
 from tercet.io.study.store import lock_study
 from tercet.study import Import, Removed, Study, name_key
 from tercet.study.codes import number_for

@@ -9,7 +9,7 @@ from tercet.errors import InputError
 from tercet.io.atomic import copy_file, explaining_write_errors
 from tercet.io.media.frames import WRITES_IN_FLIGHT, frame_path
 from tercet.io.media.playback import INDEX, PLAYBACK_FILES, SOUND, WAVEFORM
-from tercet.io.study.folders import media_folder
+from tercet.io.study.file import media_folder
 from tercet.progress import Progress, no_progress
 from tercet.study import Settings, Study
 

@@ -10,8 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from tercet.io.formats.segments import Segment
-from tercet.io.media.crop import Box
-from tercet.io.media.streams import Sound, Streams, read_media
+from tercet.io.media.streams import Box, Sound, Streams, read_media
 from tercet.progress import Progress, no_progress
 
 WHOLE = (Segment(0.0, math.inf),)  # the segments of a file that is one item

@@ -1,11 +1,16 @@
 """What every source of items offers. A row of `study.videos` names its source."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import ClassVar
+
+import numpy as np
 
 from tercet.io.study.store import StudyStore
 from tercet.progress import Progress
 from tercet.study import Study, Video
+from tercet.study.removing import BARE
+from tercet.workflow.sources.items import check_count, sampled_items
 
 ANY_VIDEO = "any"  # bare items in time order stand for a video that the study does not know
 
@@ -50,3 +55,22 @@ class Source:
     def played(self, study: Study, item: int) -> tuple[float, float] | None:
         """The seconds that are played for an item. The player cuts them short at the ends."""
         return None
+
+
+class BareItems(Source):
+    """Items with nothing to show, which imported answers refer to by number or name."""
+
+    name = BARE
+
+    def identities(self, study: Study, index: int) -> list[str]:
+        if study.videos[index].ordered and not study.item_names:
+            return timed_identities(ANY_VIDEO, study, index)
+        return [""] * len(study.items_of(index))
+
+
+def with_bare_items(study: Study, count: int, ordered: bool) -> Study:
+    """Give items to a study that has none. If `ordered`, item k stands for k / rate seconds."""
+    check_count(count, f"That is {count:,}")
+    source = Video("items", source=BareItems.name, ordered=ordered, complete=True)
+    items = sampled_items(0, np.arange(count) / study.settings.rate, study.settings.rate)
+    return replace(study, videos=(source,), items=items)

@@ -7,12 +7,10 @@ import numpy as np
 
 from tercet.io.media.streams import MEDIA_SUFFIXES
 from tercet.study import MIN_ITEMS, Study, Video
-from tercet.workflow.sources.bare import BareItems
 from tercet.workflow.sources.images import IMAGE_SUFFIXES, Images, files_in
 from tercet.workflow.sources.segments import SoundSegments, VideoSegments
-from tercet.workflow.sources.sound import SoundFile
-from tercet.workflow.sources.source import Source
-from tercet.workflow.sources.video import VideoFile, as_played
+from tercet.workflow.sources.source import BareItems, Source
+from tercet.workflow.sources.video import SoundFile, VideoFile, as_played
 
 _CLASSES = (VideoFile, SoundFile, VideoSegments, SoundSegments, Images, BareItems)
 SOURCES = {source.name: source() for source in _CLASSES}

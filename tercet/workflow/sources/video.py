@@ -1,4 +1,4 @@
-"""A video file: sampled into frames, and played from a copy."""
+"""A video or sound file: sampled at even steps, and played from a copy."""
 
 import math
 import threading
@@ -9,16 +9,16 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from tercet.arrays import Floats
 from tercet.errors import InputError, UnsettledError
-from tercet.io.media.crop import Box
-from tercet.io.media.frames import extract_frames
+from tercet.io.media.frames import extract_frames, fingerprint
 from tercet.io.media.playback import PlaybackCopy, find_copy, make_copy
-from tercet.io.media.streams import MEDIA_SUFFIXES, Sound, read_media, read_streams
-from tercet.io.media.video import fingerprint
+from tercet.io.media.streams import MEDIA_SUFFIXES, Box, Sound, read_media, read_streams
 from tercet.io.study.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of
-from tercet.study import Study, Video
+from tercet.study import MAX_ITEMS, Study, Video
 from tercet.study.codes import digest
 from tercet.workflow.sources.cache import has_all_frames, path_from_study, video_folder
 from tercet.workflow.sources.items import with_samples
@@ -189,3 +189,29 @@ def _videos_in(places: Sequence[Path]) -> Iterator[Path]:
             yield place
         else:
             raise InputError(f"There is no file or folder {place}.")
+
+
+USUAL_CLIP_S = 3.0
+
+
+class SoundFile(VideoFile):
+    """A sound file: clips around evenly spaced moments, with nothing to show."""
+
+    name, shows = "audio", False
+
+    def takes(self, file: Path, segmented: bool) -> bool:
+        return not (file.is_dir() or segmented) and isinstance(read_media(file), Sound)
+
+    def prepare(self, store: StudyStore, index: int, progress: Progress) -> tuple[str, ...]:
+        video, rate = store.study.videos[index], store.study.settings.rate
+        end_s = ensure_copy(store.path, store.study, index, progress).end_s
+        # An encoder pads the end with a little silence, which is no moment of its own.
+        end_s = video.duration_s if 0 < end_s - video.duration_s < 0.1 else end_s
+        count = math.ceil((end_s - video.start_s - 0.05) * rate)
+        times = video.start_s + np.arange(min(count, MAX_ITEMS + 1)) / rate
+        note = ""
+        if end_s + 1 < video.end_s and end_s + 1 < video.duration_s:
+            note = f"It ends at {end_s:.1f} s, though it should run for {video.duration_s:.1f} s."
+        if not video.complete:
+            store.update(lambda old: with_samples(old, index, times, complete=True, notes=note))
+        return (note,) if note else ()

@@ -6,8 +6,7 @@ from scipy.optimize import approx_fprime
 from scipy.special import expit
 
 from tercet.engine.answers.likelihood import Noise, Packed, chances, loss
-from tercet.engine.answers.term import with_lapse
-from tercet.engine.answers.triplet import TRIPLET
+from tercet.engine.answers.terms import TRIPLET, with_lapse
 from tercet.engine.answers.uniform import draw_uniform
 from tercet.engine.tuning import TUNING
 from tercet.study import Kind

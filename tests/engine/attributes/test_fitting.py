@@ -6,16 +6,14 @@ from hypothesis import strategies as st
 import tercet
 from benchmarks.simulated_sorts import letter_maps, simulated_study
 from tercet.engine.answers.data import Answers
-from tercet.engine.attributes.answers import Groups
-from tercet.engine.attributes.as_triplets import implied_triplets, label_triplets
+from tercet.engine.attributes.answers import Groups, implied_triplets, label_triplets
 from tercet.engine.attributes.drawing import draw_sort, phase_start
 from tercet.engine.attributes.fitting import fit_attributes
-from tercet.engine.attributes.label_doubt import with_doubt
 from tercet.engine.attributes.measures import match_curves, match_maps
+from tercet.engine.attributes.sort_error import with_sort_error
 from tercet.engine.fitting.cold import fit_answers
 from tercet.engine.results.measures import correlation, scale_and_shift
-from tercet.engine.simulation.annotators import STANDARD, make_signal
-from tercet.engine.simulation.sorters import PERCEPTUAL_NOISE
+from tercet.engine.simulation.annotators import PERCEPTUAL_NOISE, STANDARD, make_signal
 from tercet.progress import Cancelled
 from tercet.study import Kind
 
@@ -206,7 +204,7 @@ def label_from(sorts, n_items, triplets=()):
     implied, _, weights = label_triplets(groups)
     rows, weights = [*implied, *triplets], [*weights, *np.ones(len(triplets))]
     fit = fit_answers(Answers.checked(rows, n_items, weights=weights, kinds=Kind.SORT))
-    return with_doubt(fit, groups, len(triplets))
+    return with_sort_error(fit, groups, len(triplets))
 
 
 def test_a_label_from_local_sorts_does_not_fold():

@@ -8,8 +8,7 @@ from scipy.stats import norm
 
 from tercet.engine.answers.data import Answers
 from tercet.engine.answers.likelihood import LOG_CHANCE, Noise, evaluate, records_of
-from tercet.engine.answers.terms import DEFAULT
-from tercet.engine.answers.triplet import TRIPLET
+from tercet.engine.answers.terms import DEFAULT, TRIPLET
 from tercet.engine.label import metropolis
 from tercet.engine.label.chain import Chain
 from tercet.engine.label.choice import Chooser

@@ -8,8 +8,7 @@ from scipy.stats import multivariate_normal
 
 from tercet.engine.answers.data import Answers
 from tercet.engine.answers.likelihood import Noise, evaluate, records_of
-from tercet.engine.answers.pair import PAIR
-from tercet.engine.answers.triplet import TRIPLET
+from tercet.engine.answers.terms import PAIR, TRIPLET
 from tercet.engine.answers.uniform import draw_uniform
 from tercet.engine.label import metropolis, views
 from tercet.engine.label.draws import Views, average_view

@@ -1,7 +1,7 @@
 from PySide6.QtWidgets import QApplication
 
 from tercet.gui.actions import crowd_dialog
-from tercet.gui.actions.merging import merge_copies
+from tercet.gui.actions.import_dialog import merge_copies
 from tests.workflow.browser.test_rounds import sent_back
 
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QLineEdit
 
 from tercet.engine.simulation.annotators import GUESSER
 from tercet.gui.actions import study_actions
-from tercet.gui.actions.merging import merge_copies
+from tercet.gui.actions.import_dialog import merge_copies
 from tercet.gui.actions.sentinel_dialog import edit_sentinels
 from tercet.gui.actions.settings_dialog import edit_settings
 from tercet.gui.pages.annotator_mode import AnnotatorMode

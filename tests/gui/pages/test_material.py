@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QPushButton
 import tercet
 from tercet.gui.actions.sentinel_dialog import edit_sentinels
 from tercet.gui.shell.other_sources import study_like
-from tercet.io.media.crop import Box
+from tercet.io.media.streams import Box
 from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
 from tercet.workflow.evaluation.demo import demo_signal

@@ -15,8 +15,7 @@ from tercet.gui.actions.sentinel_dialog import edit_sentinels
 from tercet.gui.actions.study_actions import edit_construct
 from tercet.gui.pages.annotator_mode import AnnotatorMode
 from tercet.gui.questions.sort_state import UNSORTED
-from tercet.io.study.file import read_study
-from tercet.io.study.folders import media_folder
+from tercet.io.study.file import media_folder, read_study
 from tercet.study import Kind, Reason
 from tercet.workflow.evaluation.demo import demo_truths
 from tercet.workflow.kinds.sets import each_set

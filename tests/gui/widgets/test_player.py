@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from tercet.gui.widgets.player import Player
+from tercet.io.media.frames import frame_times
 from tercet.io.media.playback import PICTURE, make_copy
-from tercet.io.media.video import frame_times
 from tests.io.media.timecode import (
     AWKWARD,
     BEEPS,

@@ -2,9 +2,8 @@ import numpy as np
 import pytest
 
 from tercet.errors import InputError
-from tercet.io.media.frames import extract_frames, frame_path
+from tercet.io.media.frames import extract_frames, frame_path, frame_times
 from tercet.io.media.streams import read_streams
-from tercet.io.media.video import frame_times
 from tests.io.media.timecode import AWKWARD, EXPECTED, USABLE, awkward, colour_error, load, shown_ms
 
 REFUSALS = {

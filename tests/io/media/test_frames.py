@@ -12,11 +12,10 @@ import pytest
 from tercet.errors import InputError, TercetError
 from tercet.io.media import frames, picture
 from tercet.io.media.demo_video import write_demo_video
-from tercet.io.media.frames import extract_frames, frame_path, write_frame
+from tercet.io.media.frames import extract_frames, fingerprint, frame_path, write_frame
 from tercet.io.media.opencv import cv2
 from tercet.io.media.picture import read_image
 from tercet.io.media.streams import read_streams
-from tercet.io.media.video import fingerprint
 from tercet.progress import Cancelled
 from tests.io.media.timecode import AWKWARD, load, shown_ms
 
@@ -142,7 +141,7 @@ def test_full_disk(tmp_path, monkeypatch):
 
 def test_frame_paths_need_no_opencv():
     script = (
-        "import sys, tercet.io.media.frames, tercet.io.media.video;"
+        "import sys, tercet.io.media.frames, tercet.io.media.frames;"
         + "sys.exit('cv2' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True, cwd=ROOT)

@@ -9,7 +9,7 @@ import pytest
 import tercet
 from tercet.io.formats.exports import Series
 from tercet.io.formats.traces import read_traces
-from tercet.io.media.video import frame_times
+from tercet.io.media.frames import frame_times
 from tercet.io.study.store import StudyStore
 from tercet.study import Construct, Video
 from tercet.workflow.evaluation.demo import demo_signal

@@ -16,7 +16,7 @@ from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
 from tercet.study import Construct
 from tercet.workflow.evaluation.demo import demo_signal
-from tercet.workflow.lab.agreement_text import table_rows
+from tercet.workflow.lab.agreement import table_rows
 from tercet.workflow.lab.findings import examine
 from tercet.workflow.lab.methods_text import methods_paragraph
 from tercet.workflow.lab.quality_table import person_row

@@ -6,9 +6,10 @@ from tercet.gui.document import Document
 from tercet.gui.plots.label_plot import LabelPlot
 from tercet.gui.plots.thumbnail_map import HINT, ThumbnailMap
 from tercet.gui.widgets.construct_form import ConstructForm
+from tercet.gui.widgets.controls import button, shortened, text, tooltip
 from tercet.gui.widgets.dialogs import FormDialog
 from tercet.gui.widgets.item_images import preview_image
-from tercet.gui.widgets.parts import button, column, row, shortened, text, tooltip
+from tercet.gui.widgets.layouts import column, row
 from tercet.gui.widgets.picture import Picture
 from tercet.words import counted
 from tercet.workflow.results.attributes import GAP_WARNING, Attributes, with_named_attribute

@@ -10,21 +10,10 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QScrollArea
 
 from tercet.gui.document import Document, DocumentView
 from tercet.gui.pages.explore.attribute_card import AttributeCard
+from tercet.gui.widgets.controls import Table, button, text
 from tercet.gui.widgets.dialogs import choose_target
 from tercet.gui.widgets.jobs import LatestJob, Work
-from tercet.gui.widgets.parts import (
-    PAGE_MARGIN,
-    Message,
-    Table,
-    button,
-    card,
-    column,
-    form,
-    frame,
-    row,
-    stack,
-    text,
-)
+from tercet.gui.widgets.layouts import PAGE_MARGIN, Message, card, column, form, frame, row, stack
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.study import MAX_ATTRIBUTES, Study
 from tercet.workflow.exchange.attribute_files import write_attributes, write_followed

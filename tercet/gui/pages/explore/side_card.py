@@ -4,7 +4,8 @@ from tercet.gui.document import Document
 from tercet.gui.pages.label_card import LiveCard
 from tercet.gui.plots.label_plot import LabelPlot
 from tercet.gui.plots.thumbnail_map import ThumbnailMap
-from tercet.gui.widgets.parts import Statistic, column, row, text
+from tercet.gui.widgets.controls import text
+from tercet.gui.widgets.layouts import Statistic, column, row
 from tercet.workflow.evaluation.demo import demo_match
 from tercet.workflow.results.attributes import count_in_words
 

@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 from tercet.errors import TercetError
 from tercet.gui.actions.curve_actions import curves_button
 from tercet.gui.document import Document
+from tercet.gui.widgets.controls import text, tooltip
 from tercet.gui.widgets.jobs import LatestJob, Work
-from tercet.gui.widgets.parts import column, row, text, tooltip
+from tercet.gui.widgets.layouts import column, row
 from tercet.progress import Progress
 from tercet.workflow.label import Label
 from tercet.workflow.results.review import Comparison, Overlay, compare, overlays_for

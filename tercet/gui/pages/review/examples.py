@@ -5,9 +5,10 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox
 
 from tercet.gui.document import Document
+from tercet.gui.widgets.controls import Table, button, text
 from tercet.gui.widgets.dialogs import FormDialog
 from tercet.gui.widgets.item_images import preview_image
-from tercet.gui.widgets.parts import Table, button, form, row, text
+from tercet.gui.widgets.layouts import form, row
 from tercet.gui.widgets.picture import Picture
 from tercet.study import Study
 from tercet.workflow.results.places import place_in_words

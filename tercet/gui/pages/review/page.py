@@ -10,17 +10,8 @@ from tercet.gui.pages.review.plot import ZOOM_STEP, ReviewPlot
 from tercet.gui.pages.review.screen import Screen
 from tercet.gui.pages.review.side import SidePanel
 from tercet.gui.pages.review.thumbnails import HoverCard, Strip, value_in_words
-from tercet.gui.widgets.parts import (
-    PAGE_MARGIN,
-    Message,
-    button,
-    choices,
-    column,
-    frame,
-    row,
-    stack,
-    text,
-)
+from tercet.gui.widgets.controls import button, choices, text
+from tercet.gui.widgets.layouts import PAGE_MARGIN, Message, column, frame, row, stack
 from tercet.gui.widgets.speaker import Volume
 from tercet.workflow.label import Label
 from tercet.workflow.results.places import focus_of, place_in_words, places

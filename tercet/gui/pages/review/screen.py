@@ -8,10 +8,11 @@ from PySide6.QtGui import QHideEvent, QResizeEvent
 from PySide6.QtWidgets import QFrame
 
 from tercet.gui.document import Document
+from tercet.gui.widgets.controls import Note
 from tercet.gui.widgets.dialogs import error_in_words
 from tercet.gui.widgets.item_images import waveform
 from tercet.gui.widgets.jobs import Job
-from tercet.gui.widgets.parts import Note, column, frame
+from tercet.gui.widgets.layouts import column, frame
 from tercet.gui.widgets.picture import Picture
 from tercet.gui.widgets.player import Player
 from tercet.gui.widgets.progress import JobProgress

@@ -10,8 +10,9 @@ from tercet.gui.pages.review.examples import ExamplesDialog
 from tercet.gui.pages.review.plot import ReviewPlot
 from tercet.gui.pages.review.stretch import StretchDialog
 from tercet.gui.plots.figures import FIGURE_FILES, label_figure, save_from_window
+from tercet.gui.widgets.controls import button, text
 from tercet.gui.widgets.dialogs import choose_target
-from tercet.gui.widgets.parts import button, column, frame, row, text
+from tercet.gui.widgets.layouts import column, frame, row
 from tercet.words import counted
 from tercet.workflow.label import Label
 from tercet.workflow.results.places import (

@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QDoubleSpinBox, QSpinBox
 
 from tercet.errors import InputError
 from tercet.gui.document import Document
+from tercet.gui.widgets.controls import choices, text
 from tercet.gui.widgets.dialogs import FormDialog
-from tercet.gui.widgets.parts import choices, form, text
+from tercet.gui.widgets.layouts import form
 from tercet.words import counted
 from tercet.workflow.results.places import places, stretch, stretch_in_words, with_focus
 from tercet.workflow.results.ratable import with_skipped

@@ -6,8 +6,9 @@ from PySide6.QtGui import QIcon, QImage, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QToolButton, QWidget
 
 from tercet.gui.document import Document
+from tercet.gui.widgets.controls import explain, shortened, text
 from tercet.gui.widgets.item_images import preview_image
-from tercet.gui.widgets.parts import column, explain, row, shortened, text
+from tercet.gui.widgets.layouts import column, row
 from tercet.gui.widgets.picture import Picture
 from tercet.words import shown
 from tercet.workflow.label import Label

@@ -21,7 +21,7 @@ _LEAST_PART = 0.15  # of the items; rarer ones are seldom shown together, so sha
 _TRIPLETS_THAT_BRIDGE = 40
 
 
-def with_doubt(fit: Fit, sorts: Groups, n_triplets: int) -> tuple[Fit, bool]:
+def with_sort_error(fit: Fit, sorts: Groups, n_triplets: int) -> tuple[Fit, bool]:
     """Widen the band and lower the precision. Also says whether a gap is the main cause."""
     sorts, known = sorts.subset(sorts.informative), np.isfinite(fit.lower)
     if not len(sorts) or not known.any() or not (spread := fit.values[known].std()):
@@ -48,8 +48,8 @@ def with_doubt(fit: Fit, sorts: Groups, n_triplets: int) -> tuple[Fit, bool]:
         return Estimate(*(factor * part for part in estimate))
 
     fit = replace(fit, lower=lower, upper=upper)
-    fit = replace(fit, with_panel=lowered(fit.with_panel))
-    fit = replace(fit, with_everyone=lowered(fit.with_everyone))
+    fit = replace(fit, precision_estimate=lowered(fit.precision_estimate))
+    fit = replace(fit, reliability_estimate=lowered(fit.reliability_estimate))
     return fit, bool(mirroring[known].mean() > 0.05)
 
 
