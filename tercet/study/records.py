@@ -41,6 +41,7 @@ class Settings:
     consent: str = ""
     send_to: str = ""  # whom annotators of a pack send their answers to
     examples: str = "hidden"  # or "shown" with the instructions
+    segment_text: str = "hidden"  # or "shown" with each segment that has any
     practice: int = 3
     block: int = 100
     quota: int = 0  # 0, here and below: no limit
@@ -187,6 +188,10 @@ class Visit:
     code: str
     n_answers: int
     minutes: float
+    name: str = ""  # as the person gave it, which on Prolific is their id
+    # By the person's own clock. Their answers between these two moments are this visit's.
+    began_at: float = 0.0
+    ended_at: float = math.inf
 
 
 @dataclass(frozen=True, eq=False)

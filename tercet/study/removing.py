@@ -23,7 +23,7 @@ def without(study: Study, what: Removed, keys: ArrayLike, erased: bool = False) 
     if study.packed_for:
         raise InputError("Nothing can be taken out of a pack. Do that in the main study.")
     rest = with_removals_applied(_with_tombstones(study, what, keys, erased=erased))
-    # The answers stay out even if tother video is added again.
+    # The answers stay out even if their video is added again.
     gone = np.setdiff1d(_ids(study), _ids(rest))
     return _with_tombstones(rest, Removed.ANSWER, gone)
 
@@ -66,6 +66,14 @@ def with_removals_applied(study: Study) -> Study:
             people[code] for code in dict.fromkeys(codes) if number_for(code) not in deleted
         ),
     )
+    # A deleted person's work stays on record, but not the name that they gave.
+    visits = (
+        replace(each, name="")
+        if number_for(joined_into.get(each.code, each.code)) in deleted
+        else each
+        for each in study.visits
+    )
+    target = replace(target, visits=tuple(visits))
     stays = np.array([person.code not in joined_into for person in study.annotators], bool)
     exclusions = select(study.exclusions, stays[study.exclusions["annotator"]])
     study = replace(study, exclusions=exclusions)
@@ -105,7 +113,7 @@ def _ids(study: Study) -> Ints:
 def _with_tombstones(
     study: Study, what: Removed, keys: ArrayLike, removed: bool = True, erased: bool = False
 ) -> Study:
-    old = select(study.removals, study.removals["what"] == what)  # in the order of tother keys
+    old = select(study.removals, study.removals["what"] == what)  # in the order of their keys
     rows = np.zeros(np.size(keys), REMOVAL)
     rows["what"], rows["key"], rows["erased"] = what, keys, erased
     known = np.isin(rows["key"], old["key"])

@@ -94,11 +94,11 @@ class ItemsView(QuestionView):
         self._words, self._locked = words, False
         self.show_verdicts(())
         self._enlarge_key.setKey(QKeySequence(keys.enlarge))
-        for key, name in zip(self._replays, keys.replay, strict=False):
-            key.setKey(QKeySequence(name if settings.clip_s else ""))
-        for key, mark, name in zip(self._mark_keys, self.marks, keys.mark, strict=False):
-            key.setKey(QKeySequence(name))
-            mark.setText(literal(words.with_key(Text.NOT_RATABLE, name)))
+        for key, name in zip_longest(self._replays, keys.replay):
+            key.setKey(QKeySequence(name if name and settings.clip_s else ""))
+        for key, mark, name in zip_longest(self._mark_keys, self.marks, keys.mark):
+            key.setKey(QKeySequence(name or ""))
+            mark.setText(literal(words.with_key(Text.NOT_RATABLE, name or "")))
         self.items, self.enlarged, self.pointed_at = question.items, None, None
         self._load()
 

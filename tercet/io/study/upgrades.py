@@ -57,9 +57,14 @@ def _to_version_2(tables: Tables, study_id: str) -> Tables:
     return tables | {name: {} for name in ("imports", "joins", "phrases", "rounds", "visits")}
 
 
+def _to_version_3(tables: Tables, study_id: str) -> Tables:
+    """Its records have further fields, which an earlier release would drop when it saved."""
+    return tables
+
+
 # For each version, what turns its tables into those of the next. A new field of a record needs no
 # step of its own, since it takes its default.
-STEPS: list[Callable[[Tables, str], Tables]] = [_to_version_2]
+STEPS: list[Callable[[Tables, str], Tables]] = [_to_version_2, _to_version_3]
 FORMAT_VERSION = len(STEPS) + 1
 
 

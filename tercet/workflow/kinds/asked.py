@@ -60,6 +60,7 @@ class ItemKeys(NamedTuple):
     pick: str = ""
     replay: str = "123"
     mark: str = "ZXC"
+    first: int = 0  # the items take the keys from this one on
 
 
 class AskedKind(StoredKind):

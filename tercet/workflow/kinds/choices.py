@@ -20,6 +20,7 @@ from tercet.workflow.kinds.asked import (
     SENTINEL_CANDIDATES,
     AskedKind,
     Context,
+    ItemKeys,
     Known,
     ends_hint,
     ends_sentence,
@@ -222,6 +223,7 @@ class Pair(AskedChoice):
     about = "which of two items showed more"
     feedback = Text.MORE
     captions = (Text.A, Text.B)
+    item_keys = ItemKeys(first=1)  # so that A and B have the same keys as in a triplet
     only_orients = True
 
     def heading(self, construct: Construct) -> tuple[Text, Sentences]:

@@ -37,9 +37,9 @@ def unratable(study: Study, construct: int, segment_of: Ints | None = None) -> F
 
     With `segment_of`, it is also inferred from answers of "can't tell", which loads compiled code.
     """
-    chances, answers = np.zeros(study.n_items), study.standing
-    refused = answers["choice"] == Choice.CANT_TELL
-    if refused.any() or len(study.marks):
+    chances = np.zeros(study.n_items)
+    if len(study.marks) or Choice.CANT_TELL in study.standing["choice"]:
+        answers = study.real_answers  # in practice, people try the keys out
         counting = study.about(answers, construct)
         answers = select(answers, counting & ~study.excluded(construct)[answers["annotator"]])
         marked = _marked(study, answers)

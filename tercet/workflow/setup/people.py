@@ -69,7 +69,8 @@ def with_codes(study: Study, apart_from: str = "") -> Study:
         else with_placeholders(person, name=person.code)
         for person in study.annotators
     )
-    return replace(study, annotators=tuple(people), packed_for=apart_from)
+    visits = tuple(replace(visit, name="") for visit in study.visits)
+    return replace(study, annotators=tuple(people), visits=visits, packed_for=apart_from)
 
 
 def without_local_details(study: Study) -> Study:

@@ -32,4 +32,5 @@ def keys_for(settings: Settings, kind: Kind) -> Keys:
 
     enlarge = next(key for key in ("Space", *"E,.;/") if key.upper() not in taken)
     taken.add(enlarge.upper())
-    return Keys(enlarge, *map(free, ASKED[kind].item_keys))
+    *rows, first = ASKED[kind].item_keys
+    return Keys(enlarge, *(free(row)[first:] for row in rows))

@@ -191,7 +191,7 @@ class Session:
         study = self.store.study
         if not len(study.marks):
             return self._unratable
-        return np.append(self._unratable, marked_by(study, joined(self._mine, self._practised)))
+        return np.append(self._unratable, marked_by(study, self._mine))
 
     def _context(self) -> Context:
         maps, trusted = None, False

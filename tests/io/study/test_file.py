@@ -18,7 +18,7 @@ def test_plain_h5py_reads_every_table(demo_store, answer_as):
     demo_store.close()
     with h5py.File(demo_store.path) as file:
         assert file.attrs["format"] == b"tercet-study"
-        assert file.attrs["format_version"] == 2
+        assert file.attrs["format_version"] == 3
         assert file["annotators"]["name"][0].decode() == "Zoë 日本"
         assert file["items"]["time_s"].tolist() == list(range(60))
         assert file["answers"]["response_s"].tolist() == [2.0] * 5
@@ -66,7 +66,7 @@ def test_foreign_and_newer_files_are_named(demo_path, tmp_path):
     with pytest.raises(InputError, match="another program's file"):
         read_study(tmp_path / "foreign.h5")
     with h5py.File(demo_path, "r+") as file:
-        file.attrs["format_version"] = 3
+        file.attrs["format_version"] = 4
     with pytest.raises(InputError, match="newer Tercet"):
         StudyStore(demo_path)
 

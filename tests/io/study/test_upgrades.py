@@ -66,7 +66,7 @@ def test_a_version_1_pack_merges_with_nothing_lost(tmp_path, command, upgraded_f
         assert command("set", files[name], "block=7")[0] == 0
     assert command("merge", *files.values())[0] == 0
     merged = read_study(files["lead"])
-    assert saved_version(files["lead"]) == 2
+    assert saved_version(files["lead"]) == 3
     assert whole(merged) == [a | b for a, b in zip(whole(lead), whole(pack), strict=True)]
     names = [person.name for person in merged.annotators]
     assert names == ["simulated 1", "simulated 2", "simulated 3"]
@@ -85,7 +85,7 @@ def test_the_old_file_is_kept_once_and_never_rolls_away(old_study, monkeypatch):
             Session(store, 0, "simulated 1").answer(Choice.LEFT)
     (kept,) = old_study.with_suffix(".backups").glob("format-1_*.h5")
     assert kept.read_bytes() == FIXTURE.read_bytes()
-    assert tercet.open(old_study).info()["format_version"] == 2
+    assert tercet.open(old_study).info()["format_version"] == 3
 
 
 def test_without_room_for_the_backup_the_old_file_stays(old_study):
