@@ -6,8 +6,9 @@ export default [
   js.configs.recommended,
   {
     files: ["**/*.js"],
-    languageOptions: { ecmaVersion: 2022, sourceType: "script", globals: globals.browser },
+    languageOptions: { ecmaVersion: 2022, sourceType: "module", globals: globals.browser },
     rules: {
+      "max-len": ["error", { code: 100 }],
       eqeqeq: "error",
       "no-eval": "error",
       "no-restricted-properties": [

@@ -152,6 +152,10 @@ def crowd(
     yes: bool,
 ) -> None:
     """Write a round of questions that people answer in a browser."""
+    asks = sys.stdin.isatty() and not yes
+    if asks and jatos and not completion_url:
+        prompt = "Prolific's completion address (Enter for none)"
+        completion_url = click.prompt(prompt, "", show_default=False).strip()
     with StudyStore(study) as store:
         index = store.study.construct_index(construct)
         design = RoundDesign(folder, people, questions, index, jatos, completion_url)
@@ -159,7 +163,7 @@ def crowd(
             draft = RoundDraft(store, design, progress)
         echo_notes(draft.notes)
         click.echo(draft.contents + "\n")
-        if sys.stdin.isatty() and not yes:
+        if asks:
             click.confirm("Go ahead?", abort=True)
         with progress_bar("Writing the pack") as progress:
             written = draft.write(progress)

@@ -32,9 +32,10 @@ from tercet.workflow.lab import merging
 from tercet.workflow.lab.agreement import TABLE_TITLE, table_rows
 from tercet.workflow.lab.findings import examine, examine_all
 from tercet.workflow.lab.packs import make_pack, pack_folder
+from tercet.workflow.lab.paying import write_pay_lists
 from tercet.workflow.lab.quality_table import HEADINGS, person_row
 from tercet.workflow.lab.report import check_report_name, write_report
-from tercet.workflow.lab.rounds import visits_by_person, write_pay_list
+from tercet.workflow.lab.rounds import visits_by_person
 from tercet.workflow.label import extremes
 from tercet.workflow.results.direction import with_direction
 from tercet.workflow.results.labels import fit_label
@@ -91,23 +92,27 @@ def reword(study: Path, construct: str | None, **words: str | None) -> None:
     "--pay",
     type=PATH,
     metavar="CSV",
-    help="Write who finished a browser pack, and who failed the checks.",
+    help="Write who did how much of a browser pack, and lists for Prolific.",
+)
+@click.option(
+    "--wage", default=0.0, help="With --pay: an hour's pay, for those who did not finish."
 )
 @replace_option
 def annotators(
-    study: Path, construct: str | None, codes: bool, pay: Path | None, replace: bool
+    study: Path, construct: str | None, codes: bool, pay: Path | None, wage: float, replace: bool
 ) -> None:
     """Show each annotator's quality, and how far people agree."""
     records = with_codes(read_study(study)) if codes else read_study(study)
+    if pay:
+        with progress_bar("Checking everyone's answers") as progress:
+            files = write_pay_lists(pay, records, wage, replace, progress)
+        click.echo("\n".join(f"Wrote {file}." for file in files))
+        return
     with progress_bar("Fitting") as progress:
         if construct:
             findings = [examine(records, records.construct_index(construct), progress)]
         else:
             findings = examine_all(records, progress)
-    if pay:
-        write_pay_list(pay, records, findings, replace)
-        click.echo(f"Wrote {pay}.")
-        return
     visits = visits_by_person(records)
     for found in findings:
         pass_mark = records.settings.sentinel_pass

@@ -55,6 +55,11 @@ class Text(Enum):
         "of itself. Drag one to correct the order, press {key_cant_tell} if you can't tell at all, "
         "and {key_undo} to undo. Many are close calls: go by your first impression."
     )
+    HOW_TO_RANK_SOUNDS = (
+        "Choose “Put next” on the one that shows least, and then on the next. Playing one again "
+        "never places it. Drag one to correct the order, and end with “Done”. Many are close "
+        "calls: go by your first impression."
+    )
     SORT_CONTROLS = (
         "Drag a picture to a bin, or press the bin's number; 0 takes it back. Arrows move, and "
         "Shift selects several. Space or a double click shows it larger, or plays it. "
@@ -124,12 +129,36 @@ class Text(Enum):
     THE_LEAD = "whoever asked you to take part"
 
     # Only in a browser.
+    NOT_YOU = "Not you?"
+    PROLIFIC_ID = "Your Prolific ID"
+    HOW_TO_CHOOSE_BY_TOUCH = (
+        "Tap A or B, or “Can't tell”. ⤢ shows a picture larger, and ⊘ means not ratable. Many are "
+        "close calls: go by your first impression."
+    )
+    HOW_TO_RANK_BY_TOUCH = (
+        "Tap the one that shows least, and then the next. The last takes care of itself. Drag one "
+        "to correct the order. ⤢ shows a picture larger, and ⊘ means not ratable. Many are close "
+        "calls: go by your first impression."
+    )
+    CHECK_ORDER_BY_TOUCH = "Drag to correct the order, and tap “Done”."
+    PLAY = "Play"
+    SHOW_LARGER = "Show larger"
     YOUR_NUMBER = "The number that you were given, from 1 to {people}"
     DECLINED = "Nothing was recorded. You can close this page."
     KEPT_HERE = "Your answers are kept in this browser, but have not reached anyone yet."
+    IN_FILE = "Your answers are in a file among your downloads, but have not reached anyone yet."
+    UNSENT = "Answers that have not been sent: {count}. If that stays so, save them as a file."
     SAVE_FILE = "Save my answers as a file"
-    NOT_KEPT = "This browser cannot keep your answers. Pause and save them before you close it."
+    NOT_KEPT = "This browser cannot keep your answers. Save them as a file before you close it."
     SENDING = "Your answers are being sent. Keep this page open."
+    PRESS_FINISH = "That was the last question. Choose “Finish” to hand in your answers."
+    NOT_LATER = "If you close this page, you may not be able to go on."
+    RETURN_SUBMISSION = "If you are leaving the study, please return your submission on Prolific."
+    OTHER_TAB = "You have gone on in another tab"
+    NO_SERVER = "The study's server does not respond"
+    WITHOUT_SERVER = "Try again. You can also go on without it, and send your answers as a file."
+    SKIP = "Skip it"
+    NOT_PLAYED = "This clip cannot be played."
     LOADING = "Loading…"
     NOT_LOADED = "Something could not be loaded. Check your connection: this page keeps trying."
     TAP_TO_PLAY = "Press ► to play the clip."
@@ -142,6 +171,7 @@ class Text(Enum):
     ENLARGED = "{key} shows the next, and Esc all."
     PICK_FIRST = "Start with the one that shows least."
     PICK_NEXT = "Which comes next?"
+    PUT_NEXT = "Put next"
     CHECK_ORDER = "Drag to correct the order, and press Enter."
     NO_SOUND = "These clips have sound, but this computer has no audio output."
     HOW_TO_SORT = "How to sort"

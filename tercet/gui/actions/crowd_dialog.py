@@ -4,8 +4,9 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from PySide6.QtWidgets import QLineEdit, QSpinBox
+from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QSpinBox
 
+from tercet.errors import InputError
 from tercet.gui.actions.study_actions import is_sampling
 from tercet.gui.document import Document
 from tercet.gui.widgets.controls import choices, text
@@ -15,11 +16,14 @@ from tercet.gui.widgets.progress import run_with_progress
 from tercet.progress import Cancelled
 from tercet.workflow.browser.round_plan import MAX_PEOPLE, MAX_QUESTIONS, check_round
 from tercet.workflow.browser.writing import RoundDesign, RoundDraft, Written
-from tercet.workflow.lab.findings import examine_all
-from tercet.workflow.lab.rounds import write_pay_list
+from tercet.workflow.lab.paying import owes_bonuses, write_pay_lists
 from tercet.workflow.setup.settings import with_settings
 
-_WAYS = ((False, "As a file that each person sends you"), (True, "Through JATOS, as with Prolific"))
+_WAYS = (
+    ("file", "As a file that each person sends you"),
+    ("prolific", "Through JATOS, from Prolific"),
+    ("jatos", "Through JATOS, without Prolific"),
+)
 
 
 def make_browser_pack(document: Document) -> None:
@@ -34,12 +38,12 @@ class CrowdDialog(FormDialog):
         self.questions = QSpinBox(minimum=1, maximum=MAX_QUESTIONS, value=200, singleStep=50)
         self.way, self.send_to = choices(_WAYS), QLineEdit(study.settings.send_to)
         self.send_to.setPlaceholderText("Your name or e-mail address")
-        self.completion = QLineEdit(placeholderText="https://…  (you can also set it in JATOS)")
+        self.completion = QLineEdit(placeholderText="https://…  (from your study on Prolific)")
         self._fields = form(
             ("People", self.people),
             ("Questions for each", self.questions),
             ("Answers come back", self.way),
-            ("Send it to", self.send_to),
+            ("Files go to", self.send_to),
             ("Completion address", self.completion),
         )
         about = (
@@ -56,19 +60,20 @@ class CrowdDialog(FormDialog):
         self._show_what_applies()
 
     def _show_what_applies(self) -> None:
-        self._fields.setRowVisible(self.completion, self.way.currentData())
-        self._fields.setRowVisible(self.send_to, not self.way.currentData())
+        self._fields.setRowVisible(self.completion, self.way.currentData() == "prolific")
 
     def _start(self) -> None:
-        document, window, on_jatos = self._document, self._document.window, self.way.currentData()
+        document, window, way = self._document, self._document.window, self.way.currentData()
         size = self.people.value(), self.questions.value()
-        address = self.completion.text().strip() if on_jatos else ""
+        address = self.completion.text().strip() if way == "prolific" else ""
+        if way == "prolific" and not address:
+            raise InputError("Give the completion address, or nobody can finish on Prolific.")
         check_round(document.path, document.study, document.construct, *size)  # before the chooser
         if (parent := choose_folder(window, "Where should the pack go?")) is None:
             raise Cancelled
         folders = (parent / f"{document.path.stem}-round-{number}" for number in count(1))
         folder = next(each for each in folders if not each.exists())
-        design = RoundDesign(folder, *size, document.construct, on_jatos, address)
+        design = RoundDesign(folder, *size, document.construct, way != "file", address)
         document.store.update(lambda study: with_settings(study, send_to=self.send_to.text()))
 
         def written(result: Written) -> None:
@@ -85,12 +90,22 @@ class CrowdDialog(FormDialog):
 
 def save_pay_list(document: Document) -> None:
     study, window = document.study, document.window
-    suggestion: Path = document.path.with_name(f"{document.path.stem}-participants.csv")
-    if path := choose_target(window, "Save the list", suggestion, "Table (*.csv)"):
-        run_with_progress(
-            window,
-            "Checking everyone's answers",
-            lambda done: write_pay_list(path, study, examine_all(study, done), replace=True),
-            lambda _: tell(window, f"{path.name} says who finished, and who failed the checks."),
-            engine=True,
-        )
+
+    def written(files: list[Path]) -> None:
+        lines = [f"{files[0].name} says who did how much, and whose answers were flagged."]
+        lines += [f"{file.name} is for pasting into Prolific." for file in files[1:]]
+        tell(window, "\n\n".join(lines))
+
+    def save(wage: float) -> None:
+        suggestion = document.path.with_name(f"{document.path.stem}-participants.csv")
+        if path := choose_target(window, "Save the list", suggestion, "Table (*.csv)"):
+            work = partial(write_pay_lists, path, study, wage, True)
+            run_with_progress(window, "Checking everyone's answers", work, written, engine=True)
+
+    if not owes_bonuses(study):
+        save(0.0)
+        return
+    wage = QDoubleSpinBox(maximum=1000)
+    about = text("Some people did not finish. With a wage, they get a bonus for their time.")
+    fields = about, form(("Wage for an hour", wage))
+    FormDialog(window, "Who to pay", "Save the list…", lambda: save(wage.value()), *fields).open()

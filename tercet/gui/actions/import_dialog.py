@@ -221,7 +221,7 @@ def _first_construct(study: Study, files: Sequence[AnswerFile], current: int) ->
     return names.index(asked) if asked in names else current
 
 
-_PACK_FILES = "Packs, and answers from a browser (*.h5 *.hdf5 *.txt *.jrzip)"
+_PACK_FILES = "Packs, and answers from a browser (*.h5 *.hdf5 *.txt *.jrzip *.zip)"
 
 
 def merge_copies(document: Document) -> None:

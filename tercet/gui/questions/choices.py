@@ -43,7 +43,7 @@ class ChoicesView(ItemsView):
         return (Text.ANSWER_NOW,) if any(picture.plays for picture in self.shown) else ()
 
     def is_clickable(self, place: int) -> bool:
-        return place >= len(self.items) - 2
+        return place >= len(self.items) - 2 and not self.is_sound
 
     def choose(self, choice: Choice) -> None:
         if self.ready:

@@ -5,18 +5,27 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QHideEvent, QMouseEvent
+from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QMouseEvent
 from PySide6.QtWidgets import QWidget
 
 from tercet.gui.document import Document
 from tercet.gui.questions.clips import Clip
 from tercet.gui.questions.sort_example import sorting_example
-from tercet.gui.questions.view import shortcut
+from tercet.gui.questions.view import guarded, shortcut
 from tercet.gui.widgets.controls import button, literal, text
 from tercet.gui.widgets.layouts import centred, column, frame, row
 from tercet.gui.widgets.speaker import Volume
 from tercet.workflow.sitting.sitting import MOST_EXAMPLES, SETTLE_S, Interlude
 from tercet.workflow.texts import Text
+
+_SCROLLING = ("up", "down", "space", "pgup", "pgdown")
+_PAGES_SCROLLED: dict[int, float] = {
+    Qt.Key.Key_Up: -0.1,
+    Qt.Key.Key_Down: 0.1,
+    Qt.Key.Key_PageUp: -0.9,
+    Qt.Key.Key_PageDown: 0.9,
+    Qt.Key.Key_Space: 0.9,
+}
 
 
 class _Example(QWidget):
@@ -55,16 +64,17 @@ class InterludeCard(QWidget):
         controls = row(self.play_button, Volume(words(Text.VOLUME)), None, spacing=24)
         self._sound_check = frame(column(controls, self.no_sound))
         for each in (*self.buttons, self.play_button):
-            each.setAutoDefault(True)
+            guarded(each).setAutoDefault(True)
+        # The buttons always run from the left, as their keys do.
+        buttons = frame(row(*self.buttons, None))
+        buttons.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
         extras = self.example, self._examples, self._sound_check
-        content = column(
-            self.title, self.body, *extras, row(*self.buttons, None), spacing=18, margin=32
-        )
-        self.setLayout(column(centred(frame(content, "card"), 880)))
+        content = column(self.title, self.body, *extras, buttons, spacing=18, margin=32)
+        self._area = centred(frame(content, "card"), 880)
+        self.setLayout(column(self._area))
         self._shown_at = 0.0
         self._keys = settings.key_left, settings.key_right, settings.key_cant_tell
-        for at, name in enumerate(self._keys):
-            shortcut(self, partial(self._press, at), name)
+        self._shortcuts = [shortcut(self, partial(self._press, at)) for at in range(3)]
         if words.right_to_left:
             self.setLayoutDirection(Qt.LayoutDirection.RightToLeft)
 
@@ -79,8 +89,13 @@ class InterludeCard(QWidget):
             each.setVisible(at < len(self._steps))
         for at, example in enumerate(self.examples):
             example.setVisible(at < len(interlude.examples))
-        for each, step, key in zip(self.buttons, self._steps, self._keys, strict=False):
-            each.setText(literal(document.words.with_key(step, key)))
+        # A page that is there to be read leaves the keys that scroll to their usual job.
+        is_read = len(self._steps) < len(self._keys)
+        keys = ["" if is_read and key.lower() in _SCROLLING else key for key in self._keys]
+        for bound, key in zip(self._shortcuts, keys, strict=True):
+            bound.setKey(QKeySequence(key))
+        for each, step, key in zip(self.buttons, self._steps, keys, strict=False):
+            each.setText(literal(document.words.with_key(step, key).rstrip()))
         for example, (item, value) in zip(self.examples, interlude.examples, strict=False):
             example.clip.load(document, item)
             example.value.setText(f"{'►  ' * example.clip.plays}{value:g}")
@@ -88,7 +103,9 @@ class InterludeCard(QWidget):
         self.no_sound.hide()
         if interlude.sample is not None and self.sample.load(document, interlude.sample):
             self.sample.player.play()
-        self.buttons[0].setFocus()
+        self._area.verticalScrollBar().setValue(0)
+        # Consent is never given by a Space or an Enter that was meant for something else.
+        (self if Text.AGREE in self._steps else self.buttons[0]).setFocus()
         self._shown_at = time.monotonic()
 
     def _press(self, at: int) -> None:
@@ -96,6 +113,14 @@ class InterludeCard(QWidget):
         has_button = at < len(self._steps) or len(self._steps) == 1
         if has_button and time.monotonic() - self._shown_at > SETTLE_S:
             self.buttons[at % len(self._steps)].click()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        bar = self._area.verticalScrollBar()
+        pages = _PAGES_SCROLLED.get(event.key())
+        if pages is None:
+            super().keyPressEvent(event)
+        else:
+            bar.setValue(bar.value() + round(pages * bar.pageStep()))
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._silence()

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication
 from tercet.gui.document import Document
 from tercet.gui.questions.arranging import GAP, Place, Rows, arranged
 from tercet.gui.questions.clips import Clip
-from tercet.gui.questions.view import QuestionView, shortcut
+from tercet.gui.questions.view import QuestionView, guarded, shortcut
 from tercet.gui.widgets.controls import button, literal, set_role, text
 from tercet.study import Question, Response, Unratable
 from tercet.workflow.sitting.keys import keys_for
@@ -52,7 +52,7 @@ class ItemsView(QuestionView):
         self._notice.timeout.connect(self.refresh)
         self._enlarge_key = shortcut(self, self._enlarge_next)
         self._replays = [shortcut(self, partial(self.play, place)) for place in range(most)]
-        self.marks = [button("", partial(self.mark, place), "mark") for place in range(most)]
+        self.marks = [guarded(button("", partial(self.mark, at), "mark")) for at in range(most)]
         self._mark_keys = [shortcut(self, partial(self.mark, place)) for place in range(most)]
         for picture, mark in zip(self.pictures, self.marks, strict=True):
             picture.setParent(self)
@@ -82,6 +82,11 @@ class ItemsView(QuestionView):
     @property
     def shown(self) -> list[Clip]:
         return self.pictures[: len(self.items)]
+
+    @property
+    def is_sound(self) -> bool:
+        """A click on a sound plays it and never answers: listening again is how one looks."""
+        return any(picture.is_sound for picture in self.shown)
 
     @property
     def ready(self) -> bool:
@@ -265,8 +270,10 @@ class ItemsView(QuestionView):
         self._loaded = False
         if not self.isVisible():
             return
-        shown = zip(self.shown, self.items, strict=True)
-        self._loaded = all(picture.load(self.document, item) for picture, item in shown)
+        self._loaded = all(
+            self.pictures[at].load(self.document, item, self.caption(at))
+            for at, item in enumerate(self.items)
+        )
         if not self._loaded:
             self._failed()
             return
@@ -292,8 +299,7 @@ class ItemsView(QuestionView):
     def _show_status(self) -> None:
         too_soon = self._notice.isActive() and not self.ready
         said = [*self.advice()] if self.ready else [Text.NOT_YET if too_soon else Text.WATCH_ALL]
-        copies = [picture.player.copy for picture in self.shown]
-        if not too_soon and all(copy is None or copy.has_picture for copy in copies):
+        if not too_soon and not self.is_sound:
             said.append(Text.ENLARGE if self.enlarged is None else Text.ENLARGED)
         if any(picture.player.sound_missed for picture in self.shown):
             said.append(Text.NO_SOUND)

@@ -14,7 +14,7 @@ from tercet.gui.questions.choices import ChoicesView, ClickGuard
 from tercet.gui.questions.ranking import RankingView
 from tercet.gui.questions.save_elsewhere import save_elsewhere
 from tercet.gui.questions.sorting import SortView
-from tercet.gui.questions.view import QuestionView, shortcut
+from tercet.gui.questions.view import QuestionView, guarded, shortcut
 from tercet.gui.widgets.controls import button, literal, set_role, text
 from tercet.gui.widgets.dialogs import show_error
 from tercet.gui.widgets.layouts import Message, column, frame, row
@@ -75,7 +75,7 @@ class QuestionPanel(QWidget):
         parts = row(self._problem_text, self.retry, elsewhere, margin=8, grow=self._problem_text)
         self.problem = frame(parts, "problem")
         self.feedback_text = text(role="strong")
-        self.go_on = button(literal(words(Text.CONTINUE)), self._go_on, "primary")
+        self.go_on = guarded(button(literal(words(Text.CONTINUE)), self._go_on, "primary"))
         self.go_on.setAutoDefault(True)
         parts = row(self.feedback_text, self.go_on, margin=8, grow=self.feedback_text)
         self._feedback = frame(parts, "notice")

@@ -11,7 +11,7 @@ from tercet.gui.questions.arranging import CAPTION_HEIGHT, GAP, Rows, arranged, 
 from tercet.gui.questions.items_view import ItemsView
 from tercet.gui.questions.order import Order
 from tercet.gui.questions.sort_canvas import paint_ring
-from tercet.gui.questions.view import shortcut
+from tercet.gui.questions.view import guarded, shortcut
 from tercet.gui.widgets.controls import button, literal
 from tercet.gui.widgets.picture import Picture
 from tercet.study import RANKING_SIZES, Choice, Question, Response
@@ -36,16 +36,20 @@ class RankingView(ItemsView):
         self._dragged.setParent(self)
         self._dragged.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._dragged.hide()
-        self.done = button("", self.finish, "primary")
-        self.done.setParent(self)
-        self.done.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.done = guarded(button("", self.finish, "primary"))
+        # For sounds, which a click only plays.
+        self.puts = [guarded(button("", partial(self.pick, at))) for at in range(len(self._picks))]
+        for each in (self.done, *self.puts):
+            each.setParent(self)
+            each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._enter = [shortcut(self, self.finish, key) for key in ("Return", "Enter")]
 
     def show_question(self, question: Question) -> None:
         self.order = self.draft_for(question, Order(len(question.items)))
         self._held, picks = None, keys_for(self.document.study.settings, question.kind).pick
-        for key, name in zip(self._picks, picks, strict=True):
+        for key, put, name in zip(self._picks, self.puts, picks, strict=True):
             key.setKey(QKeySequence(name))
+            put.setText(literal(self.document.words.with_key(Text.PUT_NEXT, name)))
         self.done.setText(literal(self.document.words.with_key(Text.DONE, "Enter")))
         super().show_question(question)
         if self.order.complete:
@@ -66,11 +70,11 @@ class RankingView(ItemsView):
         return (Text.PICK_FIRST if self.order.items[0] is None else Text.PICK_NEXT,)
 
     def pick(self, place: int) -> None:
-        """A pick that settles the order gives the answer, unless a clip is still to be seen."""
+        """The pick that settles an order of pictures gives it. Sounds wait to be heard in order."""
         if self._may_move(place):
             self.order.pick(place)
             self.refresh()
-            if self.order.complete and self.ready:
+            if self.order.complete and self.ready and not self.is_sound:
                 self.finish()
 
     def finish(self) -> None:
@@ -120,6 +124,9 @@ class RankingView(ItemsView):
             self.done.adjustSize()
             self.done.move(self.rect().bottomLeft() + QPoint(GAP, -self.done.height() - 4))
         super().lay_out()
+        for put, place in zip(self.puts, self.places, strict=False):
+            put.adjustSize()
+            put.move(place.picture.right() - put.width() - 3, place.picture.center().y())
 
     def refresh(self) -> None:
         waiting = self.order.complete and not self._locked
@@ -127,6 +134,9 @@ class RankingView(ItemsView):
         self.done.raise_()
         for key in self._enter:
             key.setEnabled(waiting)
+        for at, put in enumerate(self.puts):
+            is_open = self.is_sound and self.pictures[at].isVisible() and not self._locked
+            put.setVisible(is_open and at not in self.order.items)
         for at, picture in enumerate(self.shown):
             picture.set_faded(
                 at in self.order.items
@@ -142,7 +152,7 @@ class RankingView(ItemsView):
         slot = self._cell_at(point)
         place = self.place_at(point) if slot is None else self.order.items[slot]
         if event.button() == Qt.MouseButton.LeftButton and place is not None:
-            self._held = (place, point) if self._may_move(place) else None
+            self._held = (place, point) if self.is_sound or self._may_move(place) else None
         else:
             super().mousePressEvent(event)
 
@@ -165,9 +175,11 @@ class RankingView(ItemsView):
         self._held = None
         self._dragged.hide()
         if held and dragged and (slot := self._cell_at(point)) is not None:
-            self.order.drop(held[0], slot)
+            if self._may_move(held[0]):
+                self.order.drop(held[0], slot)
         elif held and (not dragged or self.place_at(point) == held[0] == self.place_at(held[1])):
-            self.pick(held[0])  # a quick hand moves a little while it clicks
+            # A quick hand moves a little while it clicks.
+            (self.play if self.is_sound else self.pick)(held[0])
         self.refresh()
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QWidget
 
@@ -19,6 +19,17 @@ def shortcut(parent: QWidget, action: Callable[[], object], key: str = "") -> QS
     made.setAutoRepeat(False)
     made.activated.connect(action)
     return made
+
+
+class _SingleClicks(QObject):
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        return event.type() == QEvent.Type.MouseButtonDblClick
+
+
+def guarded[Widget: QWidget](widget: Widget) -> Widget:
+    """The second half of a double click began on the screen before, so the widget ignores it."""
+    widget.installEventFilter(_SingleClicks(widget))
+    return widget
 
 
 class QuestionView(QFrame):

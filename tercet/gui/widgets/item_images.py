@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QLineF, QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QLineF, QPointF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 
 from tercet.gui.widgets.picture import small_image
@@ -30,11 +30,15 @@ def question_image(
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(_LIGHT, 9, c=Qt.PenCapStyle.RoundCap))
-        font = painter.font()
-        font.setPixelSize(110)
-        painter.setFont(font)
-        painter.drawText(QRectF(30, 0, 200, 360), Qt.AlignmentFlag.AlignCenter, name)
-        painter.translate(320, 180)
+        if name:  # large, since it is all that tells one sound from another
+            font = painter.font()
+            font.setPixelSize(min(200, 700 // len(name)))
+            painter.setFont(font)
+            painter.drawText(image.rect(), Qt.AlignmentFlag.AlignCenter, name)
+            painter.translate(70, 60)
+            painter.scale(0.55, 0.55)
+        else:
+            painter.translate(320, 180)
         for reach in (40, 72):
             painter.drawArc(-reach, -reach, 2 * reach, 2 * reach, -45 * 16, 90 * 16)
         painter.setBrush(_LIGHT)

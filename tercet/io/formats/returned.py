@@ -19,7 +19,9 @@ from tercet.io.formats.cells import encoding_of
 ARCHIVES = (".jrzip", ".zip")
 MAX_BYTES = 500_000_000
 _START = '{"tercet":'
-_VERSION = 1
+_LAYOUTS = (1, 2)
+_PAGES_OWN = ("tercet", "began", "page", "practice")  # which only the page goes by
+_FILE_NAME = re.compile(r"answers-[0-9a-f]{4}-.*\.txt")
 
 
 @dataclass(frozen=True)
@@ -27,8 +29,8 @@ class Event:
     round: str
     run: str  # one person in one browser
     who: str
-    share: int
-    n: int  # counts a run's events
+    share: int  # the number that the person answered under
+    n: int  # rises with each of a run's events
     time: float
     token: str = ""  # of the question, for an answer
     items: list[str] = field(default_factory=list)
@@ -37,6 +39,7 @@ class Event:
     seconds: float = math.nan
     undo: int | None = None  # the `n` of an answer
     finished: bool = False
+    unlinked: bool = False  # they came to JATOS with no Prolific id
 
 
 _TYPES: dict[str, Any] = dict.fromkeys(("round", "run", "who", "token"), str)
@@ -46,6 +49,7 @@ _TYPES |= {
     "seconds": int | float,
     "items": list,
     "finished": bool,
+    "unlinked": bool,
     "response": int | list,
 }
 
@@ -62,7 +66,12 @@ def is_returned(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         head = file.read(1 << 16).replace(b"\0", b"")
-    return path.suffix.lower() in ARCHIVES or _START.encode() in head
+    return path.suffix.lower() in ARCHIVES or _START.encode() in head or _is_empty(path)
+
+
+def _is_empty(path: Path) -> bool:
+    """Someone who stopped before their first answer may have sent an empty file."""
+    return bool(_FILE_NAME.fullmatch(path.name)) and not path.stat().st_size
 
 
 def read_returned(path: Path) -> ReturnedFile:
@@ -71,7 +80,7 @@ def read_returned(path: Path) -> ReturnedFile:
         for text in _texts(path)
         for line in re.findall(f"{_START}.*?(?={_START}|$)", text, re.M)
     ]
-    if not any(found):
+    if not any(found) and not _is_empty(path):
         raise InputError(f"{path.name} holds no answers from a browser pack.")
     return ReturnedFile(path, list(filter(None, found)), found.count(None))
 
@@ -96,20 +105,14 @@ def _texts(path: Path) -> Iterator[str]:
 def _event(line: str) -> Event | None:
     try:
         fields = json.JSONDecoder().raw_decode(line)[0]
-        if (version := fields.pop("tercet")) != _VERSION:
-            raise InputError(
-                f"These answers are from a newer Tercet (layout {version}). Update it."
-            )
+        if (layout := fields["tercet"]) not in _LAYOUTS:
+            raise InputError(f"These answers are from a newer Tercet (layout {layout}). Update it.")
+        fields = {name: value for name, value in fields.items() if name not in _PAGES_OWN}
         event = Event(**fields)
-        sound = all(isinstance(value, _TYPES[name]) for name, value in fields.items())
-        in_range = (
-            0 <= event.time < 1e11 and 0 <= event.share < 2**31 and not abs(event.seconds) > 1e9
-        )
-        return (
-            event
-            if sound and in_range and all(isinstance(each, str) for each in event.items)
-            else None
-        )
+        typed = all(isinstance(value, _TYPES[name]) for name, value in fields.items())
+        named = typed and all(isinstance(each, str) for each in event.items)
+        timed = named and 0 <= event.time < 1e11 and not abs(event.seconds) > 1e9
+        return event if timed and 0 <= event.share < 2**31 else None
     except InputError:
         raise
     except ValueError, TypeError, RecursionError:

@@ -1,66 +1,115 @@
-/* exported loadItem, loadOnly, frameFor, players, stopAll, volumeSlider, wakePlayers */
-/* global element, patiently, say */
-"use strict";
+/* Loading items ahead of their questions, and playing them. */
+import { div, element } from "./elements.js";
+import { readStored, writeStored } from "./log.js";
+import { PACK, retrying, say } from "./pack.js";
 
-// Safari lets an element play sound only if it has once been started by a touch, so these are reused.
-const players = Array.from({ length: 6 }, () => element("video", { playsInline: true, preload: "auto" }));
+// Safari lets an element play sound only once a touch has started it, so these are reused.
+export const players = Array.from({ length: 6 }, () =>
+  element("video", { playsInline: true, preload: "auto" }),
+);
 const loading = new Map();
 
-function wakePlayers() {
+function setVolume(volume) {
+  for (const player of players) player.volume = volume;
+}
+
+setVolume(readStored("volume") ?? history.state?.volume ?? 1);
+
+export function volumeSlider() {
+  const slider = element("input", { type: "range", min: 0.1, max: 1, step: 0.05 });
+  slider.value = Math.sqrt(players[0].volume);
+  slider.oninput = () => setVolume(slider.value ** 2);
+  slider.onchange = () => {
+    const { volume } = players[0];
+    if (!writeStored("volume", volume)) history.replaceState({ ...history.state, volume }, "");
+  };
+  return element("label", { className: "muted" }, say("VOLUME"), slider);
+}
+
+export function wakePlayers() {
   for (const player of players) if (!player.src) player.load();
 }
 
-function stopAll() {
+export function stopAll() {
   for (const player of players) {
-    player.onended = player.onerror = null;
+    player.onended = player.onerror = player.onplaying = player.ontimeupdate = null;
     player.pause();
   }
 }
 
-/** An item is its name and its files' extensions. Gives its decoded `image` and its `clip`'s address. */
-function loadItem([name, ...extensions]) {
-  const load = async () => {
-    const media = {};
-    for (const extension of extensions) {
-      const address = `media/${name}.${extension}`;
-      if (extension === "jpg") {
-        media.image = element("img", { src: address, alt: "", draggable: false });
-        await media.image.decode();
-      } else if (location.protocol === "file:") {
-        media.clip = address;
-      } else {
-        // Whole, so that it never stalls halfway.
-        const response = await fetch(address);
-        if (!response.ok) throw new Error(address);
-        media.clip = URL.createObjectURL(await response.blob());
-      }
+async function fetchItem({ name, extensions, text }) {
+  const media = { text };
+  for (const extension of extensions) {
+    const address = `media/${name}.${extension}`;
+    if (extension === "jpg") {
+      media.image = element("img", { src: address, alt: "", draggable: false });
+      await media.image.decode();
+    } else if (location.protocol === "file:") {
+      media.clip = address;
+    } else {
+      const response = await fetch(address); // whole, so that it never stalls halfway
+      if (!response.ok) throw new Error(address);
+      media.clip = URL.createObjectURL(await response.blob());
     }
-    return media;
-  };
-  if (!loading.has(name)) loading.set(name, patiently(load, "NOT_LOADED"));
-  return loading.get(name);
+  }
+  return media;
 }
 
-/** Loads these items one after another, so that the first never waits, and lets go of all others. */
-async function loadOnly(items) {
-  const names = new Set(items.map(([name]) => name));
-  for (const [name, media] of loading) {
+/** Gives an item's decoded `image`, its `clip`'s address and its `text`. It tries while wanted. */
+export function loadItem(item) {
+  if (!loading.has(item.name)) {
+    const entry = { isLoaded: false };
+    loading.set(item.name, entry);
+    entry.media = retrying(() => (loading.get(item.name) === entry ? fetchItem(item) : {}));
+    entry.media.then(() => (entry.isLoaded = true));
+  }
+  return loading.get(item.name).media;
+}
+
+export function isLoaded(item) {
+  return Boolean(loading.get(item.name)?.isLoaded);
+}
+
+/** Loads these items one after another, so that the first never waits, and frees all others. */
+export async function loadAhead(items) {
+  const names = new Set(items.map(({ name }) => name));
+  for (const [name, { media }] of loading) {
     if (names.has(name)) continue;
     loading.delete(name);
-    media.then(({ clip }) => URL.revokeObjectURL(clip));
+    media.then(({ clip }) => clip && URL.revokeObjectURL(clip));
   }
-  const turn = (loadOnly.turn = {});
-  for (const item of items) if (turn === loadOnly.turn) await loadItem(item);
+  loadAhead.latest = items;
+  for (const item of items) if (loadAhead.latest === items) await loadItem(item);
 }
 
-function frameFor({ image, clip }, player) {
+/** Sounds all look alike, so each shows its `name`, and a bar of how far it has played. */
+export function frameFor({ image, clip, text }, player, name = "♪") {
   if (clip) player.src = clip;
-  return element("div", { className: image ? "frame" : "frame sound" }, image ?? "♪", clip && player);
+  const face = image ?? div("name", name);
+  const words = text && element("p", { className: "words", dir: "auto" }, text);
+  return div(image ? "frame" : "frame sound", face, clip && player, words, clip && div("played"));
 }
 
-function volumeSlider() {
-  const slider = element("input", { type: "range", min: 0.1, max: 1, step: 0.05 });
-  slider.value = Math.sqrt(players[0].volume);
-  slider.oninput = () => players.forEach((player) => (player.volume = slider.value ** 2));
-  return element("label", { className: "muted" }, say("VOLUME"), slider);
+/** Plays a frame's clip from its start. `stopped(error)` is called when it ends, or cannot play. */
+export function playIn(frame, stopped) {
+  const player = frame.querySelector("video");
+  const showPlayed = (share) => frame.style.setProperty("--played", share);
+  stopAll();
+  player.currentTime = 0;
+  player.ontimeupdate = () => showPlayed(player.currentTime / player.duration || 0);
+  player.onerror = () => stopped(player.error);
+  player.onended = () => {
+    showPlayed(1);
+    stopped(null);
+  };
+  player.play().catch((error) => error.name === "AbortError" || stopped(error));
+}
+
+/** Runs one of the round's scripts, which is all that a page opened from disk may load as data. */
+export function loadSteps(number) {
+  return new Promise((resolve, reject) => {
+    const script = element("script", { src: `${PACK.folder}/${number}.js`, onerror: reject });
+    script.onload = () => (script.steps ? resolve(script.steps) : reject(new Error(script.src)));
+    document.head.append(script);
+  });
 }

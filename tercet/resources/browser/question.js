@@ -1,224 +1,307 @@
-/* exported QuestionPage */
-/* global PACK, Ranking, button, element, frameFor, onKey, players, say, show, sleep, stopAll */
-"use strict";
+/* One question on screen. */
+import { button, div, element, paragraph } from "./elements.js";
+import { arrange, grids } from "./layout.js";
+import { frameFor, playIn, players, stopAll } from "./media.js";
+import { BY_TOUCH, PACK, say, sleep } from "./pack.js";
+import { Ranking, followPress } from "./ranking.js";
+import { Screen } from "./screen.js";
 
-const CANT_TELL = 2;
-const GAP = 8;
-const CAPTION = 36;
-const PAUSE_S = 0.2;
+const [LEFT, RIGHT, CANT_TELL] = [0, 1, 2];
+const BETWEEN_CLIPS_S = 0.2;
+const NOTICE_S = 1.5;
+const ENTER = { key: "enter", sign: say("KEY_ENTER") };
+const ESCAPE = { key: "escape", sign: say("KEY_ESC") };
 
-/** One question. `to` has what happens on `answer(event)`, `goOn()`, `undo()` and `pause()`. */
-class QuestionPage {
-  #locked = false;
+/** For each kind of question, the ways to put its items in rows. A is left of B, or above it. */
+const KINDS = {
+  TRIPLET: { ways: () => [[[0], [1, 2]], [[1, 0, 2]], [[1], [0], [2]]] },
+  PAIR: { ways: grids },
+  RANKING: { ways: grids, isRanked: true },
+};
+
+export class Question {
+  #step;
+  #media;
+  #actions;
+  #kind;
+  #ranking;
+  #screen;
+  #figures;
+  #seen;
+  #parts = {
+    room: div("items"),
+    status: element("p", { className: "status", dir: "auto", role: "status" }),
+    footer: element("footer"),
+  };
+  #isAnswered = false;
   #playing = null;
   #enlarged = null;
   #notice = null;
-  #shownAt = performance.now();
 
-  constructor(step, media, to, earlier) {
-    Object.assign(this, { step, media, to, kind: PACK.kinds[step.kind] });
-    this.ranking = step.kind === "RANKING" ? new Ranking(media.length, earlier) : null;
-    this.seen = media.map(({ clip }) => !clip || Boolean(this.ranking?.complete));
-    this.figures = media.map((_, place) => this.#figure(place));
-    this.items = element("div", { className: "items" });
-    this.status = element("p", { className: "status", dir: "auto", role: "status" });
-    this.stage = element("div", { className: "stage" }, this.items, this.ranking?.strip, this.status);
-    this.footer = element("footer");
-    show(element("div", { className: "question" }, this.#header(), this.stage, this.footer));
-    this.#addControls();
+  /** `actions` has `answer(event)`, `goOn()`, `undo()`, `pause()` and `skip(items)`.
+      `count` is of the answers so far, and `earlier` a response that was just undone. */
+  constructor(step, media, actions, { count, earlier }) {
+    this.#step = step;
+    this.#media = media;
+    this.#actions = actions;
+    this.#kind = { ...PACK.kinds[step.kind], ...KINDS[step.kind] };
+    this.#ranking = this.#kind.isRanked ? new Ranking(media.length, earlier) : null;
+    this.#seen = media.map(({ clip }) => !clip || Boolean(this.#ranking?.isComplete));
+    this.#figures = media.map((_, place) => this.#figure(place));
+    const { room, status, footer } = this.#parts;
+    const stage = div("stage", room, this.#ranking?.strip, status);
+    this.#screen = new Screen(div("question", this.#header(count), stage, footer));
+    this.#addFooter(count);
+    this.#bindItemKeys();
     this.#refresh();
     this.#layOut();
-    onresize = () => this.#layOut();
+    window.onresize = () => this.#layOut();
     this.#playNext();
   }
 
-  get #ready() {
-    return this.seen.every(Boolean);
+  get #isReady() {
+    return this.#seen.every(Boolean);
   }
 
-  #header() {
-    const { title, hint } = this.kind;
-    const words = [element("h1", { dir: "auto" }, title), element("p", { className: "muted", dir: "auto" }, this.step.hint ?? hint)];
-    const bar = element("progress", { value: this.step.progress[0], ariaLabel: say("PROGRESS") });
-    const pause = button(say("PAUSE"), this.to.pause, { sign: say("KEY_ESC") });
-    return element("header", {}, bar, element("div", {}, ...words), pause);
+  /** A click on a sound plays it, since listening again is how one looks at it. */
+  get #isSound() {
+    return this.#media.some(({ image }) => !image);
+  }
+
+  #header(count) {
+    const title = element("h1", { dir: "auto" }, this.#kind.title);
+    const hint = paragraph(this.#step.hint ?? this.#kind.hint, "muted");
+    const bar = element("progress", { value: count / PACK.questions, ariaLabel: say("PROGRESS") });
+    const pause = button(say("PAUSE"), this.#actions.pause, { key: ESCAPE });
+    return element("header", {}, bar, div("", title, hint), pause);
   }
 
   #figure(place) {
-    const { captions, replay, mark } = this.kind;
-    const frame = frameFor(this.media[place], players[place]);
-    const again = this.media[place].clip && button("►", () => this.#play(place), replay[place]);
-    const cannot = button(say("NOT_RATABLE"), () => this.#mark(place), mark[place]);
-    const caption = element("figcaption", {}, element("span", {}, captions[place]), again, cannot);
-    const side = place - this.media.length + 2;
-    frame.onpointerdown = (event) => this.#hold(event, place);
-    if (!this.ranking) frame.onclick = (event) => (side < 0 ? this.#play(place) : event.detail < 2 && this.#give(side));
-    return element("figure", { className: this.ranking || side >= 0 ? "choosable" : "" }, caption, frame);
+    const { captions, replay, mark } = this.#kind;
+    const { image, clip } = this.#media[place];
+    const frame = frameFor(this.#media[place], players[place], captions[place]);
+    const tool = (sign, text, action, key = null) => {
+      const made = button(say(text), action, { key, label: say(text), className: text });
+      made.prepend(element("i", {}, sign));
+      return made;
+    };
+    const toggleSize = () => this.#enlarge(this.#enlarged === null ? place : null);
+    const caption = element(
+      "figcaption",
+      {},
+      element("span", {}, captions[place]),
+      clip && tool("►", "PLAY", () => this.#play(place), replay[place]),
+      image && tool("⤢", "SHOW_LARGER", toggleSize),
+      tool("⊘", "NOT_RATABLE", () => this.#mark(place), mark[place]),
+    );
+    const side = place - this.#media.length + 2;
+    if (this.#ranking) frame.onpointerdown = (event) => this.#press(event, place);
+    else if (side < 0 || this.#isSound) frame.onclick = () => this.#play(place);
+    else frame.onclick = () => this.#give(side);
+    if (this.#ranking && this.#isSound) {
+      const put = button(say("PUT_NEXT"), () => this.#pick(place), { className: "put" });
+      put.onpointerdown = (event) => event.stopPropagation(); // it starts no drag
+      frame.append(put);
+    }
+    return element("figure", {}, caption, frame);
   }
 
-  #addControls() {
+  #addFooter(count) {
     const { keys } = PACK;
-    const offer = (words, key, action, className) => {
-      onKey(key, action);
-      return button(say(words), action, key, className);
+    const offer = (text, key, action, className = "") => {
+      this.#screen.onKey(key, action);
+      return button(say(text), action, { key, className });
     };
     const choices = [offer("CANT_TELL", keys.cant_tell, () => this.#give(CANT_TELL))];
-    if (this.ranking) {
-      const enter = { key: "enter", sign: say("KEY_ENTER") };
-      this.done = offer("DONE", enter, () => this.ranking.complete && this.#give(this.ranking.response), "primary");
-      choices.push(this.done);
-      this.ranking.boxes.forEach((box, slot) => (box.onpointerdown = (event) => this.#hold(event, this.ranking.slots[slot])));
+    if (this.#ranking) {
+      this.#parts.done = offer("DONE", ENTER, () => this.#giveOrder(), "primary");
+      choices.push(this.#parts.done);
+      this.#ranking.cells.forEach((cell, at) => {
+        cell.onpointerdown = (event) => this.#press(event, this.#ranking.order[at]);
+      });
     } else {
-      choices.unshift(offer("A", keys.left, () => this.#give(0)));
-      choices.push(offer("B", keys.right, () => this.#give(1)));
+      choices.unshift(offer("A", keys.left, () => this.#give(LEFT)));
+      choices.push(offer("B", keys.right, () => this.#give(RIGHT)));
     }
-    const undo = offer("UNDO", keys.undo, () => (this.ranking?.undo() ? this.#refresh() : this.to.undo()));
-    const count = element("span", { className: "muted", dir: "auto" }, this.step.progress[1]);
-    this.footer.append(count, element("div", { className: "row" }, ...choices), undo);
-    this.media.forEach((_, place) => {
-      onKey(this.kind.replay[place], () => this.#play(place));
-      onKey(this.kind.mark[place], () => this.#mark(place));
-      if (this.ranking) onKey(this.kind.pick[place], () => this.#pick(place));
-    });
-    onKey(this.kind.enlarge, () => this.#enlarge((this.#enlarged ?? -1) + 1));
-    onKey({ key: "escape" }, () => (this.#enlarged === null ? this.to.pause() : this.#enlarge(Infinity)));
+    const undo = () => (this.#ranking?.undo() ? this.#refresh() : this.#actions.undo());
+    this.#parts.footer.append(
+      paragraph(say("OF_QUOTA", { count }), "muted count"),
+      div("choices", ...choices),
+      offer("UNDO", keys.undo, undo),
+    );
   }
 
-  /** In whichever rows make the items largest. A is always on the left. */
+  #bindItemKeys() {
+    const { replay, mark, pick, enlarge } = this.#kind;
+    const screen = this.#screen;
+    for (const place of this.#media.keys()) {
+      screen.onKey(replay[place], () => this.#play(place));
+      screen.onKey(mark[place], () => this.#mark(place));
+      if (this.#ranking) screen.onKey(pick[place], () => this.#pick(place));
+    }
+    screen.onKey(enlarge, () => {
+      const next = (this.#enlarged ?? -1) + 1;
+      this.#enlarge(next < this.#media.length ? next : null);
+    });
+    screen.onKey(ESCAPE, () => {
+      if (this.#enlarged === null) this.#actions.pause();
+      else this.#enlarge(null);
+    });
+  }
+
   #layOut() {
-    const places = [...this.media.keys()];
-    const inRowsOf = (across) => places.filter((at) => at % across === 0).map((at) => places.slice(at, at + across));
-    const ways = { TRIPLET: [[[0], [1, 2]], [[1, 0, 2]]], PAIR: [[[0, 1]]] }[this.step.kind] ?? places.map((at) => inRowsOf(at + 1));
-    const aspect = Math.max(...this.media.map(({ image }) => (image ? image.naturalWidth / image.naturalHeight : 16 / 9)));
-    const { clientWidth, clientHeight } = this.items;
-    const widthOf = (rows) => {
-      const across = Math.max(...rows.map((row) => row.length));
-      return Math.min((clientWidth + GAP) / across - GAP, ((clientHeight + GAP) / rows.length - GAP - CAPTION) * aspect);
-    };
-    const rows = this.#enlarged === null ? ways.sort((a, b) => widthOf(b) - widthOf(a))[0] : [[this.#enlarged]];
-    this.items.style.setProperty("--width", `${Math.floor(widthOf(rows))}px`);
-    this.items.style.setProperty("--height", `${Math.floor(widthOf(rows) / aspect)}px`);
-    // Taking a clip out of the page would stop it, so rows are rebuilt only when they change.
-    if (this.rows === JSON.stringify(rows)) return;
-    this.rows = JSON.stringify(rows);
-    this.items.replaceChildren(...rows.map((row) => element("div", {}, ...row.map((at) => this.figures[at]))));
+    const shapeOf = ({ image }) => (image ? image.naturalWidth / image.naturalHeight : 16 / 9);
+    const alone = [[[this.#enlarged]]];
+    const ways = this.#enlarged === null ? this.#kind.ways(this.#media.length) : alone;
+    arrange(this.#parts.room, this.#figures, ways, Math.max(...this.#media.map(shapeOf)));
   }
 
   #enlarge(place) {
-    this.#enlarged = place < this.media.length ? place : null;
-    this.#layOut();
+    this.#enlarged = place;
+    this.#playing = null;
+    stopAll();
     this.#refresh();
-    if (this.#enlarged === null) this.#playNext();
+    this.#layOut();
+    if (place === null) this.#playNext();
     else this.#play(place);
   }
 
   #playNext() {
-    if (this.stage.isConnected && !this.#locked && !this.#ready) this.#play(this.seen.indexOf(false));
+    const isOpen = this.#screen.isCurrent && !this.#isAnswered;
+    if (isOpen && !this.#isReady) this.#play(this.#seen.indexOf(false));
   }
 
   #play(place) {
-    const player = players[place];
-    if (!this.media[place].clip) return;
-    if (![null, place].includes(this.#enlarged)) return this.#enlarge(place);
-    const stopped = (notice) => {
-      if (this.#playing !== place) return;
-      this.#playing = null;
-      this.#refresh(notice);
-    };
-    stopAll();
+    if (!this.#media[place].clip) return;
+    if (this.#enlarged !== null && this.#enlarged !== place) {
+      this.#enlarge(place);
+      return;
+    }
     this.#playing = place;
-    player.currentTime = 0;
-    player.onerror = () => stopped("NOT_LOADED");
-    player.onended = async () => {
-      this.seen[place] = true;
-      stopped();
-      await sleep(PAUSE_S);
-      if (this.#playing === null) this.#playNext();
-    };
-    player.play().catch((error) => error.name === "AbortError" || stopped(error.name === "NotAllowedError" ? "TAP_TO_PLAY" : "NOT_LOADED"));
+    this.#notice = null;
+    playIn(this.#figures[place].querySelector(".frame"), (error) => this.#stopped(place, error));
     this.#refresh();
   }
 
-  /** A press on an item of a ranking ends as a pick, or as a drag to a slot. */
-  #hold(down, place) {
-    if (!this.ranking || place === null || down.button) return;
+  async #stopped(place, error) {
+    if (this.#playing !== place) return;
+    this.#playing = null;
+    if (error) this.#notice = { text: "NOT_PLAYED", skippable: this.#step.items[place] };
+    if (error?.name === "NotAllowedError") this.#notice = { text: "TAP_TO_PLAY" };
+    this.#seen[place] ||= !error;
+    this.#refresh();
+    await sleep(BETWEEN_CLIPS_S);
+    if (!error && this.#playing === null) this.#playNext();
+  }
+
+  async #sayNotYet() {
+    if (this.#notice) return;
+    const notice = { text: "NOT_YET" };
+    this.#notice = notice;
+    this.#refresh();
+    await sleep(NOTICE_S);
+    if (this.#notice === notice) this.#notice = null;
+    this.#refresh();
+  }
+
+  /** A press on an item of a ranking ends as a click on it, or as a drag to a cell. */
+  #press(down, place) {
+    if (place === null || down.button) return;
     const from = down.currentTarget;
-    addEventListener("pointerup", (up) => {
-      const over = document.elementFromPoint(up.clientX, up.clientY);
-      const slot = this.ranking.boxes.indexOf(over);
-      if (from.contains(over)) return this.#pick(place);
-      if (slot < 0 || !this.#mayMove(place)) return;
-      this.ranking.drop(place, slot);
-      this.#refresh();
-    }, { once: true });
+    followPress(down, this.#media[place], this.#kind.captions[place], (over) => {
+      if (!this.#screen.isCurrent) return;
+      const cell = this.#ranking.cells.indexOf(over);
+      if (from.contains(over)) {
+        if (this.#isSound) this.#play(place);
+        else this.#pick(place);
+      } else if (cell >= 0 && this.#mayPlace(place)) {
+        this.#ranking.drop(place, cell);
+        this.#refresh();
+      }
+    });
   }
 
-  #mayMove(place) {
-    if (!this.seen[place]) this.#refresh("NOT_YET");
-    return this.seen[place] && !this.#locked;
+  #mayPlace(place) {
+    if (!this.#seen[place]) this.#sayNotYet();
+    return this.#seen[place] && !this.#isAnswered;
   }
 
+  /** The pick that settles an order of pictures gives it. Sounds wait, to be heard in order. */
   #pick(place) {
-    if (!this.#mayMove(place)) return;
-    this.ranking.pick(place);
+    if (!this.#mayPlace(place)) return;
+    this.#ranking.pick(place);
     this.#refresh();
-    if (this.ranking.complete && this.#ready) this.#give(this.ranking.response);
+    if (this.#isReady && !this.#isSound) this.#giveOrder();
   }
 
   #mark(place) {
-    if (place === this.#playing || this.#mayMove(place)) this.#answer({ marked: place });
+    if (place === this.#playing || this.#mayPlace(place)) this.#answer({ marked: place });
+  }
+
+  #giveOrder() {
+    if (this.#ranking.isComplete) this.#give(this.#ranking.response);
   }
 
   #give(response) {
-    if (this.#ready) this.#answer({ response });
-    else this.#refresh("NOT_YET");
+    if (this.#isReady) this.#answer({ response });
+    else this.#sayNotYet();
   }
 
   #answer(said) {
-    if (this.#locked) return;
-    this.#locked = true;
+    if (this.#isAnswered) return;
+    this.#isAnswered = true;
+    this.#playing = null;
     stopAll();
-    const { token, items, feedback } = this.step;
-    const seconds = Math.round(performance.now() - this.#shownAt) / 1000;
-    this.to.answer({ token, items: items.map(([name]) => name), seconds, ...said });
-    if (feedback) this.#showFeedback(...(feedback[said.response] ?? [say("FIRST_IMPRESSION"), null, []]));
-    else this.to.goOn();
+    const { token, items, feedback } = this.#step;
+    const names = items.map(({ name }) => name);
+    const event = { token, items: names, seconds: this.#screen.secondsShown, ...said };
+    this.#actions.answer(feedback ? { ...event, practice: true } : event);
+    if (!feedback) this.#actions.goOn();
+    else this.#showFeedback(...(feedback[said.response] ?? [say("FIRST_IMPRESSION"), null, []]));
   }
 
-  #showFeedback(words, right, verdicts) {
+  /** After a practice answer. It is a screen of its own, so the answer's key cannot dismiss it. */
+  #showFeedback(words, isRight, verdicts) {
     const look = (verdict) => ({ true: "right", false: "wrong" })[verdict] ?? "neutral";
-    verdicts.forEach((verdict, place) => this.figures[place].classList.add(look(verdict)));
-    const goOn = button(say("CONTINUE"), this.to.goOn, { sign: say("KEY_ENTER") }, "primary");
-    this.footer.className = `feedback ${look(right)}`;
-    this.footer.replaceChildren(element("p", { dir: "auto" }, words), goOn);
-    goOn.focus();
-    const shownAt = performance.now();
-    const settled = () => performance.now() - shownAt > 1000 * PACK.settleSeconds && this.to.goOn();
-    for (const key of Object.values(PACK.keys)) onKey(key, settled);
-    onKey({ key: "enter" }, this.to.goOn);
-    this.#playing = null;
+    const { footer } = this.#parts;
+    const { goOn } = this.#actions;
+    verdicts.forEach((verdict, place) => this.#figures[place].classList.add(look(verdict)));
+    footer.className = `feedback ${look(isRight)}`;
+    const next = button(say("CONTINUE"), goOn, { key: ENTER, className: "primary" });
+    footer.replaceChildren(paragraph(words), next);
+    this.#screen = new Screen(footer.parentNode, PACK.settleSeconds);
+    for (const key of [ENTER, ...Object.values(PACK.keys)]) this.#screen.onKey(key, goOn);
     this.#refresh();
   }
 
-  #refresh(notice = null) {
-    const { ranking } = this;
-    if (notice) {
-      this.#notice = notice;
-      if (notice === "NOT_YET") sleep(1.5).then(() => this.#refresh(false));
-    } else if (notice === false || this.#ready || this.#notice !== "NOT_YET") {
-      this.#notice = null;
-    }
-    this.figures.forEach((figure, place) => {
+  #refresh() {
+    const ranking = this.#ranking;
+    this.#figures.forEach((figure, place) => {
+      const isPlaced = Boolean(ranking?.order.includes(place));
       figure.classList.toggle("playing", place === this.#playing);
-      figure.classList.toggle("placed", Boolean(ranking && !ranking.complete && ranking.slots.includes(place)));
+      figure.classList.toggle("placed", isPlaced && !ranking.isComplete);
+      figure.querySelector(".put")?.toggleAttribute("disabled", isPlaced);
+      figure.classList.toggle("enlarged", place === this.#enlarged);
     });
-    ranking?.draw(this.media, this.kind.captions);
-    if (ranking) this.done.hidden = !ranking.complete;
-    const advice = ranking && (ranking.complete ? "CHECK_ORDER" : ranking.slots[0] === null ? "PICK_FIRST" : "PICK_NEXT");
-    const state = this.#locked ? "" : (this.#notice ?? (this.#ready ? (advice ?? "") : "WATCH_ALL"));
-    const larger = say(this.#enlarged === null ? "ENLARGE" : "ENLARGED", { key: this.kind.enlarge.sign });
-    const hint = !this.#notice && this.media[0].image && element("span", { className: "key-hint" }, `   ${larger}`);
-    this.status.replaceChildren(say(state), hint || "");
-    this.status.classList.toggle("alert", Boolean(this.#notice));
+    if (ranking) {
+      ranking.draw(this.#media, this.#kind.captions);
+      this.#parts.done.hidden = !ranking.isComplete;
+    }
+    this.#parts.status.replaceChildren(...this.#statusParts());
+    this.#parts.status.classList.toggle("alert", Boolean(this.#notice));
+  }
+
+  #statusParts() {
+    if (this.#isAnswered) return [];
+    if (this.#notice) {
+      const { text, skippable } = this.#notice;
+      const skip = () => this.#actions.skip([skippable]);
+      return skippable ? [say(text), button(say("SKIP"), skip)] : [say(text)];
+    }
+    const text = this.#isReady ? this.#ranking?.advice : "WATCH_ALL";
+    const advice = text ? say(text) : "";
+    if (BY_TOUCH || this.#isSound) return [advice];
+    const larger = this.#enlarged === null ? "ENLARGE" : "ENLARGED";
+    return [advice, "   ", say(larger, { key: this.#kind.enlarge.sign })];
   }
 }

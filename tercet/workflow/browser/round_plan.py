@@ -1,6 +1,6 @@
 """A round: for each person, the sitting that the app would give, written down from start to end."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -27,10 +27,9 @@ _AHEAD = 6  # questions are prepared so many at a time, which is quicker
 class Asked:
     question: Question
     practice_left: int
-    progress: tuple[float, str]
 
 
-type Steps = list[Interlude | Asked]
+type Steps = Sequence[Interlude | Asked]
 
 
 @dataclass(frozen=True)
@@ -39,11 +38,14 @@ class Plan:
     construct: int
     n_questions: int
     sittings: list[Steps]  # by each person's number, less one
+    spares: Steps  # for anyone whose own questions hold items that they cannot rate
     instructions: Interlude  # to read again at any time
 
     @property
     def questions(self) -> list[Question]:
-        return [question for steps in self.sittings for question in questions_in(steps)]
+        return [
+            question for steps in (*self.sittings, self.spares) for question in questions_in(steps)
+        ]
 
     @property
     def items(self) -> list[int]:
@@ -107,32 +109,41 @@ def plan_round(
     rng = np.random.default_rng([study.settings.seed, construct, len(study.rounds), n_given])
     live, blank = LiveLabel(construct, rng), _for_newcomers(study, construct, questions)
     fitted = live.update(LiveRequest(study), part_of(progress, 0, 0.5))
-    sittings = [Sitting(_InMemory(path, blank), NAME, construct, rng=rng) for _ in range(people)]
-    written: list[Steps] = [[] for _ in sittings]
     n_turns = questions + blank.settings.practice + 1
-    for turn in range(n_turns):
-        progress(0.5 + 0.5 * turn / n_turns)
-        for sitting, steps in zip(sittings, written, strict=True):
-            session = sitting.session
-            session.n_by_others = n_given + (people - 1) * session.n_mine
-            request = session.request(_AHEAD if turn % _AHEAD == 0 else PREPARED_AHEAD)
-            prepared = live.questions(replace(request, annotator=None))
-            session.accept(replace(fitted, questions=prepared))
-            if not turn:
-                session.draw_again()
-            _write_down(sitting, steps)
-    if not any(sitting.session.n_mine for sitting in sittings):
+
+    def in_turns(count: int, progress: Progress) -> list[Steps]:
+        sittings = [Sitting(_InMemory(path, blank), NAME, construct, rng=rng) for _ in range(count)]
+        written: list[list[Interlude | Asked]] = [[] for _ in sittings]
+        for turn in range(n_turns):
+            progress(turn / n_turns)
+            for sitting, steps in zip(sittings, written, strict=True):
+                session = sitting.session
+                session.n_by_others = n_given + (people - 1) * session.n_mine
+                request = session.request(_AHEAD if turn % _AHEAD == 0 else PREPARED_AHEAD)
+                prepared = live.questions(replace(request, annotator=None))
+                session.accept(replace(fitted, questions=prepared))
+                if not turn:
+                    session.draw_again()
+                _write_down(sitting, steps)
+        return [*written]
+
+    sittings = in_turns(people, part_of(progress, 0.5, 0.9))
+    if not any(step.reason != Reason.PRACTICE for own in sittings for step in questions_in(own)):
         raise InputError("Every possible question has been asked.")
-    return Plan(study, construct, questions, written, sittings[0].instructions())
+    # The spares come last, so that they take none of the best questions away.
+    (extra,) = in_turns(1, part_of(progress, 0.9, 1))
+    spares = [step for step in extra if isinstance(step, Asked) and not step.practice_left]
+    instructions = Sitting(_InMemory(path, blank), NAME, construct).instructions()
+    return Plan(study, construct, questions, sittings, spares, instructions)
 
 
-def _write_down(sitting: Sitting, steps: Steps) -> None:
+def _write_down(sitting: Sitting, steps: list[Interlude | Asked]) -> None:
     """Add the steps up to and including the next question. The page has its own closing words."""
     while (page := sitting.interlude) and Text.FINISH not in page.steps:
         steps.append(page)
         sitting.take(page.steps[0])
     if not sitting.interlude and (question := sitting.session.question):
-        steps.append(Asked(question, sitting.session.practice_left, sitting.progress))
+        steps.append(Asked(question, sitting.session.practice_left))
         sitting.session.answer(ASKED[question.kind].said_in_order(len(question.items)))
         sitting.moved_on()
 

@@ -49,13 +49,13 @@ class Tokens:
         return signature == self._hash(title)
 
     @cached_property
-    def construct(self) -> int | None:
-        """None if it has been deleted."""
+    def construct(self) -> int:
+        """NONE if it has been deleted."""
         tags = [self._hash(each.key) for each in self._study.constructs]
-        return tags.index(tag) if (tag := self.title.split("-")[1]) in tags else None
+        return tags.index(tag) if (tag := self.title.split("-")[1]) in tags else NONE
 
     @cached_property
-    def question_image(self) -> Study:
+    def as_shown(self) -> Study:
         """The study with the clip settings that it had when the round was written."""
         clip_ms, channels = map(int, self.title.split("-")[2:4])
         settings = replace(self._study.settings, clip_s=clip_ms / 1000, channels=CHANNELS[channels])
@@ -81,9 +81,9 @@ class Tokens:
         return f"{place}-{masked}-{self._hash(place, masked, *names)}"
 
     def question(self, token: str, names: Sequence[str]) -> Question | None:
-        """None if either was changed. An item that the study no longer has is NONE."""
+        """None if either was changed. An item or construct that the study no longer has is NONE."""
         place, masked, signature = [*token.split("-"), "", ""][:3]
-        if signature != self._hash(place, masked, *names) or self.construct is None:
+        if signature != self._hash(place, masked, *names):
             return None
         kind, reason, *right = (fact - 1 for fact in self._masked(bytes.fromhex(masked), place))
         items = tuple(self.items.get(name, NONE) for name in names)

@@ -7,7 +7,6 @@ import shutil
 import time
 from collections import Counter
 from dataclasses import dataclass, replace
-from importlib.resources import files
 from pathlib import Path
 
 from tercet.errors import InputError
@@ -18,6 +17,7 @@ from tercet.io.study.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import Reason, Round, Study
 from tercet.words import counted, duration_in_words, listed
+from tercet.workflow.browser.page import page_for
 from tercet.workflow.browser.round_plan import Plan, check_round, plan_round, questions_in
 from tercet.workflow.browser.script import Script
 from tercet.workflow.browser.tokens import Tokens
@@ -27,13 +27,6 @@ from tercet.workflow.sources.cache import frame_file
 from tercet.workflow.sources.preparing import prepare
 from tercet.workflow.sources.table import source_of
 from tercet.workflow.sources.video import as_played
-
-_PAGE = files("tercet") / "resources" / "browser"
-# JATOS's own script needs more than this allows.
-_POLICY = (
-    """<meta http-equiv="Content-Security-Policy" content="default-src 'self' file: blob: data:">"""
-)
-_JATOS = '<script src="jatos.js"></script>'
 
 
 @dataclass(frozen=True)
@@ -92,6 +85,8 @@ class RoundDraft:
         ]
         if not any(question.reason == Reason.SENTINEL for question in plan.questions):
             lines.append("It has no sentinels to check attention by. You can set some first.")
+        if self._design.on_jatos and not self._design.completion_url:
+            lines.append("It has no completion address. Prolific needs one, here or in JATOS.")
         fewest = min(
             sum(question.reason != Reason.PRACTICE for question in questions_in(steps))
             for steps in plan.sittings
@@ -109,7 +104,7 @@ class RoundDraft:
             root = draft / f"tercet-{tokens.key}" if design.on_jatos else draft
             writing = part_of(progress, 0, 0.95)
             extensions = _write_media(self._store.path, plan, tokens, root / "media", writing)
-            _write_page(root, Script(plan, tokens, extensions), plan, design.on_jatos)
+            _write_page(root, Script(plan, tokens, extensions), plan, design)
             if design.on_jatos:
                 title = f"Tercet round {tokens.key}"
                 jatos.write_archive(draft / archive, root, title, design.completion_url)
@@ -178,13 +173,12 @@ def _write_media(
     return extensions
 
 
-def _write_page(folder: Path, script: Script, plan: Plan, on_jatos: bool) -> None:
-    for part in _PAGE.iterdir():
-        text = part.read_text("utf-8").replace("<!-- host -->", _JATOS if on_jatos else _POLICY)
-        (folder / part.name).write_text(text, "utf-8")
+def _write_page(folder: Path, script: Script, plan: Plan, design: RoundDesign) -> None:
+    page = page_for(script.common(design.on_jatos, design.completion_url))
+    (folder / "index.html").write_text(page, "utf-8")
+    (folder / script.folder).mkdir()
     # As scripts, because a page that is opened from disk may load nothing else.
-    (folder / "pack.js").write_text(f"const PACK = {json.dumps(script.common(on_jatos))};\n")
-    (folder / "shares").mkdir()
-    for number, sitting in enumerate(plan.sittings, 1):
-        steps = json.dumps(script.sitting(number, sitting), separators=(",", ":"))
-        (folder / "shares" / f"{number}.js").write_text(f"window.STEPS = {steps};\n")
+    for number, steps in enumerate([plan.spares, *plan.sittings]):
+        data = json.dumps(script.steps(number, steps), separators=(",", ":"))
+        file = folder / script.folder / f"{number}.js"
+        file.write_text(f"document.currentScript.steps = {data};\n")

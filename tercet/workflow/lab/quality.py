@@ -25,6 +25,7 @@ LEAST_TO_SEEM_GUESSING = 60
 GUESSING_NOISE = 0.3
 ONE_SIDED = 0.75
 TOO_FAST_S = 0.4
+LEAST_REFUSED, MOSTLY_REFUSED = 5, 0.7
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,6 +66,8 @@ class Person:
             and self.easy.share < pass_mark,
             "seems to guess": self.violations.total >= LEAST_TO_SEEM_GUESSING
             and self.noise > GUESSING_NOISE,
+            "rates almost nothing": self.cant_tell.hits >= LEAST_REFUSED
+            and self.cant_tell.share > MOSTLY_REFUSED,
             "favours one side": abs(left - 0.5) > max(ONE_SIDED - 0.5, by_chance),
             "answers too fast to look": self.n_answers >= LEAST_EASY_QUESTIONS
             and self.seconds_each < TOO_FAST_S,

@@ -15,6 +15,7 @@ from tercet.workflow.sources.table import sound_sample
 from tercet.workflow.texts import Text
 
 MOST_EXAMPLES = 5
+SEEING_S = 0.25  # nobody can see a new screen and respond to it sooner
 SETTLE_S = 0.8  # an answer key that comes sooner after a page was meant for a question
 
 

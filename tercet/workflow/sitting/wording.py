@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tercet.study import Choice, Kind, Question, Reason, Response, Study, Unratable
 from tercet.workflow.kinds.table import ASKED
+from tercet.workflow.sources.table import has_frames
 from tercet.workflow.texts import Text
 
 BLANK = re.compile(r"\{(\w*)\}")
@@ -14,6 +15,13 @@ _RIGHT_TO_LEFT_MARK = "\u200f"
 _SETTINGS = ("ranking_size", "sort_size", "sort_bins", "quota")
 _KEYS = ("key_left", "key_right", "key_cant_tell", "key_undo")
 ALWAYS_KNOWN = {"construct", "low", "high", "things", *_SETTINGS, *_KEYS}
+
+
+def text_shown(study: Study, item: int) -> str:
+    """A segment's text, if the lead lets annotators read it."""
+    video = study.videos[study.items["video"][item]]
+    is_shown = study.settings.segment_text == "shown" and video.segments and video.ordered
+    return study.item_names[item] if is_shown and study.item_names else ""
 
 
 class Feedback(NamedTuple):
@@ -28,6 +36,7 @@ class Wording:
     def __init__(self, study: Study, construct: int) -> None:
         about, settings = study.constructs[construct], study.settings
         self._about = about
+        self._is_sound = settings.channels == "sound" or not has_frames(study)
         self._own = {phrase.key: phrase.text for phrase in study.phrases if phrase.text}
         sample = BLANK.sub("", "".join(self._own.values()))[:500]
         ways = list(map(unicodedata.bidirectional, sample))
@@ -61,7 +70,17 @@ class Wording:
         return self(title), self(*hints, between="     ", count=practice_left)
 
     def instructions(self, kind: Kind) -> list[str]:
-        return [self(*paragraph) for paragraph in ASKED[kind].instructions(self._about)]
+        paragraphs = ASKED[kind].instructions(self._about)
+        return [self(*map(self._for_medium, paragraph)) for paragraph in paragraphs]
+
+    def variant(self, text: Text, variant: Text) -> Text:
+        """The `variant`, unless the lead has reworded only the usual text."""
+        only_usual = text.name.lower() in self._own and variant.name.lower() not in self._own
+        return text if only_usual else variant
+
+    def _for_medium(self, text: Text) -> Text:
+        for_sounds = self._is_sound and text == Text.HOW_TO_RANK
+        return self.variant(text, Text.HOW_TO_RANK_SOUNDS) if for_sounds else text
 
     def feedback(self, question: Question, response: Response | Unratable) -> Feedback:
         """After a practice answer."""

@@ -16,7 +16,7 @@ from tercet.io.study.store import StudyStore
 from tercet.study import Kind, Reason
 from tercet.workflow.evaluation.demo import demo_signal
 from tercet.workflow.sitting.sitting import Sitting
-from tests.workflow.browser.visitors import as_text, data_in, events_of, response_by
+from tests.workflow.browser.visitors import as_text, events_of, response_by, steps_in
 
 
 def careful(folder):
@@ -48,7 +48,7 @@ def test_two_rounds_give_the_label_and_a_list_to_pay_from(
     command("import", demo_path, *(sent_back(round_one, share) for share in (4, 2, 3, 1)))
     command("set", demo_path, "sentinel_share=0.2", "block=50")
     two = tercet.open(demo_path).browser_pack(tmp_path / "two", 4, 100).parent
-    pages = [step["title"] for step in data_in(two / "shares" / "1.js") if "title" in step]
+    pages = [step["title"] for step in steps_in(two, 1) if "title" in step]
     assert pages == [
         "Welcome, {name}",
         "That was the practice",
@@ -78,7 +78,7 @@ def test_two_rounds_give_the_label_and_a_list_to_pay_from(
         rows = [
             (r["annotator"], r["finished"], r["answers"], r["checks"]) for r in csv.DictReader(file)
         ]
-    assert rows[4:] == [
+    assert sorted(rows)[4:] == [
         ("two 1", "yes", "100", "no concerns"),
         ("two 2", "yes", "100", "fails sentinels; seems to guess"),
         ("two 3", "no", "50", "no concerns"),
@@ -166,12 +166,14 @@ def test_a_pack_gives_nothing_away(demo_path, command, answer_as, tmp_path):
         study.videos[0].fingerprint[:8],
     ):
         assert not [file for file in files if secret.encode() in file.read_bytes()]
-    asked = [step for step in data_in(folder / "shares" / "1.js") if "token" in step]
+    asked = [step for step in (*steps_in(folder, 0), *steps_in(folder, 1)) if "token" in step]
     assert {(*step, len(step["token"].partition("-")[2])) for step in asked} == {
-        ("token", "kind", "items", "progress", 33)
+        ("token", "kind", "items", 33)
     }
     media = list(folder.glob("media/*"))
-    assert {file.stem for file in media} == {item[0] for step in asked for item in step["items"]}
+    assert {file.stem for file in media} == {
+        item["name"] for step in asked for item in step["items"]
+    }
     assert len({file.stat().st_mtime for file in media}) == 1
     assert not {file.name for file in media} & {file.name for file in tmp_path.glob("b/media/*")}
 

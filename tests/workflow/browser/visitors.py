@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import threading
 from contextlib import contextmanager
@@ -17,21 +18,28 @@ _QUIET = [
 ]
 
 
-def data_in(script):
+def pack_in(folder):
+    return json.loads(
+        re.search('id="pack".*?>(.*)</script>', (folder / "index.html").read_text("utf-8"))[1]
+    )
+
+
+def steps_in(folder, number):
+    (script,) = folder.glob(f"steps-*/{number}.js")
     return json.loads(script.read_text().partition("=")[2].rstrip(";\n"))
 
 
-def events_of(folder, share, who, respond):
+def events_of(folder, number, who, respond, start=1.8e9):
     """What the page would send. `respond(kind, names)` gives a response."""
-    common = {"tercet": 1, "round": data_in(folder / "pack.js")["round"], "run": f"run of {who}"}
+    common = {"tercet": 2, "round": pack_in(folder)["round"], "run": f"run of {who}"}
     events = []
-    for step in data_in(folder / "shares" / f"{share}.js"):
+    for step in steps_in(folder, number):
         if "token" in step:
-            names = [item[0] for item in step["items"]]
+            names = [item["name"] for item in step["items"]]
             said = {"response": respond(step["kind"], names), "seconds": 2.5}
             events.append({"token": step["token"], "items": names} | said)
     return [
-        common | {"who": who, "share": share, "n": n, "time": 1.8e9 + 3 * n} | event
+        common | {"who": who, "share": number, "n": n, "time": start + 3 * n} | event
         for n, event in enumerate([*events, {"finished": True}])
     ]
 
