@@ -123,7 +123,7 @@ def page() -> None:
                 tab.wait_for_selector(".question")
                 first = time.perf_counter() - start
                 while len(waits := tab.evaluate("waits")) < 250:
-                    tab.wait_for_timeout(200)
+                    tab.wait_for_timeout(300)  # sooner, and the page takes it for a slip
                     tab.keyboard.press("Enter" if tab.locator(".primary").count() else "ArrowLeft")
                 median, high = np.percentile(waits, [50, 99])
                 print(

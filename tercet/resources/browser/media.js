@@ -8,6 +8,7 @@ export const players = Array.from({ length: 6 }, () =>
   element("video", { playsInline: true, preload: "auto" }),
 );
 const loading = new Map();
+let watching = null; // the timer that follows the clip that is playing
 
 function setVolume(volume) {
   for (const player of players) player.volume = volume;
@@ -31,8 +32,9 @@ export function wakePlayers() {
 }
 
 export function stopAll() {
+  clearInterval(watching);
   for (const player of players) {
-    player.onended = player.onerror = player.onplaying = player.ontimeupdate = null;
+    player.onended = player.onerror = player.onplaying = null;
     player.pause();
   }
 }
@@ -94,15 +96,24 @@ export function frameFor({ image, clip, text }, player, name = "♪") {
 export function playIn(frame, stopped) {
   const player = frame.querySelector("video");
   const showPlayed = (share) => frame.style.setProperty("--played", share);
+  const stop = (error) => {
+    stopAll();
+    showPlayed(error ? 0 : 1);
+    stopped(error);
+  };
   stopAll();
   player.currentTime = 0;
-  player.ontimeupdate = () => showPlayed(player.currentTime / player.duration || 0);
-  player.onerror = () => stopped(player.error);
-  player.onended = () => {
-    showPlayed(1);
-    stopped(null);
-  };
-  player.play().catch((error) => error.name === "AbortError" || stopped(error));
+  let before = 0;
+  watching = setInterval(() => {
+    const { currentTime, duration } = player;
+    showPlayed(currentTime / duration || 0);
+    // Now and then WebKit halts on the last frame, and never says that the clip has ended.
+    if (currentTime === before && duration - currentTime < 0.05) stop(null);
+    before = currentTime;
+  }, 100);
+  player.onerror = () => stop(player.error);
+  player.onended = () => stop(null);
+  player.play().catch((error) => error.name === "AbortError" || stop(error));
 }
 
 /** Runs one of the round's scripts, which is all that a page opened from disk may load as data. */

@@ -70,7 +70,9 @@ export class Question {
 
   #header(count) {
     const title = element("h1", { dir: "auto" }, this.#kind.title);
-    const hint = paragraph(this.#step.hint ?? this.#kind.hint, "muted");
+    const phrases = (this.#step.hint ?? this.#kind.hint).split(/\s{2,}/);
+    const hint = div("muted hint", ...phrases.map((phrase) => paragraph(phrase)));
+    hint.dir = "auto";
     const bar = element("progress", { value: count / PACK.questions, ariaLabel: say("PROGRESS") });
     const pause = button(say("PAUSE"), this.#actions.pause, { key: ESCAPE });
     return element("header", {}, bar, div("", title, hint), pause);

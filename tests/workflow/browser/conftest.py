@@ -15,7 +15,7 @@ COMPLETION = "https://app.prolific.com/submissions/complete?cc=TEST"
 @pytest.fixture(scope="module")
 def browser():
     # Where one is asked for, as in CI, its lack is a failure.
-    if not (CHROMIUM or "TERCET_CHROMIUM" in os.environ):
+    if not (CHROMIUM or "chromium" in os.environ.get("TERCET_BROWSERS", "")):
         pytest.skip("Chromium is not installed")
     with chromium() as launched:
         yield launched

@@ -29,6 +29,7 @@ ON_SCREEN = """() => {
     title: text("h1"), who: text("#who bdi"), safety: text(".safety"), count: text(".count"),
     names: figures.map((figure) => figure.querySelector("img")?.src.slice(-20, -4)),
     points: figures.map((figure) => middle(figure.querySelector(".frame").getBoundingClientRect())),
+    status: text(".status"),
     isFeedback: Boolean(document.querySelector(".feedback")),
     warnsOnLeaving: Boolean(window.onbeforeunload),
   };

@@ -1,7 +1,6 @@
 """People who go through a browser pack: simulated from its files, or in real Chromium."""
 
 import json
-import os
 import re
 import shutil
 import threading
@@ -9,7 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
-CHROMIUM = shutil.which(os.environ.get("TERCET_CHROMIUM", "chromium"))
+CHROMIUM = shutil.which("chromium")
 _QUIET = [
     "--disable-background-networking",
     "--disable-component-update",
