@@ -11,6 +11,10 @@ class InputError(TercetError, ValueError):
     """A file or an argument that Tercet cannot use."""
 
 
+class StudyWarning(UserWarning):
+    """A study was read, but its file alone did not hold all of it."""
+
+
 class UnsettledError(InputError):
     """A file does not say something that only the user can. The window asks `question`."""
 

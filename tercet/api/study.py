@@ -12,7 +12,7 @@ from tercet.engine.answers.terms import TRIPLET
 from tercet.engine.results.method import Method
 from tercet.errors import InputError
 from tercet.io.formats.roles import Roles, numbered, parsed_roles
-from tercet.io.study.file import read_study
+from tercet.io.study.recovery import read_whole
 from tercet.io.study.store import StudyStore
 from tercet.study import Table
 from tercet.workflow.browser.writing import RoundDesign, RoundDraft
@@ -36,7 +36,7 @@ class OpenStudy:
 
     def __init__(self, path: str | PathLike[str]) -> None:
         self.path = Path(path).resolve()
-        self.records = read_study(self.path)
+        self.records = read_whole(self.path)
 
     def __repr__(self) -> str:
         return f"<Tercet study {self.path.name}: {self.n_items} items, {len(self.answers)} answers>"

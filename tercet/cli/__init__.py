@@ -2,14 +2,17 @@
 
 import io
 import sys
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 
 from tercet.cli import app
-from tercet.errors import TercetError
+from tercet.cli.printing import echo_notes
+from tercet.errors import StudyWarning, TercetError
 from tercet.version import __version__
 
 # Under each heading: a command's name, its module in this package, and what it is for.
@@ -38,7 +41,7 @@ _COMMANDS = {
         ("annotators", "lab", "Show each annotator's quality, and how far people agree."),
         ("exclude", "removal", "Leave people's answers out of the labels."),
         ("pack", "lab", "Make a self-contained copy for one annotator."),
-        ("merge", "lab", "Add the answers of packs or copies of the study."),
+        ("merge", "lab", "Add the answers of packs, copies and browsers' files."),
         ("import", "exchange", "Add answers from a table or another tool."),
         ("crowd", "exchange", "Write a round of questions that people answer in a browser."),
     ),
@@ -115,7 +118,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        tercet.main(arguments, prog_name="tercet", standalone_mode=False)
+        with _warnings_as_notes():
+            tercet.main(arguments, prog_name="tercet", standalone_mode=False)
     except click.ClickException as error:
         _fail(error.format_message(), error.exit_code)
     except click.Abort:
@@ -126,6 +130,21 @@ def main(arguments: Sequence[str] | None = None) -> None:
         from tercet.workflow.log import log_unexpected
 
         _fail(f"Unexpected error: {error!r}. The details are in {log_unexpected(error)}", 1)
+
+
+@contextmanager
+def _warnings_as_notes() -> Iterator[None]:
+    show_others = warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *place: Any) -> None:
+        if category is StudyWarning:
+            echo_notes([str(message)])
+        else:
+            show_others(message, category, *place)
+
+    with warnings.catch_warnings(action="default", category=StudyWarning):
+        warnings.showwarning = show  # type: ignore[assignment]
+        yield
 
 
 def _fail(message: str, status: int) -> NoReturn:

@@ -6,7 +6,7 @@ import click
 
 from tercet.cli.options import PATH, codes_option, construct_option, replace_option, study_argument
 from tercet.cli.printing import echo_json, echo_notes, echo_table, json_option, progress_bar
-from tercet.io.study.file import read_study
+from tercet.io.study.recovery import read_whole
 from tercet.io.study.store import StudyStore
 from tercet.progress import part_of
 from tercet.study import Construct, Study
@@ -81,7 +81,7 @@ def attributes(
     as_json: bool,
 ) -> None:
     """Find the attributes that people sorted by, and who sorted by which."""
-    records = with_codes(read_study(study)) if codes else read_study(study)
+    records = with_codes(read_whole(study)) if codes else read_whole(study)
     index = explored_construct(records, construct)
     records = with_task(records, index, None, count, dimensions)
     if out and followed and out.resolve() == followed.resolve():

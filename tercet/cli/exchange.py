@@ -12,7 +12,7 @@ from tercet.cli.options import PATH, codes_option, construct_option, replace_opt
 from tercet.cli.printing import echo_notes, progress_bar
 from tercet.io.formats.roles import ROLES, parsed_roles
 from tercet.io.formats.writers import WRITERS
-from tercet.io.study.file import read_study
+from tercet.io.study.recovery import read_whole
 from tercet.io.study.store import StudyStore
 from tercet.study import Study
 from tercet.words import counted
@@ -69,7 +69,7 @@ def import_files(
     with progress_bar("Importing") as progress:
         if dry_run:
             read = read_any(files, progress, options.columns)
-            _, reports = with_files(read_study(study), read, options)
+            _, reports = with_files(read_whole(study), read, options)
         else:
             with StudyStore(study) as store:
                 reports = import_answers(store, files, options, progress)
@@ -124,7 +124,7 @@ def export_files(study: Path, out: Path, rate: str | None, **given: Any) -> None
     hertz = rate if rate is None or rate in RATE_WORDS else click.FLOAT(rate)
     options = ExportOptions(rate=hertz, **given)
     with progress_bar("Exporting") as progress:
-        result = export(read_study(study), out, options, progress, study)
+        result = export(read_whole(study), out, options, progress, study)
     for file in result.files:
         click.echo(f"Wrote {file}")
     echo_notes(result.notes)

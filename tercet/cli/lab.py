@@ -15,9 +15,10 @@ from tercet.cli.options import (
 from tercet.cli.printing import echo_table, go_ahead, progress_bar
 from tercet.cli.studies import prepare_media
 from tercet.errors import InputError
-from tercet.io.study.file import read_study
+from tercet.io.study.recovery import read_whole
 from tercet.io.study.store import StudyStore
 from tercet.study import Study, index_of
+from tercet.workflow.exchange import merging
 from tercet.workflow.kinds.asked import Known
 from tercet.workflow.kinds.sentinels import (
     row_kind,
@@ -28,7 +29,6 @@ from tercet.workflow.kinds.sentinels import (
 )
 from tercet.workflow.kinds.sets import as_bins, each_set
 from tercet.workflow.kinds.sort import SORT
-from tercet.workflow.lab import merging
 from tercet.workflow.lab.agreement import TABLE_TITLE, table_rows
 from tercet.workflow.lab.findings import examine, examine_all
 from tercet.workflow.lab.packs import make_pack, pack_folder
@@ -62,7 +62,7 @@ def set_settings(study: Path, changes: tuple[str, ...]) -> None:
             store.update(lambda old: with_settings(old, **wanted))
             if wanted.keys() & {"clip_s", "channels"}:
                 prepare_media(store)
-    settings = read_study(study).settings
+    settings = read_whole(study).settings
     for option in OPTIONS:
         if option.name in wanted or not wanted:
             click.echo(f"{f'{option.name}={getattr(settings, option.name)}':32} {option.help}")
@@ -102,7 +102,7 @@ def annotators(
     study: Path, construct: str | None, codes: bool, pay: Path | None, wage: float, replace: bool
 ) -> None:
     """Show each annotator's quality, and how far people agree."""
-    records = with_codes(read_study(study)) if codes else read_study(study)
+    records = with_codes(read_whole(study)) if codes else read_whole(study)
     if pay:
         with progress_bar("Checking everyone's answers") as progress:
             files = write_pay_lists(pay, records, wage, replace, progress)
@@ -190,7 +190,7 @@ def wording(study: Path, save: Path | None, load: Path | None, clear: bool, repl
         words = dict.fromkeys(ENGLISH if clear else (), "") | (read_phrases(load) if load else {})
         with StudyStore(study) as store:
             store.update(lambda old: with_phrases(old, words))
-    words = own_words(read_study(study))
+    words = own_words(read_whole(study))
     if save:
         write_phrases(save, words, replace)
     click.echo(f"{sum(map(bool, words.values()))} of {len(words)} texts are in your own words.")
@@ -202,7 +202,7 @@ def wording(study: Path, save: Path | None, load: Path | None, clear: bool, repl
 @click.option("--flip/--keep", default=None, help="The label is upside down, or it is right.")
 def direction(study: Path, construct: str | None, flip: bool | None) -> None:
     """Say where the label is highest and lowest, or set which end is high."""
-    records = read_study(study)
+    records = read_whole(study)
     index = records.construct_index(construct)
     with progress_bar("Fitting") as progress:
         label = fit_label(records, index, progress=progress)
@@ -237,7 +237,7 @@ def pack(study: Path, annotator: str, out: Path | None, video: tuple[str, ...]) 
 @click.argument("others", nargs=-1, required=True, type=PATH, metavar="OTHER...")
 @yes_option
 def merge(study: Path, others: tuple[Path, ...], yes: bool) -> None:
-    """Add the answers of packs or copies of the study."""
+    """Add the answers of packs, copies of the study, and files from browsers."""
     with StudyStore(study) as store:
         agreed: set[Path] = set()
         while True:
@@ -261,7 +261,7 @@ def report(study: Path, out: Path, codes: bool, replace: bool) -> None:
     from tercet.gui.plots.figures import report_plots
 
     check_report_name(out, replace)
-    records = with_codes(read_study(study)) if codes else read_study(study)
+    records = with_codes(read_whole(study)) if codes else read_whole(study)
     with progress_bar("Fitting") as progress:
         findings = examine_all(records, progress)
     write_report(

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from tercet.cli.options import study_argument, yes_option
+from tercet.cli.options import PATH, study_argument, yes_option
 from tercet.cli.printing import go_ahead
 from tercet.io.study.store import StudyStore
 from tercet.study import Study, index_of
@@ -14,6 +14,7 @@ from tercet.workflow.setup.removal import (
     annotator_removal,
     construct_removal,
     describe_backup,
+    go_back,
     restore_newest,
     video_removal,
 )
@@ -91,8 +92,13 @@ def exclude(study: Path, names: tuple[str, ...], construct: str | None, undo: bo
 
 @click.command()
 @study_argument
-def restore(study: Path) -> None:
-    """Bring back a damaged or lost study from its newest backup."""
+@click.argument("copy", required=False, type=PATH)
+def restore(study: Path, copy: Path | None) -> None:
+    """Bring back a damaged or lost study from its newest backup, or go back to an earlier COPY."""
+    if copy:
+        about = describe_backup(copy)
+        click.echo(f"Went back to the copy {about}. The study was kept as {go_back(study, copy)}.")
+        return
     backup, kept = restore_newest(study)
     damaged = f" The damaged file is now {kept}." if kept else ""
     click.echo(f"Restored the backup {describe_backup(backup)}.{damaged}")

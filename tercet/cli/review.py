@@ -18,7 +18,7 @@ from tercet.cli.options import (
 )
 from tercet.cli.printing import progress_bar
 from tercet.errors import InputError
-from tercet.io.study.file import read_study
+from tercet.io.study.recovery import read_whole
 from tercet.io.study.store import StudyStore
 from tercet.study import Study
 from tercet.words import counted
@@ -87,7 +87,7 @@ def plot(
     from tercet.gui.plots.figures import check_figure_name, label_figure, save_figure
 
     check_figure_name(out, replace)
-    records = read_study(study)
+    records = read_whole(study)
     items = find_stretch(records) if find_stretch else None
     overlays = [
         *(review.Overlay("curve", name) for name in curve),
@@ -153,7 +153,7 @@ def skip(
 ) -> None:
     """Never ask about a stretch, and give it no value. With no stretch, list what has none."""
     if (start, end) == (None, None) and not restore:
-        records = read_study(study)
+        records = read_whole(study)
         for index, construct in enumerate(records.constructs):
             empty = unratable(records, index, evidence_of(records, index).segment_of) > EMPTY_ABOVE
             empty &= video is None or records.items["video"] == video_index(records, video)

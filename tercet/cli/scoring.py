@@ -10,7 +10,7 @@ from tercet.cli.method_options import hint_options, method_options, methods_opti
 from tercet.cli.options import PATH, construct_option, study_argument
 from tercet.cli.printing import echo_json, echo_notes, echo_table, json_option, progress_bar
 from tercet.engine.results.method import Method
-from tercet.io.study.file import read_study
+from tercet.io.study.recovery import read_whole
 from tercet.words import shown
 from tercet.workflow.evaluation.comparing import compare_methods
 from tercet.workflow.evaluation.method_names import COMPARED_METHODS, method_text, shaped
@@ -90,7 +90,7 @@ def compare(
 
     By default: auto, and the paper's six.
     """
-    records = read_study(study)
+    records = read_whole(study)
     data = evidence_of(records, records.construct_index(construct))
     chosen = shaped(methods or COMPARED_METHODS, dimensions, restarts)
     with progress_bar("Comparing") as progress:

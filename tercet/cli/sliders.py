@@ -10,7 +10,7 @@ from tercet.cli.method_options import hint_options
 from tercet.cli.options import PATH, construct_option, replace_option, study_argument
 from tercet.cli.printing import echo_notes, echo_table, progress_bar
 from tercet.engine.sliders.fusion import FusionSettings
-from tercet.io.study.file import read_study
+from tercet.io.study.recovery import read_whole
 from tercet.io.study.store import StudyStore
 from tercet.study import Study
 from tercet.workflow.evaluation import sliders
@@ -112,7 +112,7 @@ def curves(
     study: Path, add: Path | None, remove: str | None, construct: str | None, hints: Hints
 ) -> None:
     """List, add or remove the curves shown beside the label."""
-    records = read_study(study)
+    records = read_whole(study)
     index = records.construct_index(construct)
     if add is not None or remove is not None:
         with StudyStore(study) as store:

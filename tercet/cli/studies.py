@@ -11,7 +11,7 @@ import click
 from tercet.cli.options import PATH, replace_option, stacked, study_argument
 from tercet.cli.part_options import Parts, only_given, part_options
 from tercet.cli.printing import echo_notes, json_option, progress_bar
-from tercet.io.study.file import read_study
+from tercet.io.study.recovery import read_whole
 from tercet.io.study.store import StudyStore
 from tercet.study import Construct, Study
 from tercet.words import counted
@@ -145,7 +145,7 @@ def add(study: Path, parts: Parts, **asked: Any) -> None:
 @replace_option
 def frames(study: Path, folder: Path, replace: bool) -> None:
     """Write the frames as shown, and frames.csv."""
-    records = read_study(study)
+    records = read_whole(study)
     if videos_to_prepare(study.resolve(), records):  # only then is the study's lock needed
         with StudyStore(study) as store:
             prepare_media(store)
@@ -173,7 +173,7 @@ def relink(study: Path, places: tuple[Path, ...]) -> None:
 @json_option
 def info(study: Path, as_json: bool) -> None:
     """Say what a study holds."""
-    records = read_study(study)
+    records = read_whole(study)
     facts = summarise(study.resolve(), records)
     if as_json:
         click.echo(json.dumps(facts, indent=2))

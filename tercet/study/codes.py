@@ -6,8 +6,10 @@ can try names until one gives the code.
 """
 
 import hashlib
+import re
 
 _PUBLIC = "of-"
+_HIDDEN = "removed:"
 _LETTERS = "23456789BCDFGHJKLMNPQRSTVWXZ"  # no vowels, so that no code is a word
 _LENGTH = 8
 
@@ -24,6 +26,11 @@ def number_for(text: str) -> int:
 def public_id(study_id: str) -> str:
     """A hash of the id, which a study has in common with its copies, packs and exports."""
     return study_id if study_id.startswith(_PUBLIC) else _PUBLIC + digest(study_id)[:32]
+
+
+def hidden_name(name: str) -> str:
+    """A hash that stands for the name of a removed curve, which may say whom a video showed."""
+    return name if re.fullmatch(f"{_HIDDEN}[0-9a-f]{{16}}", name) else _HIDDEN + digest(name)[:16]
 
 
 def code_for(study_id: str, name_key: str) -> str:

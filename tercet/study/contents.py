@@ -228,10 +228,10 @@ class Study:
 
     def with_curve(self, curve: Curve) -> Self:
         """Add a curve, in place of the construct's curve of that name."""
-        key = (curve.construct, curve.name)
-        curves = {(old.construct, old.name): old for old in self.curves}
-        old = curves.pop(key, None) or replace(curve, values=curve.values[:0])
-        return replace(self, curves=(*curves.values(), edited(old, values=curve.values)))
+        curves = {(old.construct, old.key): old for old in self.curves}
+        old = curves.pop((curve.construct, curve.key), replace(curve, values=curve.values[:0]))
+        new = replace(edited(old, values=curve.values), name=curve.name)
+        return replace(self, curves=(*curves.values(), nameless_if_empty(new)))
 
     def with_video_changed(self, index: int, **changes: Any) -> Self:
         return replace(self, videos=_changed(self.videos, index, changes))
@@ -241,6 +241,11 @@ class Study:
 
     def with_annotator_changed(self, index: int, **changes: Any) -> Self:
         return replace(self, annotators=_changed(self.annotators, index, changes))
+
+
+def nameless_if_empty(curve: Curve) -> Curve:
+    """A curve with no values stays as a tombstone, which keeps only a hash of its name."""
+    return curve if np.isfinite(curve.values).any() else replace(curve, name=curve.key)
 
 
 def _changed(records: tuple[Any, ...], index: int, changes: dict[str, Any]) -> tuple[Any, ...]:

@@ -60,7 +60,7 @@ def with_placeholders[Record](record: Record, **changes: Any) -> Record:
 def merged[Record](versions: Sequence[Record]) -> Record:
     """Take each field from the version with the highest counter. The greater value wins a tie."""
     first = versions[0]
-    if all(version is first for version in versions):
+    if all(version is first or version == first for version in versions):
         return first
     groups: dict[str, list[str]] = {}
     for name in vars(first).keys() - {"edits"}:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from tercet.arrays import Floats
 from tercet.errors import InputError
+from tercet.study.codes import hidden_name
 from tercet.study.tables import NONE, Choice, Kind, Reason
 
 MAX_ITEMS = 100_000
@@ -214,6 +215,10 @@ class Curve:
     construct: int
     values: Floats
     edits: str = ""
+
+    @property
+    def key(self) -> str:
+        return hidden_name(self.name)
 
 
 @dataclass(frozen=True)

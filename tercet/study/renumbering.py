@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tercet.arrays import Ints, Mask
-from tercet.study.contents import Study
+from tercet.study.contents import Study, nameless_if_empty
 from tercet.study.records import MIN_ITEMS, Construct
 from tercet.study.tables import NONE, Table, select
 
@@ -81,7 +81,7 @@ class Renumbering:
             skips=self._rows(copy.skips),
             examples=self._rows(copy.examples),
             labels=self._series(copy.labels, "values", "lower", "upper"),
-            curves=self._series(copy.curves, "values"),
+            curves=tuple(map(nameless_if_empty, self._series(copy.curves, "values"))),
             **attached,
         )
 

@@ -6,7 +6,7 @@ counter (history.py). Rows refer to records by position, so both copies are renu
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -14,12 +14,21 @@ import numpy as np
 
 from tercet.errors import InputError
 from tercet.study.codes import code_for
-from tercet.study.contents import Study
+from tercet.study.contents import Study, nameless_if_empty
 from tercet.study.history import edit_counts, merged, resolved
-from tercet.study.records import MAX_ANSWERS, MAX_ITEMS, Construct, Join, Settings, Video, name_key
+from tercet.study.records import (
+    MAX_ANSWERS,
+    MAX_ITEMS,
+    Construct,
+    Curve,
+    Join,
+    Settings,
+    Video,
+    name_key,
+)
 from tercet.study.removing import latest_removals, with_removals_applied
 from tercet.study.renumbering import Renumbering
-from tercet.study.tables import Table, distinct, joined, select
+from tercet.study.tables import Reason, Table, distinct, joined, select
 
 _KEYS = ("key_left", "key_right", "key_cant_tell", "key_undo")
 _SET_BY_SAMPLING = ("complete", "duration_s", "notes", "pending")
@@ -41,7 +50,7 @@ def union(ours: Study, theirs: Study) -> Study:
     )
     moves = [Renumbering(copy, target) for copy in copies]
     a, b = (move.contents() for move in moves)
-    curves = _versions([a.curves, b.curves], lambda curve: (curve.construct, curve.name))
+    curves = _versions([a.curves, b.curves], lambda curve: (curve.construct, curve.key))
     labels = _versions([a.labels, b.labels], lambda label: label.construct)
     imports = _versions([copy.imports for copy in copies], lambda each: each.batch)
     study = replace(
@@ -50,7 +59,7 @@ def union(ours: Study, theirs: Study) -> Study:
         constructs=_constructs(
             map(move.construct, copy.constructs) for move, copy in zip(moves, copies, strict=True)
         ),
-        curves=tuple(map(merged, curves)),
+        curves=tuple(map(_one_curve, curves)),
         labels=tuple(max(v, key=lambda x: (x.n_answers, x.values.tobytes())) for v in labels),
         phrases=tuple(map(merged, _versions(copy.phrases for copy in copies))),
         rounds=tuple(sorted(map(min, _versions(copy.rounds for copy in copies)))),
@@ -66,6 +75,29 @@ def union(ours: Study, theirs: Study) -> Study:
     return study
 
 
+def gained_from(study: Study, other: Study) -> Study:
+    """The union, or `study` itself if the other copy holds nothing that it lacks."""
+    ours = _comparable(study)
+    # Most often the study is the other copy with some rows added, which is quick to see.
+    if all(map(bytes.startswith, ours, _comparable(other), strict=True)):
+        return study
+    both = union(study, other)
+    return study if _comparable(both) == _comparable(union(study, study)) else both
+
+
+def _comparable(study: Study) -> list[bytes]:
+    """Each part as bytes, apart from the saved labels, which only speed up a fit."""
+
+    def as_bytes(part: Any) -> bytes:
+        if isinstance(part, np.ndarray):
+            return part.tobytes()
+        if isinstance(part, Curve):
+            return b"".join(map(as_bytes, vars(part).values()))
+        return b"".join(map(as_bytes, part)) if isinstance(part, tuple) else repr(part).encode()
+
+    return [as_bytes(getattr(study, each.name)) for each in fields(study) if each.name != "labels"]
+
+
 def _tables(a: Study, b: Study) -> dict[str, Any]:
     def once(name: str, *identity: str, rank: Callable[[Table], list[Any]] = lambda _: []) -> Table:
         rows = joined(getattr(a, name), getattr(b, name))
@@ -73,7 +105,9 @@ def _tables(a: Study, b: Study) -> dict[str, Any]:
 
     def earliest(rows: Table) -> list[Any]:
         """Ranks two rows that have one id, as when a file was imported into both copies."""
-        return [rows[column] for column in ("time", "clip_s", "batch", "annotator")]
+        first = [rows[column] for column in ("time", "clip_s", "batch", "annotator")]
+        # Only one copy may have known that the person had answered the question before.
+        return [rows["reason"] != Reason.REPEAT, *first]
 
     timed = {
         "answers": once("answers", "id", rank=earliest),
@@ -114,7 +148,10 @@ def _as_added(copies: Iterable[Iterable[Any]]) -> list[list[Any]]:
     for added_at, _, key in entries:
         first.setdefault(key, added_at)
     versions = {each[0].key: each for each in _versions(copies)}
-    return [[replace(each, added_at=at) for each in versions[key]] for key, at in first.items()]
+    return [
+        [each if each.added_at == at else replace(each, added_at=at) for each in versions[key]]
+        for key, at in first.items()
+    ]
 
 
 def _constructs(copies: Iterable[Iterable[Construct]]) -> tuple[Construct, ...]:
@@ -136,6 +173,12 @@ def _with_own_names(records: Iterable[Any]) -> tuple[Any, ...]:
             records[index] = resolved(record, name=name)
         holders.add(name_key(record.name))
     return tuple(records)
+
+
+def _one_curve(versions: Sequence[Curve]) -> Curve:
+    """The later values, under the name that only a version with values has."""
+    name = next((each.name for each in versions if each.name != each.key), versions[0].key)
+    return nameless_if_empty(replace(merged(versions), name=name))
 
 
 def _one_settings(versions: Sequence[Settings]) -> Settings:

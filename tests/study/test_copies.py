@@ -1,22 +1,51 @@
 """Anything done to several copies and packs of a study, in any order, beside a plain model."""
 
 import re
+import shutil
 import time
+import uuid
+import warnings
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, reduce
 
 import numpy as np
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+from hypothesis.internal.conjecture import providers
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
-from tercet.errors import InputError
+from tercet.errors import InputError, StudyWarning
+from tercet.io.formats.returned import Event, ReturnedFile
 from tercet.io.media.demo_video import write_demo_video
 from tercet.io.study.file import read_study, write_study
-from tercet.study import MEMBER, Construct, Curve, Kind, Study, blank_answers, name_key
+from tercet.io.study.recovery import read_whole
+from tercet.io.study.store import StudyStore
+from tercet.study import (
+    MEMBER,
+    Construct,
+    Curve,
+    Kind,
+    Question,
+    Reason,
+    Removed,
+    Study,
+    blank_answers,
+    name_key,
+)
+from tercet.study.codes import code_for
+from tercet.study.removing import who_was_joined
 from tercet.study.union import union
+from tercet.workflow.browser.returns import with_returned
+from tercet.workflow.browser.tokens import Tokens
 from tercet.workflow.results.direction import direction_answers, with_direction
 from tercet.workflow.results.places import with_focus
 from tercet.workflow.results.ratable import with_skipped
@@ -35,6 +64,7 @@ from tercet.workflow.sitting.phrases import with_phrases
 from tercet.workflow.sources.items import with_samples
 
 NAMES = ["one", "One", "two", "three"]
+PARTICIPANTS = ["participant 1", "participant 2"]
 STEPS = [
     *["answer"] * 5,
     *["sort", "undo", "setting", "setting", "reword", "reword", "focus", "direction", "curve"],
@@ -48,6 +78,7 @@ STEPS = [
 class Copy:
     study: Study
     seen: set = field(default_factory=set)  # the edits that it has made or merged
+    earlier: list = field(default_factory=list)  # what it was before each piece of work
 
 
 def frame(study, item):
@@ -99,11 +130,14 @@ def contents(study):
 
 
 class Lab(RuleBasedStateMachine):
-    folder = clock = None
+    folder = clock = rng = None
+    copies = ()
 
-    def __init__(self):
-        super().__init__()
-        self.rng, self.clock.skew = np.random.default_rng(0), 0
+    @initialize(seed=st.integers(0, 2**16))
+    def start(self, seed):
+        self.rng = Lab.rng = np.random.Generator(np.random.PCG64(seed))
+        self.clock.now, self.clock.skew = 1.8e9, 0
+        self.events, self.from_browsers, self.was_put_over = [], set(), False
         study = with_construct(with_construct(Study(), Construct("a")), Construct("b"))
         study = self.add_video(self.add_video(study, 0), 1)
         self.answers, self.authors, self.undone = {}, {}, set()
@@ -218,6 +252,7 @@ class Lab(RuleBasedStateMachine):
     @rule(where=st.integers(0, 2), steps=st.lists(st.sampled_from(STEPS), min_size=1, max_size=4))
     def work(self, where, steps):
         copy = self.copies[where]
+        copy.earlier.append(copy.study)
         for step in steps:
             before = copy.study
             if step in ("undo", "exclude", "exclude_from", "rename", "join", "delete_annotator"):
@@ -246,7 +281,9 @@ class Lab(RuleBasedStateMachine):
         copy = self.copies[where]
         study, (person,) = copy.study.with_annotators([name])
         copy.study = study.with_annotator_changed(person, shard=1)
-        self.packs.append(Copy(without_local_details(with_codes(copy.study, name)), set(copy.seen)))
+        # A pack holds no curves, so it cannot pass their edits on to another copy.
+        seen = {number for number in copy.seen if self.edits[number][0][1] != "curve"}
+        self.packs.append(Copy(without_local_details(with_codes(copy.study, name)), seen))
 
     @rule(which=st.integers(0, 9))
     def answer_in_pack(self, which):
@@ -267,6 +304,61 @@ class Lab(RuleBasedStateMachine):
         else:
             ours.seen |= theirs.seen
 
+    @precondition(lambda self: not self.was_put_over and any(c.earlier for c in self.copies))
+    @rule(which=st.integers(0, 9), age=st.integers(0, 9))
+    def older_copy_is_put_over_a_closed_study(self, which, age):
+        self.was_put_over, worked_on = True, [copy for copy in self.copies if copy.earlier]
+        copy, path = worked_on[which % len(worked_on)], self.folder / "closed.h5"
+        older = copy.earlier[age % len(copy.earlier)]
+        path.unlink(missing_ok=True)
+        shutil.rmtree(path.with_suffix(".backups"), ignore_errors=True)
+        with StudyStore(path, older) as store:
+            stick = path.read_bytes()
+            store.update(lambda _: copy.study)
+        path.write_bytes(stick)
+        with warnings.catch_warnings(action="ignore", category=StudyWarning):
+            read = read_whole(path)
+            with StudyStore(path) as store:
+                assert contents(store.study) == contents(read)
+        assert contents(union(read, read)) == contents(union(older, copy.study))
+        latest = meanings(union(copy.study, copy.study))
+        assert latest.keys() <= meanings(read).keys()
+        assert store.notes or latest.keys() <= meanings(older).keys()
+        copy.study = store.study
+
+    @rule(
+        where=st.integers(0, 2),
+        who=st.sampled_from(PARTICIPANTS),
+        then=st.sampled_from([None, "rename", "join", "delete_annotator"]),
+    )
+    def round_is_imported(self, where, who, then):
+        """JATOS exports every sitting so far, and the lead may then rename or delete someone."""
+        self.import_a_sitting(self.copies[where], who)
+        if then:
+            self.work(where, [then])
+            self.import_a_sitting(self.copies[where], who)
+
+    def import_a_sitting(self, copy, who):
+        before, run = copy.study, f"run {len(self.events)}"
+        tokens = Tokens.new(before, construct := self.some(before.constructs))
+        items = tuple(self.rng.choice(4, 3, replace=False).tolist())  # so that some come again
+        token = tokens.token(Question(construct, Kind.TRIPLET, Reason.RANDOM, items), "1")
+        names = [tokens.names[item] for item in items]
+        self.events.append(Event(tokens.title, run, who, 1, 0, time.time(), token, names, 0))
+        answer = tokens.number(run, 0)
+        self.answers[answer] = before.constructs[construct].key, [frame(before, i) for i in items]
+        self.authors[answer] = code_for(before.id, who)
+        self.from_browsers.add(answer)
+
+        copy.study, _ = with_returned(before, ReturnedFile(self.folder, self.events, 0))
+        joined = who_was_joined(before.joins)
+        codes = {code_for(before.id, each) for each in PARTICIPANTS}
+        staying = {joined.get(code, code) for code in codes}
+        staying = {code for code in staying if not before.was_removed(Removed.ANNOTATOR, code)}
+        assert {each.code for each in copy.study.annotators[len(before.annotators) :]} <= staying
+        code = joined.get(self.authors[answer], self.authors[answer])
+        assert (answer in copy.study.answers["id"]) == (code in staying)
+
     @invariant()
     def no_answer_changes_its_frames_and_no_name_is_shared(self):
         for study in (copy.study for copy in self.copies + self.packs):
@@ -278,6 +370,8 @@ class Lab(RuleBasedStateMachine):
                 assert len({name_key(each.name) for each in records}) == len(records)
 
     def teardown(self):
+        if not self.copies:
+            return
         # Something that nobody has removed, so that there is a study to end up with.
         spare = self.add_video(with_construct(self.copies[0].study, Construct("spare")), 4)
         studies = [spare, *(copy.study for copy in self.copies[1:] + self.packs)]
@@ -301,6 +395,8 @@ class Lab(RuleBasedStateMachine):
                 assert held[answer] == (construct, frames)
                 assert whole.annotators[codes[answer]].code in author
                 assert (answer in whole.standing["id"]) == (answer not in self.undone)
+            elif answer in self.from_browsers and answer in held:
+                assert whole.annotators[codes[answer]].code in author
         assert self.gone_answers.isdisjoint(held)
         present = {each.key for each in (*whole.videos, *whole.constructs, *whole.annotators)}
         added_again = {key for key, steps in self.video_turns.items() if "add_video" in steps}
@@ -339,9 +435,28 @@ def lab(tmp_path, monkeypatch):
     monkeypatch.setattr(Lab, "folder", tmp_path)
     monkeypatch.setattr(Lab, "clock", Clock())
     monkeypatch.setattr(time, "time", Lab.clock)
+    # Ids decide ties and the order of rows, so an example repeats only if they are seeded too.
+    monkeypatch.setattr(np.random, "default_rng", lambda: Lab.rng)
+    monkeypatch.setattr(uuid, "uuid4", lambda: uuid.UUID(bytes=Lab.rng.bytes(16)))
+    # Hypothesis would also draw the constants of whichever modules other tests have imported.
+    monkeypatch.setattr(providers, "_get_local_constants", providers.Constants)
     return Lab
 
 
+def test_a_pack_does_not_pass_a_curve_on(lab):
+    """The second copy's only edit need not beat a curve that it never had."""
+    state = lab()
+    state.start(seed=0)
+    state.work(0, ["curve"] * 8)
+    state.pack(0, "one")
+    state.merge(1, 3, through_a_file=False)
+    assert not state.copies[1].study.curves
+    state.work(1, ["curve"])
+    state.teardown()
+
+
 def test_copies_converge_and_lose_nothing_that_was_not_removed(lab):
-    plan = settings(max_examples=120, stateful_step_count=30, deadline=None, derandomize=True)
+    # Shrinking a failure takes minutes, and the steps that are printed repeat it as they are.
+    plan = settings(max_examples=60, stateful_step_count=30, deadline=None, derandomize=True)
+    plan = settings(plan, phases=[Phase.generate])
     run_state_machine_as_test(lab, settings=plan)

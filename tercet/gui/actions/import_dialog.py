@@ -32,8 +32,8 @@ from tercet.workflow.exchange import importing
 from tercet.workflow.exchange.answer_identity import AlikeRowsError
 from tercet.workflow.exchange.import_preview import Preview, preview
 from tercet.workflow.exchange.importing import FileReport, ImportOptions, add_files, construct_in
+from tercet.workflow.exchange.merging import WouldLoseError, merge
 from tercet.workflow.exchange.numbering import Numbering, UnclearItemsError
-from tercet.workflow.lab.merging import WouldLoseError, merge
 
 ANSWER_FILES = "Answers (*.csv *.tsv *.txt *.xlsx *.xls *.ods *.json *.jrzip *.zip)"
 _WAYS = {
@@ -224,7 +224,7 @@ def _first_construct(study: Study, files: Sequence[AnswerFile], current: int) ->
 _PACK_FILES = "Packs, and answers from a browser (*.h5 *.hdf5 *.txt *.jrzip *.zip)"
 
 
-def merge_copies(document: Document) -> None:
+def merge_copies(document: Document, paths: Sequence[Path] = ()) -> None:
     store, window, agreed = document.store, document.window, set[Path]()
 
     def start() -> None:
@@ -245,7 +245,9 @@ def merge_copies(document: Document) -> None:
         else:
             tell(window, "\n".join(outcome))
 
-    if not is_sampling(document) and (files := choose_files(window, "Merge packs", _PACK_FILES)):
+    if is_sampling(document):
+        return
+    if files := paths or choose_files(window, "Merge packs", _PACK_FILES):
         if all(map(is_returned, files)):
             import_answers(document, files)
         else:

@@ -26,6 +26,7 @@ from tercet.gui.widgets.dialogs import (
     choose_files,
     confirm,
     show_error,
+    tell,
 )
 from tercet.gui.widgets.jobs import Job, running_jobs
 from tercet.gui.widgets.layouts import stack
@@ -137,6 +138,8 @@ class BaseWindow(QMainWindow):
         if self.close_study():
             self._show_study(store)
             remember_study(store.path)
+            if store.notes:
+                tell(self, "\n\n".join(store.notes))
         else:
             store.close()
 

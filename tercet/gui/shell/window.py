@@ -9,15 +9,17 @@ import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 
+from tercet.gui.actions.import_dialog import merge_copies
 from tercet.gui.shell.base_window import BaseWindow
 from tercet.gui.shell.menus import Menus
 from tercet.gui.shell.other_sources import open_answers, open_images
 from tercet.gui.widgets.application import application, tune_interpreter
-from tercet.gui.widgets.dialogs import show_error
+from tercet.gui.widgets.dialogs import show_error, tell
 from tercet.gui.widgets.jobs import running_jobs
 from tercet.io.formats.cells import TABLE_SUFFIXES
-from tercet.io.formats.returned import ARCHIVES
+from tercet.io.formats.returned import ARCHIVES, is_returned
 from tercet.io.study.file import looks_like_a_study
+from tercet.workflow.exchange.merging import is_copy_of
 from tercet.workflow.sources.table import sources_in
 
 
@@ -28,11 +30,17 @@ class MainWindow(BaseWindow):
         self.setAcceptDrops(True)
 
     def open_paths(self, paths: Sequence[Path]) -> None:
-        paths = sources_in(paths)
-        if looks_like_a_study(paths[0]):
+        paths, document = sources_in(paths), self.document
+        # A study file alone is opened, even if it is a pack of the open study.
+        several = len(paths) > 1 or paths[0].is_dir()
+        if document and several and any(is_copy_of(document.store, path) for path in paths):
+            merge_copies(document, paths)
+        elif looks_like_a_study(paths[0]) and not any(map(is_returned, paths[1:])):
             self.open_study(paths[0])
         elif all(path.is_dir() for path in paths):
             open_images(self, paths)
+        elif any(map(looks_like_a_study, paths)) and any(map(is_returned, paths)):
+            tell(self, "To merge these files, open their study and drop them there.")
         elif paths[0].suffix.lower() in (*TABLE_SUFFIXES, *ARCHIVES):
             open_answers(self, paths)
         else:

@@ -5,12 +5,13 @@ x.hdf5 share the folder.
 """
 
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
 from tercet.errors import InputError
-from tercet.io.atomic import copy_file, explaining_write_errors, patiently
+from tercet.io.atomic import WriteError, copy_file, explaining_write_errors, patiently
 from tercet.io.study.file import (
     SUFFIX,
     SUFFIXES,
@@ -23,6 +24,7 @@ from tercet.io.study.file import (
 from tercet.study import Study
 
 KEEP = 5
+BEFORE_REMOVAL = "before-removal"
 _NUMBERED = re.compile(r"(\d+)_")
 _DAMAGED = ".damaged-"
 
@@ -42,9 +44,17 @@ def back_up(path: Path, study: Study) -> SavedStudy:
     return backup
 
 
-def keep_before_removal(path: Path, study: Study) -> None:
-    """Keep a backup that is never rotated out, since only it holds what was removed."""
-    write_study(_new_backup(path, "before-removal"), study)
+def keep_restore_point(path: Path, study: Study, name: str) -> Path:
+    """Keep a backup that is never rotated out. Put in the study's place, it is taken as it is."""
+    return write_study(_new_backup(path, name), study, restore_point=True).path
+
+
+def is_restore_point(saved: SavedStudy) -> bool:
+    # Earlier releases did not mark theirs.
+    earlier = _own(saved.path, f"{BEFORE_REMOVAL}_*")
+    with suppress(OSError):
+        return saved.restore_point or any(map(saved.is_at, earlier))
+    return False
 
 
 def keep_old_format(path: Path, version: int) -> None:
@@ -63,10 +73,17 @@ def set_aside_others(path: Path, public_id: str) -> None:
     """Move away the backups of an earlier study of this name, so that they stay untouched."""
     for backup in _own(path, "[!.]*"):
         if (other := public_id_of(backup)) not in ("", public_id):
-            folder = backup.parent / f"earlier-study-{other[-8:]}"
-            with suppress(OSError):
-                folder.mkdir(exist_ok=True)
-                backup.rename(folder / backup.name)
+            with suppress(WriteError):
+                set_aside([backup], f"earlier-study-{other[-8:]}")
+
+
+def set_aside(backups: Iterable[Path], name: str) -> None:
+    """Move backups into a folder beside them, where they are neither used nor rotated out."""
+    for backup in backups:
+        folder = backup.parent / name
+        with explaining_write_errors(folder):
+            folder.mkdir(exist_ok=True)
+            patiently(backup.rename, folder / backup.name)
 
 
 def spare_copies(path: Path, public_id: str) -> list[Path]:

@@ -77,6 +77,7 @@ class SavedStudy:
     study: Study
     block: recent.Block
     version: int = FORMAT_VERSION
+    restore_point: bool = False  # it was kept for a user to go back to
 
     def is_at(self, path: Path) -> bool:
         """Whether the file at `path` is still this one, unchanged by anyone else."""
@@ -134,11 +135,12 @@ def write_tables(group: h5py.Group, study: Study) -> None:
     write_array(group, "item_names", text_array(study.item_names))
 
 
-def write_study(path: Path, study: Study) -> SavedStudy:
+def write_study(path: Path, study: Study, restore_point: bool = False) -> SavedStudy:
     """When this returns, the study is on disk."""
     image = io.BytesIO()
     with hdf5_image(image, FORMAT, FORMAT_VERSION) as file:
         write_tables(file, study)
+        file.attrs["restore_point"] = int(restore_point)
         block = recent.new_block(sum(table.nbytes for table in file.values()))
         dataset = file.create_dataset(recent.NAME, data=np.frombuffer(block, np.uint8))
         offset = dataset.id.get_offset()
@@ -161,7 +163,7 @@ def read_saved(path: Path) -> SavedStudy:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     try:
         with source, h5py.File(source, "r") as file:
-            version = _checked_version(path, file)
+            version, restore_point = _checked_version(path, file), file.attrs.get("restore_point")
             tables = {name: node[()] for name, node in file.items()}
             if recent.NAME in tables:
                 content = tables.pop(recent.NAME).tobytes()
@@ -178,7 +180,7 @@ def read_saved(path: Path) -> SavedStudy:
     _refuse_the_unknown(path, study)
     if not _references_hold(study):
         raise DamagedStudyError(path)
-    return SavedStudy(path, study, block, version)
+    return SavedStudy(path, study, block, version, bool(restore_point))
 
 
 def public_id_of(path: Path) -> str:
@@ -186,6 +188,13 @@ def public_id_of(path: Path) -> str:
     with suppress(*_DAMAGE), path.open("rb") as source, h5py.File(source, "r") as file:
         return public_id(decoded(file.attrs["id"]))
     return ""
+
+
+def answer_ids_of(path: Path) -> NDArray[np.int64]:
+    """The ids in a file's table of answers, read quickly. None of a file that cannot be read."""
+    with suppress(*_DAMAGE), path.open("rb") as source, h5py.File(source, "r") as file:
+        return file["answers"][()]["id"]
+    return np.empty(0, np.int64)
 
 
 def saved_version(path: Path) -> int:

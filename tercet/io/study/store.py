@@ -14,7 +14,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from tercet.errors import InputError, TercetError
 from tercet.io.atomic import WriteError, explaining_write_errors, patiently, remove_partials
-from tercet.io.study import backups
+from tercet.io.study import backups, recovery
 from tercet.io.study.file import (
     DamagedStudyError,
     SavedStudy,
@@ -46,7 +46,8 @@ class StudyStore:
     """
 
     def __init__(self, path: Path, new: Study | None = None) -> None:
-        """Open the study at `path`, or create it from `new`."""
+        """Open the study at `path`, or create it from `new`. The user should be told `notes`."""
+        self.notes: tuple[str, ...] = ()
         self.path = path.resolve()
         self._updating = threading.RLock()
         self._backed_up_at = time.monotonic()
@@ -62,6 +63,8 @@ class StudyStore:
             self.study = self._saved.study
             self._n_backed_up = len(self.study.answers)
             backups.set_aside_others(self.path, self.study.public_id)
+            if new is None:
+                self._recover()
         except BaseException:
             self._lock.release()
             raise
@@ -128,6 +131,29 @@ class StudyStore:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _recover(self) -> None:
+        """Take in what only the backups hold, before a new backup can push them out."""
+        found, older = recovery.recovered(self._saved), self.study
+        self.notes, folder = found.notes, backups_folder(self.path).name
+        if found.went_back:
+            backups.set_aside(backups.backups_of(self.path), recovery.LATER)
+            self._file_lacks_ours = True  # saving it again makes it an ordinary study
+            self._save(older)
+        if found.unmerged:
+            backups.set_aside(found.unmerged, recovery.UNMERGED)
+            self.notes += (f"What could not be merged is kept in {folder}/{recovery.UNMERGED}.",)
+        if found.study is not older:
+            try:
+                kept = backups.keep_restore_point(self.path, older, "older-copy")
+                self._save(found.study)
+            except WriteError:  # the study still opens, and its next change is saved whole
+                self.study, self._file_lacks_ours = found.study, True
+            else:
+                if kept.exists():  # an erasure deletes it
+                    way_back = f"close the study and put {folder}/{kept.name} in its place"
+                    self.notes += (f"If you meant to go back, {way_back}.",)
+        recovery.warn_of(self.notes)
+
     def _keep(self, saved: SavedStudy) -> None:
         self._saved = saved
         with explaining_write_errors(saved.path):
@@ -145,7 +171,7 @@ class StudyStore:
         self.study, self._file_lacks_ours, self.has_saved = study, False, True
         self._theirs = None if alone else self._theirs
         if not whole:
-            self._backup_is_current = not len(study.answers)
+            self._backup_is_current = not (len(study.answers) or len(study.removals))
             due = erasing or time.monotonic() - self._backed_up_at > BACKUP_EVERY_S
             if due and not self._backup_is_current:
                 self._back_up()
@@ -213,7 +239,7 @@ class StudyStore:
                 study.joins != old.joins
                 or not np.isin(old.answers["id"], study.answers["id"]).all()
             ):
-                backups.keep_before_removal(self.path, old)
+                backups.keep_restore_point(self.path, old, backups.BEFORE_REMOVAL)
             for folder in (folder for key in gone for folder in cached_for(self.path, key)):
                 patiently(shutil.rmtree, folder)
         return erasing

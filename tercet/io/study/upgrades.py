@@ -8,7 +8,7 @@ import numpy as np
 
 from tercet.io.study.tables import Columns, decoded, text_array
 from tercet.study import EXAMPLE, EXCLUSION, MARK, REMOVAL, SKIP, Reason, name_key
-from tercet.study.codes import code_for, code_from
+from tercet.study.codes import code_for, code_from, hidden_name
 
 type Tables = dict[str, Columns]
 
@@ -59,6 +59,9 @@ def _to_version_2(tables: Tables, study_id: str) -> Tables:
 
 def _to_version_3(tables: Tables, study_id: str) -> Tables:
     """Its records have further fields, which an earlier release would drop when it saved."""
+    curves, values = tables["curves"], tables["curves_values"][""]
+    named = zip(map(decoded, curves["name"]), np.isfinite(values).any(axis=1), strict=True)
+    curves["name"] = text_array([name if kept else hidden_name(name) for name, kept in named])
     return tables
 
 

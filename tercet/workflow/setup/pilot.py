@@ -10,7 +10,8 @@ import numpy as np
 from tercet.arrays import Ints
 from tercet.errors import InputError
 from tercet.io.media.streams import Box
-from tercet.io.study.file import SUFFIX, read_study
+from tercet.io.study.file import SUFFIX
+from tercet.io.study.recovery import read_whole
 from tercet.study import NONE, Construct, Import, Study, Table, joined
 from tercet.study.codes import number_for
 from tercet.study.renumbering import Renumbering
@@ -25,7 +26,7 @@ _CARRIED = ("answers", "gold_answers", "members", "retractions", "adoptions", "m
 
 def read_pilot(path: Path) -> Study:
     """Read a study to copy, without its settings' history of edits, which a new study lacks."""
-    pilot = read_study(path)
+    pilot = read_whole(path)
     if pilot.packed_for:
         raise InputError(f"{path.name} is a pack. Choose the study that it was made from.")
     return replace(pilot, settings=replace(pilot.settings, edits=""))

@@ -8,9 +8,9 @@ import numpy as np
 
 from tercet.errors import InputError
 from tercet.io.atomic import copy_file
-from tercet.io.study.backups import keep_damaged, newest_sound_backup
-from tercet.io.study.file import DamagedStudyError, backups_folder, read_study
-from tercet.io.study.store import lock_study
+from tercet.io.study.backups import keep_damaged, keep_restore_point, newest_sound_backup
+from tercet.io.study.file import DamagedStudyError, backups_folder, read_study, write_study
+from tercet.io.study.store import StudyStore, lock_study
 from tercet.study import Import, Removed, Study, name_key
 from tercet.study.codes import number_for
 from tercet.study.removing import BARE, without
@@ -56,6 +56,9 @@ def video_removal(study: Study, index: int, erase: bool = False) -> Removal:
         "Delete these yourself: the video's own file, other copies of the study, and any frames, "
         "exports and browser packs that you wrote.",
     ]
+    parts = [each.name for each in rest.videos if each.fingerprint == video.fingerprint]
+    if parts and video.fingerprint:
+        lines.append(f"The same file stays in the study as {listed(parts, 6)}.")
     if packs:
         lines.append(
             f"The packs for {listed(packs, 6)} may hold it too. Merge them, then delete them."
@@ -140,4 +143,23 @@ def restore_newest(path: Path) -> tuple[Path, Path | None]:
         return backup, kept
     finally:
         lock.release()
-    raise InputError(f"{path} is not damaged. Any backups are in {backups_folder(path)}.")
+    raise InputError(
+        f"{path} is not damaged. To go back to a copy, or to a backup in {backups_folder(path)}, "
+        "name that too."
+    )
+
+
+def go_back(path: Path, copy: Path) -> Path:
+    """Make the study what an earlier copy of it was. Returns where its last state is kept."""
+    earlier = read_study(copy)
+    with StudyStore(path) as store:
+        if (earlier.id, earlier.packed_for) != (store.study.id, store.study.packed_for):
+            raise InputError(f"{copy} is no earlier copy of {path.name}. Nothing was changed.")
+        kept = keep_restore_point(store.path, store.study, "before-restore")
+    lock = lock_study(store.path)
+    try:
+        write_study(store.path, earlier, restore_point=True)
+    finally:
+        lock.release()
+    StudyStore(path).close()  # which sets the later backups aside
+    return kept

@@ -145,3 +145,8 @@ def test_codes_and_the_later_settings_are_the_same_before_and_after_upgrading(tm
     with h5py.File(FIXTURE.with_name("format_1_lead.h5")) as one, h5py.File(pack) as other:
         later = max(one["settings"][0], other["settings"][0], key=lambda row: row["changed_at"])
     assert (after.settings.quota, after.settings.block) == (later["quota"], later["block"])
+
+
+def test_the_name_of_a_curve_that_was_removed_earlier_goes(old_study):
+    rewrite(old_study, "curves_values", lambda values: values * np.nan)
+    assert [curve.name[:8] for curve in read_study(old_study).curves] == ["removed:"]

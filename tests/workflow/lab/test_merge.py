@@ -11,6 +11,7 @@ from tercet.study.tables import shown_rows
 from tercet.workflow.results.direction import direction_of, with_direction
 from tercet.workflow.setup.settings import check_settings, with_settings
 from tercet.workflow.sources.preparing import videos_to_prepare
+from tests.workflow.browser.test_rounds import sent_back
 
 
 def test_an_unrelated_study_is_refused_by_name_and_nothing_is_merged(
@@ -118,3 +119,19 @@ def test_a_removed_video_stays_out_until_it_is_added_again(
     assert len(list(demo_path.with_suffix(".media").iterdir())) == 1
     command("add", demo_path, video)
     assert f"{n_about_it} new answers" in command("merge", demo_path, pack)[1]
+
+
+def test_packs_and_browsers_files_merge_together_or_not_at_all(
+    demo_path, command, answer_as, table, tmp_path
+):
+    command("pack", demo_path, "one", "--out", pack := tmp_path / "pack")
+    with StudyStore(pack / "pack.h5") as store:
+        answer_as(store, "one", 3)
+    command("crowd", demo_path, tmp_path / "round", "--people", 1, "--questions", 12)
+    files = sent_back(tmp_path / "round", 1), pack
+    assert "answers.csv is no pack" in command("merge", demo_path, *files, table("a,b", []))[2]
+    assert not len(read_study(demo_path).answers)
+    said = command("merge", demo_path, *files)[1]
+    assert "pack: 3 new answers" in said and "12 new answers" in said
+    command("merge", demo_path, *files)
+    assert len(read_study(demo_path).real_answers) == 15

@@ -233,3 +233,38 @@ def test_of_two_files_of_one_name_the_one_meant_is_undone(demo_path, command, ta
     assert "monday/a.csv, tuesday/a.csv" in command("import", demo_path, "a.csv", "--undo")[2]
     command("import", demo_path, tmp_path / "monday" / "a.csv", "--undo")
     assert counts(demo_path) == {"tuesday": 1}
+
+
+def test_an_erased_video_leaves_no_curves_name_or_written_frame(
+    demo_path, command, make_video, write_table, older, tmp_path
+):
+    command("add", demo_path, make_video("withdrawn.mp4", np.linspace(0, 1, 5)))
+    truth = write_table("withdrawn.csv", time_s=range(5), truth=range(5))
+    assert command("curves", demo_path, "--add", truth)[0] == 0
+    copy, folder = older(demo_path), tmp_path / "frames"
+    command("frames", demo_path, folder)
+    (folder / "item_000001_mine.jpg").touch()
+    command("remove", demo_path, "withdrawn", "--erase", "--yes")
+    assert b"withdrawn" not in demo_path.read_bytes()
+    command("merge", demo_path, copy)
+    assert b"withdrawn" not in demo_path.read_bytes()
+    command("frames", demo_path, folder)
+    with (folder / "frames.csv").open() as file:
+        listed = {row["file"] for row in csv.DictReader(file)}
+    assert len(listed) == 60
+    assert {file.name for file in folder.glob("*.jpg")} == {*listed, "item_000001_mine.jpg"}
+
+
+def test_a_removed_curve_leaves_no_name_and_can_be_added_again(
+    demo_path, command, write_table, older
+):
+    file = write_table("private.csv", time_s=range(60), truth=range(60))
+    command("curves", demo_path, "--add", file)
+    copy = older(demo_path)
+    assert command("curves", demo_path, "--remove", "private")[0] == 0
+    command("merge", demo_path, copy)
+    assert b"private" not in demo_path.read_bytes()
+    copy = older(demo_path)
+    command("curves", demo_path, "--add", file)
+    command("merge", copy, demo_path)
+    assert tercet.open(copy).curves()["private"].tolist() == list(range(60))
