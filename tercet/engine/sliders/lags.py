@@ -52,7 +52,7 @@ def lagged_correlations(signal: Floats, other: Floats, lags: NDArray[np.int_]) -
 def lag_in_step(signal: Floats, other: Floats, reach: int) -> int | None:
     """The lag at which the two rise and fall together best; None if they hardly do at any."""
     lags = np.arange(-reach, reach + 1)
-    return _best(lags, lagged_correlations(signal, other, lags))
+    return best_lag(lags, lagged_correlations(signal, other, lags))
 
 
 def lag_behind_features(signal: Floats, features: Floats, reach: int) -> int | None:
@@ -67,7 +67,7 @@ def lag_behind_features(signal: Floats, features: Floats, reach: int) -> int | N
     known = np.isfinite(features).astype(float)
     among_features = scaled @ scaled.T / np.maximum(known @ known.T, 1)
     weights = np.linalg.pinv(among_features, 1e-6) @ with_signal
-    return _best(lags, np.sqrt((weights * with_signal).sum(axis=0).clip(0)))
+    return best_lag(lags, np.sqrt((weights * with_signal).sum(axis=0).clip(0)))
 
 
 def lags_among(signals: Floats, reach: int, progress: Progress) -> list[int | None]:
@@ -94,7 +94,7 @@ def lags_among(signals: Floats, reach: int, progress: Progress) -> list[int | No
     return [None if lag is None else lag - earliest for lag in lags]
 
 
-def _best(lags: NDArray[np.int_], scores: Floats) -> int | None:
+def best_lag(lags: NDArray[np.int_], scores: Floats) -> int | None:
     # Where several lags fit alike, as on a ramp, the smallest is the one to believe.
     scores = np.nan_to_num(scores) - 1e-9 * np.abs(lags)
     return int(lags[scores.argmax()]) if scores.max() >= _WEAK else None

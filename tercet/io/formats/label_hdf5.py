@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 import h5py
+import numpy as np
 
 from tercet.errors import InputError
 from tercet.io.formats.exports import Content, FitFacts, stacked
@@ -73,7 +74,8 @@ def read(path: Path) -> list[Trace]:
             videos = list(map(decoded, file["video"][()]))
             constructs = list(map(decoded, file["construct"][()]))
             times, values = file["time_s"][()], file["label"][()]
-        return label_traces(videos, constructs, times, values)
+            ranges = np.array([file["start_s"], file["end_s"]]) if "end_s" in file else None
+        return label_traces(videos, constructs, times, values, ranges)
     except (OSError, KeyError, ValueError, AttributeError) as error:
         raise InputError(
             f"{path.name} is not a label over time that Tercet exported. Export a study first."

@@ -27,6 +27,7 @@ _TIME = re.compile(
 _CLOCK = re.compile(r"(?:(\d+):)?(\d+):(\d\d(?:[.,]\d*)?)")
 _FIGURE = re.compile(r"[^\w:/]*\d[\d\s.,]*[^\w:/]*")  # meant as a number, however written
 _VIDEO = ("video", "instance name", "clip", "file", "filename")
+_RANGE = ("starts", "ends")  # the keys of start_s and end_s
 _RATER = ANNOTATOR.split()
 _NOT_VALUES = {
     *("frame", "frames", "framenumber", "frameindex", "index", "item", "id", "row", "sample"),
@@ -53,7 +54,10 @@ def traces_in(table: OpenTable, rows: Rows, rate: float | None = None) -> list[T
         rows, seconds = rows.take(np.isfinite(seconds)), seconds[np.isfinite(seconds)]
     whose = [rows.get(*_VIDEO), rows.get("construct"), rows.get(*_RATER)]
     others = [c for key, c in rows.columns.items() if not _is_time(key) and key not in _NOT_VALUES]
-    series = _series(table, [column for column in others if column not in whose])
+    # An export of segments gives each row's range, which is no series.
+    ranges = [rows[key] for key in _RANGE] if {"label", *_RANGE} <= set(table.keys) else []
+    series = _series(table, [column for column in others if column not in whose + ranges])
+    edges = np.array([column.numbers(allow_missing=True) for column in ranges])
     # Columns are constructs, and not people, if there is a column of raters or their names say so.
     are_constructs = len(series) > 1 and (
         whose[-1] is not None or len(_CONSTRUCTS & set(map(column_key, series))) > 1
@@ -71,8 +75,15 @@ def traces_in(table: OpenTable, rows: Rows, rate: float | None = None) -> list[T
             times = _row_places(table.source, rows.row_numbers[which]) / (rate or 1)
         for name, values in series.items():
             about = name if are_constructs else construct
-            traces.append(Trace(rater or name, times, values[which], video=video, construct=about))
+            ends = _ends(times, edges[:, which]) if ranges else None
+            traces.append(Trace(rater or name, times, values[which], False, video, about, ends))
     return traces
+
+
+def _ends(times: Floats, ranges: Floats) -> Floats | None:
+    """A segment is timed by its start, and an evenly sampled item by its middle."""
+    starts, ends = ranges
+    return ends if np.array_equal(times, starts) and (ends > starts).all() else None
 
 
 def _series(table: OpenTable, columns: Sequence[Column]) -> dict[str, Floats]:
@@ -170,7 +181,11 @@ def _in_time_order(which: NDArray[np.int64], seconds: Floats, time: Column) -> N
 
 
 def label_traces(
-    videos: list[str], constructs: list[str], times: Floats, values: Floats
+    videos: list[str],
+    constructs: list[str],
+    times: Floats,
+    values: Floats,
+    ranges: Floats | None = None,
 ) -> list[Trace]:
     """Split the columns of an exported label into a series for each video and construct."""
     rows_of: dict[tuple[str, str], list[int]] = {}
@@ -179,6 +194,10 @@ def label_traces(
     rising = all((np.diff(times[rows]) > 0).all() for rows in rows_of.values())
     if not (rising and (np.abs(times) <= MAX_TIME_S).all()) or np.isinf(values).any():
         raise ValueError("not values over time")
+    ranges = np.array([times, times]) if ranges is None else ranges
     return [
-        Trace("label", times[rows], values[rows], False, *whose) for whose, rows in rows_of.items()
+        Trace(
+            "label", times[rows], values[rows], False, *whose, _ends(times[rows], ranges[:, rows])
+        )
+        for whose, rows in rows_of.items()
     ]

@@ -2,7 +2,7 @@
 
 from typing import BinaryIO
 
-from tercet.io.formats import arff, carma, elan, label_hdf5, plain
+from tercet.io.formats import answer_log, arff, carma, elan, label_hdf5, plain
 from tercet.io.formats.csv_out import write_table
 from tercet.io.formats.exports import TABLE, Content, ExportFormat, stacked
 from tercet.io.formats.outputs import Output, table
@@ -22,8 +22,8 @@ def _write_key(file: BinaryIO, content: Content) -> None:
     write_table(file, columns, content.progress)
 
 
-def _kinds_in(*exports: Export) -> tuple[Kind, ...]:
-    return tuple(kind for kind, layout in KIND_LAYOUTS.items() if layout.written_as in exports)
+def _kinds_in(export: Export) -> tuple[Kind, ...]:
+    return tuple(kind for kind, layout in KIND_LAYOUTS.items() if layout.written_as == export)
 
 
 _ANSWER_EXPORTS = [layout.written_as for layout in KIND_LAYOUTS.values()]
@@ -85,9 +85,9 @@ WRITERS = {
     "log": ExportFormat(
         "Answers in full detail (CSV)",
         TABLE,
-        plain.write_log,
-        plain.LOG,
-        _kinds_in(*(each for each in _ANSWER_EXPORTS if not each.row_an_item)),
+        answer_log.write,
+        answer_log.OUTPUT,
+        tuple(Kind),
         every_answer=True,
         names_people=True,
     ),

@@ -13,10 +13,17 @@ from tercet.engine.results.method import Method
 from tercet.errors import InputError
 from tercet.io.formats.columns import column_key
 from tercet.io.formats.trace import Trace
-from tercet.io.study.file import is_study, read_study
+from tercet.io.study.file import is_study
+from tercet.io.study.recovery import read_whole
 from tercet.progress import Progress, no_progress
 from tercet.study import Study
-from tercet.workflow.results.curves import Agreement, agreement, agreement_of, curves_of, read_curve
+from tercet.workflow.results.curves import (
+    Agreement,
+    agreement_of,
+    agreement_with,
+    curves_of,
+    read_reference,
+)
 from tercet.workflow.results.evidence import evidence_of
 from tercet.workflow.results.labels import fit_label
 from tercet.workflow.results.trace_files import NO_HINTS, Hints, read_placed, single_series
@@ -52,7 +59,7 @@ def evaluate_file(
 ) -> Evaluation:
     """Score `labelled`, which is a study or a table of values over time."""
     if is_study(labelled):
-        study = read_study(labelled)
+        study = read_whole(labelled)
         index = study.construct_index(construct)
         return _evaluate_study(study, index, truth, hints, method, progress)
     if method is not None:
@@ -79,7 +86,7 @@ def _evaluate_study(
 ) -> Evaluation:
     if method is not None and method.dimensions > 1:
         raise InputError("A truth has one dimension, and so must the label.")
-    truth, notes = read_curve(study, construct, truth_file, hints)
+    truth, over_time, notes = read_reference(study, construct, truth_file, hints)
     rows = evidence_of(study, construct).with_term(TRIPLET).rows
     series = {curve.name: curve.values for curve in curves_of(study, construct)}
     series.pop(truth.name, None)
@@ -97,7 +104,7 @@ def _evaluate_study(
     elif not series:
         raise InputError("There is nothing to score yet: answer some questions, or import answers.")
     scores = [
-        Score(name, agreement(study, values, truth.values), violations(values, rows))
+        Score(name, agreement_with(study, values, over_time), violations(values, rows))
         for name, values in series.items()
     ]
     notes += _remarks(scores[0], truth_file)

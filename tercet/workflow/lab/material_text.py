@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tercet.errors import InputError
-from tercet.study import CHANNELS, Study, Table
+from tercet.study import CHANNELS, Study, Table, Video
 from tercet.version import __version__
 from tercet.words import counted
 from tercet.workflow.label import Label
@@ -29,10 +29,12 @@ def _material(study: Study, label: Label, used: Table) -> Iterator[str]:
         "triplet method of Mundnich, Booth, Girault and Narayanan (2019)."
     )
     yield _items(study, used)
-    if n_cropped := sum(bool(video.crop) for video in study.videos):
-        yield f"The picture was cropped to a fixed box in {counted(n_cropped, 'video')}."
+    if boxes := {(_recording(video), video.crop) for video in study.videos if video.crop}:
+        n_cropped = len(dict(boxes))
+        how = "a fixed box" if len(boxes) == n_cropped else f"{len(boxes):,} fixed boxes"
+        yield f"The picture was cropped to {how} in {counted(n_cropped, 'video')}."
     if settings.scope == "video":
-        yield "Items were compared only within each recording."
+        yield f"Items were compared only within each {_with_own_scale(study)}."
     if n_skipped := len(study.skipped):
         yield f"We skipped {counted(n_skipped, 'item')}, which have no value."
     if n_unrated := int(label.unratable.sum()) - n_skipped:
@@ -53,9 +55,9 @@ def scale_sentence(study: Study, label: Label) -> str:
     except InputError:
         values = values[:0]  # they give no scale
     if not len(values):
-        return "Each recording's label has a scale of its own." if each else ""
+        return f"Each {_with_own_scale(study)} has a scale of its own." if each else ""
     how = "mapped linearly onto" if np.ptp(values) else "standardised and shifted to"
-    apart = ", separately for each recording" if each else ""
+    apart = f", separately for each {_with_own_scale(study)}" if each else ""
     given = ", ".join(f"{value:g}" for value in np.unique(values))
     return (
         f"For export, the label was {how} the values that we gave to "
@@ -63,13 +65,28 @@ def scale_sentence(study: Study, label: Label) -> str:
     )
 
 
+def recordings_in_words(study: Study) -> str:
+    """Such as "2 videos". A file counts once, however many crops, parts or channels it gave."""
+    recordings = set(map(_recording, study.videos))
+    videos = {_recording(video) for video in study.videos if source_of(video).shows}
+    counts = {"video": len(videos), "sound recording": len(recordings - videos)}
+    return " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+
+
+def _recording(video: Video) -> str:
+    return video.fingerprint or video.name
+
+
+def _with_own_scale(study: Study) -> str:
+    once_each = len(set(map(_recording, study.videos))) == len(study.videos)
+    return "recording" if once_each else "part that we took from a recording"
+
+
 def _items(study: Study, used: Table) -> str:
     sources = [source_of(video) for video in study.videos]
     if not all(source.plays for source in sources):
         return f"The material was {counted(study.n_items, 'item')}."
-    n_videos = sum(source.shows for source in sources)
-    counts = {"video": n_videos, "sound recording": len(sources) - n_videos}
-    files = " and ".join(counted(count, noun) for noun, count in counts.items() if count)
+    files = recordings_in_words(study)
     segmented = np.array([bool(video.segments) for video in study.videos])
     opening = f"We sampled {files} at {study.settings.rate:g} Hz, which gave {study.n_items:,}"
     if segmented.any():

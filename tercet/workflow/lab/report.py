@@ -15,6 +15,7 @@ from tercet.version import __version__
 from tercet.words import counted
 from tercet.workflow.lab.agreement import TABLE_TITLE, table_rows
 from tercet.workflow.lab.findings import Findings
+from tercet.workflow.lab.material_text import recordings_in_words
 from tercet.workflow.lab.methods_text import discovery_paragraph, methods_paragraph
 from tercet.workflow.lab.quality_table import COLUMNS, HEADINGS, person_row
 from tercet.workflow.results.attributes import count_in_words
@@ -40,7 +41,7 @@ def write_report(
     page = Template((files("tercet") / "resources" / "report.html").read_text(encoding="utf-8"))
     size = counted(study.n_items, "item")
     if is_all_film(study):
-        size = f"{counted(study.n_items, 'frame')} from {counted(len(study.videos), 'video')}"
+        size = f"{counted(study.n_items, 'frame')} from {recordings_in_words(study)}"
     notes = [f"{video.name}: {note}" for video in study.videos for note in video.notes.splitlines()]
     html = page.substitute(
         title=escape(study.name),

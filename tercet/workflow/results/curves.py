@@ -9,7 +9,7 @@ import numpy as np
 
 from tercet.arrays import Floats
 from tercet.engine.results.measures import aligned_mse, correlation
-from tercet.engine.sliders.lags import lag_in_step
+from tercet.engine.sliders.lags import MIN_OVERLAP, best_lag, lag_in_step
 from tercet.errors import InputError
 from tercet.io.formats.trace import Trace
 from tercet.study import Curve, Study, name_key
@@ -53,34 +53,76 @@ class Agreement:
 
 def agreement(study: Study, values: Floats, reference: Floats) -> Agreement:
     """Compare two arrays, each with a value for the study's first so many items."""
-    curves, references = (as_traces(study, padded(study, each)) for each in (values, reference))
-    found = agreement_of([(curves[name], references[name]) for name in curves])
+    return agreement_with(study, values, as_traces(study, padded(study, reference)))
+
+
+def agreement_with(study: Study, values: Floats, references: dict[str, Trace]) -> Agreement:
+    """Compare the items' values with a series for each of some videos, as their export would be."""
+    curves = as_traces(study, padded(study, values))
+    found = agreement_of(
+        [(curves[name], references[name]) for name in curves if name in references]
+    )
     if all(video.ordered for video in study.videos):
         return found
     return replace(found, lag_s=math.nan, correlation_at_lag=math.nan)
 
 
 def agreement_of(pairs: Sequence[tuple[Trace, Trace]]) -> Agreement:
-    """Compare each video's curve with its reference, at the times of the sparser of the two."""
-    times = [max(pair, key=lambda trace: round(trace.step_s, 3)).times for pair in pairs]
+    """Compare each video's curve with its reference, at the times of the sparser of the two.
 
-    def sampled(side: int, grids: Sequence[Floats], later_s: float = 0.0) -> Floats:
-        parts = (pair[side].at(grid + later_s) for pair, grid in zip(pairs, grids, strict=True))
-        return np.concatenate([np.empty(0), *parts])
-
-    curve, reference = sampled(0, times), sampled(1, times)
+    A segment's value is compared with the reference's mean over that segment.
+    """
+    curve, reference = _side_by_side(pairs)
     rho, lag_s, at_lag = correlation(curve, reference), math.nan, math.nan
     if not math.isnan(rho):
-        # Each video's grid runs past its end, so that no lag reaches into the next one.
-        step = max(_FINEST_LAG_S, sum(np.ptp(grid) for grid in times) / _MOST_SAMPLES)
-        fine = [np.arange(grid[0], grid[-1] + MAX_LAG_S + step, step) for grid in times]
-        upright = math.copysign(1, rho) * sampled(0, fine)
-        steps = lag_in_step(upright, sampled(1, fine), int(MAX_LAG_S / step))
-        if steps is not None:
-            lag_s = round(steps * float(step), 3)
-            at_lag = correlation(sampled(0, times, lag_s), reference)
+        segmented = any(own.ends is not None for own, _ in pairs)
+        lag_s = (_lag_of_segments if segmented else _lag)(pairs, math.copysign(1, rho))
+    if not math.isnan(lag_s):
+        at_lag = correlation(*_side_by_side(pairs, lag_s))
     frames = int(np.count_nonzero(np.isfinite(curve + reference)))
     return Agreement(frames, rho, aligned_mse(curve, reference), lag_s, at_lag)
+
+
+def _sparser_times(pair: tuple[Trace, Trace]) -> Floats:
+    return max(pair, key=lambda trace: round(trace.step_s, 3)).times
+
+
+def _side_by_side(pairs: Sequence[tuple[Trace, Trace]], lag_s: float = 0.0) -> Floats:
+    """The curves' values above the references', with a lag of the curves taken out."""
+    parts = [np.empty((2, 0))]
+    for curve, reference in pairs:
+        if curve.ends is None:
+            times = _sparser_times((curve, reference))
+            parts.append(np.array([curve.at(times + lag_s), reference.at(times)]))
+        else:
+            over = reference.mean_over if lag_s else reference.over
+            parts.append(np.array([curve.values, over(curve.times - lag_s, curve.ends - lag_s)]))
+    return np.hstack(parts)
+
+
+def _lag(pairs: Sequence[tuple[Trace, Trace]], sign: float) -> float:
+    times = list(map(_sparser_times, pairs))
+    step = max(_FINEST_LAG_S, sum(np.ptp(grid) for grid in times) / _MOST_SAMPLES)
+    # Each video's grid runs past its end, so that no lag reaches into the next one.
+    fine = [np.arange(grid[0], grid[-1] + MAX_LAG_S + step, step) for grid in times]
+    curve, reference = (
+        np.concatenate(list(map(Trace.at, side, fine, strict=True)))
+        for side in zip(*pairs, strict=True)
+    )
+    steps = lag_in_step(sign * curve, reference, int(MAX_LAG_S / step))
+    return math.nan if steps is None else round(steps * float(step), 3)
+
+
+def _lag_of_segments(pairs: Sequence[tuple[Trace, Trace]], sign: float) -> float:
+    """Slide the segments along the reference. One with only a value a segment shows no lag."""
+    by_range = (ref.is_by_range(own.times, own.ends) for own, ref in pairs if own.ends is not None)
+    if any(by_range) or sum(len(own.times) for own, _ in pairs) < MIN_OVERLAP:
+        return math.nan
+    reach = round(MAX_LAG_S / _FINEST_LAG_S)
+    steps = np.arange(-reach, reach + 1)
+    scores = [sign * correlation(*_side_by_side(pairs, step * _FINEST_LAG_S)) for step in steps]
+    best = best_lag(steps, np.array(scores))
+    return math.nan if best is None else round(best * _FINEST_LAG_S, 3)
 
 
 def padded(study: Study, values: Floats) -> Floats:
@@ -102,9 +144,18 @@ def read_curve(
     study: Study, construct: int, file: Path, hints: Hints = NO_HINTS
 ) -> tuple[Curve, list[str]]:
     """A file's one series at the study's frames, named after the file, and notes for the user."""
+    curve, _, notes = read_reference(study, construct, file, hints)
+    return curve, notes
+
+
+def read_reference(
+    study: Study, construct: int, file: Path, hints: Hints = NO_HINTS
+) -> tuple[Curve, dict[str, Trace], list[str]]:
+    """As `read_curve`, and also each video's series at the file's own times."""
     placed, column = read_for_study([file], study, construct, hints), hints.column
     name = f"{file.stem}: {column}" if column else file.stem
-    return _curve(study, construct, name, single_series(placed, file, column)), placed.notes
+    series = single_series(placed, file, column)
+    return _curve(study, construct, name, series), series, placed.notes
 
 
 def read_curves(

@@ -116,15 +116,19 @@ def at_items(study: Study, by_video: dict[str, Trace]) -> Floats:
     values = np.full(study.n_items, np.nan)
     for index, video in enumerate(study.videos):
         if video.name in by_video:
-            items = study.items_of(index)
-            values[items] = by_video[video.name].at(study.items["time_s"][items])
+            items, trace = study.items_of(index), by_video[video.name]
+            times, ends = study.items["time_s"][items], study.items["end_s"][items]
+            values[items] = trace.over(times, ends) if video.segments else trace.at(times)
     return values
 
 
 def as_traces(study: Study, values: Floats, name: str = "") -> dict[str, Trace]:
     """The inverse of `at_items`."""
+    times, ends = study.items["time_s"], study.items["end_s"]
     return {
-        video.name: Trace(name, study.items["time_s"][items], values[items])
+        video.name: Trace(
+            name, times[items], values[items], ends=ends[items] if video.segments else None
+        )
         for index, video in enumerate(study.videos)
         if (items := study.items_of(index))
     }

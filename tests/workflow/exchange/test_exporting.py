@@ -1,4 +1,5 @@
 import csv
+import json
 import re
 from dataclasses import replace
 
@@ -11,10 +12,11 @@ from tercet.io.formats.exports import Series
 from tercet.io.formats.traces import read_traces
 from tercet.io.media.frames import frame_times
 from tercet.io.study.store import StudyStore
-from tercet.study import Construct, Video
+from tercet.study import Construct, Kind, Question, Reason, Unratable, Video
 from tercet.workflow.evaluation.demo import demo_signal
 from tercet.workflow.exchange import resampling
 from tercet.workflow.results.direction import with_direction
+from tercet.workflow.sitting.session import Session
 
 PLAIN = "reference,nearer,farther"
 
@@ -230,3 +232,32 @@ def test_a_full_disk_keeps_the_last_export(export, answered, command, full_disk)
     with full_disk():
         assert "disk is full" in command("export", answered, out, "--method", "ste")[2]
     assert out.read_bytes() == before
+
+
+def test_the_log_holds_rankings_and_sorts_after_its_earlier_columns(export, answered):
+    with StudyStore(answered) as store:
+        session = Session(store, 0, "annotator 3")
+        for kind, response in (
+            (Kind.RANKING, (2, 0, 3, 1)),
+            (Kind.RANKING, Unratable((1,))),
+            (Kind.SORT, (0, 1, 1, 0)),
+        ):
+            session.question = Question(0, kind, Reason.RANDOM, (7, 3, 40, 9))
+            session.answer(response)
+    export("log.csv", "--format", "log")
+    log = rows_of(export("log.csv", "--format", "log"))
+    assert "leaves out" not in export.notes
+    assert ",".join(log[0]).startswith(
+        "construct,annotator,kind,reason,reference,left,right,choice,sides_known,time,response_s,"
+        "excluded,in_label,clip_s,reference_video,reference_time_s,left_video,left_time_s,"
+        "right_video,right_time_s,"
+    )
+    columns = "kind", "choice", "shown", "placed", "not_ratable"
+    assert [[row[column] for column in columns] for row in log[899:]] == [
+        ["triplet", "left", "", "", ""],
+        ["ranking", "", "[7, 3, 40, 9]", "[3, 1, 4, 2]", ""],
+        ["ranking", "cant_tell", "[7, 3, 40, 9]", "", "[3]"],
+        ["sort", "", "[7, 3, 40, 9]", "[1, 2, 2, 1]", ""],
+    ]
+    assert json.loads(log[-1]["shown_video"]) == ["demo"] * 4
+    assert json.loads(log[-1]["shown_time_s"]) == [7, 3, 40, 9]
