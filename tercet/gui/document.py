@@ -12,21 +12,29 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from tercet.errors import TercetError
 from tercet.gui.widgets.dialogs import show_error, showing_errors
-from tercet.gui.widgets.jobs import Job, LatestJob, Work
+from tercet.gui.widgets.jobs import IdleJob, Job, LatestJob, Work
 from tercet.io.study.store import StudyStore
 from tercet.progress import Cancelled
 from tercet.study import Study
 from tercet.workflow.kinds.table import Task, task_of
 from tercet.workflow.label import Label
 from tercet.workflow.results.attributes import Attributes
-from tercet.workflow.results.labels import with_label
+from tercet.workflow.results.effort import stopping_advice
+from tercet.workflow.results.labels import fit_label, with_label
 from tercet.workflow.sitting.live import LiveLabel, LiveRequest, LiveUpdate
 from tercet.workflow.sitting.session import PREPARED_AHEAD, Session
 from tercet.workflow.sitting.wording import Wording
 from tercet.workflow.sources.preparing import prepare, videos_to_prepare
 
+# Answering has paused when no answer comes for this long, besides the time that the clips take.
+PAUSE_S = 3.0
+
 
 class Document(QObject):
+    """`label` is the live fit, which is quick but depends on where it started. When answering
+    pauses it is replaced by the final one, which is the fit that exports and commands make.
+    """
+
     changed = Signal()  # anything but a new answer in the session: the construct, settings, items
     label_changed = Signal()
     page_wanted = Signal(str)  # by its title
@@ -47,6 +55,13 @@ class Document(QObject):
         self._fit_is_due = True
         self._live = LiveLabel(0, rng)
         self._fits = LatestJob(self, self._accept, self._fit_failed)
+        self._final_fit = IdleJob(self, self._accept_final, self._fit_failed)
+        self.label_is_final = False
+        self.figures_hidden = False  # then a final fit would only take the cores from the questions
+        self._sizes = self._sizes_now()
+        self._answered = False  # since the pages last started afresh
+        self._pause = QTimer(self, singleShot=True)
+        self._pause.timeout.connect(self.finalise)
         self._announced_items = store.study.n_items
         self._growth = QTimer(self, interval=500)
         self._growth.timeout.connect(self._announce_growth)
@@ -87,6 +102,20 @@ class Document(QObject):
         return None if self.label or self.attributes else self._fits.job
 
     @property
+    def figures(self) -> Label | None:
+        """The label whose figures may be shown: the final one, or the live one between answers."""
+        return self.label if self.label_is_final or self._answered else None
+
+    def verdict(self) -> tuple[bool, str, str]:
+        """Whether the label is good enough; that in a few words; and what is left to do."""
+        if self.figures is None and self.study.answer_count(self.construct):
+            return False, "No verdict yet", "It comes when the label has been worked out."
+        good, verdict, advice = stopping_advice(self.study, self.figures)
+        if good and not self.label_is_final:
+            return False, "Probably good enough", "Tercet checks this when answering pauses."
+        return good, verdict, advice
+
+    @property
     def is_preparing(self) -> bool:
         return self.preparation is not None and self.preparation.running
 
@@ -108,7 +137,8 @@ class Document(QObject):
 
     def reload(self) -> None:
         """Call after a job has changed the store. Pages start afresh from the study."""
-        self._fits.discard()
+        self._stop_fitting()
+        self._sizes, self.label_is_final, self._answered = self._sizes_now(), False, False
         self._live = LiveLabel(self.construct, self.rng)
         self.label = self.attributes = self.session = None
         self._fit_is_due = True
@@ -141,7 +171,19 @@ class Document(QObject):
     def refit(self) -> None:
         """Bring `label`, and the session's prepared questions, up to date in the background."""
         self.fit_cancelled = self._fit_is_due = False
+        if (sizes := self._sizes_now()) != self._sizes:
+            self._final_fit.discard()
+            self._sizes, self.label_is_final, self._answered = sizes, False, True
+            clips_s = 3 * self.study.settings.clip_s
+            self._pause.start(round(1000 * (PAUSE_S + clips_s)))
         self._fits.request(self._snapshot)
+
+    def finalise(self) -> None:
+        """Answering has paused, so make the final fit as soon as the engine is free."""
+        self._pause.stop()
+        needed = self.label and self.task.named and not self.label_is_final
+        if needed and not (self._final_fit.job or self.figures_hidden or self._closed):
+            self._final_fit.start(partial(fit_label, self.study, self.construct, None))
 
     def prepare(self) -> None:
         """Sample new videos and rebuild lost frames, in the background."""
@@ -167,7 +209,7 @@ class Document(QObject):
         self._closed = True
         self.blockSignals(True)
         self._growth.stop()
-        self._fits.discard()
+        self._stop_fitting()
         if self.preparation:
             self.preparation.cancel()
             self.preparation.wait()
@@ -181,15 +223,31 @@ class Document(QObject):
         return lambda progress: live.update(request, progress)
 
     def _accept(self, update: LiveUpdate) -> None:
-        self.label, self.attributes = update.label, update.attributes
+        if not self.label_is_final:
+            self.label, self.attributes = update.label, update.attributes
         if self.session:
             self.session.accept(update)
+        if not self._pause.isActive():
+            self.finalise()
         self.label_changed.emit()
+
+    def _accept_final(self, label: Label) -> None:
+        self.label, self.label_is_final = label, True
+        self.label_changed.emit()
+
+    def _sizes_now(self) -> tuple[int, ...]:
+        """Without a `reload`, a label can go out of date only if one of these grows."""
+        return len(self.study.answers), len(self.study.retractions), self.study.n_items
+
+    def _stop_fitting(self) -> None:
+        self._pause.stop()
+        self._fits.discard()
+        self._final_fit.discard()
 
     def _fit_failed(self, error: Exception) -> None:
         self.fit_cancelled = isinstance(error, Cancelled)
         if self.fit_cancelled:
-            self._fits.discard()
+            self._stop_fitting()
             self.label_changed.emit()
         else:
             show_error(self.window, error)

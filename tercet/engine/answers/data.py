@@ -123,12 +123,15 @@ class Answers:
         """
         keys = np.ravel_multi_index(self.rows.T, (self.n_items,) * WIDEST)
         counts = np.bincount(self.annotators)
-        sums = np.zeros(len(counts), np.int64)
+        sums, squares = np.zeros((2, len(counts)), np.int64)
         np.add.at(sums, self.annotators, keys)
-        codes = np.lexsort([sums, -counts])[: np.count_nonzero(counts)]
+        np.add.at(squares, self.annotators, keys**2)  # two people's sums may be equal by chance
+        codes = np.lexsort([squares, sums, -counts])[: np.count_nonzero(counts)]
         ranks = np.zeros(len(counts), np.int64)
         ranks[codes] = np.arange(len(codes))
-        return replace(self, annotators=ranks[self.annotators]).subset(np.argsort(keys)), codes
+        people = ranks[self.annotators]
+        order = np.lexsort((self.random, self.weights, self.kinds, people, keys))
+        return replace(self, annotators=people).subset(order), codes
 
     def with_term(self, term: Term) -> Answers:
         which = np.isin(self.kinds, kinds_of(term), kind="sort")  # the default builds a slow table

@@ -4,7 +4,7 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QSpinBox
+from PySide6.QtWidgets import QLineEdit
 
 from tercet.errors import InputError
 from tercet.gui.actions.study_actions import is_sampling
@@ -12,6 +12,7 @@ from tercet.gui.document import Document
 from tercet.gui.widgets.controls import choices, text
 from tercet.gui.widgets.dialogs import FormDialog, choose_folder, choose_target, confirm, tell
 from tercet.gui.widgets.layouts import form
+from tercet.gui.widgets.number_field import NumberField, WholeNumberField
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.progress import Cancelled
 from tercet.workflow.browser.round_plan import MAX_PEOPLE, MAX_QUESTIONS, check_round
@@ -34,8 +35,8 @@ def make_browser_pack(document: Document) -> None:
 class CrowdDialog(FormDialog):
     def __init__(self, document: Document) -> None:
         self._document, study = document, document.study
-        self.people = QSpinBox(minimum=1, maximum=MAX_PEOPLE, value=10)
-        self.questions = QSpinBox(minimum=1, maximum=MAX_QUESTIONS, value=200, singleStep=50)
+        self.people = WholeNumberField(minimum=1, maximum=MAX_PEOPLE, value=10)
+        self.questions = WholeNumberField(minimum=1, maximum=MAX_QUESTIONS, value=200, step=50)
         self.way, self.send_to = choices(_WAYS), QLineEdit(study.settings.send_to)
         self.send_to.setPlaceholderText("Your name or e-mail address")
         self.completion = QLineEdit(placeholderText="https://…  (from your study on Prolific)")
@@ -105,7 +106,7 @@ def save_pay_list(document: Document) -> None:
     if not owes_bonuses(study):
         save(0.0)
         return
-    wage = QDoubleSpinBox(maximum=1000)
+    wage = NumberField(maximum=1000)
     about = text("Some people did not finish. With a wage, they get a bonus for their time.")
     fields = about, form(("Wage for an hour", wage))
     FormDialog(window, "Who to pay", "Save the list…", lambda: save(wage.value()), *fields).open()

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QDoubleSpinBox, QMenu, QPushButton, QSpinBox
+from PySide6.QtWidgets import QCheckBox, QDialog, QMenu, QPushButton
 
 from tercet.engine.sliders.fusion import FUSIONS, WINDOW_RANGE, FusionSettings
 from tercet.gui.document import Document
@@ -31,6 +31,7 @@ from tercet.gui.widgets.dialogs import (
     tell,
 )
 from tercet.gui.widgets.layouts import column, form, frame, row
+from tercet.gui.widgets.number_field import NumberField, WholeNumberField
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.trace import TRACE_FILES
 from tercet.progress import Cancelled, Progress
@@ -128,11 +129,11 @@ class SliderDialog(FormDialog):
         self.feature = choices([(None, "The other raters"), *features.items()])
         titles = {name: title.replace("mean", "Plain mean") for name, title in FUSIONS.items()}
         self.methods = {name: check_box(title, True) for name, title in titles.items()}
-        self.reaction = QDoubleSpinBox(decimals=1, maximum=10, singleStep=0.1, suffix=" s")
+        self.reaction = NumberField(decimals=1, maximum=10, step=0.1, suffix=" s")
         self.reaction.setValue(usual.reaction_s)
         explain(self.reaction, "Raters alone cannot show the lag that they all share.")
-        self.max_lag = QDoubleSpinBox(decimals=1, maximum=60, suffix=" s", value=usual.max_lag_s)
-        self.filter_length = QSpinBox(suffix=" tenths of a second", value=usual.window)
+        self.max_lag = NumberField(decimals=1, maximum=60, suffix=" s", value=usual.max_lag_s)
+        self.filter_length = WholeNumberField(suffix=" tenths of a second", value=usual.window)
         self.filter_length.setRange(*WINDOW_RANGE)
         self.standardise = QCheckBox("Put all raters on one scale first")
         fields = form(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QLabel
+from PySide6.QtWidgets import QCheckBox, QLabel
 
 from tercet.engine.results.method import Method
 from tercet.gui.document import Document
@@ -12,6 +12,7 @@ from tercet.gui.widgets.controls import button, choices, literal, text
 from tercet.gui.widgets.dialogs import FormDialog, choose_file, choose_target, confirm, tell
 from tercet.gui.widgets.layouts import column, form, frame, row
 from tercet.gui.widgets.method_chooser import MethodChooser
+from tercet.gui.widgets.number_field import NumberField
 from tercet.gui.widgets.preferences import preference, set_preference
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.writers import AVEC_RATE, WRITERS
@@ -54,7 +55,7 @@ class ExportDialog(FormDialog):
             self.scale.setCurrentIndex(0)
         times = [way for way in _TIMES.items() if is_all_film(study) or way[0] != "frames"]
         self.times = choices(times, "Values")
-        self.rate = QDoubleSpinBox(minimum=0.01, maximum=MAX_RATE, value=AVEC_RATE, suffix=" Hz")
+        self.rate = NumberField(minimum=0.01, maximum=MAX_RATE, value=AVEC_RATE, suffix=" Hz")
         self.rate.setAccessibleName("Rate")
         self._when = frame(row(self.times, self.rate, grow=self.times))
         self.method = MethodChooser(method or Method(study.settings.method))

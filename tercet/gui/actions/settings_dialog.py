@@ -5,12 +5,13 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDoubleSpinBox, QKeySequenceEdit, QPlainTextEdit, QTabWidget, QWidget
+from PySide6.QtWidgets import QKeySequenceEdit, QPlainTextEdit, QTabWidget, QWidget
 
 from tercet.gui.document import Document
-from tercet.gui.widgets.controls import choices, label_minimum
+from tercet.gui.widgets.controls import choices
 from tercet.gui.widgets.dialogs import FormDialog
 from tercet.gui.widgets.layouts import form, frame
+from tercet.gui.widgets.number_field import NumberField
 from tercet.workflow.setup.settings import OPTIONS, Option, with_settings
 
 
@@ -56,10 +57,10 @@ def _number(option: Option, limits: tuple[float, float], value: float) -> Field:
     factor = 100 if option.unit == "%" else 1
     fine = limits[1] * factor <= 1
     whole = isinstance(value, int) or option.unit in ("%", "min")
-    box = QDoubleSpinBox(decimals=0 if whole else 3 if fine else 1)
+    box = NumberField(decimals=0 if whole else 3 if fine else 1)
     box.setRange(limits[0] * factor, limits[1] * factor)
     box.setSingleStep(0.01 if fine else 1)
     box.setSuffix(f" {option.unit}".rstrip())
-    label_minimum(box, option.zero)
+    box.setSpecialValueText(option.zero)
     box.setValue(value * factor)
     return Field(box, lambda: type(value)(box.value() / factor))

@@ -74,6 +74,7 @@ class AnnotatePage(QWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         if self._simulation.isActive():
             self._toggle_simulation()
+        self.document.finalise()
 
     def _start_as_user(self, name: str) -> None:
         self._start(name)

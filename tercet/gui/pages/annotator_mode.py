@@ -24,10 +24,11 @@ class AnnotatorMode(QWidget):
         # New people start with the construct that the lead had chosen.
         self._first = document.study.constructs[document.construct].key
         self._sitting: Sitting | None = None
+        document.figures_hidden = True
         self.constructs = QComboBox()
         self._construct_field = frame(form((words(Text.ABOUT), self.constructs)))
         self._construct_field.layout().setContentsMargins(0, 0, 0, 0)  # type: ignore[union-attr]
-        self.name_form = NameForm(words, self._start_sitting, self._construct_field)
+        self.name_form = NameForm(words, self._start_sitting, self._construct_field, private=True)
         self.leave_button = button(literal(words(Text.LEAVE)), self._leave, "link")
         self.leave_button.setAutoDefault(True)
         self._welcome = centred(
@@ -109,5 +110,6 @@ class AnnotatorMode(QWidget):
             self._show(sitting)
 
     def _leave(self) -> None:
-        self.document.session = None
+        self.document.session, self.document.figures_hidden = None, False
+        self.document.finalise()
         self._left()

@@ -13,9 +13,9 @@ from tercet.gui.plots.label_plot import LabelPlot
 from tercet.gui.widgets.controls import button, set_role, text
 from tercet.gui.widgets.layouts import Message, Statistic, column, frame, row, stack
 from tercet.words import shown
-from tercet.workflow.evaluation.demo import SIMULATED_NAME, demo_truths
+from tercet.workflow.evaluation.demo import demo_truths
 from tercet.workflow.results.direction import with_direction
-from tercet.workflow.results.effort import figure_in_words, interval_in_words, stopping_advice
+from tercet.workflow.results.effort import figure_in_words, interval_in_words
 
 
 class LiveCard(DocumentView):
@@ -95,17 +95,13 @@ class LabelCard(LiveCard):
         document, label = self.document, self.document.label
         study, session = document.study, document.session
         self.show_count()
-        self.violations.value.setText(shown(label.fit.violations if label else None, "{:.0%}"))
-        estimates = (
-            (label.fit.precision_estimate, label.fit.reliability_estimate)
-            if label
-            else (Estimate(),) * 2
-        )
+        fit = document.figures.fit if document.figures else None
+        self.violations.value.setText(shown(fit.violations if fit else None, "{:.0%}"))
+        estimates = (fit.precision_estimate, fit.reliability_estimate) if fit else (Estimate(),) * 2
         for figure, estimate in zip((self.precision, self.reliability), estimates, strict=True):
             figure.value.setText(figure_in_words(estimate.value))
             figure.detail.setText("" if math.isnan(estimate.value) else interval_in_words(estimate))
-        pace = session.seconds_per_answer() if session and session.name != SIMULATED_NAME else None
-        good, verdict, advice = stopping_advice(study, label, pace)
+        good, verdict, advice = document.verdict()
         self.verdict.setText(verdict)
         set_role(self.verdict, "good" if good else "strong")
         self.advice.setText(advice)

@@ -15,9 +15,10 @@ from tercet.gui.plots.figures import FIGURE_FILES, save_from_window
 from tercet.gui.plots.label_plot import LabelPlot
 from tercet.gui.plots.thumbnail_map import HINT, ThumbnailMap
 from tercet.gui.widgets.controls import Table, button, text
-from tercet.gui.widgets.dialogs import choose_target
+from tercet.gui.widgets.dialogs import choose_target, showing_errors
 from tercet.gui.widgets.layouts import PAGE_MARGIN, Message, card, column, row, stack
 from tercet.gui.widgets.method_chooser import MethodChooser
+from tercet.gui.widgets.number_field import check_fields
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.progress import Progress
 from tercet.study import Study
@@ -115,7 +116,9 @@ class MethodsPage(QWidget):
         self._show_chosen()
 
     def _try_chosen(self) -> None:
-        self._compare([self.chooser.method()], self.chooser.method())
+        with showing_errors(self):
+            check_fields(self.chooser)
+            self._compare([self.chooser.method()], self.chooser.method())
 
     def _compare(self, methods: Sequence[Method], to_show: Method | None) -> None:
         study, construct, live = self.document.study, self.document.construct, self.document.label

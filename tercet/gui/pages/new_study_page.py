@@ -8,16 +8,15 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from tercet.engine.results.planning import expected_answers
-from tercet.errors import UnsettledError
+from tercet.errors import InputError, UnsettledError
 from tercet.gui.widgets.construct_form import ConstructForm, TaskTimes
 from tercet.gui.widgets.controls import (
     Note,
     button,
     check_box,
-    label_minimum,
     literal,
     shortened,
     text,
@@ -31,6 +30,7 @@ from tercet.gui.widgets.dialogs import (
     tell,
 )
 from tercet.gui.widgets.layouts import Element, card, centred, column, form, frame, row
+from tercet.gui.widgets.number_field import NumberField, WholeNumberField, check_fields
 from tercet.gui.widgets.parts_editor import ItemsForm, PartsEditor
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.study.store import StudyStore
@@ -59,10 +59,10 @@ class NewStudyPage(QWidget):
         self._paths, self._created, self.material = paths, created, material
         self._pilot, self.construct_form = Study(), ConstructForm()
         self.plans = TaskTimes(self.construct_form.task)
-        self.rate = QDoubleSpinBox(minimum=0.01, maximum=MAX_RATE, suffix=" a second", value=1)
-        self.clips = QDoubleSpinBox(maximum=MAX_CLIP_S, suffix=" s")
-        label_minimum(self.clips, "Still frames")
-        self.annotators = QSpinBox(minimum=1, maximum=MAX_PLANNED)
+        self.rate = NumberField(minimum=0.01, maximum=MAX_RATE, suffix=" a second", value=1)
+        self.clips = NumberField(maximum=MAX_CLIP_S, suffix=" s")
+        self.clips.setSpecialValueText("Still frames")
+        self.annotators = WholeNumberField(minimum=1, maximum=MAX_PLANNED)
         self.file = QLineEdit(str(unused_path(paths[0].absolute().with_suffix(""), ".h5")))
         self.file.setAccessibleName("Save the study as")
         self.like = button("Like another study…", self._choose_pilot, "link")
@@ -188,6 +188,11 @@ class NewStudyPage(QWidget):
         self.plans.show_times(partial(seconds_for, answers, paced))
 
     def _create(self, fps: float = 0.0) -> None:
+        try:
+            check_fields(self)
+        except InputError as error:
+            self.show_problem(error)
+            return
         path = self._paths[0].parent / Path(self.file.text().strip()).expanduser()
         path = path if path.suffix or path.is_dir() else path.with_suffix(".h5")
         material, pilot, n_items, ordered = self.material, self._pilot, None, True

@@ -2,14 +2,15 @@
 
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox, QGridLayout, QLineEdit, QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
 from tercet.engine.results.method import MAX_RESTARTS
 from tercet.engine.results.planning import DEFAULT_TARGET
 from tercet.engine.tuning import TUNING
-from tercet.gui.widgets.controls import choices, explain, label_minimum
+from tercet.gui.widgets.controls import choices, explain
 from tercet.gui.widgets.dialogs import choose_file
 from tercet.gui.widgets.layouts import column, form, frame, row
+from tercet.gui.widgets.number_field import NumberField, WholeNumberField, check_fields
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.trace import TRACE_FILES
 from tercet.study import MAX_ITEMS
@@ -72,26 +73,26 @@ class SimulationForm(QWidget):
         self.signal.addItem("From a file…")
         if own:
             self._offer(own)
-        self.frames = QSpinBox(minimum=plans.MIN_FRAMES, maximum=MAX_ITEMS, singleStep=60)
+        self.frames = WholeNumberField(minimum=plans.MIN_FRAMES, maximum=MAX_ITEMS, step=60)
         self.frames.setSuffix(" frames (seconds)")
         explain(self.frames, "At the usual frame a second, 180 frames are 3 minutes.")
         self.frames.setValue(frames)
-        self.annotators = QSpinBox(minimum=1, maximum=plans.MAX_ANNOTATORS)
-        self.agreement = QDoubleSpinBox(minimum=0.05, maximum=1, singleStep=0.05)
+        self.annotators = WholeNumberField(minimum=1, maximum=plans.MAX_ANNOTATORS)
+        self.agreement = NumberField(minimum=0.05, maximum=1, step=0.05)
         self.agreement.setValue(TUNING.usual_agreement)
         explain(
             self.agreement,
             "The correlation between two people. For emotion in films it is about 0.4.",
         )
-        self.level = QDoubleSpinBox()
-        self.target = QDoubleSpinBox(decimals=3, minimum=0.5, maximum=0.999, singleStep=0.005)
+        self.level = NumberField()
+        self.target = NumberField(decimals=3, minimum=0.5, maximum=0.999, step=0.005)
         self.target.setValue(DEFAULT_TARGET)
         explain(self.target, "The correlation with the truth that the label is to reach.")
         self.answers = QLineEdit(placeholderText="Automatic, or 500 2000 0.5%")
         explain(self.answers, "Numbers of answers, or percentages of all triplets.")
-        self.repeats = QSpinBox(minimum=1, maximum=plans.MAX_REPEATS, value=Plan.repeats)
-        self.restarts = QSpinBox(minimum=0, maximum=MAX_RESTARTS)
-        label_minimum(self.restarts, "As needed")
+        self.repeats = WholeNumberField(minimum=1, maximum=plans.MAX_REPEATS, value=Plan.repeats)
+        self.restarts = WholeNumberField(minimum=0, maximum=MAX_RESTARTS)
+        self.restarts.setSpecialValueText("As needed")
         self.methods = {method: QCheckBox(method_title(method)) for method in COMPARED_METHODS}
         boxes = QGridLayout()
         boxes.setContentsMargins(0, 0, 0, 0)
@@ -121,6 +122,7 @@ class SimulationForm(QWidget):
 
     def plan(self) -> Plan:
         """Raises InputError where the fields do not make one."""
+        check_fields(self)
         signal = self._own.get(self.signal.currentIndex())
         kind = self.noise.currentData()
         level = self.level.value() if kind in _LEVELS else None

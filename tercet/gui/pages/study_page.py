@@ -1,8 +1,10 @@
 """The study as a whole: its videos and constructs, and the lead's actions on it."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QFrame, QTableWidgetItem, QWidget
 
 from tercet.gui.actions import removal, study_actions
 from tercet.gui.actions.crowd_dialog import make_browser_pack
@@ -12,12 +14,16 @@ from tercet.gui.actions.settings_dialog import edit_settings
 from tercet.gui.actions.wording_dialog import edit_wording
 from tercet.gui.document import Document, DocumentView
 from tercet.gui.widgets.controls import Table, button, explain, text
+from tercet.gui.widgets.dialogs import show_error
+from tercet.gui.widgets.jobs import IdleJob
 from tercet.gui.widgets.layouts import PAGE_MARGIN, card, column, row
 from tercet.workflow.lab.rounds import ROUND_HEADINGS, round_rows
-from tercet.workflow.results.effort import answers_to_expect, effort_for, stopping_advice
-from tercet.workflow.results.summary import summarise, video_figures, video_remarks
+from tercet.workflow.results.direction import direction_source, evident_source
+from tercet.workflow.results.effort import answers_to_expect, effort_for
+from tercet.workflow.results.summary import known_direction, summarise, video_figures, video_remarks
 
 _DIRECTIONS = {"set": "Set by you", "answers": "From answers", "unknown": "Unknown"}
+_DIRECTION_COLUMN = 4
 
 
 class StudyPage(DocumentView):
@@ -29,6 +35,8 @@ class StudyPage(DocumentView):
         )
         self.constructs = Table("Constructs", ("Name", "Low", "High", "Answers", "Direction"))
         self._effort = text(role="muted")
+        self._directions: list[str | None] = []  # None until a fit has told
+        self._other_fit = IdleJob(self, self._learn_direction, partial(show_error, self))
         self._find = self._button("Find moved videos…", find_videos)
         add_videos = self._button("Add videos…", study_actions.add_videos)
         add_construct = self._button("Add a construct…", study_actions.add_construct)
@@ -84,6 +92,9 @@ class StudyPage(DocumentView):
         self.setLayout(column(*sections, spacing=PAGE_MARGIN, margin=PAGE_MARGIN, grow=lists))
         document.label_changed.connect(self._advise)
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._other_fit.discard()
+
     def _button(self, words: str, action: Callable[[Document], object]) -> QWidget:
         return button(words, lambda: action(self.document))
 
@@ -103,7 +114,7 @@ class StudyPage(DocumentView):
 
     def show_document(self) -> None:
         study = self.document.study
-        facts = summarise(self.document.path, study)
+        facts = summarise(self.document.path, study, evident_source)
         figures = video_figures(study, self.document.construct)
         rows: list[Sequence[str]] = []
         for video, numbers in zip(facts["videos"], figures, strict=True):
@@ -112,8 +123,9 @@ class StudyPage(DocumentView):
         self._find.setVisible(any(video["missing"] for video in facts["videos"]))
         rows = []
         for each, summary in zip(study.constructs, facts["constructs"], strict=True):
-            direction = _DIRECTIONS[summary["direction"]] if each.named else "Sorted freely"
-            rows.append((each.name, each.low, each.high, f"{summary['n_answers']:,}", direction))
+            rows.append((each.name, each.low, each.high, f"{summary['n_answers']:,}", ""))
+        self._other_fit.discard()
+        self._directions = [summary["direction"] for summary in facts["constructs"]]
         self.constructs.fill(rows)
         self.rounds.fill(round_rows(study)[::-1])
         self._rounds.setVisible(bool(study.rounds))
@@ -127,8 +139,31 @@ class StudyPage(DocumentView):
         study, label, index = self.document.study, self.document.label, self.document.construct
         construct, words = study.constructs[index], ""
         if label and len(label.fit.data):
-            _, verdict, advice = stopping_advice(study, label)
+            _, verdict, advice = self.document.verdict()
             words = f"{construct.name}: {verdict}. {advice}"
         elif answers_to_expect(study) and not study.answer_count(index):
             words = f"{construct.name}: Expect {effort_for(study, construct)} in all."
         self._effort.setText(words)
+        self._show_directions()
+
+    def _show_directions(self) -> None:
+        """The document fits the chosen construct. Any others that need a fit follow in turn."""
+        document, study = self.document, self.document.study
+        if len(study.constructs) != len(self._directions):
+            return  # a merge has just changed the study, and the page is about to start afresh
+        if document.label and document.label_is_final:
+            self._directions[document.construct] = direction_source(study, document.label)
+        for index, (each, known) in enumerate(zip(study.constructs, self._directions, strict=True)):
+            words = _DIRECTIONS[known] if known else "Working it out…"
+            cell = QTableWidgetItem(words if each.named else "Sorted freely")
+            self.constructs.setItem(index, _DIRECTION_COLUMN, cell)
+        self.constructs.resizeColumnToContents(_DIRECTION_COLUMN)
+        if None in self._directions and not self._other_fit.job:
+            index = self._directions.index(None)
+            if document.label_is_final or not document.task.named:
+                self._other_fit.start(lambda done: (index, known_direction(study, index, done)))
+
+    def _learn_direction(self, found: tuple[int, str]) -> None:
+        index, source = found
+        self._directions[index] = source
+        self._show_directions()

@@ -3,10 +3,8 @@
 import html
 from collections.abc import Callable, Iterable, Sequence
 
-from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
-    QAbstractSpinBox,
     QCheckBox,
     QComboBox,
     QLabel,
@@ -65,20 +63,6 @@ def check_box(words: str, checked: bool) -> QCheckBox:
     box = QCheckBox(words)
     box.setChecked(checked)
     return box
-
-
-class _TypingOverWords(QObject):
-    def eventFilter(self, box: QObject, event: QEvent) -> bool:
-        typed = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress
-        if typed and isinstance(box, QAbstractSpinBox) and box.text() == box.specialValueText():
-            box.selectAll()
-        return False
-
-
-def label_minimum(box: QAbstractSpinBox, words: str) -> None:
-    """Show `words` for the lowest value. A number that is typed replaces them."""
-    box.setSpecialValueText(words)
-    box.installEventFilter(_TypingOverWords(box))
 
 
 def progress_bar(name: str) -> QProgressBar:

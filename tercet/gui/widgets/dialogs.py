@@ -11,15 +11,15 @@ from PySide6.QtWidgets import (
     QApplication,
     QDialog,
     QDialogButtonBox,
-    QDoubleSpinBox,
     QFileDialog,
     QMessageBox,
     QWidget,
 )
 
 from tercet.errors import InputError, TercetError, UnsettledError
-from tercet.gui.widgets.controls import Note, choices, label_minimum, text
+from tercet.gui.widgets.controls import Note, choices, text
 from tercet.gui.widgets.layouts import Element, column
+from tercet.gui.widgets.number_field import NumberField, check_fields
 from tercet.gui.widgets.preferences import preference, set_preference
 from tercet.io.media.streams import MEDIA_SUFFIXES
 from tercet.progress import Cancelled
@@ -168,6 +168,7 @@ class FormDialog(QDialog):
 
     def accept(self) -> None:
         try:
+            check_fields(self)
             self._submit()
         except Cancelled:
             return
@@ -183,8 +184,8 @@ def clarify(parent: QWidget, error: Exception, retry: Callable[[str, Any], objec
         show_error(parent, error)
         return
     among = choices((each, each) for each in error.choices)
-    number = QDoubleSpinBox(decimals=3, maximum=5_000)
-    label_minimum(number, " ")  # start blank, or users would accept a number without reading it
+    number = NumberField(decimals=3, maximum=5_000)
+    number.setSpecialValueText(" ")  # start blank, or users would accept a number unread
     field = among if error.choices else number
     field.setAccessibleName(error.question)
 

@@ -43,7 +43,8 @@ class Job:
     """Runs `work(progress)`, which must not touch widgets. Set `engine` if it may call numba.
 
     Then one of `on_done(result)` and `on_failed(error)` is called, unless `owner` is gone. A
-    cancelled job fails with Cancelled. By default, any other failure shows a dialog.
+    cancelled job fails with Cancelled. By default, any other failure shows a dialog. An engine
+    job that `gives_way` is cancelled as soon as one that does not needs the engine.
     """
 
     def __init__(
@@ -53,7 +54,12 @@ class Job:
         on_done: Handler | None = None,
         on_failed: Handler | None = None,
         engine: bool = False,
+        gives_way: bool = False,
     ) -> None:
+        for other in _running if engine and not gives_way else ():
+            if other._gives_way:
+                other.cancel()
+        self._gives_way: bool = gives_way
         self.done_share = math.nan
         self._cancelled = False
         self._started = time.monotonic()
@@ -147,6 +153,32 @@ class LatestJob:
         done = partial(finish, self._on_done)
         failed = partial(finish, self._on_failed or partial(show_error, None))
         self.job = Job(self._owner, snapshot(), done, failed, engine=True)
+
+
+class IdleJob:
+    """Engine work that keeps nothing waiting: it gives way to any other, and then starts again."""
+
+    def __init__(self, owner: QObject, on_done: Handler, on_failed: Handler) -> None:
+        self._owner, self._on_done, self._on_failed = owner, on_done, on_failed
+        self.job: Job | None = None
+
+    def start(self, work: Work) -> None:
+        def finish(outcome: Any) -> None:
+            if job is not self.job:
+                return
+            self.job = None
+            if isinstance(outcome, Cancelled):
+                self.start(work)
+            else:
+                (self._on_failed if isinstance(outcome, Exception) else self._on_done)(outcome)
+
+        self.discard()
+        job = self.job = Job(self._owner, work, finish, finish, engine=True, gives_way=True)
+
+    def discard(self) -> None:
+        if self.job:
+            self.job.cancel()
+        self.job = None
 
 
 def running_jobs() -> list[Job]:

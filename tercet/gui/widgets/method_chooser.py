@@ -1,7 +1,7 @@
 """Fields for choosing how a label is fitted."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QDoubleSpinBox, QSpinBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from tercet.engine.results.method import (
     MAX_DIMENSIONS,
@@ -11,8 +11,9 @@ from tercet.engine.results.method import (
     TITLES,
     Method,
 )
-from tercet.gui.widgets.controls import choices, explain, label_minimum
+from tercet.gui.widgets.controls import choices, explain
 from tercet.gui.widgets.layouts import form
+from tercet.gui.widgets.number_field import NumberField, WholeNumberField
 
 
 class MethodChooser(QWidget):
@@ -23,12 +24,12 @@ class MethodChooser(QWidget):
     def __init__(self, method: Method) -> None:
         super().__init__()
         self.name = choices(TITLES.items())
-        self.parameter = QDoubleSpinBox(decimals=3, singleStep=0.5)
+        self.parameter = NumberField(decimals=3, step=0.5)
         self.parameter.setRange(*PARAMETER_RANGE)
-        self.dimensions = QSpinBox(minimum=1, maximum=MAX_DIMENSIONS)
+        self.dimensions = WholeNumberField(minimum=1, maximum=MAX_DIMENSIONS)
         explain(self.dimensions, "1 gives a label over time, and 2 a map of the frames.")
-        self.restarts = QSpinBox(minimum=0, maximum=MAX_RESTARTS)
-        label_minimum(self.restarts, "As needed")
+        self.restarts = WholeNumberField(minimum=0, maximum=MAX_RESTARTS)
+        self.restarts.setSpecialValueText("As needed")
         explain(self.restarts, "Random starts, of which the best is kept. The paper: 30.")
         self._form = form(
             ("Method", self.name),

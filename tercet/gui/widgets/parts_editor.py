@@ -1,20 +1,22 @@
 """Choosing the items that join a study: parts of recordings, images, or bare items."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QImage, QRegularExpressionValidator
-from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QSlider, QSpinBox, QWidget
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
 
 from tercet.gui.widgets.box_picker import BoxPicker
-from tercet.gui.widgets.controls import button, check_box, choices, label_minimum, text
+from tercet.gui.widgets.controls import button, check_box, choices, text
 from tercet.gui.widgets.dialogs import choose_file, clarify
 from tercet.gui.widgets.jobs import Job
 from tercet.gui.widgets.layouts import column, form, frame, row
+from tercet.gui.widgets.number_field import NumberField, WholeNumberField, flag
 from tercet.gui.widgets.picture import as_image
 from tercet.gui.widgets.progress import run_with_progress
 from tercet.io.formats.segments import SEGMENT_SUFFIXES, read_segments
@@ -50,12 +52,11 @@ class PartsEditor(QWidget):
         self.box = QLineEdit(
             placeholderText="Drag on the picture to crop it", clearButtonEnabled=True
         )
-        self.box.setValidator(QRegularExpressionValidator(r"(\d{1,5}(, ?\d{1,5}){3})?"))
         self.box.setToolTip("X, Y, width and height, in pixels")
-        self.start, self.end = (QDoubleSpinBox(maximum=1e6, suffix=" s") for _ in range(2))
+        self.start, self.end = (NumberField(maximum=1e6, suffix=" s") for _ in range(2))
         self.start.setAccessibleName("From")
         self.end.setAccessibleName("Until")
-        label_minimum(self.end, "The end")
+        self.end.setSpecialValueText("The end")
         self.for_all = button("For all", self._same_part_for_all, "link")
         self.items, self.segments = text(), button("", self._toggle_segments, "link")
         self.whole = check_box("Each file is one item", all(p.segments == WHOLE for p in parts))
@@ -141,7 +142,9 @@ class PartsEditor(QWidget):
         self._preview_job = Job(self, read, show, show)  # sampling reports a bad file
 
     def _box_typed(self, words: str) -> None:
-        if self.box.hasAcceptableInput():
+        is_box = re.fullmatch(r"([0-9]{1,5}(, ?[0-9]{1,5}){3})?", words)
+        flag(self.box, "" if is_box else "must be four whole numbers: X, Y, width and height")
+        if is_box:
             self.preview.box = Box.parsed(words)
             self.preview.update()
             self._change(crop=self.preview.box)
@@ -194,7 +197,9 @@ class ItemsForm(QWidget):
     def __init__(self, count: int, bare: bool, ordered: bool) -> None:
         super().__init__()
         self.bare = bare
-        self.count = QSpinBox(minimum=MIN_ITEMS, maximum=MAX_ITEMS, value=min(count, MAX_ITEMS))
+        self.count = WholeNumberField(
+            minimum=MIN_ITEMS, maximum=MAX_ITEMS, value=min(count, MAX_ITEMS)
+        )
         self.ordered = check_box("The items are in time order, like the frames of a video", ordered)
         self.count.valueChanged.connect(self.changed)
         self.ordered.toggled.connect(self.changed)

@@ -16,7 +16,7 @@ from tercet.workflow.lab.quality import Person
 from tercet.workflow.lab.rounds import visits_by_person
 from tercet.workflow.label import Label
 from tercet.workflow.results.attributes import Attributes, sorting_in_words
-from tercet.workflow.results.direction import direction_answers
+from tercet.workflow.results.direction import direction_source
 from tercet.workflow.results.effort import estimate_in_words
 from tercet.workflow.setup.pilot import pilot_batches
 
@@ -32,7 +32,6 @@ def methods_paragraph(study: Study, found: Findings) -> str:
     given = study.real_answers
     given = select(given, given["construct"] == label.construct)
     used = study.evidence(label.construct)
-    source = "set" if len(direction_answers(study, label.construct)) else "answers"
     sentences = (
         material_in_words(study, label, used),
         _answers(study, used, given),
@@ -40,7 +39,7 @@ def methods_paragraph(study: Study, found: Findings) -> str:
         _model(study, label),
         _agreement(found),
         scale_sentence(study, label),
-        _DIRECTIONS[source if label.direction_known else "unknown"],
+        _DIRECTIONS[direction_source(study, label)],
     )
     return " ".join(filter(None, sentences))
 

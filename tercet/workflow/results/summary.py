@@ -1,24 +1,28 @@
-"""What a study holds, without fitting anything."""
+"""What a study holds."""
 
 import math
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from tercet.engine.results.fit import LEAST_PRECISION
-from tercet.engine.results.panel import Z_90
 from tercet.io.study.file import saved_version
-from tercet.study import SavedLabel, Study, select
+from tercet.progress import Progress, no_progress
+from tercet.study import Study, select
 from tercet.words import clock
 from tercet.workflow.kinds.table import task_name
-from tercet.workflow.results.direction import direction_answers, direction_of
+from tercet.workflow.results.direction import direction_source, evident_source
 from tercet.workflow.results.effort import answers_to_expect
+from tercet.workflow.results.labels import fit_label
 from tercet.workflow.setup.people import excluded_names
 from tercet.workflow.sources.table import missing_videos
 
 
-def summarise(path: Path, study: Study) -> dict[str, Any]:
+def summarise(
+    path: Path, study: Study, direction: Callable[[Study, int], str | None] | None = None
+) -> dict[str, Any]:
+    """`direction` replaces `known_direction`, for a caller that cannot wait for a fit."""
     answers = study.real_answers
     by_annotator = np.bincount(answers["annotator"], minlength=len(study.annotators)).tolist()
     missing = [] if study.packed_for else missing_videos(path, study)  # a pack needs none
@@ -46,7 +50,7 @@ def summarise(path: Path, study: Study) -> dict[str, Any]:
                 "name": construct.name,
                 "questions": task_name(construct),
                 "n_answers": study.answer_count(index),
-                "direction": direction_source(study, index),
+                "direction": (direction or known_direction)(study, index),
                 "excluded": excluded_names(study, index),
             }
             for index, construct in enumerate(study.constructs)
@@ -62,25 +66,10 @@ def summarise(path: Path, study: Study) -> dict[str, Any]:
     }
 
 
-def direction_source(study: Study, construct: int) -> str:
-    """How the direction is known: "set" by the lead, from "answers", or it is "unknown"."""
-    if len(direction_answers(study, construct)):
-        return "set"
-    for saved in study.labels:
-        is_curve = saved.construct == construct and saved.values.ndim == 1
-        if is_curve and _has_shape(saved) and direction_of(study, construct, saved.values)[1]:
-            return "answers"
-    return "unknown"
-
-
-def _has_shape(saved: SavedLabel) -> bool:
-    """The opposite of `Fit.imprecise`, judged by the band. A label with no band passes."""
-    known = np.isfinite(saved.lower)
-    if not known.any():
-        return True
-    signal = saved.values[known].var()
-    noise = np.mean((saved.upper - saved.lower)[known] ** 2) / (2 * Z_90) ** 2
-    return bool(signal >= LEAST_PRECISION * (signal + noise))
+def known_direction(study: Study, construct: int, progress: Progress = no_progress) -> str:
+    """How the direction of the exported label is known. It is fitted only if nothing else tells."""
+    evident = evident_source(study, construct)
+    return evident or direction_source(study, fit_label(study, construct, progress=progress))
 
 
 def video_remarks(video: dict[str, Any]) -> list[str]:

@@ -25,7 +25,6 @@ from tercet.workflow.kinds.picker import Picker
 from tercet.workflow.kinds.table import task_of
 from tercet.workflow.label import Label
 from tercet.workflow.results.attributes import Attributes
-from tercet.workflow.results.effort import pace_of
 from tercet.workflow.results.labels import with_label
 from tercet.workflow.results.ratable import marked_by, unratable
 from tercet.workflow.setup.create import checked_name
@@ -103,10 +102,6 @@ class Session:
     @property
     def can_undo(self) -> bool:
         return bool(self._answered)
-
-    def seconds_per_answer(self) -> float | None:
-        """This person's recent pace."""
-        return pace_of(self._mine, self.task.main, self.store.study.settings)
 
     def answer(self, response: Response | Unratable, response_s: float = math.nan) -> None:
         """Save the answer, then move on. If saving fails, the same question is still open."""

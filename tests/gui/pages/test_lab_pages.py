@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QDoubleSpinBox, QLineEdit
+from PySide6.QtWidgets import QApplication, QComboBox, QDoubleSpinBox, QLineEdit
 
 from tercet.engine.simulation.annotators import GUESSER
+from tercet.errors import StudyWarning
 from tercet.gui.actions import study_actions
 from tercet.gui.actions.import_dialog import merge_copies
 from tercet.gui.actions.sentinel_dialog import edit_sentinels
@@ -15,6 +16,7 @@ from tercet.io.study.file import read_study
 from tercet.io.study.store import StudyStore
 from tercet.study import Kind, Reason, triplet_rows
 from tercet.workflow.kinds.table import KINDS
+from tests.workflow.browser.test_rounds import sent_back
 
 Key = Qt.Key
 
@@ -199,3 +201,40 @@ def test_the_lead_adds_to_a_study_and_changes_it(demo_path, open_window, pick, m
     assert triplet_rows(KINDS[Kind.TRIPLET].gold_answers(study, 1)).tolist() == [
         [reference, right, left]
     ]
+
+
+def test_packs_and_browsers_files_are_dropped_or_chosen_together(
+    demo_path, command, answer_as, open_window, pick, read_message, tmp_path
+):
+    for name in ("one", "two"):
+        command("pack", demo_path, name, "--out", tmp_path / name)
+        with StudyStore(tmp_path / name / f"{name}.h5") as store:
+            answer_as(store, name, 3)
+    command("crowd", demo_path, tmp_path / "round", "--people", 2, "--questions", 12)
+    window = open_window(demo_path)
+    window.open_paths([sent_back(tmp_path / "round", 1), tmp_path / "one"])
+    assert "one: 3 new answers" in read_message()
+    pick(tmp_path / "two" / "two.h5", sent_back(tmp_path / "round", 2))
+    merge_copies(window.document)
+    assert "12 new answers" in read_message()
+    assert len(window.document.study.real_answers) == 30
+
+
+def test_the_window_says_what_it_took_from_backups_and_shows_annotators_no_names(
+    demo_path, answer_as, open_window, read_message
+):
+    older = demo_path.read_bytes()
+    with StudyStore(demo_path) as store:
+        answer_as(store, "someone else", 3)
+    demo_path.write_bytes(older)
+    with pytest.warns(StudyWarning):
+        window = open_window(demo_path)
+    assert "3 answers" in read_message()
+
+    def listed(page):
+        boxes = page.findChildren(QComboBox)
+        return [box.itemText(at) for box in boxes for at in range(box.count())]
+
+    assert "someone else" in listed(window.workspace.show_page("Annotate"))
+    window.start_annotator_mode()
+    assert "someone else" not in listed(window.findChild(AnnotatorMode))

@@ -2,13 +2,14 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox, QDoubleSpinBox
+from PySide6.QtWidgets import QCheckBox
 
 from tercet.gui.document import Document
 from tercet.gui.widgets.controls import Table, button, text
 from tercet.gui.widgets.dialogs import FormDialog
 from tercet.gui.widgets.item_images import preview_image
 from tercet.gui.widgets.layouts import form, row
+from tercet.gui.widgets.number_field import NumberField
 from tercet.gui.widgets.picture import Picture
 from tercet.study import Study
 from tercet.workflow.results.places import place_in_words
@@ -30,7 +31,7 @@ class ExamplesDialog(FormDialog):
         picture = Picture()
         picture.set_image(preview_image(document.path, study, item, 640))
         picture.setMinimumHeight(0 if picture.image.isNull() else 160)
-        self.value = QDoubleSpinBox(minimum=-1e6, maximum=1e6, value=self._values[item])
+        self.value = NumberField(minimum=-1e6, maximum=1e6, value=self._values[item])
         self.value.valueChanged.connect(self._set)
         self.table = Table("Examples", ("Value", "Where"))
         self.table.setFixedHeight(140)

@@ -2,13 +2,12 @@
 
 import math
 
-from PySide6.QtWidgets import QDoubleSpinBox, QSpinBox
-
 from tercet.errors import InputError
 from tercet.gui.document import Document
 from tercet.gui.widgets.controls import choices, text
 from tercet.gui.widgets.dialogs import FormDialog
 from tercet.gui.widgets.layouts import form
+from tercet.gui.widgets.number_field import NumberField, WholeNumberField
 from tercet.words import counted
 from tercet.workflow.results.places import places, stretch, stretch_in_words, with_focus
 from tercet.workflow.results.ratable import with_skipped
@@ -27,7 +26,7 @@ class StretchDialog(FormDialog):
     ) -> None:
         study = document.study
         at, timed = places(study, video), study.videos[video].ordered
-        self.start, self.end = QDoubleSpinBox(), QDoubleSpinBox()
+        self.start, self.end = NumberField(), NumberField()
         for box, value in ((self.start, start), (self.end, end)):
             box.setDecimals(2 if timed else 0)
             box.setRange(math.floor(at[0]), math.ceil(at[-1]))
@@ -37,7 +36,7 @@ class StretchDialog(FormDialog):
         self.choice = choices((each, each) for each in _CHOICES)
         self.choice.setCurrentText(choice)
         self.choice.currentIndexChanged.connect(self._describe)
-        self.answers = QSpinBox(minimum=1, maximum=100_000, value=FOCUS_ANSWERS, singleStep=10)
+        self.answers = WholeNumberField(minimum=1, maximum=100_000, value=FOCUS_ANSWERS, step=10)
         self._summary, self._about = text(role="strong"), text(role="muted")
         self._fields = form(
             ("From", self.start),
