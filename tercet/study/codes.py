@@ -7,6 +7,8 @@ can try names until one gives the code.
 
 import hashlib
 import re
+import uuid
+from functools import lru_cache
 
 _PUBLIC = "of-"
 _HIDDEN = "removed:"
@@ -26,6 +28,11 @@ def number_for(text: str) -> int:
 def public_id(study_id: str) -> str:
     """A hash of the id, which a study has in common with its copies, packs and exports."""
     return study_id if study_id.startswith(_PUBLIC) else _PUBLIC + digest(study_id)[:32]
+
+
+@lru_cache(maxsize=4096)  # a merge asks for each video's many times
+def video_key(identity: str) -> str:
+    return uuid.uuid5(uuid.NAMESPACE_OID, identity).hex[:12]
 
 
 def hidden_name(name: str) -> str:

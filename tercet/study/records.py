@@ -3,13 +3,12 @@
 import math
 import time
 import unicodedata
-import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tercet.arrays import Floats
 from tercet.errors import InputError
-from tercet.study.codes import hidden_name
+from tercet.study.codes import hidden_name, video_key
 from tercet.study.tables import NONE, Choice, Kind, Reason
 
 MAX_ITEMS = 100_000
@@ -90,7 +89,7 @@ class Video:
         identity = f"{self.fingerprint or self.name} {self.start_s:.3f} {self.end_s:.3f}"
         identity += f" {self.fps:g}" if self.fps else ""
         identity += f" {self.crop} {self.segments}" if self.crop or self.segments else ""
-        return uuid.uuid5(uuid.NAMESPACE_OID, identity).hex[:12]
+        return video_key(identity)
 
 
 @dataclass(frozen=True)
