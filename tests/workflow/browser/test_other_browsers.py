@@ -50,6 +50,7 @@ def webkit(downloads, request):
     return webdriver.WebKitGTK(options, webdriver.WebKitGTKService(driver, env=os.environ | own))
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:setting remote_server_addr")  # Selenium's, about itself
 @pytest.mark.parametrize("launch", [firefox, webkit])
 def test_clips_a_reload_and_the_saved_file(launch, pack, imported, tmp_path, request):

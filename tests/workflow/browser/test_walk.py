@@ -159,6 +159,7 @@ class Walk:
         self.jatos.failing ^= {"append"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("options", [[], ["--jatos"]], ids=["files", "jatos"])
 def test_every_answer_is_the_one_that_its_person_meant_and_comes_home_once(

@@ -154,6 +154,7 @@ def test_a_handful_of_answers_gives_no_bare_figure(demo_store, answer_as):
     assert "too few answers for a split-half" in found.lines(demo_store.study)[-1]
 
 
+@pytest.mark.slow
 def test_a_simulation_of_people_who_differ_stops_at_their_ceiling():
     few, many = (
         tercet.simulate(
