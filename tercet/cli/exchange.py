@@ -98,7 +98,7 @@ def _undo_imports(study: Path, files: tuple[Path, ...], dry_run: bool) -> None:
 @click.option(
     "--format",
     type=click.Choice(list(WRITERS), case_sensitive=False),
-    help="By default what OUT's extension means: .csv, .h5, .eaf, .arff or .npy.",
+    help="By default what OUT's extension means: .csv, .h5, .eaf, .TextGrid, .arff or .npy.",
 )
 @method_options
 @click.option(

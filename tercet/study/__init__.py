@@ -13,6 +13,7 @@ from tercet.study.records import (
     MAX_NAME_LENGTH,
     MAX_RANKED,
     MAX_SORT_SIZE,
+    MAX_TEXT_LENGTH,
     MIN_ITEMS,
     RANKING_SIZES,
     UNNAMED,
@@ -32,6 +33,7 @@ from tercet.study.records import (
     Visit,
     index_of,
     name_key,
+    speaker_names,
 )
 from tercet.study.tables import (
     ADOPTION,

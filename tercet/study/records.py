@@ -5,7 +5,7 @@ import time
 import unicodedata
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from tercet.arrays import Floats
 from tercet.errors import InputError
@@ -19,6 +19,7 @@ MAX_RANKED = 30  # items in a ranking, whose pairs grow as their square
 MAX_ATTRIBUTES = 8
 MIN_ITEMS = 3  # for one question
 MAX_NAME_LENGTH = 200
+MAX_TEXT_LENGTH = 1_000  # of a segment; in the file, each one takes the room of the longest
 # `tercet.fit` has no frames to keep and no file to save, so it takes more items than a study.
 MAX_FITTED_ITEMS = 1_000_000
 
@@ -75,6 +76,8 @@ class Video:
     duration_s: float = math.nan
     fps: float = 0.0  # as the user gave it, for a stream that states none
     crop: str = ""  # X,Y,WIDTH,HEIGHT in the picture's pixels
+    channel: int = 0  # the only channel of its sound that is played, from 1; 0 mixes them all
+    speaker: str = ""  # whose segments these are. Each speaker of a recording is a source
     segments: str = ""  # a hash of the ranges that are its items, if it is not sampled evenly
     pending: str = ""  # those ranges as JSON, until they are items
     ordered: bool = True  # its items are in time order
@@ -89,7 +92,13 @@ class Video:
         identity = f"{self.fingerprint or self.name} {self.start_s:.3f} {self.end_s:.3f}"
         identity += f" {self.fps:g}" if self.fps else ""
         identity += f" {self.crop} {self.segments}" if self.crop or self.segments else ""
+        identity += f" {self.channel} {self.speaker}" if self.channel or self.speaker else ""
         return uuid.uuid5(uuid.NAMESPACE_OID, identity).hex[:12]
+
+    @property
+    def copy_key(self) -> str:
+        """The key of its playback copy, which speakers share if they play the same thing."""
+        return replace(self, speaker="", segments="shared").key if self.speaker else self.key
 
 
 @dataclass(frozen=True)
@@ -236,6 +245,12 @@ class Unratable:
 
     places: tuple[int, ...]
     bins: tuple[int, ...] = ()  # of a sort, which goes on without them
+
+
+def speaker_names(videos: Sequence[Video]) -> list[str]:
+    """Names that tell the videos of one recording apart: their speakers', where those do."""
+    speakers = [video.speaker for video in videos]
+    return [v.speaker if v.speaker and speakers.count(v.speaker) == 1 else v.name for v in videos]
 
 
 def name_key(name: str) -> str:

@@ -151,6 +151,8 @@ class ExportDialog(FormDialog):
             notes.append(f"The label leaves out {counted(n_excluded, 'excluded annotator')}.")
         if kind.one_series and (several or len(study.constructs) > 1):
             notes.append("Each video and construct gets a file, named after the one you choose.")
+        if kind.in_ranges and (several or len(study.constructs) > 1):
+            notes.append("Each recording and construct gets a file, with a tier for each speaker.")
         self.notes.setText("\n".join(notes))
         self._notice.setVisible(bool(notes))
         self.problem.hide()

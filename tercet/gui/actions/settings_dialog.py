@@ -21,9 +21,10 @@ class Field(NamedTuple):
 
 def edit_settings(document: Document) -> None:
     settings, tabs = document.study.settings, QTabWidget(usesScrollButtons=False)
-    fields = {option.name: _field(option, getattr(settings, option.name)) for option in OPTIONS}
+    offered = [option for option in OPTIONS if option.applies(document.study)]
+    fields = {option.name: _field(option, getattr(settings, option.name)) for option in offered}
     as_shown = {name: read() for name, (_, read) in fields.items()}
-    for group, options in itertools.groupby(OPTIONS, lambda option: option.group):
+    for group, options in itertools.groupby(offered, lambda option: option.group):
         layout = form(*((option.title, fields[option.name].widget) for option in options))
         layout.setContentsMargins(16, 16, 16, 16)
         tabs.addTab(frame(layout), group)

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QGraphicsPathItem
 from tercet.arrays import Floats
 from tercet.engine.results.measures import correlation
 from tercet.gui.plots.plot import Plot
+from tercet.gui.plots.speaker_rows import Bars, SpeakerRows
 from tercet.gui.plots.timeline import TimeAxis, Timeline
 from tercet.gui.widgets.controls import shortened
 from tercet.gui.widgets.theme import Colours
@@ -47,6 +48,8 @@ class LabelPlot(Plot):
         self._legend_for: object = None
         self._first_colour = 0
         self.addItem(self._curve)
+        self.rows = SpeakerRows()
+        self.addItem(self.rows)
         self._y_range = QPointF(-_LEAST_RANGE_SD, _LEAST_RANGE_SD)
         self._easing = QVariantAnimation(self, duration=600)
         self._easing.valueChanged.connect(self._set_y_range)
@@ -55,6 +58,7 @@ class LabelPlot(Plot):
         self.plotItem.sigXRangeChanged.connect(self.redraw)
         self._constructs: tuple[Construct, ...] = ()
         self.plotItem.vb.sigResized.connect(self._name_ends)
+        self.plotItem.vb.sigResized.connect(self._draw_rows)
 
     def show_label(
         self,
@@ -96,14 +100,20 @@ class LabelPlot(Plot):
         self._make_room(at_once=first)
         self.redraw()
 
-    def in_view(self) -> range:
-        x = self.timeline.x if self.timeline else np.empty(0)
-        return range(*np.searchsorted(x, self.plotItem.viewRange()[0]).tolist())
+    def in_view(self, among: range | None = None) -> range:
+        """From the first item that is in view to the last."""
+        if self.timeline is None:
+            return range(0)
+        among, (left, right) = among or range(len(self.timeline.x)), self.plotItem.viewRange()[0]
+        run = slice(among.start, among.stop)
+        seen = np.flatnonzero((self.timeline.ends[run] >= left) & (self.timeline.x[run] < right))
+        return among[seen[0] : seen[-1] + 1] if len(seen) else range(0)
 
     def zoom_to(self, items: range) -> None:
         if self.timeline and (x := self.timeline.x[items.start : items.stop]).size:
-            spare = 0.5 if x.size == 1 else 0
-            self.plotItem.setXRange(x[0] - spare, x[-1] + spare, padding=0.01)
+            start, end = x.min(), self.timeline.ends[items.start : items.stop].max()
+            spare = 0.5 if start == end else 0
+            self.plotItem.setXRange(start - spare, end + spare, padding=0.01)
 
     def redraw(self) -> None:
         label, timeline = self.label, self.timeline
@@ -122,9 +132,10 @@ class LabelPlot(Plot):
         if timeline is None:
             return
         self._unrated_bands.setBrush(pg.mkBrush(f"{self.colours.faint}30"))
-        series, bands = self.colours.series, iter(self._bands)
+        self._draw_rows()
+        bands = iter(self._bands)
         for index, (name, values) in enumerate(self._overlays.items()):
-            colour = series[(self._first_colour + index) % len(series)]
+            colour = self._colour_of(index)
             self._draw(self._others[index], timeline, values, colour, 1.5)
             if name in self._views:
                 self._draw_band(next(bands), timeline, self._views[name], f"{colour}28")
@@ -140,11 +151,38 @@ class LabelPlot(Plot):
             curves = {"Label": self._curve, **others} if label else others
             self._name_above(curves if len(curves) > 1 else {})
 
+    def _colour_of(self, overlay: int) -> str:
+        return self.colours.series[(self._first_colour + overlay) % len(self.colours.series)]
+
+    def _draw_rows(self) -> None:
+        timeline, label, colours = self.timeline, self.label, self.colours
+        self.rows.setVisible(bool(timeline and timeline.in_rows))
+        if not (timeline and timeline.in_rows):
+            return
+
+        def bars(low: Floats, high: Floats, colour: str, thickness: float) -> Bars:
+            # Items may have joined the study since the label was fitted.
+            more = np.full(max(len(timeline.x) - len(low), 0), np.nan)
+            return Bars(np.append(low, more), np.append(high, more), colour, thickness)
+
+        values = label.values if label else np.empty(0)
+        own = bars(values, values, colours.accent, 4)
+        without_value = np.where(np.isnan(own.low), 0, np.nan)
+        layers = [Bars(without_value, without_value, f"{colours.faint}80", 2)]
+        layers += [bars(label.lower, label.upper, f"{colours.accent}38", 0)] if label else []
+        for index, (name, values) in enumerate(self._overlays.items()):
+            if view := self._views.get(name):
+                layers.append(bars(view.lower, view.upper, f"{self._colour_of(index)}28", 0))
+            layers.append(bars(values, values, self._colour_of(index), 2))
+        self.rows.show_bars(timeline, [*layers, own], colours)
+        ticks = self.rows.ticks(timeline.n_rows, -1 if self.upside_down else 1)
+        self.plotItem.getAxis("left").setTicks([ticks])
+
     def _mark_unrated(self, timeline: Timeline, study: Study, label: Label | None) -> None:
         self.unrated, path = np.zeros(study.n_items, bool), QPainterPath()
         self.unrated[np.flatnonzero(label.unratable) if label else study.skipped] = True
         half = 0.5 / study.settings.rate if timeline.timed else 0.5
-        for each in stretches_in(study, self.unrated)[:_MOST_POINTS]:
+        for each in [] if timeline.in_rows else stretches_in(study, self.unrated)[:_MOST_POINTS]:
             first, last = timeline.x[[each[0], each[-1]]]
             path.addRect(first - half, -100, last - first + 2 * half, 200)
         self._unrated_bands.setPath(path)
@@ -191,6 +229,8 @@ class LabelPlot(Plot):
 
     def _points_in_view(self, timeline: Timeline, low: Floats, high: Floats) -> tuple[Floats, ...]:
         """The points to draw: few enough to paint quickly, with a gap after each video."""
+        if timeline.in_rows:  # a line would claim values between the segments
+            return (np.empty(0),) * 3
         first, last = np.searchsorted(timeline.x, self.plotItem.viewRange()[0])
         first, last = max(first - 1, 0), min(last + 1, len(low), len(timeline.x))
         if first >= last:
@@ -224,6 +264,11 @@ class LabelPlot(Plot):
         needed = np.maximum(
             np.ceil(2 * np.array([-values.min(), values.max()]) + 0.5) / 2, _LEAST_RANGE_SD
         )
+        if self.timeline and self.timeline.in_rows:
+            self._easing.stop()
+            self.rows.reach, self._y_range = needed.max(), QPointF(-self.timeline.n_rows, 0)
+            self._set_y_range(self._y_range)
+            return
         spare = np.array([-self._y_range.x(), self._y_range.y()]) - needed
         if spare.min() >= 0 and spare.max() <= 1:
             return

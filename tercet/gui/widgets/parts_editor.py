@@ -12,12 +12,12 @@ from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QSlider, QSpinBox, QWid
 
 from tercet.gui.widgets.box_picker import BoxPicker
 from tercet.gui.widgets.controls import button, check_box, choices, label_minimum, text
-from tercet.gui.widgets.dialogs import choose_file, clarify
+from tercet.gui.widgets.dialogs import choose_file
 from tercet.gui.widgets.jobs import Job
 from tercet.gui.widgets.layouts import column, form, frame, row
 from tercet.gui.widgets.picture import as_image
-from tercet.gui.widgets.progress import run_with_progress
-from tercet.io.formats.segments import SEGMENT_SUFFIXES, read_segments
+from tercet.gui.widgets.segments_dialog import SegmentsRequest, Speakers
+from tercet.io.formats.segments import SEGMENT_SUFFIXES
 from tercet.io.media.streams import Box, Sound, Streams
 from tercet.study import MAX_ITEMS, MAX_NAME_LENGTH, MIN_ITEMS
 from tercet.words import counted
@@ -38,7 +38,7 @@ class PartsEditor(QWidget):
         self.which = choices(name="Video", letters=10)
         self.which.addItems([part.name for part in self._parts])
         self.again = button("Add it again", self._add_again)
-        self.again.setToolTip("With another box, for a second person; or another part")
+        self.again.setToolTip("With another box or channel, for a second person; or another part")
         self.remove = button("Remove", self._remove)
         self.preview, self._no_picture = BoxPicker(), text("Sound alone", "caption", centred=True)
         stage = frame(column(self.preview, self._no_picture, margin=6, grow=self.preview), "stage")
@@ -56,6 +56,7 @@ class PartsEditor(QWidget):
         self.start.setAccessibleName("From")
         self.end.setAccessibleName("Until")
         label_minimum(self.end, "The end")
+        self.channel = choices()
         self.for_all = button("For all", self._same_part_for_all, "link")
         self.items, self.segments = text(), button("", self._toggle_segments, "link")
         self.whole = check_box("Each file is one item", all(p.segments == WHOLE for p in parts))
@@ -63,6 +64,7 @@ class PartsEditor(QWidget):
         self._fields = form(
             ("Name", self.name),
             ("Box", self.box),
+            ("Sound", self.channel),
             ("From", frame(times)),
             ("Use", frame(row(self.items, self.segments, grow=self.items))),
         )
@@ -75,6 +77,7 @@ class PartsEditor(QWidget):
         self.moment.valueChanged.connect(self._update_preview)
         self.preview.drawn.connect(lambda: self.box.setText(str(self.preview.box)))
         self.box.textChanged.connect(self._box_typed)
+        self.channel.activated.connect(lambda number: self._change(channel=number))
         self.name.textEdited.connect(lambda name: self._change(name=name))
         self.start.valueChanged.connect(lambda value: self._change(start_s=value))
         self.end.valueChanged.connect(lambda value: self._change(end_s=value or math.inf))
@@ -104,9 +107,15 @@ class PartsEditor(QWidget):
         for each in (self.preview, self.moment):
             each.setVisible(isinstance(media, Streams))
         self._fields.setRowVisible(self.box, isinstance(media, Streams))
+        self.channel.clear()
+        numbers = range(1, media.n_channels + 1)
+        self.channel.addItems(["All channels", *(f"Channel {number} alone" for number in numbers)])
+        self.channel.setCurrentIndex(part.channel)
+        self._fields.setRowVisible(self.channel, media.n_channels > 1)
         self._no_picture.setVisible(isinstance(media, Sound))
-        for widget in (self.remove, self.for_all, self.whole):
+        for widget in (self.remove, self.for_all):
             widget.setVisible(several)
+        self.whole.setVisible(several and not any(each.speaker for each in self._parts))
         self._show_items()
         self._update_preview()
 
@@ -172,18 +181,22 @@ class PartsEditor(QWidget):
 
     def _toggle_segments(self) -> None:
         if self.parts[self.which.currentIndex()].segments:
-            self._change(segments=())
+            self._change(segments=(), speaker="")
         elif file := choose_file(self, "Choose the segments", _SEGMENT_FILES):
-            self._read_segments(file)
+            at = self.which.currentIndex()
+            SegmentsRequest(self, file, self.parts, at, self.media, self._split).start()
 
-    def _read_segments(self, file: Path, tier: str | None = None) -> None:
-        run_with_progress(
-            self,
-            f"Reading {file.name}",
-            lambda _: read_segments(file, tier),
-            lambda segments: self._change(segments=segments),
-            lambda error: clarify(self, error, lambda _, tier: self._read_segments(file, tier)),
-        )
+    def _split(self, speakers: Speakers) -> None:
+        """Each speaker becomes a part, which can have its own box and channel."""
+        groups = [speakers.get(at, [part]) for at, part in enumerate(self._parts)]
+        first = sum(map(len, groups[: self.which.currentIndex()]))
+        self._parts = [part for group in groups for part in group]
+        with QSignalBlocker(self.which):
+            self.which.clear()
+            self.which.addItems([part.name for part in self._parts])
+            self.which.setCurrentIndex(min(first, len(self._parts) - 1))
+        self._show()
+        self.changed.emit()
 
 
 class ItemsForm(QWidget):

@@ -1,6 +1,5 @@
 """Read answers from any table: by a layout that its header shows, or by the roles given."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,13 +10,12 @@ from tercet.errors import InputError
 from tercet.io.formats.answer_rows import FileAnswers, read_answers
 from tercet.io.formats.cell_meanings import value_codes
 from tercet.io.formats.cells import Row
-from tercet.io.formats.columns import Column, Rows, column_key, list_in, quoted, to_number
+from tercet.io.formats.columns import Rows, column_key, given_key, list_in, quoted, to_number
 from tercet.io.formats.layouts import GIVEN, LAYOUTS, Layout
 from tercet.io.formats.roles import FIRST, Roles, describes_a_question, shape_of
 from tercet.io.formats.table import NoHeaderError, OpenTable, open_table
 from tercet.progress import Progress, no_progress
 
-_ENTRY = re.compile(r"(.+)\[(\d{1,3})\]")
 _ADVICE = "Say what each column is with --columns"
 _EXPECTED = (
     "reference, nearer and farther, or other columns of answers that Tercet knows. "
@@ -40,7 +38,7 @@ def read_answer_file(
     """Read a file's answers. If `given` has only column numbers, the file has no header."""
     roles = dict(given or {})
     first = roles.pop(FIRST, None)
-    keys = {_key(name) for name in roles.values()}
+    keys = {given_key(name) for name in roles.values()}
     explicit = describes_a_question(roles)
     by_number = explicit and all(map(str.isdecimal, keys))
 
@@ -55,14 +53,16 @@ def read_answer_file(
     with open_table(path, is_header, ", ".join(roles.values()) if explicit else _EXPECTED) as table:
         table = table.without_header() if by_number else table
         layouts = [GIVEN] if explicit else _nearest(table.keys)
-        lacking = [name for name in roles.values() if _key(name) not in table.keys]
+        lacking = [name for name in roles.values() if given_key(name) not in table.keys]
         if lacking := lacking or layouts[0].lacking(table.keys):
             advice = "" if roles else f" {_ADVICE}."
             raise NoHeaderError(path, f"{table.source} has no column {quoted(lacking[0])}.{advice}")
         mappings = [layout.roles(table.keys) | roles for layout in layouts]
         if explicit:  # a column that has a role already has no second one by its name
-            mappings = [{r: n for r, n in mappings[0].items() if r in roles or _key(n) not in keys}]
-        wanted = {_key(name) for mapping in mappings for name in mapping.values()}
+            mappings = [
+                {r: n for r, n in mappings[0].items() if r in roles or given_key(n) not in keys}
+            ]
+        wanted = {given_key(name) for mapping in mappings for name in mapping.values()}
         guessed_pairs = not explicit and "more" in mappings[0]
         rows = table.read(_unique(table) if guessed_pairs else wanted, progress)
     if not len(rows):
@@ -95,15 +95,6 @@ def first_rows(path: Path, headed: bool, count: int) -> tuple[Row, list[Row]]:
     return names, [shown[row] for row in sorted(fullest)]
 
 
-def _key(name: str) -> str:
-    return column_key(match[1] if (match := _ENTRY.fullmatch(name)) else name)
-
-
-def _column(rows: Rows, name: str) -> Column:
-    match = _ENTRY.fullmatch(name)
-    return rows[match[1]].entry(int(match[2])) if match else rows[name]
-
-
 def _unique(table: OpenTable) -> list[str]:
     """The columns that can be read: those that a layout wants, and those whose name is unique."""
     wanted = {column_key(n) for layout in LAYOUTS for n in layout.roles(table.keys).values()}
@@ -124,7 +115,7 @@ def _best_reading(
     """Of the layouts that fit a file, prefer one that names its items, and then the first."""
     readings, errors = [], []
     for layout, mapping in zip(layouts, mappings, strict=True):
-        columns = {role: _column(rows, name) for role, name in mapping.items()}
+        columns = {role: rows.given(name) for role, name in mapping.items()}
         try:
             readings.append((layout, read_answers(columns, layout, first)))
         except InputError as error:

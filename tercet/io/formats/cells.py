@@ -5,6 +5,7 @@ import io
 import json
 import re
 import zipfile
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from tercet.errors import InputError
+from tercet.io.formats.columns import column_key
 from tercet.study import MAX_ANSWERS
 
 HEAD_ROWS = 50  # a header is looked for this far down
@@ -20,8 +22,8 @@ MAX_JSON_BYTES = 500_000_000  # it has to be loaded whole
 MAX_LINES = MAX_ANSWERS + 1_000
 MAX_CELLS = 20_000_000  # of a workbook's sheet, which has to be loaded whole
 
-_WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
-TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".json", *_WORKBOOKS}
+WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
+TABLE_SUFFIXES = {".csv", ".tsv", ".txt", ".json", *WORKBOOKS}
 # The encodings that spreadsheets save. A few names among digits cannot identify other code pages.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"]
 _BLOCK = 1 << 18
@@ -40,6 +42,10 @@ class Sheet:
     share_read: Callable[[int], float]  # given the number of rows taken so far
 
 
+def sheet_of(rows: list[Row], name: str = "", separator: str = "") -> Sheet:
+    return Sheet(name, separator, iter(rows), lambda taken: taken / len(rows))
+
+
 @contextmanager
 def open_sheets(path: Path, is_header: IsHeader) -> Iterator[Iterator[Sheet]]:
     """Open a file as sheets. `is_header` finds the line that shows a text file's separator."""
@@ -48,18 +54,20 @@ def open_sheets(path: Path, is_header: IsHeader) -> Iterator[Iterator[Sheet]]:
             size = path.stat().st_size
             if size > MAX_BYTES:
                 raise _too_large(path, f"{MAX_BYTES / 1e9:.0f} GB")
-            if path.suffix.lower() in _WORKBOOKS:
+            if path.suffix.lower() in WORKBOOKS:
                 yield _workbook_sheets(path, file)
             elif path.suffix.lower() == ".json":
-                if size > MAX_JSON_BYTES:
-                    raise _too_large(path, f"{MAX_JSON_BYTES / 1e6:.0f} MB of JSON")
-                rows = json_rows(path.name, file.read())
-                yield iter([Sheet("", "", iter(rows), lambda taken: taken / len(rows))])
+                document = read_json(path)
+                rows = _json_rows(path, list(_records(document)))
+                is_table = is_header(rows[0])
+                yield iter([sheet_of(rows)]) if is_table else json_sheets(path, document)
             else:
                 with closing(_decoded(path, file)) as text:
                     yield iter([_text_sheet(text, lambda _: file.tell() / max(size, 1), is_header)])
     except UnicodeError as error:
         raise _not_text(path) from error
+    except RecursionError as error:
+        raise InputError(f"{path.name} is nested too deeply.") from error
     except OSError as error:
         cause = "it is a folder" if path.is_dir() else (error.strerror or str(error)).lower()
         raise InputError(f"Cannot read {path}: {cause}.") from error
@@ -74,8 +82,16 @@ def _not_text(path: Path) -> InputError:
 
 
 def encoding_of(path: Path) -> str:
-    with path.open("rb") as file:
-        return _decoded(path, file).encoding
+    with path.open("rb") as file, _decoded(path, file) as text:
+        return text.encoding
+
+
+def read_text(path: Path) -> str:
+    """A whole text file, with a plain line feed at the end of each line."""
+    try:
+        return path.read_text(encoding_of(path)).removeprefix("\ufeff")
+    except UnicodeError as error:
+        raise _not_text(path) from error
 
 
 def _decoded(path: Path, file: BinaryIO) -> io.TextIOWrapper:
@@ -112,11 +128,14 @@ def _text_sheet(
 def _separator(line: str, is_header: IsHeader) -> str:
     """What separates the cells of `line`, if it is the header."""
     try:
-        separator = csv.Sniffer().sniff(line[:_SNIFFED], delimiters=",;\t|").delimiter
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        sniffed = csv.Sniffer().sniff(line[:_SNIFFED], delimiters=",;\t|").delimiter
+        for separator in (sniffed, ";"):  # decimal commas mislead the sniffer
+            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+            if len(cells) > 1 and is_header(cells):
+                return separator
     except csv.Error:
-        return ""
-    return separator if is_header(cells) else ""
+        pass
+    return ""
 
 
 def _workbook_sheets(path: Path, file: BinaryIO) -> Iterator[Sheet]:
@@ -164,15 +183,52 @@ def _check_workbook_size(path: Path, file: BinaryIO) -> None:
 _MOST_COLUMNS = 1_000
 
 
-def json_rows(name: str, content: bytes) -> list[list[str]]:
-    """A header, and a row for each record. Nested fields get columns such as `center.index`."""
+def read_json(path: Path, object_hook: Callable[[dict[str, Any]], Any] | None = None) -> Any:
+    if path.stat().st_size > MAX_JSON_BYTES:
+        raise _too_large(path, f"{MAX_JSON_BYTES / 1e6:.0f} MB of JSON")
     try:
-        records = [dict(_cells(record, "")) for record in _records(json.loads(content))]
+        return json.loads(path.read_bytes(), object_hook=object_hook)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{name} is not valid JSON: {error}.") from error
+        raise InputError(f"{path.name} is not valid JSON: {error}.") from error
+
+
+def json_sheets(path: Path, document: Any) -> Iterator[Sheet]:
+    """A sheet for each list of objects at any depth, which is named by the keys that lead to it.
+
+    A row also has the plain fields of the objects that hold it, such as a rater's id.
+    """
+    lists: dict[str, list[tuple[dict[str, Any], dict[str, Any]]]] = {}
+    # The document itself is in no list, and its own fields describe no row.
+    waiting: deque[tuple[Any, str, dict[str, Any] | None]] = deque([(document, "", None)])
+    while waiting:
+        node, name, around = waiting.popleft()
+        if isinstance(node, list):
+            found = lists.setdefault(name, [])
+            found += [(each, around or {}) for each in node if isinstance(each, dict)]
+            inner = (each for each in node if isinstance(each, dict | list))
+            waiting.extend((each, name, around or {}) for each in inner)
+        elif isinstance(node, dict):
+            nested = {key: value for key, value in node.items() if isinstance(value, dict | list)}
+            if nested and around is not None:
+                around = around | {key: node[key] for key in node if key not in nested}
+            waiting.extend((v, f"{name}.{key}".lstrip("."), around) for key, v in nested.items())
+    if not any(lists.values()):
+        raise InputError(f'{path.name} holds no list of objects, such as [{{"time": 0, …}}, …].')
+    for name, pairs in lists.items():
+        own = {column_key(key) for key in {key for record, _ in pairs for key in record}}
+        outer = {key for _, around in pairs for key in around}
+        taken = {key for key in outer if column_key(key) not in own}
+        records = [{k: v for k, v in around.items() if k in taken} | each for each, around in pairs]
+        if records:
+            yield sheet_of(_json_rows(path, records), name)
+
+
+def _json_rows(path: Path, objects: list[dict[str, Any]]) -> list[Row]:
+    """A header, and a row for each object. Nested fields get columns such as `center.index`."""
+    records = [dict(_cells(record, "")) for record in objects]
     header = list(dict.fromkeys(column for record in records for column in record))
     if len(header) > _MOST_COLUMNS:
-        raise InputError(f"{name} has more than {_MOST_COLUMNS:,} different fields.")
+        raise InputError(f"{path.name} has more than {_MOST_COLUMNS:,} different fields.")
     return [header, *([record.get(column, "") for column in header] for record in records)]
 
 

@@ -22,6 +22,7 @@ type Indices = NDArray[np.int32]
 MISSING = frozenset({"", "nan", "na", "n/a", "#n/a", "null", "none"})
 
 _MOST_BAD = 0.05
+_ENTRY = re.compile(r"(.+)\[(\d{1,3})\]")
 _MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([,.])\d{3}")
 # With a decimal mark as well, or a second group, there is no doubt.
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([,.' \u00a0\u202f])\d{3}(\1\d{3})*((?!\1)[,.]\d+)?")
@@ -40,6 +41,11 @@ def rows_in_words(numbers: Sequence[int] | Indices) -> str:
 def column_key(name: str) -> str:
     """`Participant ID`, `participant.id` and `participant_id` are one column."""
     return re.sub(r"[\W_]+", "", name_key(name))
+
+
+def given_key(name: str) -> str:
+    """The key of a column that a user named. "shown[0]" is an entry of the lists in "shown"."""
+    return column_key(match[1] if (match := _ENTRY.fullmatch(name)) else name)
 
 
 def quoted(text: str) -> str:
@@ -170,6 +176,11 @@ class Rows:
 
     def __getitem__(self, name: str) -> Column:
         return self.columns[column_key(name)]
+
+    def given(self, name: str) -> Column:
+        """A column that a user named, as `given_key` takes it."""
+        match = _ENTRY.fullmatch(name)
+        return self[match[1]].entry(int(match[2])) if match else self[name]
 
     def get(self, *names: str) -> Column | None:
         """The first of these columns that the table has."""

@@ -1,13 +1,71 @@
-"""Labels for ELAN: as a time series beside its video, or as a tier of annotations."""
+"""ELAN: reading its tiers, and writing labels as tiers or as a time series beside its video."""
 
 import math
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
+from urllib.parse import unquote
+from xml.etree import ElementTree
 
 import numpy as np
 
+from tercet.errors import InputError
+from tercet.io.formats.columns import quoted, to_number
 from tercet.io.formats.exports import Content
+from tercet.io.formats.segment import Segment, SegmentFile, Track, left_out_in_words, one_line
+from tercet.io.formats.tiers import tiers_of
+
+
+def read(path: Path) -> SegmentFile:
+    """Read the XML itself, as pympi stops at valid files and ignores the media's offsets."""
+    try:
+        root = ElementTree.parse(path).getroot()
+    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        raise InputError(f"{path.name} cannot be read as an ELAN file: {error}.") from error
+    found = SegmentFile(path.name)
+    for medium in root.iterfind("HEADER/MEDIA_DESCRIPTOR"):
+        address = medium.get("MEDIA_URL") or medium.get("RELATIVE_MEDIA_URL", "")
+        found.offsets_s[unquote(address)] = _seconds(medium.get("TIME_ORIGIN") or "0")
+    ranges = _ranges(root)
+    for tier in root.iterfind("TIER"):
+        name = tier.get("TIER_ID", "")
+        # The words that subdivide an annotation without times of their own are read as one text.
+        texts: dict[str, list[str]] = {}
+        for annotation in tier.iterfind("ANNOTATION/*"):
+            text = annotation.findtext("ANNOTATION_VALUE", "")
+            texts.setdefault(ranges[annotation.get("ANNOTATION_ID", "")][0], []).append(text)
+        segments = [Segment(*ranges[at][1:], " ".join(own).strip()) for at, own in texts.items()]
+        # ELAN can give each annotation an empty child to fill in, and those left empty say "no".
+        blank = [each for each in segments if not each.name]
+        if tier.find("ANNOTATION/REF_ANNOTATION") is not None and 0 < len(blank) < len(segments):
+            found.note(left_out_in_words(blank, f"with no value in tier {quoted(name)}"))
+            segments = [each for each in segments if each.name]
+        if segments:
+            found.tracks[Track("", name, tier.get("PARTICIPANT", "").strip())] = segments
+    return found
+
+
+def _ranges(root: ElementTree.Element) -> dict[str, tuple[str, float, float]]:
+    """For each annotation's id: the id of the one that gives it its times, and those times."""
+    slots = {
+        slot.get("TIME_SLOT_ID"): _seconds(slot.get("TIME_VALUE", ""))
+        for slot in root.iterfind("TIME_ORDER/TIME_SLOT")
+    }
+    annotations = {a.get("ANNOTATION_ID", ""): a for a in root.iterfind("TIER/ANNOTATION/*")}
+    ranges, n_tiers = {}, len(root.findall("TIER"))
+    for own, annotation in annotations.items():
+        for _ in range(n_tiers):  # a damaged file may refer in a circle
+            if (parent := annotation.get("ANNOTATION_REF")) not in annotations:
+                break
+            annotation = annotations[parent]
+        start_s, end_s = (slots.get(annotation.get(f"TIME_SLOT_REF{n}"), math.nan) for n in "12")
+        ranges[own] = annotation.get("ANNOTATION_ID", ""), start_s, end_s
+    return ranges
+
+
+def _seconds(milliseconds: str) -> float:
+    number = to_number(milliseconds)
+    return math.nan if number is None else number / 1000
 
 
 def write_series(file: BinaryIO, content: Content) -> None:
@@ -21,27 +79,18 @@ def write_series(file: BinaryIO, content: Content) -> None:
         file.write(f"{time_s:.3f},{cells}\n".encode())
 
 
-def write_tier(file: BinaryIO, content: Content) -> None:
+def write_tiers(file: BinaryIO, content: Content) -> None:
     from pympi import Eaf
 
-    (series,) = content.series
     document = Eaf(author="Tercet")
     document.remove_tier("default")
-    name = PurePosixPath(series.video.path).name
+    name = PurePosixPath(content.series[0].video.path).name
     kind = "audio/x-wav" if name.lower().endswith(".wav") else "unknown"
     document.add_linked_file(name, f"./{name}", kind)
-    tiers: dict[str, int] = {}  # where each one's last annotation ends, as they must not overlap
-    ranges = (series.columns[column].tolist() for column in ("start_s", "end_s", "label"))
-    for start_s, end_s, value in zip(*ranges, strict=True):
-        start, end = round(1000 * start_s), round(1000 * end_s)
-        if math.isnan(value) or start == end:
-            continue
-        new = f"{series.construct.name} ({len(tiers) + 1})" if tiers else series.construct.name
-        tier = next((tier for tier, free_from in tiers.items() if free_from <= start), new)
-        if tier not in tiers:
-            document.add_tier(tier)
-        document.add_annotation(tier, start, end, f"{value:.4g}")
-        tiers[tier] = end
+    for tier in tiers_of(content.series):
+        document.add_tier(tier.name, part=one_line(tier.speaker) or None)
+        for start_s, end_s, text in tier.segments:
+            document.add_annotation(tier.name, round(1000 * start_s), round(1000 * end_s), text)
     with TemporaryDirectory() as folder:  # the library writes only to a path
         document.to_file(str(path := Path(folder) / "label.eaf"))
         file.write(path.read_bytes())

@@ -20,7 +20,7 @@ class Series:
     construct: Construct
     direction_known: bool
     times: Floats  # NaN for items that are in no order
-    # label, lower, upper and n_answers; then label_2... for a map, derivative, and item.
+    # label, lower, upper and n_answers; then label_2... for a map, derivative, item and speaker.
     columns: dict[str, NDArray[Any]]
 
 
@@ -81,7 +81,7 @@ class ExportFormat:
     kinds: tuple[Kind, ...] = ()  # of the answers that it holds; with none, it holds labels
     every_answer: bool = False  # it also holds the answers that no label rests on
     one_series: bool = False  # a file holds one video's label for one construct, over time
-    in_ranges: bool = False  # it holds each item's start and end
+    in_ranges: bool = False  # a file holds one recording's items for one construct, as tiers
     in_bins: bool = False  # a value stands for a stretch of time, and is timed by its end
     rate: float | None = None  # at which the format is usually written
     names_people: bool = False

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -110,28 +110,30 @@ def base(role: str) -> str:
     return re.sub(r"_\d+$", "", role)
 
 
-def numbered(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+def numbered(
+    pairs: Iterable[tuple[str, str]], known: Collection[str] = (*ROLES, FIRST)
+) -> dict[str, str]:
     """Check the roles and columns that a user gave, and number the roles in SEVERAL."""
     roles, seen = {}, Counter[str]()
     for given, column in pairs:
         role = given.strip().lower()
+        if (base(role) if base(role) in SEVERAL else role) not in known:
+            raise InputError(f'"{given}" is not one of the roles: {", ".join(known)}.')
         if role in SEVERAL:
             seen[role] += 1
             role = f"{role}_{seen[role]}"
-        elif role not in (*ROLES, FIRST) and base(role) not in SEVERAL:
-            raise InputError(f'"{given}" is not one of the roles: {", ".join([*ROLES, FIRST])}.')
         if role in roles:
             raise InputError(f'Two columns have the role "{role}".')
         roles[role] = str(column).strip()
     return roles
 
 
-def parsed_roles(text: str) -> dict[str, str]:
+def parsed_roles(text: str, known: Collection[str] = (*ROLES, FIRST)) -> dict[str, str]:
     """Parse "ROLE=COLUMN,ROLE=COLUMN". A column's name may hold commas."""
     parts = [part.partition("=") for part in re.split(r",(?=\s*\w+\s*=)", text.strip(", "))]
     if not all(column.strip() for _, _, column in parts):
         raise InputError(f'Columns are given as ROLE=COLUMN,ROLE=COLUMN, and "{text}" is not.')
-    return numbered((role, column) for role, _, column in parts)
+    return numbered(((role, column) for role, _, column in parts), known)
 
 
 def describes_a_question(roles: Iterable[str]) -> bool:

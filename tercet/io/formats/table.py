@@ -19,7 +19,7 @@ from pathlib import Path
 import numpy as np
 
 from tercet.errors import InputError
-from tercet.io.formats.cells import HEAD_ROWS, Row, Sheet, open_sheets
+from tercet.io.formats.cells import HEAD_ROWS, IsHeader, Row, Sheet, open_sheets
 from tercet.io.formats.columns import (
     Column,
     Indices,
@@ -31,6 +31,7 @@ from tercet.io.formats.columns import (
 )
 from tercet.io.formats.csv_out import unguarded
 from tercet.progress import Progress, no_progress
+from tercet.words import listed
 
 _CHUNK_ROWS = 500
 
@@ -58,10 +59,14 @@ class OpenTable:
     def keys(self) -> list[str]:
         return [column_key(name) for name in self.header]
 
-    def without_header(self) -> OpenTable:
+    @property
+    def sheet_name(self) -> str:
+        return self._sheet.name
+
+    def without_header(self, least_width: int = 0) -> OpenTable:
         """The same table, with the row that was taken for the header as its first row of data."""
         sheet = replace(self._sheet, rows=chain([self.header], self._sheet.rows))
-        numbers = [str(place + 1) for place in range(len(self.header))]
+        numbers = [str(place + 1) for place in range(max(len(self.header), least_width))]
         return replace(self, header=numbers, _sheet=sheet, headed=False)
 
     def first_rows(self, count: int) -> list[Row]:
@@ -154,33 +159,47 @@ def open_table(
         return is_header([column_key(cell) for cell in row])
 
     with open_sheets(path, names_columns) as sheets:
-        heads: list[Row] = []
-        tables = filter(None, (_table_in(path, sheet, names_columns, heads) for sheet in sheets))
-        table = next(tables, None)
-        if table is None:
-            first = next((row for row in heads if any(row)), None)
-            if first is None:
-                raise InputError(f"{path.name} is empty.")
-            shown = ", ".join(first)
-            start = f" It starts with {quoted(shown)}." if shown.expandtabs().isprintable() else ""
-            raise NoHeaderError(path, f"{path.name} has no header with {expected}.{start}")
+        tables = tables_in(path, sheets, names_columns, expected)
+        table = next(tables)
         yield table
         for other in tables:
             table.notes.append(f"{other.source} was not read. Save it as a file of its own.")
 
 
-def _table_in(
-    path: Path, sheet: Sheet, is_header: Callable[[Row], bool], heads: list[Row]
-) -> OpenTable | None:
-    source = f"{path.name}, sheet {quoted(sheet.name)}" if sheet.name else path.name
-    above: list[Row] = []
-    while len(above) < HEAD_ROWS and (taken := _take_rows(source, sheet, 1, len(above))):
-        row = [unguarded(cell.strip()) for cell in taken[0]]
-        if is_header(row):
-            return OpenTable(source, above, row, sheet)
-        above.append(row)
-    heads += above
-    return None
+def tables_in(
+    path: Path, sheets: Iterable[Sheet], is_header: IsHeader, expected: str
+) -> Iterator[OpenTable]:
+    """The table of each sheet that has one. Raises if none has."""
+    is_json, found = path.suffix.lower() == ".json", False
+    heads: list[list[Row]] = []
+    for sheet in sheets:
+        kind = "list" if is_json else "sheet"
+        source = f"{path.name}, {kind} {quoted(sheet.name)}" if sheet.name else path.name
+        above: list[Row] = []
+        heads.append(above)
+        while len(above) < HEAD_ROWS and (taken := _take_rows(source, sheet, 1, len(above))):
+            row = [unguarded(cell.strip()) for cell in taken[0]]
+            if is_header(row):
+                found = True
+                yield OpenTable(source, above, row, sheet)
+                break
+            above.append(row)
+    if found:
+        return
+    firsts = [row for head in heads for row in head if any(row)]
+    if not firsts:
+        raise InputError(f"{path.name} is empty.")
+    if is_json:
+        fields = list(dict.fromkeys(quoted(name) for head in heads for name in head[0]))
+        problem = f"has no list of objects with {expected}. Its fields are {listed(fields, 12)}"
+        raise NoHeaderError(path, f"{path.name} {problem}.")
+    raise no_header(path, expected, firsts[0])
+
+
+def no_header(path: Path, expected: str, first_row: Row) -> NoHeaderError:
+    shown = ", ".join(first_row)
+    start = f" It starts with {quoted(shown)}." if shown.expandtabs().isprintable() else ""
+    return NoHeaderError(path, f"{path.name} has no header with {expected}.{start}")
 
 
 def _take_rows(source: str, sheet: Sheet, n_rows: int, taken: int) -> list[Row]:

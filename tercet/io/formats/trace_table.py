@@ -26,12 +26,12 @@ _TIME = re.compile(
 )
 _CLOCK = re.compile(r"(?:(\d+):)?(\d+):(\d\d(?:[.,]\d*)?)")
 _FIGURE = re.compile(r"[^\w:/]*\d[\d\s.,]*[^\w:/]*")  # meant as a number, however written
-_VIDEO = ("video", "instance name", "clip", "file", "filename")
+_VIDEO = ("video", "video id", "instance name", "clip", "file", "filename")
 _RATER = ANNOTATOR.split()
 _NOT_VALUES = {
     *("frame", "frames", "framenumber", "frameindex", "index", "item", "id", "row", "sample"),
     *("sourcetimes", "nanswers", "lower", "upper", "unnamed0", "directionknown"),
-    *("button", "trial", "block", "session", "marker", "event", "frameid", "frameno"),
+    *("button", "trial", "block", "session", "marker", "event", "frameid", "frameno", "speaker"),
 }
 _SUMMARIES = {"mean", "average", "avg", "median", "sd", "std", "sem", "goldstandard"}
 _CONSTRUCTS = {"valence", "arousal", "dominance", "warmth", "control", "liking", "x", "y"}

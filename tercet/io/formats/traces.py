@@ -65,6 +65,8 @@ def _read_table(
             else:
                 traces = trace_table.traces_in(table, table.read(progress=progress))
     except NoHeaderError as error:
+        if rate is None and path.suffix.lower() == ".json":
+            raise  # its message lists the fields, of which one is probably the time
         if rate is None:
             question = f"{error} If it has only values, how many are there a second?"
             raise UnsettledError(question, "--rate") from error

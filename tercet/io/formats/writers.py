@@ -2,7 +2,7 @@
 
 from typing import BinaryIO
 
-from tercet.io.formats import arff, carma, elan, label_hdf5, plain
+from tercet.io.formats import arff, carma, elan, label_hdf5, plain, praat
 from tercet.io.formats.csv_out import write_table
 from tercet.io.formats.exports import TABLE, Content, ExportFormat, stacked
 from tercet.io.formats.outputs import Output, table
@@ -27,7 +27,7 @@ def _kinds_in(*exports: Export) -> tuple[Kind, ...]:
 
 
 _ANSWER_EXPORTS = [layout.written_as for layout in KIND_LAYOUTS.values()]
-_LABEL_COLUMNS = r"label(,(label_\d+|lower|upper|n_answers|derivative|item|start_s|end_s))*"
+_LABEL_COLUMNS = r"label(,(label_\d+|lower|upper|n_answers|derivative|item|start_s|end_s|speaker))*"
 WRITERS = {
     "csv": ExportFormat(
         "Label table (CSV)",
@@ -58,11 +58,17 @@ WRITERS = {
         one_series=True,
     ),
     "eaf": ExportFormat(
-        "ELAN tier",
+        "ELAN tiers",
         (".eaf",),
-        elan.write_tier,
+        elan.write_tiers,
         Output("ELAN file", None),
-        one_series=True,
+        in_ranges=True,
+    ),
+    "textgrid": ExportFormat(
+        "Praat TextGrid",
+        (".TextGrid", ".textgrid"),
+        praat.write,
+        Output("TextGrid", None),
         in_ranges=True,
     ),
     "carma": ExportFormat(

@@ -11,7 +11,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from fractions import Fraction
-from itertools import islice
+from functools import partial
+from itertools import islice, takewhile
 from typing import Any
 
 import av
@@ -24,6 +25,8 @@ IN_STEP = SOUND_RATE // 50  # time stamps are rounded, so smaller slips are left
 PLAYLISTS = {"applehttp", "concat", "dash", "hls", "imf", "rtp", "rtsp", "sdp"}
 BARE_STREAMS = {"h264", "hevc", "vvc", "m4v", "mjpeg", "obu", "av1", "vc1"}  # with no container
 TEXT_ART = {"adf", "bin", "idf", "tty", "xbin"}  # FFmpeg would play a text file as a film
+# These formats name loudspeakers by the number of channels alone, whatever was recorded.
+IMPLIED_LAYOUTS = {"flac", "opus", "vorbis"}
 
 
 def open_local(path: str) -> InputContainer:
@@ -32,7 +35,13 @@ def open_local(path: str) -> InputContainer:
 
 def describe(path: str) -> dict[str, Any]:
     """The fields of `streams.Streams`, or a `problem`."""
-    with open_local(path) as container:
+    av.logging.set_level(av.logging.WARNING)
+    with av.logging.Capture() as log:
+        container = open_local(path)
+    av.logging.set_level(None)
+    # Only this warning tells a length that the file states from one that FFmpeg has guessed.
+    guessed = any("Estimating duration" in message for *_, message in log)
+    with container:
         kind = container.format.name
         if kind in PLAYLISTS:
             return {"problem": "playlist"}
@@ -43,7 +52,7 @@ def describe(path: str) -> dict[str, Any]:
         cover = av.stream.Disposition.attached_pic
         videos = [s for s in container.streams.video if not s.disposition & cover]
         if not videos:
-            return describe_sound(container)
+            return describe_sound(container, guessed)
         video = videos[0]
         first_two = list(islice(decode_past_damage(container, video), 2))
         if len(first_two) < 2:
@@ -53,7 +62,7 @@ def describe(path: str) -> dict[str, Any]:
         origin_s = start_of(video) if kind == "avi" or frame.pts is None else frame.time
         return {
             "origin_s": origin_s,
-            "duration_s": end_of(container, video) - origin_s,
+            "duration_s": math.nan if guessed else end_of(container, video) - origin_s,
             "fps": float(video.guessed_rate or video.average_rate or 30),
             "width": frame.width,
             "height": frame.height,
@@ -65,18 +74,29 @@ def describe(path: str) -> dict[str, Any]:
             "stamped": kind != "avi",
             "states_rate": kind not in BARE_STREAMS or bool(video.codec_context.framerate),
             "clock_may_jump": kind in ("mpeg", "mpegts"),
-            "has_sound": any(s.codec_context for s in container.streams.audio),
+            "n_channels": len(channels_of(container)),
         }
 
 
-def describe_sound(container: InputContainer) -> dict[str, Any]:
-    if not (tracks := [track for track in container.streams.audio if track.codec_context]):
+def describe_sound(container: InputContainer, guessed: bool) -> dict[str, Any]:
+    if not (channels := channels_of(container)):
         return {"problem": "unreadable"}
-    if (first := next(decode_past_damage(container, tracks[0]), None)) is None:
+    track = channels[0][0]
+    if (first := next(decode_past_damage(container, track), None)) is None:
         return {"problem": "no sound"}
-    origin_s = first.time or 0.0
-    sound = {"origin_s": origin_s, "duration_s": end_of(container, tracks[0]) - origin_s}
+    origin_s, end_s = first.time or 0.0, end_of(container, track)
+    if guessed or math.isnan(end_s):
+        packets = (each for each in container.demux(track) if each.pts is not None)
+        end = max((each.pts + (each.duration or 0) for each in packets), default=math.nan)
+        end_s = end * float(track.time_base)
+    sound = {"origin_s": origin_s, "duration_s": end_s - origin_s, "n_channels": len(channels)}
     return {"problem": "sound only", "sound": sound}
+
+
+def channels_of(container: InputContainer) -> list[tuple[Any, int]]:
+    """Each channel's track and place in it. Cameras may give every microphone its own track."""
+    tracks = [track for track in container.streams.audio if track.codec_context]
+    return [(track, place) for track in tracks for place in range(track.codec_context.channels)]
 
 
 def start_of(stream: Any) -> float:
@@ -132,6 +152,7 @@ def write_sound(
     seconds: float,
     shifts_s: list[float],
     join_s: list[float],
+    channel: int,
     waveform: str = "",
 ) -> dict[str, Any]:
     """Write `seconds` of the sound as Ogg Opus, with silence wherever the video has none.
@@ -140,17 +161,29 @@ def write_sound(
 
     A time stamp plus `shifts_s[n]` is a time in the copy, after n joins between recordings. A
     step of the clock outside the range `join_s` is such a join.
+
+    `channel` counts from 1, and 0 takes all the channels of the first track.
     """
     import numpy as np
 
     total, loudest = round(seconds * SOUND_RATE), 0
+    with open_local(path) as source:
+        track, place = channels_of(source)[max(channel - 1, 0)]
+        codec, index = track.codec_context, track.index
+        is_mixed = codec.channels > 2 and not channel
+        is_stereo = not channel and (codec.channels == 2 or is_surround(codec.name, codec.layout))
+    channels = 2 if is_stereo else 1
+    weigh = partial(mixing_weights, place=place if channel else None, stereo=is_stereo)
+    pieces = partial(timed_sound, path, index, weigh, shifts_s, join_s)
+    # A sum keeps each microphone as loud as it was. It is turned down only if it would clip.
+    played = takewhile(lambda piece: piece[0] < seconds, pieces()) if is_mixed else ()
+    peak = max((np.abs(samples).max() for time_s, samples in played if time_s >= 0), default=1)
+    gain = (2**15 - 1) / max(peak, 1)
     with (
-        open_local(path) as source,
         av.open(f"file:{target}", "w", format="ogg") as container,
         open(waveform or os.devnull, "wb", buffering=1024) as peaks,  # noqa: PTH123
     ):
-        track = next(s for s in source.streams.audio if s.codec_context)
-        channels, layout = (1, "mono") if track.channels == 1 else (2, "stereo")
+        layout = "mono" if channels == 1 else "stereo"
         options = {"compression_level": "3"}
         stream = container.add_stream("libopus", SOUND_RATE, options, layout=layout)
         stream.bit_rate = 48_000 * channels
@@ -174,8 +207,8 @@ def write_sound(
             while written < min(position, total):
                 write(np.zeros((min(position - written, SOUND_RATE), channels), np.int16))
 
-        for time_s, frame in timed_sound(source, track, layout, shifts_s, join_s):
-            samples = frame.to_ndarray().reshape(-1, channels)
+        for time_s, mixed in pieces():
+            samples = np.rint(gain * mixed).clip(-(2**15), 2**15 - 1).astype(np.int16)
             position = round(time_s * SOUND_RATE)
             if not written or abs(position - written) > IN_STEP:
                 silence_until(position)
@@ -188,22 +221,50 @@ def write_sound(
     return {"seconds": written / SOUND_RATE, "loudest": loudest}
 
 
+def is_surround(codec: str, layout: Any) -> bool:
+    """Recorders and editors also call three or four microphones "2.1" or "quad"."""
+    names = [each.name for each in layout.channels]
+    return codec not in IMPLIED_LAYOUTS and len(names) >= 5 and "FC" in names
+
+
+def mixing_weights(layout: Any, place: int | None, stereo: bool) -> Any:
+    """A row for each channel of the source, and a column for each of the copy.
+
+    No channel of a mix gets a weight of 0, since even the one for low effects may be a microphone.
+    """
+    import numpy as np
+
+    count = layout.nb_channels
+    if place is not None:
+        return (np.arange(count) == place).astype(np.float32)[:, None]
+    if not stereo or count == 1:
+        return np.ones((count, 1 + stereo), np.float32)
+    if count == 2:
+        return np.eye(2, dtype=np.float32)
+    # Loudspeakers have names such as FL, SR and FLC (left of centre). The rest are in the middle.
+    sides = [each.name.removesuffix("C")[-1:] for each in layout.channels]
+    middle = (math.sqrt(0.5),) * 2
+    return np.array([{"L": (1, 0), "R": (0, 1)}.get(side, middle) for side in sides], np.float32)
+
+
 def timed_sound(
-    source: InputContainer, track: Any, layout: str, shifts_s: list[float], join_s: list[float]
+    path: str, track: int, weigh: Callable[[Any], Any], shifts_s: list[float], join_s: list[float]
 ) -> Iterator[tuple[float, Any]]:
-    """Pieces of sound in the copy's format, each with its time in the copy."""
+    """Pieces of sound with the copy's rate and channels, each with its time in the copy."""
     shifts = iter(shifts_s)
     shift_s, expected_s, form = next(shifts), None, None
-    for frame in decode_past_damage(source, track):
-        stamp_s = (expected_s or 0.0) if frame.pts is None else frame.time
-        if expected_s is not None and not join_s[0] <= stamp_s - expected_s <= join_s[1]:
-            shift_s = next(shifts, shift_s + expected_s - stamp_s)
-        expected_s = stamp_s + frame.samples / frame.rate
-        if (frame.format.name, frame.layout.name, frame.rate) != form:
-            form = frame.format.name, frame.layout.name, frame.rate
-            resampler = av.AudioResampler("s16", layout, SOUND_RATE)
-        for piece in resampler.resample(frame):
-            yield stamp_s + shift_s, piece
+    with open_local(path) as source:
+        for frame in decode_past_damage(source, source.streams[track]):
+            stamp_s = (expected_s or 0.0) if frame.pts is None else frame.time
+            if expected_s is not None and not join_s[0] <= stamp_s - expected_s <= join_s[1]:
+                shift_s = next(shifts, shift_s + expected_s - stamp_s)
+            expected_s = stamp_s + frame.samples / frame.rate
+            if (frame.format.name, frame.layout.name, frame.rate) != form:
+                form = frame.format.name, frame.layout.name, frame.rate
+                resampler = av.AudioResampler("flt", frame.layout, SOUND_RATE)
+                weights = weigh(frame.layout)
+            for piece in resampler.resample(frame):
+                yield stamp_s + shift_s, piece.to_ndarray().reshape(-1, len(weights)) @ weights
 
 
 def write_clips(picture: str, sound: str, fps: float) -> dict[str, Any]:

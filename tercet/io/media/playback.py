@@ -104,15 +104,19 @@ def make_copy(
     progress: Progress = no_progress,
     given_fps: float = 0.0,
     crop: Box | None = None,
+    channel: int = 0,
 ) -> PlaybackCopy:
-    """Copy the part of a video or sound file from `start_s` to `end_s` into `folder`."""
+    """Copy the part of a video or sound file from `start_s` to `end_s` into `folder`.
+
+    `channel` counts from 1, and 0 mixes them all.
+    """
     with explaining_write_errors(folder):
         folder.mkdir(parents=True, exist_ok=True)
         (folder / INDEX).unlink(missing_ok=True)
         for name in (PICTURE, SOUND):
             remove_partials(folder / name)
     if isinstance(sound := read_media(video), Sound):
-        copy = _copy_of_sound(video, sound, folder, start_s, end_s, progress)
+        copy = _copy_of_sound(video, sound, folder, start_s, end_s, channel, progress)
     else:
         from tercet.io.media.decoder import Decoder
 
@@ -125,7 +129,7 @@ def make_copy(
             first_s = decoder.offsets_s[0] + decoder.streams.origin_s + start_s
             shifts_s = [offset_s - first_s for offset_s in decoder.offsets_s]
             timing = {"seconds": n_frames / fps, "shifts_s": shifts_s, "join_s": decoder.join_s}
-            _write_sound(video, folder, lambda: progress(0.95), **timing)
+            _write_sound(video, folder, lambda: progress(0.95), channel=channel, **timing)
     with explaining_write_errors(folder), replacing(folder / INDEX) as file:
         facts = {name: value for name, value in vars(copy).items() if name != "folder"}
         sizes = [each.stat().st_size for each in copy.files[:-1]]
@@ -135,7 +139,13 @@ def make_copy(
 
 
 def _copy_of_sound(
-    file: Path, sound: Sound, folder: Path, start_s: float, end_s: float, progress: Progress
+    file: Path,
+    sound: Sound,
+    folder: Path,
+    start_s: float,
+    end_s: float,
+    channel: int,
+    progress: Progress,
 ) -> PlaybackCopy:
     waveform = folder / WAVEFORM
     expected_s = max(min(end_s, sound.duration_s) - start_s, 1)
@@ -150,13 +160,15 @@ def _copy_of_sound(
         seconds=min(end_s - start_s, MAX_DURATION_S),
         shifts_s=[-sound.origin_s - start_s],
         join_s=(-1, 1),
+        channel=channel,
         waveform=str(waveform),
     )
     if not (n_frames := int(found["seconds"] * _SOUND_FPS + ROUNDING)):
         raise refusal(file, f"it has nothing to play after {start_s:g} s")
     if found["loudest"] <= _SILENT:
         whole = start_s == 0 and end_s == math.inf
-        raise refusal(file, "it is silent" if whole else "it is silent in that part")
+        silent = f"its channel {channel} is silent" if channel else "it is silent"
+        raise refusal(file, silent if whole else f"{silent} in that part")
     return PlaybackCopy(folder, start_s, _SOUND_FPS, n_frames, has_sound=True, has_picture=False)
 
 
@@ -195,12 +207,12 @@ def _write_picture(
 
 
 def _write_sound(
-    source: Path, folder: Path, while_waiting: Callable[[], None], **timing: object
+    source: Path, folder: Path, while_waiting: Callable[[], None], **arguments: object
 ) -> dict[str, Any]:
     path = str(source.absolute())
     with (
         replacing(folder / SOUND) as file,
-        start_child("write_sound", path=path, target=file.name, **timing) as child,
+        start_child("write_sound", path=path, target=file.name, **arguments) as child,
     ):
         return checked_result(child, source, while_waiting)
 

@@ -48,7 +48,11 @@ class Streams:
     stamped: bool  # whether its frames have time stamps; those of AVI are timed by counting
     states_rate: bool  # a bare stream may not, and then `fps` is FFmpeg's guess
     clock_may_jump: bool  # camcorder and broadcast streams are joined end to end
-    has_sound: bool
+    n_channels: int  # of sound, in all its tracks
+
+    @property
+    def has_sound(self) -> bool:
+        return self.n_channels > 0
 
     @property
     def display_size(self) -> tuple[int, int]:
@@ -59,10 +63,11 @@ class Streams:
 
 @dataclass(frozen=True)
 class Sound:
-    """The timing of a file that has no picture."""
+    """A file that has no picture."""
 
     origin_s: float
-    duration_s: float
+    duration_s: float  # as the header promises, or as measured if it does not say
+    n_channels: int
 
 
 def refusal(path: Path, cause: str) -> InputError:

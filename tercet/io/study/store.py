@@ -214,7 +214,8 @@ class StudyStore:
                 or not np.isin(old.answers["id"], study.answers["id"]).all()
             ):
                 backups.keep_before_removal(self.path, old)
-            for folder in (folder for key in gone for folder in cached_for(self.path, key)):
+            unplayed = {v.copy_key for v in old.videos} - {v.copy_key for v in study.videos}
+            for folder in (f for key in {*gone, *unplayed} for f in cached_for(self.path, key)):
                 patiently(shutil.rmtree, folder)
         return erasing
 

@@ -42,7 +42,7 @@ class ExportOptions:
             for candidate in WRITERS.values():
                 if suffix in candidate.suffixes or out.is_dir():
                     return candidate
-            raise InputError(f"{out.name} must end in .csv, .h5, .eaf, .arff or .npy.")
+            raise InputError(f"{out.name} must end in .csv, .h5, .eaf, .TextGrid, .arff or .npy.")
         wanted = WRITERS[self.format]
         if suffix and suffix not in wanted.suffixes:
             raise InputError(f"{out.name} must end in {wanted.suffixes[0]} for {self.format}.")

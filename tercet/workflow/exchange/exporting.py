@@ -28,7 +28,7 @@ from tercet.workflow.label import Label
 from tercet.workflow.results.labels import NO_SINGLE_LABEL, fit_label
 from tercet.workflow.results.scale import on_scale, scale_in_words
 from tercet.workflow.setup.people import excluded_names, with_codes, without_local_details
-from tercet.workflow.sources.table import is_all_film, source_of
+from tercet.workflow.sources.table import is_all_film, recording_name, recordings_of, source_of
 from tercet.workflow.sources.video import video_file
 
 MAX_ROWS = 5_000_000
@@ -165,14 +165,16 @@ def planned_files(study: Study, out: Path, options: ExportOptions) -> dict[Path,
     constructs, _ = _constructs_with_answers(study, options)
     videos = [video for video in range(len(study.videos)) if study.items_of(video)]
     by_video = options.per_video or form.one_series
-    by_construct = form.one_series or not (form.holds_labels or form.every_answer)
-    video_groups = [[video] for video in videos] if by_video else [videos]
+    by_construct = form.one_series or form.in_ranges or not (form.holds_labels or form.every_answer)
+    together = recordings_of(study) if form.in_ranges else [videos]
+    video_groups = [[video] for video in videos] if by_video else together
     construct_groups = [[construct] for construct in constructs] if by_construct else [constructs]
     files: dict[Path, FileScope] = {}
     taken: set[str] = set()
     suffix = form.suffixes[0]
     for scope in map(FileScope._make, product(video_groups, construct_groups)):
-        names = [study.videos[scope.videos[0]].name] if len(video_groups) > 1 else []
+        held = [study.videos[video] for video in scope.videos]
+        names = [recording_name(held)] if len(video_groups) > 1 else []
         if len(construct_groups) > 1:
             names.append(study.constructs[scope.constructs[0]].name)
         tail = "".join("_" + re.sub(r"[^\w.-]+", "_", name)[:60] for name in names)
@@ -236,7 +238,8 @@ def check_options(study: Study, out: Path, options: ExportOptions) -> None:
         _check_tier(study, over_time)
     elif over_time or form.one_series:
         _check_time_axis(study)
-    if (over_time or form.one_series) and options.method and options.method.dimensions > 1:
+    one_axis = over_time or form.one_series or form.in_ranges
+    if one_axis and options.method and options.method.dimensions > 1:
         raise InputError("A map of several dimensions is exported at the samples, as CSV or HDF5.")
     _check_bins(form, options, rate)
     _check_rate(study, rate, n_labels)
@@ -251,16 +254,14 @@ def _check_views(study: Study, options: ExportOptions, n_views: int) -> None:
 
 def _check_tier(study: Study, over_time: bool) -> None:
     if over_time or not all(source_of(video).plays for video in study.videos):
-        raise InputError(
-            "An ELAN tier has a value for each item of a recording: no rate or derivative."
-        )
+        raise InputError("A tier has a value for each item of a recording: no rate or derivative.")
 
 
 def _check_time_axis(study: Study) -> None:
     if any(video.segments for video in study.videos):
         raise InputError(
             "The study's items are segments, so the label has no rate or derivative. "
-            "Export it as CSV, as HDF5, or as an ELAN tier (--format eaf)."
+            "Export it as CSV, as HDF5, or as tiers (--format eaf or textgrid)."
         )
     if not all(video.ordered for video in study.videos):
         raise InputError(

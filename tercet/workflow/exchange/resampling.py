@@ -34,6 +34,11 @@ def at_samples(study: Study, video: int, label: Label, ranges: bool = False) -> 
         columns |= {name: study.items[name][items] for name in ("start_s", "end_s")}
         if not source.segments:
             columns["end_s"] = np.fmin(columns["end_s"], source.duration_s)
+    if any(each.speaker for each in study.videos):
+        columns["speaker"] = np.full(len(items), source.speaker, object)
+    if ranges:
+        texts = study.item_names[items[0] : items[-1] + 1] if source.ordered else ()
+        columns["text"] = np.array(texts or [""] * len(items), object)
     times = study.items["time_s"][items] if source.ordered else np.full(len(items), np.nan)
     return Series(source, construct, label.direction_known, times, columns)
 

@@ -75,7 +75,8 @@ def item_at(study: Study, video: int, place: float) -> int:
     if not study.videos[video].segments or not study.videos[video].ordered:
         return run[int(np.abs(places(study, video) - place).argmin())]
     outside = np.maximum(rows["start_s"] - place, place - rows["end_s"] + 1e-6).clip(min=0)
-    return run[int(np.lexsort([np.abs(rows["start_s"] - place), outside])[0])]
+    nearest = np.flatnonzero(outside == outside.min())
+    return run[nearest[np.abs(rows["start_s"][nearest] - place).argmin()]]
 
 
 def item_near(study: Study, video: int, place: float | None) -> int:

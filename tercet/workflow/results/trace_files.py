@@ -13,6 +13,7 @@ from tercet.errors import InputError, UnsettledError
 from tercet.io.formats.columns import column_key, quoted
 from tercet.io.formats.trace import Trace
 from tercet.io.formats.traces import read_traces
+from tercet.io.media.streams import MEDIA_SUFFIXES
 from tercet.progress import Progress, no_progress, step_of
 from tercet.study import Study, index_of, name_key
 from tercet.words import listed
@@ -51,6 +52,7 @@ def read_placed(
         traces, said = read_traces(file, step_of(progress, step, len(files)), hints.rate)
         found += [(file, trace) for trace in _of_construct(file, traces, hints.column, construct)]
         notes += said
+    found = _without_folders(found, notes)
     named = list(dict.fromkeys(trace.video for _, trace in found if trace.video))
     candidates = [hints.video] if hints.video else videos or named or [""]
     placed, n_series = VideoTraces(notes=notes), Counter(file for file, _ in found)
@@ -128,6 +130,24 @@ def as_traces(study: Study, values: Floats, name: str = "") -> dict[str, Trace]:
         for index, video in enumerate(study.videos)
         if (items := study.items_of(index))
     }
+
+
+def _without_folders(found: list[tuple[Path, Trace]], notes: list[str]) -> list[tuple[Path, Trace]]:
+    """Name each video by its file alone, since each rater may have had it in another folder.
+
+    Folders still tell videos apart where one file of ratings has several of the same name.
+    """
+    paths: dict[str, dict[Path, set[str]]] = {}  # by the video's name, and the file that names it
+    for file, trace in found:
+        if (video := PureWindowsPath(trace.video)).suffix.lower() in MEDIA_SUFFIXES:
+            paths.setdefault(name_key(video.name), {}).setdefault(file, set()).add(trace.video)
+    names: dict[str, str] = {}
+    for by_file in paths.values():
+        spellings = sorted(set().union(*by_file.values()))
+        if len(spellings) > 1 and all(len(own) == 1 for own in by_file.values()):
+            names |= dict.fromkeys(spellings, PureWindowsPath(spellings[0]).name)
+            notes.append(f"These are taken to be one video: {_listed(spellings)}.")
+    return [(file, replace(t, video=names.get(t.video, t.video))) for file, t in found]
 
 
 def _of_construct(file: Path, traces: list[Trace], *choices: str | None) -> list[Trace]:

@@ -18,7 +18,7 @@ from tercet.study.history import edited
 from tercet.study.removing import readmitting
 from tercet.workflow.setup.settings import MAX_CLIP_S, check_design, check_settings
 from tercet.workflow.sources.cache import path_from_study
-from tercet.workflow.sources.part import Part, media_of
+from tercet.workflow.sources.part import Part, cut_to_segments, media_of
 from tercet.workflow.sources.table import SOURCES
 from tercet.workflow.sources.video import USUAL_CLIP_S
 
@@ -30,13 +30,15 @@ def with_videos(
 ) -> Study:
     """The study with these sources added. They give no items until `prepare` has run."""
     parts = [Part(each) if isinstance(each, Path) else each for each in sources]
+    parts = cut_to_segments([_checked(part) for part in parts])
     videos = {video.key: video for video in study.videos}
     taken = {name_key(video.name) for video in study.videos}
     moment = next_moment(study.videos)
     media = media_of([part.file for part in parts], progress)
     for step, part in enumerate(parts):
         video = _identified(study_path, part)
-        if twin := videos.get(video.key):
+        # Earlier releases kept no speakers, and neither do most tables.
+        if twin := videos.get(video.key) or videos.get(replace(video, speaker="").key):
             raise InputError(
                 f'{part.file} is already in the study, as "{twin.name}". Nothing was added.'
             )
@@ -63,11 +65,15 @@ def next_moment(records: Sequence[Video | Construct]) -> float:
     return max([time.time(), *(record.added_at + 0.001 for record in records)])
 
 
-def _identified(study_path: Path, part: Part) -> Video:
+def _checked(part: Part) -> Part:
     if not 0 <= part.start_s < part.end_s:
         raise InputError(f"The start ({part.start_s:g} s) must be 0 or more, and before the end.")
     if not 0 <= part.fps <= MAX_FPS:
         raise InputError(f"The frame rate must be above 0, and at most {MAX_FPS:,}.")
+    return part
+
+
+def _identified(study_path: Path, part: Part) -> Video:
     source = next(each for each in SOURCES.values() if each.takes(part.file, bool(part.segments)))
     draft = Video(
         " ".join(part.name.split())[:MAX_NAME_LENGTH],
@@ -77,6 +83,8 @@ def _identified(study_path: Path, part: Part) -> Video:
         end_s=part.end_s,
         fps=part.fps,
         crop=str(part.crop or ""),
+        channel=part.channel,
+        speaker=part.speaker,
         segments="whole" if part.segments else "",
         pending=json.dumps(part.segments) if part.segments else "",
         ordered=part.ordered,

@@ -1,7 +1,6 @@
 """Creating a study, and adding or rewording its constructs."""
 
 import itertools
-import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -18,7 +17,7 @@ from tercet.workflow.kinds.table import asked_by, task_name
 from tercet.workflow.setup.adding import next_moment, with_videos
 from tercet.workflow.setup.pilot import with_pilot_answers
 from tercet.workflow.setup.settings import check_design, check_instructions, check_settings
-from tercet.workflow.sources.cache import video_folder
+from tercet.workflow.sources.cache import delete_unused
 from tercet.workflow.sources.part import Part
 from tercet.workflow.sources.preparing import prepare
 from tercet.workflow.sources.source import with_bare_items
@@ -77,8 +76,7 @@ def abandon(store: StudyStore) -> None:
     if len(store.study.answers):
         store.close()
         return
-    for video in range(len(store.study.videos)):
-        shutil.rmtree(video_folder(store.path, store.study, video), ignore_errors=True)
+    delete_unused(store.path, store.study, Study())
     with suppress(OSError):  # it may be missing, or hold the frames of a study of the same name
         media_folder(store.path).rmdir()
     store.delete()

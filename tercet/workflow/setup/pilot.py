@@ -45,6 +45,7 @@ def parts_of(path: Path, pilot: Study) -> list[Part]:
         segments = tuple(segments_of(pilot, index)) if video.ordered else WHOLE
         part = Part(file, video.start_s, video.end_s, Box.parsed(video.crop), name=video.name)
         part = replace(part, fps=video.fps, ordered=video.ordered)
+        part = replace(part, channel=video.channel, speaker=video.speaker)
         parts.append(replace(part, segments=segments) if video.segments else part)
     return parts
 
@@ -89,13 +90,16 @@ def pilot_batches(study: Study) -> list[int]:
 
 def _same_items(study: Study, pilot: Study) -> Ints:
     """For each of the pilot's items, the study's item that shows the same moment, or NONE."""
-    known = {name: item for item, name in enumerate(_identities(study)) if name}
-    return np.array([known.get(name, NONE) for name in _identities(pilot)], np.int64)
+    known = {each: item for item, each in enumerate(_identities(study)) if each[0]}
+    # The speaker only decides between two who have the same range.
+    by_moment = {name: item for (name, _), item in known.items()}
+    places = (known.get(each, by_moment.get(each[0], NONE)) for each in _identities(pilot))
+    return np.fromiter(places, np.int64)
 
 
-def _identities(study: Study) -> Iterator[str]:
+def _identities(study: Study) -> Iterator[tuple[str, str]]:
     for index, video in enumerate(study.videos):
-        yield from source_of(video).identities(study, index)
+        yield from ((name, video.speaker) for name in source_of(video).identities(study, index))
 
 
 def _skips(study: Study, pilot: Study, moved: Study) -> Table:

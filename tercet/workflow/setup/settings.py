@@ -3,6 +3,7 @@
 The settings dialog and `tercet set` are both made from OPTIONS.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,7 +12,7 @@ from tercet.errors import InputError
 from tercet.study import CHANNELS, RANKING_SIZES, Settings, Study
 from tercet.study.history import edited
 from tercet.workflow.kinds.table import task_of
-from tercet.workflow.sources.table import source_of
+from tercet.workflow.sources.table import has_segment_text, source_of
 
 MAX_RATE = 60.0
 MAX_CLIP_S = 20
@@ -31,6 +32,7 @@ class Option:
     zero: str = ""  # what 0 means, where it is special
     choices: tuple[tuple[str, str], ...] = ()  # value and words
     hint: str = ""  # the placeholder of a text field
+    applies: Callable[[Study], bool] = lambda _: True  # the dialog leaves it out elsewhere
 
     @property
     def help(self) -> str:
@@ -53,6 +55,13 @@ OPTIONS = (
     ),
     Option(
         "channels", "Questions", "Clips have", choices=tuple(zip(CHANNELS, _CHANNELS, strict=True))
+    ),
+    Option(
+        "segment_text",
+        "Questions",
+        "A segment's text",
+        choices=(("hidden", "Not shown"), ("shown", "Shown to annotators")),
+        applies=has_segment_text,
     ),
     Option("scope", "Questions", "Compare", choices=_SCOPES),
     Option("sampling", "Questions", "Choose questions", choices=_SAMPLINGS),

@@ -1,6 +1,7 @@
 """Where a study's videos and cached frames are, also after a move."""
 
 import os
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -17,8 +18,28 @@ _COPIES_A_STEP = 64
 
 
 def video_folder(study_path: Path, study: Study, video: int) -> Path:
-    """All that is cached for one video. Another sampling of it gets another folder."""
-    return media_folder(study_path) / f"{study.videos[video].key}-{study.settings.rate:g}hz"
+    """The folder of one video's frames. Another sampling of it gets another folder."""
+    return _folder(study_path, study, study.videos[video].key)
+
+
+def copy_folder(study_path: Path, study: Study, video: int) -> Path:
+    """The folder of its playback copy, which is that of its frames unless it has a speaker."""
+    return _folder(study_path, study, study.videos[video].copy_key)
+
+
+def cached_folders(study_path: Path, study: Study) -> set[Path]:
+    keys = (key for video in study.videos for key in (video.key, video.copy_key))
+    return {_folder(study_path, study, key) for key in keys}
+
+
+def delete_unused(study_path: Path, before: Study, after: Study) -> None:
+    """Delete what is cached for the videos that the study no longer has."""
+    for folder in cached_folders(study_path, before) - cached_folders(study_path, after):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _folder(study_path: Path, study: Study, key: str) -> Path:
+    return media_folder(study_path) / f"{key}-{study.settings.rate:g}hz"
 
 
 def frame_file(study_path: Path, study: Study, item: int) -> Path:
@@ -70,7 +91,7 @@ def copy_media(
 
     With `only_asked`, nothing goes along that annotators are not shown or played.
     """
-    folders = (video_folder(old_path, study, video) for video in range(len(study.videos)))
+    folders = cached_folders(old_path, study)
     files = [file for folder in folders for file in folder.glob("[!.]*") if file.is_file()]
     files = [file for file in files if not only_asked or _is_asked(file.name, study.settings)]
 

@@ -28,8 +28,8 @@ class Images(Source):
         return file.is_dir()
 
     def identified(self, file: Path, draft: Video) -> Video:
-        if draft.crop or draft.segments:
-            raise InputError(f"{file} is a folder of images, which can have no box or segments.")
+        if draft.crop or draft.channel or draft.segments:
+            raise InputError(f"{file} is a folder of images: it has no box, channel or segments.")
         listing = _listing(checked_images(file))
         return Video(file.resolve().name, self.name, draft.path, listing, ordered=draft.ordered)
 

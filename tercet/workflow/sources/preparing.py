@@ -1,6 +1,5 @@
 """Turning a study's videos into items and cached frames, and mending the cache."""
 
-import shutil
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,7 +10,7 @@ from tercet.errors import InputError
 from tercet.io.study.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import MIN_ITEMS, Study
-from tercet.workflow.sources.cache import refuse_rebuilding_a_pack, video_folder
+from tercet.workflow.sources.cache import delete_unused, refuse_rebuilding_a_pack
 from tercet.workflow.sources.table import source_of
 from tercet.workflow.sources.video import MissingVideoError
 
@@ -39,10 +38,9 @@ def prepare(store: StudyStore, progress: Progress = no_progress) -> list[str]:
             warnings = source_of(video).prepare(store, index, reporting)
         except InputError as error:
             if not isinstance(error, MissingVideoError):
-                folder = video_folder(store.path, store.study, index)
-                left = store.update(partial(_without_unusable, index=index)).videos
-                if video.key not in (each.key for each in left):
-                    shutil.rmtree(folder, ignore_errors=True)
+                before = store.study
+                after = store.update(partial(_without_unusable, index=index))
+                delete_unused(store.path, before, after)
             raise
         notes += [f"{video.name}: {warning}" for warning in warnings]
     if store.study.settings.clip_s != clip_s:  # clips were switched on meanwhile

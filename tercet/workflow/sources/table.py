@@ -1,7 +1,7 @@
 """Every source of items, and what a study's sources allow."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 
@@ -31,6 +31,26 @@ def is_all_film(study: Study) -> bool:
 
 def has_frames(study: Study) -> bool:
     return all(source_of(video).shows for video in study.videos)
+
+
+def has_segment_text(study: Study) -> bool:
+    segmented = (study.items_of(at) for at, video in enumerate(study.videos) if video.segments)
+    return any(any(study.item_names[run.start : run.stop]) for run in segmented)
+
+
+def recordings_of(study: Study) -> list[list[int]]:
+    """The videos that have items, grouped by the file that they are speakers or parts of."""
+    groups: dict[object, list[int]] = {}
+    for index, video in enumerate(study.videos):
+        if study.items_of(index):
+            is_timed = video.ordered and source_of(video).plays
+            groups.setdefault(video.fingerprint if is_timed else index, []).append(index)
+    return list(groups.values())
+
+
+def recording_name(videos: Sequence[Video]) -> str:
+    """What to call the recording that these are all the videos of."""
+    return videos[0].name if len(videos) == 1 else PurePosixPath(videos[0].path).stem
 
 
 def sound_sample(study_path: Path, study: Study) -> int | None:

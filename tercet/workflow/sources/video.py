@@ -15,12 +15,13 @@ from tercet.arrays import Floats
 from tercet.errors import InputError, UnsettledError
 from tercet.io.media.frames import extract_frames, fingerprint
 from tercet.io.media.playback import PlaybackCopy, find_copy, make_copy
-from tercet.io.media.streams import MEDIA_SUFFIXES, Box, Sound, read_media, read_streams
+from tercet.io.media.streams import MEDIA_SUFFIXES, Box, Sound, read_media, read_streams, refusal
 from tercet.io.study.store import StudyStore
 from tercet.progress import Progress, no_progress, part_of
 from tercet.study import MAX_ITEMS, Study, Video
 from tercet.study.codes import digest
-from tercet.workflow.sources.cache import has_all_frames, path_from_study, video_folder
+from tercet.words import counted
+from tercet.workflow.sources.cache import copy_folder, has_all_frames, path_from_study, video_folder
 from tercet.workflow.sources.items import with_samples
 from tercet.workflow.sources.source import Source, timed_identities
 
@@ -41,6 +42,9 @@ class VideoFile(Source):
         media = read_media(file)
         if box := Box.parsed(draft.crop):
             box.check(file, *read_streams(file).display_size)
+        if not 0 <= draft.channel <= media.n_channels:
+            has = counted(media.n_channels, "channel") if media.n_channels else "no sound"
+            raise refusal(file, f"it has {has}, so there is no channel {draft.channel}")
         if isinstance(media, Sound) or media.states_rate:
             draft = replace(draft, fps=0.0)
         elif not draft.fps:
@@ -97,17 +101,18 @@ class VideoFile(Source):
 
 
 def content_of(video: Video) -> str:
-    """An id for a file and its crop, which does not depend on the range or the rate sampled."""
-    return (digest(f"{video.fingerprint} {video.crop}") if video.crop else video.fingerprint)[:8]
+    """An id for a file with its crop and channel, whatever range or rate is sampled."""
+    choices = f"{video.crop} channel {video.channel}" if video.channel else video.crop
+    return (digest(f"{video.fingerprint} {choices}") if choices else video.fingerprint)[:8]
 
 
 def copy_of(study_path: Path, study: Study, video: int) -> PlaybackCopy | None:
-    return find_copy(video_folder(study_path, study, video))
+    return find_copy(copy_folder(study_path, study, video))
 
 
 def as_played(study_path: Path, study: Study, video: int) -> PlaybackCopy | None:
     """The copy as annotators get it, which may be muted or without its picture."""
-    return find_copy(video_folder(study_path, study, video), study.settings.channels)
+    return find_copy(copy_folder(study_path, study, video), study.settings.channels)
 
 
 def ensure_played(study_path: Path, study: Study, video: int, progress: Progress) -> PlaybackCopy:
@@ -123,7 +128,7 @@ def ensure_copy(
     study_path: Path, study: Study, video: int, progress: Progress = no_progress
 ) -> PlaybackCopy:
     """The video's copy, made now if need be. It holds only the part that the study samples."""
-    source, folder = study.videos[video], video_folder(study_path, study, video)
+    source, folder = study.videos[video], copy_folder(study_path, study, video)
     while not _making.acquire(timeout=0.1):
         progress(math.nan)
     try:
@@ -135,6 +140,7 @@ def ensure_copy(
             progress,
             source.fps,
             Box.parsed(source.crop),
+            source.channel,
         )
     finally:
         _making.release()

@@ -6,10 +6,10 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDoubleSpinBox, QFileDialog, QLineEdit, QMessageBox
 
-from tercet.gui.actions.columns_dialog import ColumnsDialog
 from tercet.gui.actions.curve_actions import add_curve
 from tercet.gui.actions.export_dialog import ExportDialog
 from tercet.gui.actions.import_dialog import ImportDialog
+from tercet.gui.widgets.columns_dialog import ColumnsDialog
 from tercet.gui.widgets.dialogs import FormDialog
 from tercet.io.study.file import read_study
 from tercet.study import triplet_rows

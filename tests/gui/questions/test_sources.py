@@ -192,7 +192,8 @@ def test_an_elan_tiers_utterances_play_whole_and_go_back_as_a_tier(
     assert rows[1]["item"] == "words 1"
     written = Eaf(str(tmp_path / "label.eaf"))
     tiers = [written.get_annotation_data_for_tier(name) for name in written.get_tier_names()]
-    assert list(map(len, tiers)) == [3, 1]  # a tier cannot hold the overlap
+    assert list(map(len, tiers)) == [3, 1, 3, 1]  # a tier cannot hold the overlap
+    assert tiers[3] == [(800, 2200, "words 1")]
     expected = [
         [1000 * float(row["start_s"]), 1000 * float(row["end_s"]), float(row["label"])]
         for row in rows
@@ -260,7 +261,7 @@ def test_bad_sources_are_refused_with_the_cause(command, speech, make_video, tmp
     soundfile.write(tmp_path / "header.wav", np.zeros(0), RATE)
     (tmp_path / "empty.mp3").touch()
     video, talk = AWKWARD / "video_starts_late.mp4", speech()
-    late = write_tier(tmp_path / "late.eaf", [(0, 1), (1, 2), (8, 12)])
+    late = write_tier(tmp_path / "late.eaf", [(0, 1), (8, 12), (12, 13)])
     for cause, *arguments in (
         ("reaches outside its picture of", video, "--crop", "100,0,5000,50"),
         ("reaches outside", video, "--crop", "-4,0,50,50"),

@@ -5,18 +5,21 @@ from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy, QSplitter
 
+from tercet.arrays import Floats
 from tercet.gui.document import Document, DocumentView
 from tercet.gui.pages.review.plot import ZOOM_STEP, ReviewPlot
 from tercet.gui.pages.review.screen import Screen
+from tercet.gui.pages.review.segment_list import SegmentList
 from tercet.gui.pages.review.side import SidePanel
 from tercet.gui.pages.review.thumbnails import HoverCard, Strip, value_in_words
+from tercet.gui.plots.timeline import Timeline
 from tercet.gui.widgets.controls import button, choices, text
 from tercet.gui.widgets.layouts import PAGE_MARGIN, Message, column, frame, row, stack
 from tercet.gui.widgets.speaker import Volume
 from tercet.workflow.label import Label
 from tercet.workflow.results.places import focus_of, place_in_words, places
 from tercet.workflow.results.review import by_title
-from tercet.workflow.sources.table import source_of
+from tercet.workflow.sources.table import has_frames, source_of
 
 
 class ReviewPage(DocumentView):
@@ -52,7 +55,13 @@ class ReviewPage(DocumentView):
         self.plot.setMinimumHeight(130)
         chart = column(controls, self.plot, self.strip, spacing=4, margin=10, grow=self.plot)
         halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=10)
-        halves.addWidget(self.stage)
+        self.segments = SegmentList()
+        self._listing = frame(column(self.segments, margin=6), "card")
+        self._top = QSplitter(childrenCollapsible=False, handleWidth=10)
+        self._top.addWidget(self.stage)
+        self._top.addWidget(self._listing)
+        self._top.setSizes([4000, 6000])
+        halves.addWidget(self._top)
         halves.addWidget(frame(chart, "card"))
         halves.setSizes([4200, 5800])
         self._full = frame(row(halves, self.side, spacing=12, margin=PAGE_MARGIN, grow=halves))
@@ -65,7 +74,9 @@ class ReviewPage(DocumentView):
         self.plot.play_pressed.connect(self.stage.toggle)
         self.plot.hovered.connect(self._hover)
         self.plot.hover_ended.connect(self.hover.hide)
-        self.strip.chosen.connect(self._go_to_item)
+        self.plot.item_requested.connect(self.stage.go_to_item)
+        self.strip.chosen.connect(self.stage.go_to_item)
+        self.segments.played.connect(self.stage.play_segment)
         self.videos.activated.connect(self._choose_video)
         self.stage.moved.connect(self._show_position)
         self.stage.playing_changed.connect(self._show_playing)
@@ -81,16 +92,11 @@ class ReviewPage(DocumentView):
     def seek(self, x: float) -> None:
         """Go to a place on the plot."""
         if timeline := self.plot.timeline:
-            study, item = timeline.study, timeline.item_at(x)
+            study, item = timeline.study, timeline.item_at(x, self.plot.row)
             video = int(study.items["video"][item])
-            run, at = timeline.runs[video], places(study, video)
             if not source_of(study.videos[video]).plays:  # there is nothing between its items
                 x = timeline.x[item]
-            self.stage.go_to(video, float(np.interp(x, timeline.x[run.start : run.stop], at)))
-
-    def _go_to_item(self, item: int) -> None:
-        if timeline := self.plot.timeline:
-            self.seek(timeline.x[item])
+            self.stage.go_to(video, float(np.interp(x, *_places_on_plot(timeline, video))))
 
     def show_document(self) -> None:
         document, study = self.document, self.document.study
@@ -106,7 +112,8 @@ class ReviewPage(DocumentView):
         self.videos.addItems(["All videos", *(video.name for video in study.videos)])
         self.videos.setCurrentIndex(min(chosen, len(study.videos)))
         self.videos.setVisible(len(study.videos) > 1)
-        self.stage.setVisible(any(source_of(video).has_pictures for video in study.videos))
+        self._top.setVisible(any(source_of(video).has_pictures for video in study.videos))
+        self._listing.setVisible(any(video.segments for video in study.videos))
         self.side.show_for(self.label)
         self.plot.shade(focus_of(study, document.construct)[0])
         QTimer.singleShot(0, self, self._fill_strip)  # its pictures are the slow part
@@ -126,6 +133,9 @@ class ReviewPage(DocumentView):
     def _draw(self) -> None:
         overlays = by_title(self.side.compare.comparisons)
         self.plot.show_label(self.document.study, self.label, overlays)
+        if (timeline := self.plot.timeline) and not self._listing.isHidden():
+            values = self.plot.label.values if self.plot.label else np.empty(0)
+            self.segments.show_items(timeline, values, self._chosen_items())
 
     def _chosen_items(self) -> range:
         study, video = self.document.study, self.videos.currentIndex() - 1
@@ -133,14 +143,18 @@ class ReviewPage(DocumentView):
         return items or range(study.n_items)
 
     def _fill_strip(self) -> None:
-        self.strip.setVisible(self.plot.label is not None and not self.stage.isHidden())
+        # The list of segments says more than a strip of waveforms, and the rows need the room.
+        is_useful = self._listing.isHidden() or has_frames(self.document.study)
+        self.strip.setVisible(
+            self.plot.label is not None and not self._top.isHidden() and is_useful
+        )
         if self.plot.label and not self.strip.isHidden():
             self.strip.show_label(self.plot.label, self._chosen_items())
 
     def _choose_video(self) -> None:
         self._draw()  # its items may be newer than the plot
         if self.stage.item not in (items := self._chosen_items()):
-            self._go_to_item(items[0])
+            self.stage.go_to_item(items[0])
         self._fit_view()
         self._fill_strip()
 
@@ -154,8 +168,9 @@ class ReviewPage(DocumentView):
         stage, timeline = self.stage, self.plot.timeline
         if timeline is None or not timeline.runs[stage.video]:
             return
-        run, at = timeline.runs[stage.video], places(timeline.study, stage.video)
-        self.plot.place_cursor(float(np.interp(stage.place, at, timeline.x[run.start : run.stop])))
+        x, at = _places_on_plot(timeline, stage.video)
+        self.plot.place_cursor(float(np.interp(stage.place, at, x)), stage.item)
+        self.segments.select(stage.item)
         self.position.setText(place_in_words(self.document.study, stage.item, stage.place))
         self.value.setText(value_in_words(self.plot.label, stage.item) or "No label")
         self.play_button.setVisible(stage.can_play)
@@ -163,3 +178,12 @@ class ReviewPage(DocumentView):
 
     def _show_playing(self) -> None:
         self.play_button.setText("Pause" if self.stage.playing else "Play")
+
+
+def _places_on_plot(timeline: Timeline, video: int) -> tuple[Floats, Floats]:
+    """Some of a video's places on the plot, and the same as times or item numbers in the video."""
+    source, run = timeline.study.videos[video], timeline.runs[video]
+    if timeline.in_rows and source.segments:
+        times = np.array([source.start_s, source.end_s])
+        return times + timeline.offsets[video], times
+    return timeline.x[run.start : run.stop], places(timeline.study, video)

@@ -14,6 +14,7 @@ _MARGIN = 0.01  # of the whole, at each end
 
 class ReviewPlot(LabelPlot):
     seek_requested = Signal(float)  # a place on the timeline
+    item_requested = Signal(int)
     hovered = Signal(int, QPoint)  # an item, and the screen's point above it on the plot's top edge
     hover_ended = Signal()
     marked = Signal(int, int)  # the items at the two ends of a Shift-drag
@@ -28,6 +29,8 @@ class ReviewPlot(LabelPlot):
         self.stretch.hide()
         self.addItem(self.cursor_line)
         self.addItem(self.stretch)
+        self.item = 0  # at the cursor
+        self.row = 0  # of the speaker whom the cursor is on
         self._pressed_x = 0.0
         self._marking = False
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -47,9 +50,11 @@ class ReviewPlot(LabelPlot):
             self.cursor_line.setPen(self.colours.text, width=1)
             self.stretch.setBrush(pg.mkBrush(f"{self.colours.faint}40"))
 
-    def place_cursor(self, x: float) -> None:
+    def place_cursor(self, x: float, item: int) -> None:
         """Move the cursor. If it leaves the view, the view scrolls by nearly its own width."""
         self.cursor_line.setValue(x)
+        if self.timeline and item < len(self.timeline.x):
+            self.item, self.row = item, self.timeline.rows[self.timeline.study.items["video"][item]]
         start, end = self.view
         if not start <= x <= end:
             # During a drag, so large a step would scroll out of control.
@@ -59,8 +64,9 @@ class ReviewPlot(LabelPlot):
     def shade(self, items: range) -> None:
         self.stretch.setVisible(bool(items))
         if items and self.timeline and items.stop <= len(self.timeline.x):
-            half = self._item_width() / 2
-            self.stretch.setRegion(self.timeline.x[[items[0], items[-1]]] + [-half, half])
+            half = 0 if self.timeline.in_rows else self._item_width() / 2
+            end = self.timeline.ends[items.start : items.stop].max()
+            self.stretch.setRegion((self.timeline.x[items[0]] - half, end + half))
 
     def zoom(self, factor: float, around: float | None = None) -> None:
         """A factor above 1 zooms in. The centre is `around`, or else the cursor."""
@@ -75,6 +81,8 @@ class ReviewPlot(LabelPlot):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.hover_ended.emit()
         self._pressed_x = self._x_at(event.position())
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.row = self._row_at(event.position())
         self._marking = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
         self.mouseMoveEvent(event)
 
@@ -88,13 +96,13 @@ class ReviewPlot(LabelPlot):
         if not event.buttons():
             if self.view[0] <= x <= self.view[1]:
                 top = self.mapToGlobal(QPoint(event.position().toPoint().x(), 0))
-                self.hovered.emit(timeline.item_at(x), top)
+                self.hovered.emit(timeline.item_at(x, self._row_at(event.position())), top)
             else:
                 self.hover_ended.emit()
         elif not event.buttons() & Qt.MouseButton.LeftButton:
             self._shift(self._pressed_x - x)
         elif self._marking:
-            first, last = sorted(map(timeline.item_at, (self._pressed_x, x)))
+            first, last = sorted(timeline.item_at(each, self.row) for each in (self._pressed_x, x))
             self.shade(range(first, last + 1))
         else:
             self.seek_requested.emit(x)
@@ -102,7 +110,7 @@ class ReviewPlot(LabelPlot):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._marking and self.timeline and event.button() == Qt.MouseButton.LeftButton:
             ends = self._pressed_x, self._x_at(event.position())
-            self.marked.emit(*map(self.timeline.item_at, ends))
+            self.marked.emit(*(self.timeline.item_at(x, self.row) for x in ends))
         self._marking = False
 
     def leaveEvent(self, event: QEvent) -> None:
@@ -130,8 +138,11 @@ class ReviewPlot(LabelPlot):
             key.Key_End: count,
         }
         if event.key() in steps:
-            item = timeline.item_at(self.cursor_line.value()) + steps[event.key()]
-            self.seek_requested.emit(timeline.x[np.clip(item, 0, count - 1)])
+            place = int((timeline.order == self.item).argmax()) + steps[event.key()]
+            self.item_requested.emit(int(timeline.order[np.clip(place, 0, count - 1)]))
+        elif event.key() in (key.Key_Up, key.Key_Down) and timeline.n_rows > 1:
+            self.row = max(self.row + (1 if event.key() == key.Key_Down else -1), 0)
+            self.seek_requested.emit(self.cursor_line.value())
         elif event.key() in (key.Key_Plus, key.Key_Equal):
             self.zoom(ZOOM_STEP)
         elif event.key() == key.Key_Minus:
@@ -144,7 +155,13 @@ class ReviewPlot(LabelPlot):
             event.ignore()
 
     def _x_at(self, point: QPointF) -> float:
-        return self.plotItem.vb.mapSceneToView(self.mapToScene(point.toPoint())).x()
+        return self._in_plot(point).x()
+
+    def _row_at(self, point: QPointF) -> int:
+        return max(int(-self._in_plot(point).y()), 0)
+
+    def _in_plot(self, point: QPointF) -> QPointF:
+        return self.plotItem.vb.mapSceneToView(self.mapToScene(point.toPoint()))
 
     def _item_width(self) -> float:
         timeline = self.timeline

@@ -38,6 +38,8 @@ class Screen(QFrame):
         self.setAccessibleName("Video")
         self.video, self.place = 0, 0.0  # seconds, or an item's number where there is no order
         self.item = 0  # the nearest one
+        self._chosen: int | None = None  # of segments that overlap, the one that was asked for
+        self._plays_one = False  # the player is cued to that segment alone
         self.picture, self.player = Picture(), Player(self)
         self.note, self.progress = Note("caption"), JobProgress()
         self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -66,9 +68,9 @@ class Screen(QFrame):
         source = self.document.study.videos[self.video]
         return source_of(source).plays or (source.ordered and source_of(source).has_pictures)
 
-    def go_to(self, video: int, place: float) -> None:
-        was_playing, same_video = self.playing, video == self.video
-        self.video = video
+    def go_to(self, video: int, place: float, item: int | None = None) -> None:
+        was_playing, same_video = self.playing, video == self.video and not self._plays_one
+        self.video, self._chosen, self._plays_one = video, item, False
         self._move(place)
         time_s = self.place if self.document.study.videos[video].ordered else 0.0
         if same_video and self.player.copy:
@@ -87,12 +89,35 @@ class Screen(QFrame):
         if was_playing:
             self._play()
 
+    def go_to_item(self, item: int) -> None:
+        study = self.document.study
+        video = int(study.items["video"][item])
+        self.go_to(video, places(study, video)[item - study.items_of(video).start], item)
+
+    def play_segment(self, item: int) -> None:
+        """Play it from its start to its end, as annotators get it."""
+        self.pause()
+        self.go_to_item(item)
+        if copy := self.player.copy:
+            self.player.cue(copy, *self.document.study.items[item][["start_s", "end_s"]].item())
+            self._plays_one = True
+        self._play()
+        self._make_copy()
+
     def toggle(self) -> None:
         if self.playing:
             self.pause()
         elif self.can_play:
-            at = places(self.document.study, self.video)
-            self.go_to(self.video, at[0] if self.place >= at[-1] else self.place)
+            at, source = (
+                places(self.document.study, self.video),
+                self.document.study.videos[self.video],
+            )
+            last = (
+                source.end_s - 2 * _SMALLEST_STEP_S
+                if source.segments and source.ordered
+                else at[-1]
+            )
+            self.go_to(self.video, at[0] if self.place >= last else self.place, self._chosen)
             self._play()
             self._make_copy()
 
@@ -121,7 +146,11 @@ class Screen(QFrame):
             self.pause()
 
     def _move(self, place: float) -> None:
-        self.place, self.item = place, item_at(self.document.study, self.video, place)
+        study, chosen = self.document.study, self._chosen
+        self.place, self.item = place, item_at(study, self.video, place)
+        if chosen is not None and study.videos[self.video].segments:
+            start_s, end_s = study.items[chosen][["start_s", "end_s"]].item()
+            self.item = chosen if self._plays_one or start_s <= place < end_s else self.item
         self._show_waveform()
         self.moved.emit()
 

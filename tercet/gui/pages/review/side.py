@@ -9,7 +9,7 @@ from tercet.gui.pages.review.compare import ComparePanel
 from tercet.gui.pages.review.examples import ExamplesDialog
 from tercet.gui.pages.review.plot import ReviewPlot
 from tercet.gui.pages.review.stretch import StretchDialog
-from tercet.gui.plots.figures import FIGURE_FILES, label_figure, save_from_window
+from tercet.gui.plots.figures import FIGURE_FILES, label_figure, lay_out, save_from_window
 from tercet.gui.widgets.controls import button, text
 from tercet.gui.widgets.dialogs import choose_target
 from tercet.gui.widgets.layouts import column, frame, row
@@ -83,9 +83,9 @@ class SidePanel(QFrame):
     def _ask_about_view(self, choice: str = "Ask more") -> None:
         """Offer the stretch in view if the plot is zoomed in, or else that around the cursor."""
         if timeline := self.plot.timeline:
-            cursor = timeline.item_at(self.plot.cursor_line.value())
-            run, view = timeline.runs[timeline.study.items["video"][cursor]], self.plot.in_view()
-            if run[0] in view and run[-1] in view:
+            cursor = self.plot.item
+            run = timeline.runs[timeline.study.items["video"][cursor]]
+            if (view := self.plot.in_view(run)) in (run, range(0)):
                 view = range(cursor - _AROUND_CURSOR, cursor + _AROUND_CURSOR + 1)
             self._ask_about(max(view.start, run.start), view.stop - 1, choice)
 
@@ -103,16 +103,15 @@ class SidePanel(QFrame):
 
     def _skip_or_restore(self) -> None:
         if timeline := self.plot.timeline:
-            cursor = timeline.item_at(self.plot.cursor_line.value())
             stretches = stretches_in(timeline.study, self.plot.unrated)
-            if here := next((each for each in stretches if cursor in each), None):
+            if here := next((each for each in stretches if self.plot.item in each), None):
                 self._ask_about(here[0], here[-1], "Restore")
             else:
                 self._ask_about_view("Skip")
 
     def _give_value(self) -> None:
-        if timeline := self.plot.timeline:
-            ExamplesDialog(self.document, timeline.item_at(self.plot.cursor_line.value())).open()
+        if self.plot.timeline:
+            ExamplesDialog(self.document, self.plot.item).open()
 
     def _shade_focus(self) -> None:
         self.plot.shade(focus_of(self.document.study, self.document.construct)[0])
@@ -123,10 +122,12 @@ class SidePanel(QFrame):
     def _save(self) -> None:
         document, study, label = self.document, self.document.study, self._label
         suggestion = document.file_beside("-label.png")
-        comparisons, items = self.compare.comparisons, self.plot.in_view()
+        comparisons = self.compare.comparisons
         if label and (path := choose_target(self, "Save the plot", suggestion, FIGURE_FILES)):
             if self.codes.isChecked():
                 comparisons = coded(study, comparisons)
-            figure = label_figure(study, label, by_title(comparisons), items)
+            figure = label_figure(study, label, by_title(comparisons))
+            figure.plotItem.setXRange(*self.plot.view, padding=0)
+            lay_out(figure)
             save_from_window(self, figure, path)
             figure.deleteLater()
