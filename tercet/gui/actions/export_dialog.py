@@ -68,7 +68,7 @@ class ExportDialog(FormDialog):
             ("Axis and bins", self.like),
         )
         self.derivative = QCheckBox("Add the label's change per second")
-        self.per_video = QCheckBox("One file for each video")
+        self.per_video = QCheckBox()
         self.codes = QCheckBox("Replace annotators' names by codes")
         self.notes = text()
         self._notice = frame(column(self.notes, margin=12), "notice")
@@ -89,6 +89,7 @@ class ExportDialog(FormDialog):
         self.method.changed.connect(self._refresh)
         self.format.currentIndexChanged.connect(self._format_changed)
         self.times.currentIndexChanged.connect(self._refresh)
+        self.per_video.toggled.connect(self._refresh)
         document.label_changed.connect(self._refresh)
         self._format_changed()
 
@@ -138,6 +139,7 @@ class ExportDialog(FormDialog):
         )
         several = len(study.videos) > 1
         self.per_video.setVisible(kind.holds_labels and several and not kind.one_series)
+        self.per_video.setText(f"One file for each {'speaker' if kind.in_ranges else 'video'}")
         self.codes.setVisible(kind.names_people)
         notes = []
         if not self._named:
@@ -151,7 +153,8 @@ class ExportDialog(FormDialog):
             notes.append(f"The label leaves out {counted(n_excluded, 'excluded annotator')}.")
         if kind.one_series and (several or len(study.constructs) > 1):
             notes.append("Each video and construct gets a file, named after the one you choose.")
-        if kind.in_ranges and (several or len(study.constructs) > 1):
+        in_one_file = several and not self.per_video.isChecked()
+        if kind.in_ranges and in_one_file:
             notes.append("Each recording and construct gets a file, with a tier for each speaker.")
         self.notes.setText("\n".join(notes))
         self._notice.setVisible(bool(notes))

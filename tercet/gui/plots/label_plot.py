@@ -260,6 +260,9 @@ class LabelPlot(Plot):
     def _make_room(self, at_once: bool) -> None:
         """Widen the view when a peak needs it, and gently, so that nothing jumps."""
         curves = [*self._overlays.values(), self.label.values if self.label else np.empty(0)]
+        if self.timeline and self.timeline.in_rows:  # a band cannot run out of its row
+            labels = filter(None, [self.label, *self._views.values()])
+            curves += [edge for label in labels for edge in (label.lower, label.upper)]
         values = np.nan_to_num(np.concatenate([*curves, [0]]))
         needed = np.maximum(
             np.ceil(2 * np.array([-values.min(), values.max()]) + 0.5) / 2, _LEAST_RANGE_SD

@@ -10,7 +10,7 @@ from tercet.io.formats.columns import Column, Rows, column_key, to_number
 from tercet.io.formats.table import OpenTable
 from tercet.io.formats.trace_table import groups_of
 
-NO_SUBJECT = "No focal subject"
+NO_SUBJECT = "no focal subject"
 _STATUS = ("status", "behaviortype")
 _OFFSET = "timeoffsets"
 _OF_A_STATE = re.compile(r"observationid|subject|behavior|modifier\w*")
@@ -49,7 +49,7 @@ def offsets(table: OpenTable, rows: Rows) -> Floats:
     above = (row[1] for row in table.above if len(row) > 1 and column_key(row[0]) == _OFFSET)
     seconds = np.full(len(rows), to_number(next(above, "")) or 0.0)
     if column := rows.get(_OFFSET):
-        seconds = np.nan_to_num(column.numbers(optional=True))
+        seconds = np.nan_to_num(column.numbers(allow_missing=True))
     if seconds.any():
         table.notes.append(f"{table.source}: its time offset was subtracted from its times.")
     return seconds

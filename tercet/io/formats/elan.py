@@ -38,7 +38,7 @@ def read(path: Path) -> SegmentFile:
         # ELAN can give each annotation an empty child to fill in, and those left empty say "no".
         blank = [each for each in segments if not each.name]
         if tier.find("ANNOTATION/REF_ANNOTATION") is not None and 0 < len(blank) < len(segments):
-            found.note(left_out_in_words(blank, f"with no value in tier {quoted(name)}"))
+            found.note(left_out_in_words(blank, f"with no value in tier {quoted(name)}"), name)
             segments = [each for each in segments if each.name]
         if segments:
             found.tracks[Track("", name, tier.get("PARTICIPANT", "").strip())] = segments

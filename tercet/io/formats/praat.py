@@ -89,7 +89,7 @@ def _add_intervals(found: SegmentFile, tier: str, entries: list[tuple[list[float
         )
     if abs(start_s) > 0.001:
         note = f"it starts at {start_s:g} s. Check that its times count from the recording's start."
-        found.note(note)
+        found.note(note, tier)
     pauses = []
     for numbers, text in [(head[3:], first_text), *entries[1:]]:
         times = numbers if len(numbers) == 2 else [math.nan, math.nan]
@@ -99,7 +99,7 @@ def _add_intervals(found: SegmentFile, tier: str, entries: list[tuple[list[float
         elif segment.name:
             found.add(Track(tier=tier), segment)
     if pauses:
-        found.note(left_out_in_words(pauses, f"of silence in tier {quoted(tier)}"))
+        found.note(left_out_in_words(pauses, f"of silence in tier {quoted(tier)}"), tier)
 
 
 def write(file: BinaryIO, content: Content) -> None:

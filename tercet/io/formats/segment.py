@@ -40,6 +40,7 @@ class SegmentFile:
     name: str
     tracks: dict[Track, list[Segment]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    tier_notes: dict[str, list[str]] = field(default_factory=dict)  # for whoever takes that tier
     # For each recording that all the tracks are about, what to add to their times.
     offsets_s: dict[str, float] = field(default_factory=dict)
     states_unit: bool = True  # if not, its times were taken as seconds
@@ -56,8 +57,9 @@ class SegmentFile:
             segment = segment._replace(name=segment.name[match.end() :])
         self.tracks.setdefault(track, []).append(segment)
 
-    def note(self, words: str) -> None:
-        self.notes.append(f"{self.name}: {words}")
+    def note(self, words: str, tier: str = "") -> None:
+        notes = self.tier_notes.setdefault(tier, []) if tier else self.notes
+        notes.append(f"{self.name}: {words}")
 
 
 def one_line(text: str) -> str:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import takewhile
 from pathlib import PureWindowsPath
+
+import numpy as np
 
 from tercet.errors import InputError
 from tercet.io.formats.cells import Row
@@ -101,21 +102,19 @@ def roles_by_place(row: Row) -> dict[str, str]:
     Audacity writes a start, an end and a text. ELAN puts the tier and the participant first, may
     add a duration, and may write each time in up to three notations, one after the other.
     """
-    times = [to_seconds(cell) for cell in row[:16]]
-    first = next((place for place, time in enumerate(times) if time is not None), len(row))
-    run = [*map(float, takewhile(lambda time: time is not None, times[first:]))]  # type: ignore[arg-type]
+    times = np.array([to_seconds(cell) for cell in row[:16]] + [None], float)
+    first = int(np.isfinite(times).argmax())
+    run = times[first:][: np.isnan(times[first:]).argmax()]
     if first > 2 or len(run) < 2:
         return {}
-    notations = [":" if ":" in cell else "" if cell.isdecimal() else "." for cell in row[first:]]
-    step = 1
-    while step < len(run) and notations[step] not in notations[:step]:
-        if abs(run[step] / (1 if notations[step] else 1000) - run[0]) > 0.002:
-            break
+    is_start = np.minimum(abs(run - run[0]), abs(run / 1000 - run[0])) < 0.002
+    step = 1  # the number of notations
+    while step < min(len(run), 3) and is_start[step] and row[first + step] != row[first]:
         step += 1
     step = step if len(run) >= 2 * step else 1
     has_third = len(run) > 2 * step
     has_duration = has_third and abs(run[0] + run[2 * step] - run[step]) < 0.002
-    if has_third and not has_duration and not notations[0] and run[2 * step] > run[step]:
+    if has_third and not has_duration and row[first].isdecimal() and run[2 * step] > run[step]:
         return {}  # the first number may only count the rows
     text = first + step * (3 if has_duration and len(row) > first + 3 * step else 2)
     places = {"start": first, "end": first + step, "text": text}

@@ -1,8 +1,9 @@
 """Segments from any table: text with or without a header, a workbook, or JSON."""
 
+import csv
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -39,11 +40,12 @@ from tercet.io.formats.segment_columns import (
 )
 from tercet.io.formats.table import NoHeaderError, OpenTable, no_header, tables_in
 from tercet.io.formats.trace_table import groups_of, milliseconds, to_seconds
+from tercet.study import name_key
 
 _EXPECTED = 'the columns "start_s" and "end_s", or others that --columns names'
-_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 _ELAN_OFFSET = re.compile(r"#file.*offset: ([1-9]\d*)")
 _FILE_OFFSET = "fileoffsets"  # Raven's times run on through all the files that it opened together
+_WHOSE = ("file", "tier", "speaker")  # in the order of a Track
 _WORD_LISTS = ("words", "word_segments", "tokens")
 
 
@@ -68,8 +70,8 @@ def _sheets(path: Path, is_first_row: IsHeader) -> Iterator[Iterable[Sheet]]:
         yield json_sheets(path, read_json(path, _without_words))
         return
     lines = [] if suffix in WORKBOOKS else read_text(path).split("\n")
-    if any(is_first_row(_tabbed(line)) for line in lines[:HEAD_ROWS] if "\t" in line):
-        yield [sheet_of(list(map(_tabbed, lines)), separator="\t")]
+    if any(is_first_row(_tabbed([line])[0]) for line in lines[:HEAD_ROWS] if "\t" in line):
+        yield [sheet_of(_tabbed(lines), separator="\t")]
     elif suffix == ".lab":
         yield [sheet_of([line.split(maxsplit=2) for line in lines], separator=" ")]
     else:
@@ -77,10 +79,13 @@ def _sheets(path: Path, is_first_row: IsHeader) -> Iterator[Iterable[Sheet]]:
             yield sheets
 
 
-def _tabbed(line: str) -> Row:
-    """Whisper and Audacity quote no cell, so a quotation mark that stays open is only text."""
-    cells = ((cell, _QUOTED.fullmatch(cell)) for cell in line.split("\t"))
-    return [match[1].replace('""', '"') if match else cell for cell, match in cells]
+def _tabbed(lines: list[str]) -> list[Row]:
+    """Spreadsheets quote cells, but in Whisper's and Audacity's files a quotation mark is text."""
+    with suppress(csv.Error):
+        rows = list(csv.reader((f"{line}\n" for line in lines), delimiter="\t", strict=True))
+        if not any("\n" in cell and "\t" in cell for row in rows for cell in row):  # a whole row
+            return rows
+    return [line.split("\t") for line in lines]
 
 
 def _without_words(record: dict[str, Any]) -> dict[str, Any]:
@@ -125,16 +130,19 @@ def _with_roles(path: Path, table: OpenTable, given: Roles) -> tuple[OpenTable, 
     above = [row for row in table.above if sum(map(bool, row)) > 1 and row[0][:5] != "#file"]
     roles = _roles_of(given, table.header)
     if _is_by_number(given):
-        if above:
-            table.notes.append(f"{table.source}: what is above its first time was not read.")
         roles = dict(given)
     elif not has_times(roles):
-        if above:  # its header is one that Tercet does not know
-            raise no_header(path, _EXPECTED, above[-1])
+        # A row of words is a header that Tercet does not know, and one with a time is a slip.
+        if above[1:] or (above and all(to_seconds(cell) is None for cell in above[0])):
+            raise no_header(path, _EXPECTED, above[0])
         places = roles_by_place(table.header).items()
         roles = {role: place for role, place in places if place not in given.values()} | dict(given)
     check_times(roles)
     if all(roles[role].isdecimal() for role in ("start", "end", "duration") if role in roles):
+        if above:
+            table.notes.append(
+                f"{table.source}: left out {quoted(', '.join(above[0]))} at its top."
+            )
         # Audacity's first label may have no text, and then no cell for it.
         table = table.without_header(least_width=3)
         if roles.get("text") not in table.keys and "text" not in given:
@@ -163,18 +171,18 @@ def _add(found: SegmentFile, table: OpenTable, roles: Roles, unit: str | None, s
     if not table.headed:  # Audacity puts a label's frequencies on a line of their own
         rows = rows.take(~rows.given(roles["start"]).where(lambda text: text == "\\"))
     columns = {role: rows.given(name) for role, name in roles.items()}
+    columns |= {role: _spelled_alike(columns[role]) for role in _WHOSE if role in columns}
     starts, ends, usable = _times(table, rows, columns, unit)
     if not (unit or unit_of(given_key(roles["start"])) or _has_clocks(columns["start"]).any()):
         found.states_unit = False
-        is_whole = all(text.isdecimal() for text in columns["start"].texts)
-        found.like_whisper = is_whole and set(keys) - {"speaker", ""} == {"start", "end", "text"}
+        found.like_whisper = {"start", "end", "text"} <= set(keys) and not (
+            starts[usable] % 1
+        ).any()
     if (files := columns.get("file")) and len(set(files.texts) - {""}) > 1:
         unnamed = files.where(lambda text: not text)
         files.tolerate(unnamed, "names no recording", optional=True)
         usable &= ~unnamed
-    if speakers := columns.get("speaker"):
-        columns["speaker"] = speakers.mapped(lambda text: "" if text == boris.NO_SUBJECT else text)
-    whose = [columns.get(role) for role in ("file", "tier", "speaker")]
+    whose = [columns.get(role) for role in _WHOSE]
     layers = _layers(table, rows, columns.get("text"), tiers)
     times = np.column_stack([starts, ends]).tolist()
     for (recording, tier, speaker), which in groups_of(whose, len(rows)):
@@ -183,6 +191,12 @@ def _add(found: SegmentFile, table: OpenTable, roles: Roles, unit: str | None, s
             for row in which[usable[which] & has_segment[which]].tolist():
                 start_s, end_s = times[row]
                 found.add(track, Segment(start_s, end_s, texts[row] if texts else ""))
+
+
+def _spelled_alike(column: Column) -> Column:
+    """Each name as it was first written, whatever its case. A placeholder for nobody is blank."""
+    spellings = dict.fromkeys((boris.NO_SUBJECT, "n/a", "nan", "<na>"), "")
+    return column.mapped(lambda text: spellings.setdefault(name_key(text), text))
 
 
 def _layers(

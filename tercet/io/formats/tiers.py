@@ -24,7 +24,8 @@ def tiers_of(series: Sequence[Series]) -> list[Tier]:
     for one, speaker in zip(series, speaker_names([one.video for one in series]), strict=True):
         prefix = f"{speaker}: " if len(series) > 1 else ""
         labels = ["" if math.isnan(value) else f"{value:.4g}" for value in one.columns["label"]]
-        values += _without_overlaps(prefix + one.construct.name, one, labels)
+        title = prefix + one.construct.name
+        values += _without_overlaps(title, one, labels) or [Tier(title, one.video.speaker, [])]
         texts += _without_overlaps(f"{prefix}text", one, one.columns["text"].tolist())
     tiers: dict[str, Tier] = {}
     for tier in values + texts:

@@ -37,7 +37,7 @@ def with_videos(
     media = media_of([part.file for part in parts], progress)
     for step, part in enumerate(parts):
         video = _identified(study_path, part)
-        # Earlier releases kept no speakers, and neither do most tables.
+        # The same segments may be there without a speaker, as an earlier release added them.
         if twin := videos.get(video.key) or videos.get(replace(video, speaker="").key):
             raise InputError(
                 f'{part.file} is already in the study, as "{twin.name}". Nothing was added.'

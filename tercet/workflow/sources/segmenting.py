@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
+
 from tercet.errors import InputError, UnsettledError
 from tercet.io.formats.columns import quoted, too_many
 from tercet.io.formats.segment import Segment, SegmentFile, Track, left_out_in_words, one_line
@@ -19,6 +21,7 @@ from tercet.workflow.sources.segments import PAST_THE_END, is_past, past_the_end
 
 type Tracks = dict[Track, list[Segment]]
 
+_SHORTEST_SENTENCE_MS = 300  # whole numbers that lie closer together may be frames
 _NO_TIER = "no tier"
 
 
@@ -146,6 +149,7 @@ class _Reading:
         self, part: Part, tracks: Tracks, offset_s: float, duration_s: float
     ) -> list[Part]:
         chosen = self._chosen(tracks)
+        self.notes += [note for t in chosen for note in self.found.tier_notes.get(t.tier, ())]
         every = [segment for track in chosen for segment in tracks[track]]
         unit_s = self._unit(part, every, duration_s)
         if offset_s:
@@ -181,7 +185,8 @@ class _Reading:
         n_far = sum(is_past(each, 2 * duration_s) for each in segments)
         if self.found.states_unit or 2 * n_far <= len(segments):
             return 1.0
-        if self.found.like_whisper:
+        usual_length = np.median([end - start for start, end, _ in segments])
+        if self.found.like_whisper and usual_length >= _SHORTEST_SENTENCE_MS:
             self._note("its times were taken as milliseconds, as Whisper writes them.")
             return UNITS["ms"]
         question = (
@@ -203,7 +208,9 @@ class _Reading:
             if len(segment.name) > MAX_TEXT_LENGTH:
                 segment = segment._replace(name=segment.name[: MAX_TEXT_LENGTH - 1] + "…")
                 self._note(f"texts were cut to {MAX_TEXT_LENGTH:,} characters.")
-            if fault := _fault(segment) or (segment[:2] in ranges and "with another's range"):
+            if fault := _fault(segment) or (
+                segment[:2] in ranges and "with the same range as another"
+            ):
                 self.left_out[fault].append(segment)
             else:
                 ranges[start_s, end_s] = segment

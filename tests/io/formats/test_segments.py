@@ -59,7 +59,7 @@ def test_tables_and_subtitles(name, encoding, tmp_path):
     (tmp_path / name).write_text(TEXTS[name], encoding, newline="\r\n")
     speakers, notes = read(tmp_path / name)
     assert speakers == {"": EXPECTED}
-    assert ("1 segment with another's range" in notes) if name == "plain.csv" else not notes
+    assert ("1 segment with the same range" in notes) if name == "plain.csv" else not notes
 
 
 @pytest.mark.parametrize("form", ["long_textgrid", "short_textgrid", "eaf"])
@@ -97,6 +97,12 @@ LAYOUTS = {
         {"": ((1, 2.5, '"Well, yes'), (3, 4, 'no"'))},
         "as milliseconds",
     ),
+    "excel.tsv": (
+        'start\tend\ttext\tspeaker\n1\t2.5\t"a\n""b"""\tAb\n3\t4\tno\tAB\n',
+        {"Ab": ((1, 2.5, 'a "b"'), B)},
+        "",
+    ),
+    "slip.txt": ("x\t0.5\tum\n1.0\t2.5\tyes\n", {"": (A,)}, 'left out "x, 0.5, um"'),
     "seconds.tsv": ("start\tend\ttext\n0\t60\tall\n", {"": ((0, 60, "all"),)}, ""),
     "whisperx.srt": (
         "1\n00:00:01,000 --> 00:00:02,000\n[S0]: <u>yes</u> yes\n\n"
@@ -197,7 +203,7 @@ LAYOUTS = {
         + "1\tWaveform 1\t5\t6\tfirst.wav\t5\tno\n2\tWaveform 1\t601\t602.5\ttalk.wav\t1\tyes\n"
         "2\tSpectrogram 1\t601\t602.5\ttalk.wav\t1\tyes\n",
         {"": (A,)},
-        "another's range",
+        "the same range as another",
     ),
     "early.TextGrid": (
         GRID + '-1\n1e-05\n"um"\n1e-05\n1\n"silent"\n1\n2.5\n"yes"\n2.5\n',
@@ -302,6 +308,7 @@ def test_one_table_serves_recordings_by_their_names_and_folders(write):
         ("s.csv", "start_s,end_s\n1,2\n3,1:soon\n4,1:2:3:4\n", "row 3.* is not a time"),
         ("s.csv", "start_s,end_s\n1,2\n80,81\n90,91\n", "from 80 to 81 s is past its end"),
         ("s.csv", "start,end\n1000,2000\n", "unit=UNIT in --columns"),
+        ("s.csv", "start,end,text\n1000,1050,frames\n", "unit=UNIT in --columns"),
         ("s.csv", "start_s,end_s\n", "holds no segments"),
         ("s.csv", "a,b\n1,2\n", 'columns "start_s" and "end_s"'),
         ("s.csv", "1,6.0,7.0\n2,9.0,10.5\n", 'columns "start_s" and "end_s"'),

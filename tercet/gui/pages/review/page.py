@@ -136,6 +136,7 @@ class ReviewPage(DocumentView):
         if (timeline := self.plot.timeline) and not self._listing.isHidden():
             values = self.plot.label.values if self.plot.label else np.empty(0)
             self.segments.show_items(timeline, values, self._chosen_items())
+            self.segments.select(self.stage.item)
 
     def _chosen_items(self) -> range:
         study, video = self.document.study, self.videos.currentIndex() - 1
