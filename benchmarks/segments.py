@@ -22,13 +22,20 @@ from tercet.io.media.streams import Sound
 from tercet.workflow.sources.part import Part
 from tercet.workflow.sources.segmenting import with_segments
 
-COUNT, STEP_S, SPEAKERS = 50_000, 0.7, ("A", "B")
+COUNT, SPEAKERS = 50_000, ("A", "B")
+# The costs depend on the segments' number, and short ones spare the encoding of hours of sound.
+STEP_S, LENGTH_S = 0.04, 0.03
 
 
 def turns() -> Iterator[tuple[float, float, str, str]]:
     for k in range(COUNT):
         start_s = round(k * STEP_S, 3)
-        yield start_s, round(start_s + 0.6, 3), SPEAKERS[k % 2], f"these are the words of turn {k}"
+        yield (
+            start_s,
+            round(start_s + LENGTH_S, 3),
+            SPEAKERS[k % 2],
+            f"these are the words of turn {k}",
+        )
 
 
 def stamp(seconds: float, mark: str) -> str:
@@ -47,7 +54,9 @@ def write_files(folder: Path) -> None:
             *(f"{a},{b},{who},{text}" for a, b, who, text in turns()),
         ],
         "txt": [f"{a:.6f}\t{b:.6f}\t{text}" for a, b, _, text in turns()],
-        "rttm": [f"SPEAKER talk 1 {a} 0.6 <NA> <NA> {who} <NA> <NA>" for a, _, who, _ in turns()],
+        "rttm": [
+            f"SPEAKER talk 1 {a} {LENGTH_S} <NA> <NA> {who} <NA> <NA>" for a, _, who, _ in turns()
+        ],
         "vtt": ["WEBVTT\n"]
         + [
             f"{stamp(a, '.')} --> {stamp(b, '.')}\n<v {who}>{text}\n" for a, b, who, text in turns()
@@ -79,7 +88,7 @@ def write_files(folder: Path) -> None:
 
 
 def parts_from(file: Path, recording: Path) -> list[Part]:
-    media = {recording: Sound(0, COUNT * STEP_S, 1)}
+    media = {recording: Sound(0, COUNT * STEP_S, [1])}
     (parts,) = with_segments([Part(recording)], [read_segments(file)], media, SPEAKERS).speakers
     assert sum(len(part.segments) for part in parts) == COUNT
     return parts
@@ -96,7 +105,7 @@ def in_child(*arguments: object) -> str:
 
 
 def make_study(folder: Path) -> Path:
-    """A study of the segments with simulated answers. Its ten hours of sound are noise."""
+    """A study of the segments with simulated answers. Its sound is noise."""
     import soundfile
 
     from tercet.engine.simulation.annotators import STANDARD, make_signal

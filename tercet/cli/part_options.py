@@ -19,6 +19,7 @@ from tercet.workflow.sources.segmenting import with_segments
 from tercet.workflow.sources.table import sources_in
 
 type Parts = Callable[[Sequence[Part]], list[Part]]
+_ONE_TRACK = "{} has several sound tracks. Only the first is played, unless you give --channel."
 _EVERY_SPEAKER_AGAIN = (
     "Every speaker is added once for each channel or box. To give each speaker their own, name "
     "the speakers with --tier, in the same order."
@@ -97,6 +98,9 @@ def part_options(
         changes = only_given(start_s=start, end_s=end, fps=fps, segments=WHOLE if whole else None)
         parts = [replace(part, **changes) for part in parts]
         views = _views(crop, channel)
+        if not channel:
+            media = media_of([part.file for part in parts if not part.channel])
+            echo_notes(_ONE_TRACK.format(file.name) for file in media if media[file].tracks[1:])
         if len(views) == len(parts) > len({part.file for part in parts}):  # a file once for each
             parts, views = [replace(p, **view) for p, view in zip(parts, views, strict=True)], [{}]
         if not segments:

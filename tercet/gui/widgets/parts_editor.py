@@ -108,10 +108,11 @@ class PartsEditor(QWidget):
             each.setVisible(isinstance(media, Streams))
         self._fields.setRowVisible(self.box, isinstance(media, Streams))
         self.channel.clear()
-        numbers = range(1, media.n_channels + 1)
-        self.channel.addItems(["All channels", *(f"Channel {number} alone" for number in numbers)])
+        numbers = range(1, sum(media.tracks) + 1)
+        mixed = "The first sound track" if media.tracks[1:] else "All channels"
+        self.channel.addItems([mixed, *(f"Channel {number} alone" for number in numbers)])
         self.channel.setCurrentIndex(part.channel)
-        self._fields.setRowVisible(self.channel, media.n_channels > 1)
+        self._fields.setRowVisible(self.channel, len(numbers) > 1)
         self._no_picture.setVisible(isinstance(media, Sound))
         for widget in (self.remove, self.for_all):
             widget.setVisible(several)

@@ -105,6 +105,14 @@ def roles_by_place(row: Row) -> dict[str, str]:
     times = np.array([to_seconds(cell) for cell in row[:16]] + [None], float)
     first = int(np.isfinite(times).argmax())
     run = times[first:][: np.isnan(times[first:]).argmax()]
+    if (
+        first == 1
+        and len(run) > 2
+        and row[1].isdecimal()
+        and (run[0] or ":" in row[2])
+        and run[1] <= run[2]
+    ):
+        first, run = 2, run[1:]  # a participant's number
     if first > 2 or len(run) < 2:
         return {}
     is_start = np.minimum(abs(run - run[0]), abs(run / 1000 - run[0])) < 0.002
@@ -114,7 +122,7 @@ def roles_by_place(row: Row) -> dict[str, str]:
     step = step if len(run) >= 2 * step else 1
     has_third = len(run) > 2 * step
     has_duration = has_third and abs(run[0] + run[2 * step] - run[step]) < 0.002
-    if has_third and not has_duration and row[first].isdecimal() and run[2 * step] > run[step]:
+    if has_third and not has_duration and row[first].isdecimal() and run[2 * step] >= run[step]:
         return {}  # the first number may only count the rows
     text = first + step * (3 if has_duration and len(row) > first + 3 * step else 2)
     places = {"start": first, "end": first + step, "text": text}

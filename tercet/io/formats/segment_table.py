@@ -56,6 +56,8 @@ def read(path: Path, given: Roles) -> SegmentFile:
     is_first_row = partial(_is_first_row, roles)
     with _sheets(path, is_first_row) as sheets:
         tables = list(tables_in(path, sheets, is_first_row, _EXPECTED))
+        # Beside a sheet whose header names times, other sheets of numbers are no segments.
+        tables = [each for each in tables if has_times(_roles_of(roles, each.header))] or tables
         for table in tables:
             tier = table.sheet_name if len(tables) > 1 else ""
             _add(found, *_with_roles(path, table, roles), unit, tier)
@@ -83,7 +85,8 @@ def _tabbed(lines: list[str]) -> list[Row]:
     """Spreadsheets quote cells, but in Whisper's and Audacity's files a quotation mark is text."""
     with suppress(csv.Error):
         rows = list(csv.reader((f"{line}\n" for line in lines), delimiter="\t", strict=True))
-        if not any("\n" in cell and "\t" in cell for row in rows for cell in row):  # a whole row
+        # A cell with both a line break and a tab has swallowed the next row.
+        if not any("\n" in cell and "\t" in cell for row in rows for cell in row):
             return rows
     return [line.split("\t") for line in lines]
 
@@ -127,6 +130,7 @@ def _is_first_row(given: Roles, row: Row) -> bool:
 
 
 def _with_roles(path: Path, table: OpenTable, given: Roles) -> tuple[OpenTable, dict[str, str]]:
+    """The table, with numbers for its columns if it has no header, and each role's column."""
     above = [row for row in table.above if sum(map(bool, row)) > 1 and row[0][:5] != "#file"]
     roles = _roles_of(given, table.header)
     if _is_by_number(given):
@@ -167,7 +171,8 @@ def _add(found: SegmentFile, table: OpenTable, roles: Roles, unit: str | None, s
     used = list(map(given_key, roles.values()))
     tiers = [] if "text" in roles or "tier" in roles else elan_tiers(keys)
     tiers = [key for key in tiers if key not in used]
-    rows = table.read([*used, *tiers, *boris.columns(keys) * boris.recognises(keys), _FILE_OFFSET])
+    special = boris.columns(keys) if boris.recognises(keys) else [_FILE_OFFSET]
+    rows = table.read([*used, *tiers, *special])
     if not table.headed:  # Audacity puts a label's frequencies on a line of their own
         rows = rows.take(~rows.given(roles["start"]).where(lambda text: text == "\\"))
     columns = {role: rows.given(name) for role, name in roles.items()}
@@ -175,9 +180,8 @@ def _add(found: SegmentFile, table: OpenTable, roles: Roles, unit: str | None, s
     starts, ends, usable = _times(table, rows, columns, unit)
     if not (unit or unit_of(given_key(roles["start"])) or _has_clocks(columns["start"]).any()):
         found.states_unit = False
-        found.like_whisper = {"start", "end", "text"} <= set(keys) and not (
-            starts[usable] % 1
-        ).any()
+        are_whole = not (starts[usable] % 1).any()
+        found.like_whisper = are_whole and {"start", "end", "text"} <= set(keys)
     if (files := columns.get("file")) and len(set(files.texts) - {""}) > 1:
         unnamed = files.where(lambda text: not text)
         files.tolerate(unnamed, "names no recording", optional=True)

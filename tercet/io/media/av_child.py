@@ -74,14 +74,14 @@ def describe(path: str) -> dict[str, Any]:
             "stamped": kind != "avi",
             "states_rate": kind not in BARE_STREAMS or bool(video.codec_context.framerate),
             "clock_may_jump": kind in ("mpeg", "mpegts"),
-            "n_channels": len(channels_of(container)),
+            "tracks": [track.codec_context.channels for track in tracks_of(container)],
         }
 
 
 def describe_sound(container: InputContainer, guessed: bool) -> dict[str, Any]:
-    if not (channels := channels_of(container)):
+    if not (tracks := tracks_of(container)):
         return {"problem": "unreadable"}
-    track = channels[0][0]
+    track = tracks[0]
     if (first := next(decode_past_damage(container, track), None)) is None:
         return {"problem": "no sound"}
     origin_s, end_s = first.time or 0.0, end_of(container, track)
@@ -89,14 +89,13 @@ def describe_sound(container: InputContainer, guessed: bool) -> dict[str, Any]:
         packets = (each for each in container.demux(track) if each.pts is not None)
         end = max((each.pts + (each.duration or 0) for each in packets), default=math.nan)
         end_s = end * float(track.time_base)
-    sound = {"origin_s": origin_s, "duration_s": end_s - origin_s, "n_channels": len(channels)}
+    counts = [each.codec_context.channels for each in tracks]
+    sound = {"origin_s": origin_s, "duration_s": end_s - origin_s, "tracks": counts}
     return {"problem": "sound only", "sound": sound}
 
 
-def channels_of(container: InputContainer) -> list[tuple[Any, int]]:
-    """Each channel's track and place in it. Cameras may give every microphone its own track."""
-    tracks = [track for track in container.streams.audio if track.codec_context]
-    return [(track, place) for track in tracks for place in range(track.codec_context.channels)]
+def tracks_of(container: InputContainer) -> list[Any]:
+    return [s for s in container.streams.audio if s.codec_context and s.codec_context.channels]
 
 
 def start_of(stream: Any) -> float:
@@ -162,13 +161,14 @@ def write_sound(
     A time stamp plus `shifts_s[n]` is a time in the copy, after n joins between recordings. A
     step of the clock outside the range `join_s` is such a join.
 
-    `channel` counts from 1, and 0 takes all the channels of the first track.
+    `channel` counts from 1 through all the tracks, and 0 takes all of the first track's.
     """
     import numpy as np
 
     total, loudest = round(seconds * SOUND_RATE), 0
     with open_local(path) as source:
-        track, place = channels_of(source)[max(channel - 1, 0)]
+        every = [(t, place) for t in tracks_of(source) for place in range(t.codec_context.channels)]
+        track, place = every[max(channel - 1, 0)]
         codec, index = track.codec_context, track.index
         is_mixed = codec.channels > 2 and not channel
         is_stereo = not channel and (codec.channels == 2 or is_surround(codec.name, codec.layout))

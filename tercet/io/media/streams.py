@@ -48,11 +48,11 @@ class Streams:
     stamped: bool  # whether its frames have time stamps; those of AVI are timed by counting
     states_rate: bool  # a bare stream may not, and then `fps` is FFmpeg's guess
     clock_may_jump: bool  # camcorder and broadcast streams are joined end to end
-    n_channels: int  # of sound, in all its tracks
+    tracks: list[int]  # of sound, as each one's number of channels
 
     @property
     def has_sound(self) -> bool:
-        return self.n_channels > 0
+        return bool(self.tracks)
 
     @property
     def display_size(self) -> tuple[int, int]:
@@ -67,7 +67,7 @@ class Sound:
 
     origin_s: float
     duration_s: float  # as the header promises, or as measured if it does not say
-    n_channels: int
+    tracks: list[int]
 
 
 def refusal(path: Path, cause: str) -> InputError:

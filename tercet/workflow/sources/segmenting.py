@@ -80,7 +80,7 @@ def _check_names(files: Sequence[SegmentFile], wanted: Sequence[str]) -> None:
 
 @dataclass
 class _Reading:
-    """One file as it is dealt out to recordings, with a count of what is left out."""
+    """One file as it is shared among its recordings, with a count of what is left out."""
 
     found: SegmentFile
     wanted: Sequence[str]
@@ -103,9 +103,8 @@ class _Reading:
         ]
         used = {track: segments for tracks in own for track, segments in tracks.items()}
         self._check_choice(used)
-        for track in found.tracks.keys() - used.keys():
-            self.left_out["of other recordings"] += found.tracks[track]
-        self.left_out["of other recordings"].sort()
+        for track, segments in found.tracks.items():
+            self.left_out["of other recordings"] += [] if track in used else segments
         speakers = []
         for part, tracks in zip(parts, own, strict=True):
             offset_s = found.offsets_s[names[part.file][0]] if found.offsets_s and tracks else 0.0
@@ -154,12 +153,7 @@ class _Reading:
         unit_s = self._unit(part, every, duration_s)
         if offset_s:
             self._note(f"its offset of {offset_s:g} s was added to the times in {part.file.name}.")
-        backwards = [each for each in every if each.end_s < each.start_s]
-        if too_many(len(backwards), len(every)):
-            raise InputError(
-                f"{self.found.name}: the segment {backwards[0]} does not end after it starts. "
-                "If that column holds durations, say so with --columns duration=COLUMN."
-            )
+        self._check_direction(every)
         groups: dict[tuple[str, str], list[Segment]] = defaultdict(list)
         for track, name in chosen.items():
             groups[_speaker(track, chosen), name] += tracks[track]
@@ -178,6 +172,14 @@ class _Reading:
             replace(each, name=f"{stem}: {each.speaker}") if each.speaker and parts[1:] else each
             for each in parts
         ]
+
+    def _check_direction(self, segments: list[Segment]) -> None:
+        backwards = [each for each in segments if each.end_s < each.start_s]
+        if too_many(len(backwards), len(segments)):
+            raise InputError(
+                f"{self.found.name}: the segment {backwards[0]} does not end after it starts. "
+                "If a column holds durations, say so with --columns duration=COLUMN."
+            )
 
     def _unit(self, part: Part, segments: list[Segment], duration_s: float) -> float:
         """The length of the file's unit. If it states none, seconds must fit the recording."""
@@ -208,9 +210,8 @@ class _Reading:
             if len(segment.name) > MAX_TEXT_LENGTH:
                 segment = segment._replace(name=segment.name[: MAX_TEXT_LENGTH - 1] + "…")
                 self._note(f"texts were cut to {MAX_TEXT_LENGTH:,} characters.")
-            if fault := _fault(segment) or (
-                segment[:2] in ranges and "with the same range as another"
-            ):
+            repeated = "with the same range as another" if segment[:2] in ranges else ""
+            if fault := _fault(segment) or repeated:
                 self.left_out[fault].append(segment)
             else:
                 ranges[start_s, end_s] = segment

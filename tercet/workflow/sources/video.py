@@ -42,8 +42,8 @@ class VideoFile(Source):
         media = read_media(file)
         if box := Box.parsed(draft.crop):
             box.check(file, *read_streams(file).display_size)
-        if not 0 <= draft.channel <= media.n_channels:
-            has = counted(media.n_channels, "channel") if media.n_channels else "no sound"
+        if not 0 <= draft.channel <= sum(media.tracks):
+            has = counted(sum(media.tracks), "channel") if media.tracks else "no sound"
             raise refusal(file, f"it has {has}, so there is no channel {draft.channel}")
         if isinstance(media, Sound) or media.states_rate:
             draft = replace(draft, fps=0.0)

@@ -110,6 +110,9 @@ def test_a_conversation_from_an_elan_file_to_a_textgrid(
         visited.append(review.stage.item)
     assert visited == [5, 2, 5, 2, 4, 0]
 
+    for column, order in ((2, [3, 4, 5, 0, 1, 2]), (3, [2, 5, 0, 4, 3, 1])):
+        listing.sortByColumn(column, Qt.SortOrder.DescendingOrder)
+        assert listing.model().items.tolist() == order
     listing.sortByColumn(0, Qt.SortOrder.DescendingOrder)
     model = listing.model()
     assert [model.index(1, column).data() for column in (1, 2, 3)] == ["0:05.5", "B", "fünf"]

@@ -36,7 +36,7 @@ TEXTS = {
 def read(path, *tiers, recordings=("talk.wav",), **roles):
     """Each part's segments by its name and speaker, and the notes. Every recording lasts 70 s."""
     parts = [Part(Path(name)) for name in recordings]
-    media = {part.file: Sound(0, 70, 1) for part in parts}
+    media = {part.file: Sound(0, 70, [1]) for part in parts}
     found = [read_segments(path, roles)]
     result = with_segments(parts, found, media, tiers, roles.get("recording", ""))
     parts = [part for speakers in result.speakers for part in speakers]
@@ -178,6 +178,8 @@ LAYOUTS = {
         {"A": (A,), "B": (B,)},
         "offset of 500 ms",
     ),
+    "elan_numbered.txt": ("talk\t1\t00:00:03.000\t3.0\t00:00:04.000\t4.0\tno\n", {"1": (B,)}, ""),
+    "elan_seconds.txt": ("A\t1\t2.5\t1.5\tyes\n", {"A": (A,)}, ""),
     "elan_files.txt": (
         "A\t\t1.0\t2.5\t1.5\tyes\ttalk.eaf\nA\t\t3.0\t4.0\t1.0\tno\tother.eaf\n",
         {"A": (A,)},
@@ -279,6 +281,8 @@ def test_a_workbooks_sheets_are_tiers(tmp_path):
         sheet = book.create_sheet(name)
         sheet.append(["Start", "End", "Text"])
         sheet.append(row)
+    book.active.append(["mean", "sd"])
+    book.active.append([1.5, 2.5])
     book.save(tmp_path / "talk.xlsx")
     assert read(tmp_path / "talk.xlsx", "A", "B")[0] == {"A": (A,), "B": (B,)}
 

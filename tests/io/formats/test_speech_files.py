@@ -98,6 +98,12 @@ def test_a_recording_is_added_once_for_each_channel(command, path):
     assert "no channel 7" in command("add", path, FILES / "mics6.wav", "--channel", 7)[2]
 
 
+def test_channels_are_counted_through_a_cameras_tracks(command, path):
+    assert "several sound tracks" in command("new", path, FILES / "two_tracks.mp4")[2]
+    copy = make_copy(FILES / "two_tracks.mp4", path.parent, channel=2)
+    assert peaks(copy.files[1]) == pytest.approx([0, 0, 0, 0.5, 0, 0], abs=0.06)
+
+
 @pytest.mark.parametrize(("name", "form"), [("m.flac", "FLAC"), ("surround.wav", "WAVEX")])
 def test_no_mix_loses_a_channel_or_clips(name, form, tmp_path):
     """Only the WAV states its loudspeakers. At first, all channels sound at once."""

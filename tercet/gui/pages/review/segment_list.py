@@ -1,5 +1,6 @@
 """A study's segments as a list that can be sorted and played."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -7,16 +8,17 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from tercet.arrays import Floats
+from tercet.arrays import Floats, Ints
 from tercet.gui.plots.timeline import Timeline
 from tercet.gui.widgets.controls import tooltip
-from tercet.study import name_key, speaker_names
+from tercet.study import speaker_names
 from tercet.words import clock, shown
 
 type Index = QModelIndex | QPersistentModelIndex
 
 _HEADINGS = ("Value", "Start", "Speaker", "Text")
 VALUE, START, SPEAKER, TEXT = range(4)
+_WIDEST_SPEAKER = 220  # pixels
 _ROOT = QModelIndex()
 
 
@@ -64,14 +66,20 @@ class _Segments(QAbstractTableModel):
         items = np.sort(self.items)
         if column in (VALUE, START):
             keys = (self.values if column == VALUE else timeline.x)[items]
+        elif column == SPEAKER:
+            keys = _ranks(self.speakers)[timeline.study.items["video"][items]]
         else:
-            texts = [name_key(self._cell(item, column)) for item in items.tolist()]
-            ranks = {text: rank for rank, text in enumerate(sorted(set(texts)))}
-            keys = np.array([ranks[text] for text in texts])
+            keys = _ranks(timeline.study.item_names or [""] * len(timeline.x))[items]
         sign = 1 if order == Qt.SortOrder.AscendingOrder else -1
         self.beginResetModel()
         self.items = items[np.lexsort([timeline.x[items], sign * keys])]
         self.endResetModel()
+
+
+def _ranks(texts: Sequence[str]) -> Ints:
+    """Each text's place in the alphabet, which is the same for equal texts."""
+    ranks = {text: rank for rank, text in enumerate(sorted(set(texts), key=str.casefold))}
+    return np.array([ranks[text] for text in texts], np.int64)
 
 
 class SegmentList(QTableView):
@@ -97,7 +105,7 @@ class SegmentList(QTableView):
         header.setStretchLastSection(True)
         header.setSortIndicator(START, Qt.SortOrder.AscendingOrder)
         self.setSortingEnabled(True)
-        for column, letters in ((VALUE, 10), (START, 12), (SPEAKER, 14)):
+        for column, letters in ((VALUE, 10), (START, 12)):
             self.setColumnWidth(column, letters * self.fontMetrics().averageCharWidth())
         self.clicked.connect(self._play)
 
@@ -107,6 +115,9 @@ class SegmentList(QTableView):
         more = np.full(max(study.n_items - len(values), 0), np.nan)
         one_recording = len(timeline.groups) == 1
         names = speaker_names(study.videos) if one_recording else [v.name for v in study.videos]
+        if names != model.speakers:
+            widest = max(map(self.fontMetrics().horizontalAdvance, [*names, _HEADINGS[SPEAKER]]))
+            self.setColumnWidth(SPEAKER, min(widest + 32, _WIDEST_SPEAKER))
         scrolled = self.verticalScrollBar().value()
         model.timeline, model.values, model.speakers = timeline, np.append(values, more), names
         model.items = np.arange(among.start, among.stop)
