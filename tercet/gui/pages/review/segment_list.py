@@ -64,6 +64,7 @@ class _Segments(QAbstractTableModel):
         if (timeline := self.timeline) is None:
             return
         items = np.sort(self.items)
+        keys: Floats | Ints
         if column in (VALUE, START):
             keys = (self.values if column == VALUE else timeline.x)[items]
         elif column == SPEAKER:
