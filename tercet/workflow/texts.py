@@ -132,8 +132,8 @@ class Text(Enum):
     NOT_YOU = "Not you?"
     PROLIFIC_ID = "Your Prolific ID"
     HOW_TO_CHOOSE_BY_TOUCH = (
-        "Tap A or B, or “Can't tell”. ⤢ shows a picture larger, and ⊘ means not ratable. Many are "
-        "close calls: go by your first impression."
+        "Tap A or B, or “Can't tell”. ⊘ means not ratable, and where there is a picture, ⤢ shows "
+        "it larger. Many are close calls: go by your first impression."
     )
     HOW_TO_RANK_BY_TOUCH = (
         "Tap the one that shows least, and then the next. The last takes care of itself. Drag one "

@@ -152,7 +152,10 @@ export class Question {
   }
 
   #layOut() {
-    const shapeOf = ({ image }) => (image ? image.naturalWidth / image.naturalHeight : 16 / 9);
+    const shapeOf = ({ image, text }) => {
+      if (image) return image.naturalWidth / image.naturalHeight;
+      return text ? 5 / 4 : 16 / 9;
+    };
     const alone = [[[this.#enlarged]]];
     const ways = this.#enlarged === null ? this.#kind.ways(this.#media.length) : alone;
     arrange(this.#parts.room, this.#figures, ways, Math.max(...this.#media.map(shapeOf)));

@@ -13,7 +13,7 @@ from tercet.io.study.file import DamagedStudyError, backups_folder, read_study, 
 from tercet.io.study.store import StudyStore, lock_study
 from tercet.study import Import, Removed, Study, name_key
 from tercet.study.codes import number_for
-from tercet.study.removing import BARE, without
+from tercet.study.removing import BARE, was_erased, without
 from tercet.words import counted, listed
 
 BACKED_UP = "The study as it is now is kept in its .backups folder, as before-removal."
@@ -155,6 +155,9 @@ def go_back(path: Path, copy: Path) -> Path:
     with StudyStore(path) as store:
         if (earlier.id, earlier.packed_for) != (store.study.id, store.study.packed_for):
             raise InputError(f"{copy} is no earlier copy of {path.name}. Nothing was changed.")
+        earlier = _without_the_erased(earlier, store.study)
+        if not earlier.videos:
+            raise InputError(f"All that {copy} holds has been erased since. Nothing was changed.")
         kept = keep_restore_point(store.path, store.study, "before-restore")
     lock = lock_study(store.path)
     try:
@@ -163,3 +166,9 @@ def go_back(path: Path, copy: Path) -> Path:
         lock.release()
     StudyStore(path).close()  # which sets the later backups aside
     return kept
+
+
+def _without_the_erased(earlier: Study, study: Study) -> Study:
+    """Going back never undoes a withdrawal of consent."""
+    keys = [number_for(video.key) for video in earlier.videos if was_erased(study, video.key)]
+    return without(earlier, Removed.VIDEO, keys, erased=True) if keys else earlier

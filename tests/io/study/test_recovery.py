@@ -68,6 +68,23 @@ def test_a_backup_that_is_behind_the_study_is_no_news(demo_path, stick, command)
         assert not command("info", demo_path)[2]
 
 
+def test_a_round_that_is_still_out_is_not_forgotten(demo_path, command, tmp_path):
+    older = demo_path.read_bytes()
+    command("crowd", demo_path, tmp_path / "round", "--people", 1, "--questions", 1)
+    demo_path.write_bytes(older)
+    assert "behind its backups" in command("set", demo_path, "block=9")[2]
+    assert len(read_study(demo_path).rounds) == 1
+
+
+def test_going_back_leaves_an_erased_video_erased(demo_path, command, make_video, tmp_path):
+    command("add", demo_path, make_video("withdrawn.mp4", np.linspace(0, 1, 5)))
+    copy = shutil.copy(demo_path, tmp_path / "copy.hdf5")
+    command("remove", demo_path, "withdrawn", "--erase", "--yes")
+    assert command("restore", demo_path, copy)[0] == 0
+    assert read_study(demo_path).n_items == 60
+    assert not any(b"withdrawn" in file.read_bytes() for file in demo_path.parent.rglob("*.h5"))
+
+
 def test_what_was_deleted_or_erased_stays_out(demo_path, command, make_video, work, tmp_path):
     command("add", demo_path, make_video("withdrawn.mp4", np.linspace(0, 1, 5)))
     with StudyStore(demo_path) as store:
