@@ -455,6 +455,7 @@ def test_a_pack_does_not_pass_a_curve_on(lab):
     state.teardown()
 
 
+@pytest.mark.slow
 def test_copies_converge_and_lose_nothing_that_was_not_removed(lab):
     # Shrinking a failure takes minutes, and the steps that are printed repeat it as they are.
     plan = settings(max_examples=60, stateful_step_count=30, deadline=None, derandomize=True)

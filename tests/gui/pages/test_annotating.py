@@ -126,6 +126,7 @@ def test_the_three_pictures_are_equally_large(annotating):
     assert sizes.pop()[0] > 300
 
 
+@pytest.mark.slow
 def test_the_simulated_annotator_converges_and_the_plot_holds_still(annotating, qtbot):
     document, drawn = annotating.document, []
     document.label_changed.connect(lambda: drawn.append(annotating.card.plot.label))

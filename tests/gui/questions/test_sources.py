@@ -123,7 +123,7 @@ def test_two_crops_of_one_video_are_two_people(command, watch, tmp_path):
         assert [shown_ms(shown[0]), shown_ms(shown[-1])] == pytest.approx(
             [start_ms, due_ms[item] + 200], abs=40
         )
-    assert "cropped to a fixed box in 2 videos" in paragraph(path)
+    assert "cropped to 2 fixed boxes in 1 video" in paragraph(path)
 
     command("export", path, tmp_path / "answers.csv", "--format", "answers")
     command(

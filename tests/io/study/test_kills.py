@@ -22,6 +22,7 @@ def kill_rounds(job, rounds, *paths):
     return json.loads(output.stdout)
 
 
+@pytest.mark.slow
 def test_200_kills_while_answering_lose_no_acknowledged_answer(demo_path):
     rounds = kill_rounds("answer", 200, demo_path)
     assert sum(each["killed"] for each in rounds) == 200
@@ -43,6 +44,7 @@ def test_a_kill_during_extraction_is_resumed(make_video, tmp_path):
     assert not videos_to_prepare(store.path, store.study)
 
 
+@pytest.mark.slow
 def test_a_kill_during_an_import_or_a_merge_leaves_all_or_nothing(demo_path, tmp_path, command):
     rows = np.random.default_rng(0).random((20_000, 60)).argsort()[:, :3]
     table, copy = tmp_path / "answers.csv", tmp_path / "copy.h5"

@@ -21,6 +21,7 @@ def held(study):
 
 
 @pytest.mark.parametrize("change", ["answer", "sort", "undo"])
+@pytest.mark.slow
 def test_a_write_cut_short_at_any_byte_loses_nothing_that_was_saved(
     demo_store, sorting_path, change, tmp_path
 ):
@@ -71,6 +72,7 @@ def bytes_written():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="asks Linux what was written")
+@pytest.mark.slow
 def test_an_answer_writes_little_in_the_large_study(tmp_path, rng, monkeypatch):
     """Long enough for the block to fill, with a backup as often as at 3 s an answer."""
     monkeypatch.setattr(os, "fsync", lambda _: None)

@@ -4,6 +4,7 @@ import csv
 import shutil
 
 import numpy as np
+import pytest
 
 from tercet.engine.answers.uniform import question_keys
 from tercet.engine.results.measures import correlation
@@ -24,6 +25,7 @@ PACKS = {
 }
 
 
+@pytest.mark.slow
 def test_two_packs_merge_into_good_labels_and_only_the_guesser_is_flagged(
     command, make_video, tmp_path, rng
 ):

@@ -78,6 +78,7 @@ def apart(command, make_video, tmp_path):
 
 
 @pytest.mark.parametrize("task", ["triplets", "rankings"])
+@pytest.mark.slow
 def test_within_each_video_only(apart, task, command, tmp_path, rng):
     command("questions", apart, task)
     with StudyStore(apart) as store:
