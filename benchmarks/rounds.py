@@ -28,6 +28,7 @@ from tercet.engine.results.measures import correlation
 from tercet.workflow.browser.round_plan import plan_round, questions_in
 from tercet.workflow.results.labels import fit_label
 from tercet.workflow.sitting.recording import as_rows
+from tercet.workflow.sitting.sitting import SETTLE_S
 
 PEOPLE, ROUNDS = 10, 3
 
@@ -116,19 +117,17 @@ def page() -> None:
                 tab = browser.new_page(viewport={"width": 1366, "height": 700})
                 tab.goto(f"{home}?number=1")
                 tab.evaluate(_TIMER)
-                tab.keyboard.type("one")
+                tab.locator("input").first.fill("one")
+                tab.wait_for_timeout(1000 * SETTLE_S)
                 start = time.perf_counter()
                 tab.keyboard.press("Enter")
-                tab.get_by_text("Begin").click()
-                tab.wait_for_selector(".question")
+                tab.get_by_text("Begin").wait_for()
                 first = time.perf_counter() - start
                 while len(waits := tab.evaluate("waits")) < 250:
                     tab.wait_for_timeout(300)  # sooner, and the page takes it for a slip
                     tab.keyboard.press("Enter" if tab.locator(".primary").count() else "ArrowLeft")
                 median, high = np.percentile(waits, [50, 99])
-                print(
-                    f"From {way}: first question {first:.2f} s; next {median:.0f} ({high:.0f}) ms"
-                )
+                print(f"From {way}: first page {first:.2f} s; next {median:.0f} ({high:.0f}) ms")
 
 
 if __name__ == "__main__":

@@ -40,12 +40,23 @@ def rng():
     return np.random.default_rng(2027)
 
 
+def data_folder(name):
+    folder = Path(__file__).parents[2] / "shared" / "data" / name
+    if not folder.is_dir():
+        pytest.skip(f"shared/data/{name} is not beside the project")
+    return folder
+
+
 @pytest.fixture(scope="session")
 def green_data():
-    folder = Path(__file__).parents[2] / "shared" / "data" / "green"
-    if not folder.is_dir():
-        pytest.skip("the first paper's data are not beside the project")
-    return folder
+    """The first paper's video and answers."""
+    return data_folder("green")
+
+
+@pytest.fixture(scope="session")
+def segment_files():
+    """Small files in the layouts of real tools. Their README says what each must give."""
+    return data_folder("segments")
 
 
 @pytest.fixture(scope="session")

@@ -14,7 +14,6 @@ from tercet.io.media.streams import Sound
 from tercet.workflow.sources.part import Part
 from tercet.workflow.sources.segmenting import with_segments
 
-SPEECH = Path(__file__).with_name("speech")
 EXPECTED = ((0.5, 1.25, "grüß dich"), (2.0, 63.5, "=no"))
 TEXTS = {
     "plain.csv": "start_s,end_s,name\n2,63.5,=no\n0.5,1.25,grüß dich\n2.0,63.50,again\n",
@@ -241,9 +240,9 @@ def test_elans_export_with_a_column_for_each_tier(write):
     assert read(path, "text", "B")[0] == {"text": (A,), "B": (B,)}
 
 
-def test_each_of_elans_media_has_its_own_offset(write):
+def test_each_of_elans_media_has_its_own_offset(write, segment_files):
     camera = '<MEDIA_DESCRIPTOR MEDIA_URL="file:///C:/my%20camera.mp4" TIME_ORIGIN="250"/></HEADER>'
-    path = write("two.eaf", (SPEECH / "offset.eaf").read_text().replace("</HEADER>", camera))
+    path = write("two.eaf", (segment_files / "offset.eaf").read_text().replace("</HEADER>", camera))
     both = read(path, recordings=("my camera.mp4", "talk.flac"))[0]
     assert [segments[0][:2] for segments in both.values()] == [(1.25, 2.25), (6, 7)]
     with pytest.raises(UnsettledError, match="recording=NAME"):
@@ -251,14 +250,14 @@ def test_each_of_elans_media_has_its_own_offset(write):
     assert read(path, recordings=("third.wav",), recording="talk.wav")[0]["speech"][0][0] == 6
 
 
-def test_elans_words_without_times_are_read_with_their_parent(write):
+def test_elans_words_without_times_are_read_with_their_parent(write, segment_files):
     words = "".join(
         f'<ANNOTATION><REF_ANNOTATION ANNOTATION_ID="{own}" ANNOTATION_REF="{parent}">'
         f"<ANNOTATION_VALUE>{own}</ANNOTATION_VALUE></REF_ANNOTATION></ANNOTATION>"
         for own, parent in (("a", "toChild1"), ("b", "toChild1"), ("circle", "circle"))
     )
     tier = f'<TIER TIER_ID="words" PARTICIPANT="P1">{words}</TIER></ANNOTATION_DOCUMENT>'
-    content = (SPEECH / "ref_tier.eaf").read_text().replace("</ANNOTATION_DOCUMENT>", tier)
+    content = (segment_files / "ref_tier.eaf").read_text().replace("</ANNOTATION_DOCUMENT>", tier)
     speakers, notes = read(write("words.eaf", content), "words")
     assert speakers == {"P1": ((9, 10.5, "a b"),)}
     assert "1 segment not aligned" in notes

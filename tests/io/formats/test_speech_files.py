@@ -18,7 +18,7 @@ from tercet.workflow.sources.preparing import prepare
 from tercet.workflow.sources.table import source_of
 from tercet.workflow.sources.video import as_played
 
-FILES = Path(__file__).with_name("speech")
+OWN = Path(__file__).with_name("speech")
 FOUR = [(6, 7), (9, 10.5), (13, 14), (16, 18)]
 WORDS = ["one", "two", "three", "four"]
 MORE = [f"{word} more" for word in WORDS]
@@ -67,47 +67,53 @@ def peaks(file):
         ("boris.tsv", FOUR[:3], WORDS[:3], "1 segment of other recordings"),
     ],
 )
-def test_each_file_gives_the_right_segments(arguments, ranges, texts, note, command, path):
+def test_each_file_gives_the_right_segments(
+    arguments, ranges, texts, note, command, path, segment_files
+):
     name, *options = arguments.split()
-    status, _, said = command("new", path, FILES / "talk.wav", "--segments", FILES / name, *options)
+    status, _, said = command(
+        "new", path, segment_files / "talk.wav", "--segments", segment_files / name, *options
+    )
     assert (status, segments_in(read_study(path))) == (0, (ranges, texts))
     assert note in said if note else not said
 
 
-def test_an_unaligned_annotation_does_not_hide_its_tier(command, path):
-    said = command("new", path, FILES / "talk.wav", "--segments", FILES / "unaligned.eaf")[2]
+def test_an_unaligned_annotation_does_not_hide_its_tier(command, path, segment_files):
+    said = command(
+        "new", path, segment_files / "talk.wav", "--segments", segment_files / "unaligned.eaf"
+    )[2]
     assert "--tier (speech, noise)" in said
 
 
 @pytest.mark.parametrize("count", [3, 6])
-def test_every_microphone_is_heard_as_loud_as_it_was(count, command, path):
-    assert command("new", path, FILES / f"mics{count}.wav")[0] == 0
+def test_every_microphone_is_heard_as_loud_as_it_was(count, command, path, segment_files):
+    assert command("new", path, segment_files / f"mics{count}.wav")[0] == 0
     (copy,) = path.parent.glob("s.media/*/playback.ogg")
     assert peaks(copy) == pytest.approx([0.5] * count + [0] * (6 - count), abs=0.06)
 
 
-def test_a_recording_is_added_once_for_each_channel(command, path):
+def test_a_recording_is_added_once_for_each_channel(command, path, segment_files):
     channels = ("--channel", 4, "--channel", 2)
-    assert command("new", path, FILES / "mics6.wav", *channels)[0] == 0
+    assert command("new", path, segment_files / "mics6.wav", *channels)[0] == 0
     study = read_study(path)
     assert [video.name for video in study.videos] == ["mics6: channel 4", "mics6: channel 2"]
     for video, second in enumerate((4, 2)):
         heard = np.array(peaks(as_played(path, study, video).files[0])) > 0.02
         assert (np.flatnonzero(heard) + 1).tolist() == [second]
     assert len({source_of(v).identities(study, at)[0] for at, v in enumerate(study.videos)}) == 2
-    assert "no channel 7" in command("add", path, FILES / "mics6.wav", "--channel", 7)[2]
+    assert "no channel 7" in command("add", path, segment_files / "mics6.wav", "--channel", 7)[2]
 
 
 def test_channels_are_counted_through_a_cameras_tracks(command, path):
-    assert "several sound tracks" in command("new", path, FILES / "two_tracks.mp4")[2]
-    copy = make_copy(FILES / "two_tracks.mp4", path.parent, channel=2)
+    assert "several sound tracks" in command("new", path, OWN / "two_tracks.mp4")[2]
+    copy = make_copy(OWN / "two_tracks.mp4", path.parent, channel=2)
     assert peaks(copy.files[1]) == pytest.approx([0, 0, 0, 0.5, 0, 0], abs=0.06)
 
 
 @pytest.mark.parametrize(("name", "form"), [("m.flac", "FLAC"), ("surround.wav", "WAVEX")])
-def test_no_mix_loses_a_channel_or_clips(name, form, tmp_path):
+def test_no_mix_loses_a_channel_or_clips(name, form, tmp_path, segment_files):
     """Only the WAV states its loudspeakers. At first, all channels sound at once."""
-    sound, rate = soundfile.read(FILES / "mics6.wav")
+    sound, rate = soundfile.read(segment_files / "mics6.wav")
     sound[: rate // 2] = 0.5 * np.sin(np.arange(rate // 2) / 9)[:, None]
     soundfile.write(tmp_path / name, sound, rate, format=form)
     mixed, rate = soundfile.read(make_copy(tmp_path / name, tmp_path).files[0], always_2d=True)
@@ -117,10 +123,10 @@ def test_no_mix_loses_a_channel_or_clips(name, form, tmp_path):
     assert ((heard > 0.08) == np.array(sides, bool)).all()
 
 
-def test_a_length_that_was_only_estimated_is_measured(command, path):
-    segments = ("--segments", FILES / "loud_start.csv")
-    assert command("new", path, FILES / "loud_start.aac", *segments)[::2] == (0, "")
-    assert command("add", path, FILES / "quiet_start.aac")[::2] == (0, "")
+def test_a_length_that_was_only_estimated_is_measured(command, path, segment_files):
+    segments = ("--segments", segment_files / "loud_start.csv")
+    assert command("new", path, segment_files / "loud_start.aac", *segments)[::2] == (0, "")
+    assert command("add", path, segment_files / "quiet_start.aac")[::2] == (0, "")
     study = read_study(path)
     assert len(study.items_of(0)) == 3
     assert [video.duration_s for video in study.videos] == pytest.approx([30, 20], abs=0.2)
@@ -141,49 +147,51 @@ def fused(command, tmp_path, *arguments):
     return list(csv.DictReader((tmp_path / "f.csv").read_text().splitlines()))
 
 
-def test_carma_files_are_of_one_video_whatever_its_folder(command, tmp_path):
-    rows = fused(command, tmp_path, *FILES.glob("carma_?.csv"))
+def test_carma_files_are_of_one_video_whatever_its_folder(command, tmp_path, segment_files):
+    rows = fused(command, tmp_path, *segment_files.glob("carma_?.csv"))
     assert {row["video"] for row in rows} == {"clip.avi"}
     assert [float(row["mean"]) for row in rows if row["time_s"] == "0.5"] == [41]
 
 
-def test_a_trace_is_found_deep_in_json(command, tmp_path):
-    rows = fused(command, tmp_path, FILES / "nested_trace.json", "--column", "Arousal")
+def test_a_trace_is_found_deep_in_json(command, tmp_path, segment_files):
+    rows = fused(command, tmp_path, segment_files / "nested_trace.json", "--column", "Arousal")
     assert [float(row["mean"]) for row in rows[:4]] == [5, 4, 3, 2]
     assert (len(rows), rows[-1]["time_s"]) == (50, "4.9")
     other = tmp_path / "other.json"
-    other.write_text((FILES / "nested_trace.json").read_text().replace("TimeStamp", "Elapsed"))
+    other.write_text(
+        (segment_files / "nested_trace.json").read_text().replace("TimeStamp", "Elapsed")
+    )
     said = command("fuse", other, "--out", tmp_path / "f.csv")[2]
     assert '"Elapsed"' in said and "--rate" not in said
 
 
-def test_speakers_share_a_copy_until_the_last_one_goes(command, path):
-    command("new", path, FILES / "talk.wav", "--segments", FILES / "turns.rttm")
+def test_speakers_share_a_copy_until_the_last_one_goes(command, path, segment_files):
+    command("new", path, segment_files / "talk.wav", "--segments", segment_files / "turns.rttm")
     command("new", path.with_name("like.h5"), "--like", path)
     study, like = read_study(path), read_study(path.with_name("like.h5"))
     assert [(v.name, v.speaker) for v in study.videos] == [("talk: S0", "S0"), ("talk: S1", "S1")]
     assert [video.key for video in like.videos] == [video.key for video in study.videos]
     (copy,) = path.parent.glob("s.media/*/playback.ogg")
-    command("add", path, FILES / "mics3.wav")
+    command("add", path, segment_files / "mics3.wav")
     for name, stays in (("talk: S0", True), ("talk: S1", False)):
         assert command("remove", path, name)[0] == 0
         assert copy.exists() == stays
 
 
-def test_one_table_serves_a_folder(command, path, table):
+def test_one_table_serves_a_folder(command, path, table, segment_files):
     (folder := path.with_name("sounds")).mkdir()
     for name in ("talk.wav", "mics3.wav"):
-        shutil.copy(FILES / name, folder)
+        shutil.copy(segment_files / name, folder)
     rows = [["talk", 6000, 7000], ["mics3", 1000, 2000], ["talk", 9000, 10500]]
     columns = ("--columns", "file=a,start=b,end=c,unit=ms")
     assert command("new", path, folder, "--segments", table("a,b,c", rows), *columns)[0] == 0
     assert read_study(path).items[["video", "start_s"]].tolist() == [(0, 1), (1, 6), (1, 9)]
 
 
-def test_a_study_of_format_2_plays_merges_and_exports(command, path):
-    shutil.copy(FILES / "format_2.h5", path)
-    shutil.copy(FILES / "talk.wav", path.parent)
-    assert "10 new answers" in command("merge", path, FILES / "format_2_pack.h5")[1]
+def test_a_study_of_format_2_plays_merges_and_exports(command, path, segment_files):
+    shutil.copy(OWN / "format_2.h5", path)
+    shutil.copy(segment_files / "talk.wav", path.parent)
+    assert "10 new answers" in command("merge", path, OWN / "format_2_pack.h5")[1]
     with StudyStore(path) as store:
         prepare(store)
     study = read_study(path)
