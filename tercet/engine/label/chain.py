@@ -37,8 +37,9 @@ class Chain:
     def __init__(self, problem: Problem, start: State, rng: np.random.Generator) -> None:
         self.problem, self.state, self._rng = problem, start, rng
         self.link = (_FIRST_SLOPE, 0.0)  # the slope and the growth of the link function
-        self.mean_link = list(self.link)
+        self.mean_link = list(self.link)  # a running mean over sweeps, as `mean_lapses` is
         self.prior = TimePrior()
+        # Unlike those two, this is a parameter: the centre of the prior on people's angles.
         self.mean_angle = max(float(np.median(start.angles)), 0.1)
         self._set_length_scale(TUNING.length_scale[0])
         self.mean_lapses = np.full(len(problem.codes), TUNING.usual_lapse)
@@ -174,6 +175,7 @@ class Chain:
         problem, (shared, residual, angles) = self.problem, self.state
         gains: NDArray[Any] = np.zeros(len(angles))  # only pairs can tell a view from its mirror
         if len(problem.pairs.runs):
+            # Mirroring a view turns the chance p of each of its pairs into 1 − p.
             upright = chances(views.views_at(problem.sites, self.state), problem.pairs, self._noise)
             odds = np.log(1 / upright - 1, where=upright < 1, out=np.zeros_like(upright))
             gains = np.bincount(problem.people, odds * problem.packed.weights, len(angles))
@@ -248,7 +250,8 @@ class Chain:
         length, longest = self.length_scale, self.problem.longest_scale
         length = views.draw_length_scale(sites.gaps, residual, length, longest, steps)
         self._set_length_scale(length)
-        # The SD of a view at one site, given the shared part and the neighbouring sites.
+        # The SD of a view at one site, given the shared part and the neighbouring sites. A slope
+        # that is steep beside it would make HMC overshoot, so the slope is capped.
         conditional_sd = math.sin(self.mean_angle) * math.sqrt(np.reciprocal(prior[0]).mean())
         self._max_slope = TUNING.max_sharpness / conditional_sd
 

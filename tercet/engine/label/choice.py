@@ -53,6 +53,7 @@ class Chooser:
         if kind.whole_set:
             rows[:, 1:] = self._near_in_value(rows[:, 0], width - 1, rng)
         else:
+            # In half of the rows, the last item is replaced by one that makes a near tie.
             built, n_items = rows[: count // 2], len(self._mean)
             wanted = kind.term.ties(self._mean[built[:, :-1].T], rng)
             places = np.searchsorted(self._mean[self._by_value], wanted)

@@ -32,7 +32,7 @@ class Average(NamedTuple):
     """One draw of the weighted average of people's views, each scaled to an SD of about 1."""
 
     values: Singles  # with residuals at their conditional mean between the sites
-    unobserved: float  # the residuals' conditional variance, averaged over the items
+    unobserved: float  # the variance that `values` lack for that reason, averaged over the items
     shared: Singles
     loading: float  # the coefficient of `shared` in `values`
 
@@ -102,6 +102,7 @@ def average_view(
         squared = np.float64(table[0, gap]) ** 2
         explained[gap] = 1 / np.tanh(1 / length_scale) - 2 * gap * squared * table[1, gap]
     explained[0] = min(1 / np.tanh(1 / length_scale), count / (segments[-1] + 1))
+    # `impulses` is Q z, weighted and summed over people, at the item of each site.
     impulses, loading, unobserved = np.zeros(count), 0.0, 0.0
     for person, angle in enumerate(state.angles):
         spread, known = weights[person] * np.sin(angle), 0.0

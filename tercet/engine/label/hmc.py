@@ -48,8 +48,9 @@ def hmc_step(
     sines = per_site(sites, np.sin(state.angles))
     sines *= f32(joint)  # fixed residuals have no coupling
     residual_info, off_diagonal = sines * sines * information, loadings * sines * information
-    # An upper bound on the information about the shared part, with the residuals integrated out.
-    excess = residual_prior[0] - residual_prior[1][1:] - residual_prior[1][:-1]  # its row sums
+    # `marginal` is an upper bound on each site's information about the shared part, with the
+    # residuals integrated out. `excess` holds the row sums of the residuals' prior precision.
+    excess = residual_prior[0] - residual_prior[1][1:] - residual_prior[1][:-1]
     marginal = loadings * loadings * information * excess / (excess + residual_info)
     factor = banded.factorise(band, _per_item(sites, marginal, len(shared)) + 0.5)
     velocity = length * banded.solve(factor, np.zeros(len(shared)), normals[0])

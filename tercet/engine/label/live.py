@@ -66,6 +66,7 @@ def _same_items_or_more(old: Answers, new: Answers) -> bool:
 
 def _changed_answers(old: Answers, new: Answers) -> int:
     """About how many answers were added or removed, whatever their order."""
+    # Each answer adds to the counts of up to three items.
     counts = np.pad(old.n_answers, (0, new.n_items - old.n_items))
     return int(np.abs(new.n_answers - counts).sum()) // 3
 

@@ -45,8 +45,8 @@ class AnswerIndex(NamedTuple):
 class Current(NamedTuple):
     """The likelihood in the chain's current state."""
 
-    by_place: AnswerIndex
-    records: Singles  # from `records_of`; an accepted move updates them
+    by_place: AnswerIndex  # a place is an item for the shared part, and a site for a view
+    records: Singles  # each answer's values, lapse rate, weight and log chance; moves update them
     link: tuple[float, float]  # the slope and the growth
 
 
@@ -78,7 +78,10 @@ def mirrors(values: Floats, n_lags: NDArray[np.integer], rng: np.random.Generato
 
 
 def swaps(values: Floats, n_lags: Ints, rng: np.random.Generator) -> Proposal:
-    """Mirror short stretches about the middle of their two neighbours, which moves a cut."""
+    """Mirror short stretches about the middle of their two neighbours.
+
+    A stretch beside a cut thereby swaps the level on one side for that on the other.
+    """
     length = (1, 1, 2, 3, 5)[rng.integers(5)]
     starts = np.arange(1 + rng.integers(length + 1), len(values) - length, length + 1)
     items = starts[:, None] + np.arange(length)

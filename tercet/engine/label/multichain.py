@@ -33,13 +33,16 @@ _WORTH_THREADS = 450  # a sweep's cost, below which threads only wait for each o
 
 
 class MultiChain:
-    """Work is counted in sweeps, so that a seed gives one result on any number of threads."""
+    """The chains of one fit.
+
+    Work is counted in sweeps, so that a seed gives one result on any number of threads.
+    """
 
     def __init__(self, problem: Problem, rng: np.random.Generator) -> None:
         self.problem = problem
         self.chains: list[Chain] = []  # the best first
         self.n_pooled = 0  # the first so many are not clearly behind the best
-        self._restart: Chain | None = None
+        self._restart: Chain | None = None  # a spare chain from a fresh start, for `run`
         self._rng = rng
         self._starts = self._restart_age = 0
 
@@ -152,7 +155,8 @@ class MultiChain:
         nats, errors, each = TUNING.loo_tolerance
         tolerance = nats + errors * np.linalg.norm(gaps, axis=1) + each * self.problem.counts.sum()
         behind = gaps.sum(axis=1) > tolerance
-        # A chain is also behind if it takes a main person for a guesser and another does not.
+        # A chain is also behind (`unfair`) if it takes a main person for a guesser, although
+        # another chain has `found` a view that predicts that person's answers.
         main = self.problem.counts > self.problem.counts.sum() / _MAIN_PEOPLE
         best_gains = np.max([chain.loo_gains() for chain in chains], axis=0)
         found = best_gains > 1.5 * self.problem.optimism

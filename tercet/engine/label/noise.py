@@ -25,7 +25,8 @@ def _around(centres: Floats, width: float) -> Floats:
     return density / density.sum(axis=1, keepdims=True)
 
 
-# Most annotators lie close to their group's level. A few are anywhere, and a few only guess.
+# The group is all of a study's annotators, and its level is their typical lapse rate. Most lie
+# close to that level. A few have any rate, and a few only guess.
 _GROUP_PRIOR = np.log(_around(np.array([TUNING.usual_lapse]), 0.9)[0])
 _GIVEN_GROUP = (1 - 2 * TUNING.outliers) * _around(_LEVELS, 0.4)
 _GIVEN_GROUP += TUNING.outliers * (1 / len(_LEVELS) + (_LEVELS == 0.5))

@@ -31,6 +31,7 @@ class Posterior:
         checked = sampler.chains[: max(sampler.n_pooled, 2)]
         kept = [draw for chain in checked for draw in chain.draws]
         self._chain = np.repeat(np.arange(len(checked)), [len(each.draws) for each in checked])
+        # `_all` includes that extra chain's draws, and `draws` has only the pooled chains'.
         self._all = np.array([draw.values for draw in kept])
         self._weights = (problem.supported / problem.supported.sum()).astype(np.float32)
         if problem.data.pool.is_split:
@@ -53,12 +54,16 @@ class Posterior:
         lapses = np.array([chain.mean_lapses for chain in chains])
         self.lapses = _lapses(lapses, gains, problem.optimism)
         self._in_label = problem.weights(self.lapses)  # each person's weight
-        # Even random answers give aligned draws that correlate, so this scales the precision.
+        # Even random answers give aligned draws that correlate. So the precision is multiplied
+        # by this factor, which goes from 0 to 1 as the answers come to beat the toss of a coin.
         gain = gains.sum(axis=1).mean()
         self._beats_a_coin = 0.5 + 0.5 * math.tanh((gain - TUNING.beats_a_coin) / 2)
 
     def seen_by(self, code: int | None, rng: np.random.Generator) -> tuple[Singles, Singles]:
-        """Matched draws (items, draws) of a person's view and of the label. None sees the label."""
+        """Matched draws (items, draws) of a person's view and of the label.
+
+        For a `code` of None, the label stands in for the view.
+        """
         if code is None:
             by_item = np.ascontiguousarray(self.draws.T)
             return by_item, by_item
@@ -97,9 +102,10 @@ class Posterior:
         return Fit(values, method, data, *band[1:], lapse, chance, precision, reliability, panel)
 
     def _recovered(self) -> float:
-        """The label's regression slope on the average residual, over that on the shared part.
+        """The share of people's average residual that has found its way into the label.
 
-        It is near 0 for a crowd who each gave a few answers.
+        It is the label's regression slope on that residual, over its slope on the shared part. It
+        is near 1 for a few people with many answers, and near 0 for a crowd with few each.
         """
         some = slice(0, None, 4)
         shared = np.array([draw.loading * draw.shared for draw in self._kept[some]])

@@ -19,7 +19,10 @@ from tercet.study import Kind
 
 
 class Problem:
-    """It needs at least one answer. Its per-answer arrays are sorted as `order` says."""
+    """One or more answers, indexed for the sampler.
+
+    Row i of `packed`, and entry i of `people`, belong to answer `order[i]` of `data`.
+    """
 
     def __init__(self, data: Answers) -> None:
         self.data = data
@@ -37,8 +40,10 @@ class Problem:
         self.people, rows = people[self.order], data.rows.take(self.order, axis=0)
         self.sites, site_rows = sites_of(rows, self.people, len(self.codes), data.segment_of)
         self.packed = Packed.of(site_rows, data.weights[self.order], data.kinds[self.order])
-        self.one_view = self.packed._replace(rows=rows.astype(np.uint32))  # indexed by item
+        # `packed` names sites. This copy names items, as if everybody had the same view.
+        self.one_view = self.packed._replace(rows=rows.astype(np.uint32))
         runs = self.packed.runs
+        # The same rows, of which kernels visit only the pairs, including those from rankings.
         self.pairs = self.packed._replace(runs=runs[np.isin(runs[:, 0], kinds_of(PAIR))])
         self.by_item = index_answers(self.one_view, data.n_items)
         self._places_for: Indices | None = None  # every chain asks `places_in`, so it is cached
@@ -56,6 +61,7 @@ class Problem:
         """Each person's weight in the label: equal, unless they guess or gave few answers."""
         careful = np.interp(lapses, TUNING.careless, (1.0, 1e-3))
         counts = self.counts
+        # The number of answers that the author of a typical careful answer gave.
         usual = (careful * counts) @ counts / (careful @ counts)
         enough = min(TUNING.full_weight * float(usual), self.data.n_items)
         weights = careful * np.minimum(counts / enough, 1)
@@ -80,6 +86,7 @@ class Problem:
 
     @cached_property
     def _keys(self) -> Ints:
+        """A number for each site, from its person's code and its item, in rising order."""
         return (np.repeat(self.codes, np.diff(self.sites.starts)) << 32) | self.sites.items
 
     def standardised(self, values: Floats) -> Floats:

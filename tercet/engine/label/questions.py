@@ -41,7 +41,8 @@ class Questions:
         theirs &= person is None or data.annotators == person
         given = question_keys(data.rows[theirs, : self._kind.term.width])
         keys = np.fromiter(self._pending, np.int64, len(self._pending))
-        if self._kind.whole_set:  # it is answered once the pairs of its two ends are known
+        if self._kind.whole_set:
+            # A set is stored as pairs. Even a best-worst answer gives 2 × width − 3 of them.
             pairs = pairs_of(np.array([*self._pending.values()], np.int64).reshape(-1, self._width))
             told = np.isin(question_keys(pairs.reshape(-1, 2)), given).reshape(pairs.shape[:2])
             given = np.append(self._answered, keys[told.sum(axis=1) >= 2 * self._width - 3])

@@ -26,8 +26,10 @@ def estimate_reliability(
 ) -> tuple[Panel, Estimate]:
     """Return the panel with its agreement and camps, and the reliability.
 
-    `precisions` and `variances` (V) have an entry for each draw. Residuals that the label misses
-    lower only its precision, so reliability = precision × c / (c² + recovered × (1 − c²)).
+    `precisions` and `variances` (V) have an entry for each draw. `recovered` is the share of the
+    average residual that is in the label, and `n_effective` the number of independent items.
+    Residuals that the label misses lower only its precision, so
+    reliability = precision × c / (c² + recovered × (1 − c²)).
     """
     size = panel.size
     agreements, people = (variances * size - 1) / (size - 1), panel.main_people(_TABLED)
@@ -49,6 +51,7 @@ def estimate_reliability(
     true_variance = np.abs((variances - error_variance).clip(min=0) + error_sd * by_time)
     ceilings = 1 / np.sqrt(1 + error_variance / true_variance)
     expected = precisions * ceilings / (ceilings**2 + recovered * (1 - ceilings**2))
+    # tan(arccos ρ) is the ratio of error to signal, whose log is taken to be normal.
     errors = np.tan(np.arccos(expected.clip(0, 1 - 1e-9)))
     log_sd = math.hypot(TUNING.panel_error / math.sqrt(size - 1), 1 / math.sqrt(n_effective))
     draws = np.cos(np.arctan(errors * np.exp(log_sd * by_people)))

@@ -23,7 +23,9 @@ class Sites(NamedTuple):
 
     items: Indices
     starts: Ints  # of each person's sites, and the end of the last
-    gaps: NDArray[np.uint8]  # items since the site before, 0 if unrelated; a last 0 is appended
+    # The distance in items from the site before. It is 0 where the two are independent: at a new
+    # person, at a new video, and beyond LONGEST_GAP. One more 0 follows the last site.
+    gaps: NDArray[np.uint8]
 
 
 @kernel

@@ -37,6 +37,7 @@ def start_from(problem: Problem, label: Floats) -> State:
 
 
 def _pooled_start(problem: Problem, attempt: int, rng: np.random.Generator) -> Floats:
+    """A label that takes all answers as one person's. `attempt` cycles through the methods."""
     band = _smoothness(problem.n_lags, _WIDTHS[attempt % len(_WIDTHS)])
     binned = [code for code, kind in BY_CODE.items() if kind.from_bins]
     if attempt % 3 == 1 and np.isin(problem.data.kinds, binned).any():

@@ -50,7 +50,7 @@ _LOWEST, _HIGHEST = np.array([[0.0, 0.3, -1.0, -1.0], [0.6, 1.0, 1.5, 1.0]])
 
 
 def n_lags_of(data: Answers) -> Ints:
-    """How many earlier items, up to ORDER, each item's value may depend on."""
+    """How many earlier items, up to ORDER, each item may depend on. 0 marks a video's start."""
     segment = data.segment_of
     n_lags = np.zeros(data.n_items, np.int64)
     for lag in range(1, ORDER + 1):

@@ -123,7 +123,8 @@ def draw_angles_noncentred(
         usual[person] = uniforms[person] * (inside + outside) < inside
         joint_score += usual[person] * gradients[person] * angle / mean_angle
         joint_info += usual[person] * information[person] * (angle / mean_angle) ** 2
-    # The mean angle is drawn with the usual angles scaled along, or they would pin it in place.
+    # `usual` marks the people drawn as not being dissenters. Their angles are scaled in proportion
+    # as the mean angle is drawn, since fixed angles would hardly let it move.
     moved = _langevin_step(mean_angle, joint_score, joint_info, normals[-1], TUNING.widest_angle)
     for person, angle in enumerate(angles):
         precision = 0.0
@@ -176,6 +177,7 @@ def draw_angles_centred(
             # Steps are in log tan(θ / 2), which suits any angle. Their Jacobian is sin θ.
             step = steps.normals[attempt, person] * min(1.5 / np.sqrt(len(z)), 0.5)
             tried = 2 * np.arctan(np.tan(angles[person] / 2) * np.exp(step))
+            # With the view fixed, the new residual is (sine · z + rest · y) / new_sine.
             rest, new_sine = cosine - np.cos(tried), np.sin(tried)
             squares = (sine**2 * zz + 2 * sine * rest * zy + rest**2 * yy) / new_sine**2
             value = log_prior(tried, mean_angle) - len(z) * np.log(new_sine) - squares / 2
