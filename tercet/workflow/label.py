@@ -34,6 +34,7 @@ class Label:
     has_gap: bool = False  # sorts alone cannot tell how its two parts lie to each other
     factor: float | Floats = 1.0  # the values are the fit's, less the origin, times the factor
     origin: float | Floats = 0.0
+    scale_margin: float | Floats = 0.0  # what an uncertain scale adds to bands, in the fit's units
 
     @property
     def precision(self) -> float:
@@ -72,7 +73,14 @@ class Label:
         values, lower, upper = (np.array(panel.view(annotator, items)) - self.origin) * self.factor
         n_answers = data.subset(np.flatnonzero(data.annotators == annotator)).n_answers
         values[self.unratable] = lower[self.unratable] = upper[self.unratable] = np.nan
-        return replace(self, values=values, lower=lower, upper=upper, n_answers=n_answers)
+        view = replace(self, values=values, lower=lower, upper=upper, n_answers=n_answers)
+        return view.widened(self.scale_margin * self.factor)
+
+    def widened(self, margin: float | Floats) -> Self:
+        """With the error of its scale, as half a 90% band, added to the band in quadrature."""
+        below, above = (np.hypot(edge - self.values, margin) for edge in (self.lower, self.upper))
+        label = replace(self, lower=self.values - below, upper=self.values + above)
+        return replace(label, scale_margin=margin / self.factor)
 
     @property
     def runs(self) -> list[slice]:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from tercet.arrays import Floats
 from tercet.engine.results.panel import Z_90
 from tercet.errors import InputError
 from tercet.study import EXAMPLE, Study, Table, joined
@@ -55,15 +56,47 @@ def on_scale(study: Study, label: Label, wanted: str | None = None) -> Label:
         if any(falling):
             raise _unusable(study, label, "run against the label: the higher values lie lower")
     known = label.direction_known or len(np.unique(examples["value"])) > 1
+    margins = [_margins(label, examples, run) for run in label.runs]
+    label = label.widened(np.concatenate(margins))
     return replace(label.mapped_by_run(lines), direction_known=known)
+
+
+def _among(examples: Table, run: slice) -> Table:
+    return examples[(run.start <= examples["item"]) & (examples["item"] < run.stop)]
+
+
+def _sds(label: Label, examples: Table) -> Floats:
+    return np.nan_to_num((label.upper - label.lower)[examples["item"]] / (2 * Z_90))
+
+
+def _margins(label: Label, examples: Table, run: slice) -> Floats:
+    """Half the 90% band of the line itself, at each value in a run.
+
+    The line goes through the label's values at the examples, so it inherits their errors.
+    """
+    own, values = _among(examples, run), label.values[run]
+    if np.isnan(values).all():
+        return np.zeros(len(values))
+    fitted, variances = label.values[own["item"]], _sds(label, own) ** 2
+    steps = own["value"] - own["value"].mean()
+    levers, misfit = np.zeros(len(own)), fitted - fitted.mean()
+    if np.ptp(own["value"]):
+        levers = steps / (steps @ fitted)
+        misfit -= steps * (steps @ fitted) / (steps @ steps)
+    # Examples that scatter about the line more than their bands allow have errors of their own.
+    if (spare := len(own) - 1 - levers.any()) > 0:
+        variances += max(misfit @ misfit / spare - variances.mean(), 0)
+    # At a distance d from the examples' mean, each has the weight 1 / k + d × its lever.
+    away, even = values - fitted.mean(), 1 / len(own)
+    variance = even**2 * variances.sum() + 2 * even * away * (levers @ variances)
+    return Z_90 * np.sqrt((variance + away**2 * (levers**2 @ variances)).clip(min=0))
 
 
 def _line(study: Study, label: Label, examples: Table, run: slice) -> tuple[float, float]:
     """The factor and origin that bring the examples in a run of items nearest to their values."""
     if np.isnan(label.values[run]).all():
         return math.nan, 0.0
-    own = examples[(run.start <= examples["item"]) & (examples["item"] < run.stop)]
-    if not len(own):
+    if not len(own := _among(examples, run)):
         video = study.videos[study.items["video"][run.start]].name
         fault = f'are missing from "{video}"' if len(label.runs) > 1 else "are missing"
         raise _unusable(study, label, fault)
@@ -75,8 +108,7 @@ def _line(study: Study, label: Label, examples: Table, run: slice) -> tuple[floa
     if np.ptp(given):
         # The label is the noisy one of the two, so it is regressed on the values.
         slope = steps @ fitted / (steps @ steps)
-        sds = np.nan_to_num((label.upper - label.lower)[own["item"]] / (2 * Z_90))
-        if abs(slope) <= 2 * np.linalg.norm(steps * sds) / (steps @ steps):
+        if abs(slope) <= 2 * np.linalg.norm(steps * _sds(label, own)) / (steps @ steps):
             raise _unusable(study, label, "lie too close together in the label to give it a unit")
     return 1 / slope, fitted.mean() - slope * given.mean()
 
