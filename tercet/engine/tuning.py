@@ -43,6 +43,31 @@ class Tuning(NamedTuple):
     panel_error: float = 0.5
     # Two groups: people correlate at least this much within each, and this much less between them.
     camps: tuple[float, float] = (0.6, 0.5)
+    least_camp: float = 0.2  # of the people; fewer are dissenters
+    camp_evidence: float = 2.0  # nats by which two labels must predict held-out people better
+
+    # A person's view can be told from their noise only if they see an item again, or one nearby.
+    near: int = 2  # items apart
+    # The share of such showings below which the agreement is withheld, and that sittings aim at.
+    least_overlap: float = 0.2
+    planned_overlap: float = 0.27
+    # By how much the log of the angles may come out too low with no overlap; none from 0.8 on.
+    thin_bias: tuple[tuple[float, float], tuple[float, float]] = ((0.0, 0.8), (0.25, 0.0))
+
+    # Peaks, where answers are mostly orders.
+    peak_heights: tuple[float, ...] = (4.0, 6.0, 9.0, 13.0)  # in SDs of the ordinary items
+    # An end's chance of being a peak goes from the first to the second, with either sign below.
+    peak_chance: tuple[float, float] = (0.018, 0.6)
+    long_tail: tuple[float, float] = (1.4, 1.9)  # how far out it lies, over a normal tail
+    brief_jump: tuple[float, float] = (0.4, 1.0)  # how far it rises above the items around it
+    settled_heights: float = 0.003  # of the precision; with less in doubt, no triplet is asked
+    heights_from: float = 0.87  # the precision from which a label's ends are worth asking about
+    spike_size: float = 3.5
+    spike_chance: float = 0.0003  # for an item, each way, while the label shows no spike
+    evident_spike: tuple[float, float] = (0.7, 1.5)  # from this jump to that, one more is expected
+    spike_caution: float = 25.0  # by which its odds are multiplied in choosing questions
+    # The importance, in that of a usual item, that an item gains while it has never lost or won.
+    unbeaten: tuple[float, float] = (1.5, 0.3)
 
     # Direction.
     slips: float = 0.15  # the least lapse rate on an easy pair, so that one slip settles nothing

@@ -6,13 +6,13 @@ from numpy.typing import ArrayLike
 
 from tercet.engine.answers.data import Answers, generator
 from tercet.engine.answers.terms import DEFAULT, kind_named
+from tercet.engine.label.camps import SEARCH_SHARE, Camps
 from tercet.engine.label.multichain import MultiChain
-from tercet.engine.label.posterior import Posterior
 from tercet.engine.label.problem import Problem
 from tercet.engine.ordinal.fitting import fit_embedding
 from tercet.engine.results.fit import Fit
 from tercet.engine.results.method import Method
-from tercet.progress import Progress, no_progress
+from tercet.progress import Progress, no_progress, part_of
 
 _AUTO = Method()
 
@@ -64,6 +64,7 @@ def fit_answers(
     if method.name == "auto":
         canonical, codes = data.canonical()
         sampler = MultiChain(Problem(canonical), rng)
-        sampler.search(progress)
-        return Posterior(sampler).fit(method).recoded(data, codes).upright()
+        sampler.search(part_of(progress, 0, SEARCH_SHARE))
+        posterior = Camps().posterior(sampler, 0, part_of(progress, SEARCH_SHARE, 1))
+        return posterior.fit(method).recoded(data, codes).upright()
     return fit_embedding(data, method, rng, progress).upright()

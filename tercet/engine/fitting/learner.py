@@ -11,9 +11,9 @@ from tercet.engine.answers.data import Answers, checked_rows, generator, padded_
 from tercet.engine.answers.rankings import pairs_in
 from tercet.engine.answers.terms import BY_CODE, DEFAULT, DIRECTION, WIDEST, kind_named
 from tercet.engine.answers.uniform import Allowed
+from tercet.engine.label.camps import AnyPosterior
 from tercet.engine.label.choice import Chooser
 from tercet.engine.label.live import LiveFit
-from tercet.engine.label.posterior import Posterior
 from tercet.engine.label.questions import Questions
 from tercet.engine.ordinal.fitting import fit_embedding
 from tercet.engine.results.fit import Fit
@@ -78,7 +78,7 @@ class Learner:
             self._data = replace(self._data, unit=float(weights.sum()))
         self._asking, sampling_rng, self._rng = generator(seed).spawn(3)
         self._live = LiveFit(sampling_rng)
-        self._posterior: Posterior | None = None
+        self._posterior: AnyPosterior | None = None
         self._questions: dict[tuple[Kind, int, int | None], Questions] = {}
         self._choosers: dict[int | None, Chooser] = {}
         self._fit: Fit | None = None
@@ -193,7 +193,7 @@ class Learner:
     def _key(self, items: Sequence[int]) -> int:
         return int(self._kind.keys(np.array(items, np.int64))[0])
 
-    def _update(self, work: float, progress: Progress = no_progress) -> Posterior:
+    def _update(self, work: float, progress: Progress = no_progress) -> AnyPosterior:
         start = self._resized(self._last_label) if self._method.dimensions == 1 else None
         self._posterior = self._live.update(self._data, start, work, progress)
         self._choosers.clear()
@@ -209,7 +209,7 @@ class Learner:
             or unseen > _STALE_SHARE * len(data)
         ):
             posterior = self._update(_ANSWER_WORK * unseen)
-        person = person if person is not None and posterior.people.differs(person) else None
+        person = person if person is not None and posterior.differs(person) else None
         if person not in self._choosers:
             self._choosers = dict(list(self._choosers.items())[-_CHOOSERS_KEPT:])
             self._choosers[person] = Chooser(posterior, person, self._asking)

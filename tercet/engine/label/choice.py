@@ -13,7 +13,7 @@ from tercet.arrays import Floats, Ints
 from tercet.engine.answers.likelihood import evaluate_block
 from tercet.engine.answers.rankings import pairs_of
 from tercet.engine.answers.terms import BLOCK, CHANCE, WORK_SIZE, Encoding
-from tercet.engine.label.posterior import Posterior
+from tercet.engine.label.camps import AnyPosterior
 from tercet.engine.numerics.compiled import kernel
 from tercet.engine.numerics.helpers import Singles, f32
 from tercet.engine.tuning import TUNING
@@ -26,7 +26,9 @@ _ids = itertools.count(1)
 class Chooser:
     """Makes and scores candidate questions for one person, in one state of the posterior."""
 
-    def __init__(self, posterior: Posterior, person: int | None, rng: np.random.Generator) -> None:
+    def __init__(
+        self, posterior: AnyPosterior, person: int | None, rng: np.random.Generator
+    ) -> None:
         self.id = next(_ids)  # identifies this chooser without keeping its draws alive
         self._draws, label = posterior.seen_by(person, rng)
         self._noise = (posterior.slope, posterior.growth, float(np.median(posterior.lapses)))
@@ -37,6 +39,7 @@ class Chooser:
         self._r_squared = _neighbour_r_squared(self._draws, posterior.problem.data.segment_of)
         # Importance: the variance that the label would lose if the person's value became known.
         self._importance = covariance**2 / self._variance * (1 + self._r_squared.sum(axis=1))
+        self._importance += np.median(self._importance) * posterior.unchecked
         self._importance = self._importance * ~pool.barred + 1e-9
 
     def candidates(

@@ -190,24 +190,16 @@ class People:
         items = np.flatnonzero(self.supported)
         return items[:: math.ceil(len(items) / _GRID_ITEMS)].copy()
 
+    def unit_draws(self, code: int) -> tuple[Singles, bool]:
+        """Centred draws of length 1 of a view on a grid of items, and if its sign is in doubt."""
+        both = self.drawn(code, np.random.default_rng(code), _DRAWS_FOR_TABLES, self._grid)
+        both -= both.mean(axis=2, keepdims=True)
+        signs = _upright(both[0])
+        units = both[1] * signs / (np.linalg.norm(both[1], axis=1, keepdims=True) + 1e-9)
+        return units, bool((signs < 0).mean() > _UNSURE)
+
     def correlations(self, codes: Ints) -> Floats:
-        """(draws, people, people): the correlations of these people's views."""
-        seen, unsure = [], []
-        for place, code in enumerate(codes.tolist()):
-            both = self.drawn(code, np.random.default_rng(code), _DRAWS_FOR_TABLES, self._grid)
-            both -= both.mean(axis=2, keepdims=True)
-            signs = _upright(both[0])
-            seen.append(both[1] * signs / (np.linalg.norm(both[1], axis=1, keepdims=True) + 1e-9))
-            if (signs < 0).mean() > _UNSURE:
-                unsure.append(place)
-        table = np.einsum("asi,bsi->sab", seen, seen).astype(np.float64)
-        # Someone whose sign is in doubt is turned to agree with the person most like them.
-        for place in unsure:
-            others = table[:, place].mean(axis=0) * (np.arange(len(codes)) != place)
-            if others[np.abs(others).argmax()] < 0:
-                table[:, place] *= -1
-                table[:, :, place] *= -1
-        return table
+        return correlation_table([self.unit_draws(code) for code in codes.tolist()])
 
     def differs(self, code: int) -> bool:
         """Whether a person's view is far enough from the label to need questions of its own."""
@@ -216,6 +208,20 @@ class People:
         known = np.concatenate([each.angles[each.codes == code] for each in self.draws[::8]])
         angles = known if len(known) else self.draws[-1].angles
         return bool(np.sin(angles).mean() > TUNING.small_angle)
+
+
+def correlation_table(people: list[tuple[Singles, bool]]) -> Floats:
+    """(draws, people, people): how views correlate, given each person's `unit_draws`."""
+    count = min(len(units) for units, _ in people)
+    seen = [units[:count] for units, _ in people]
+    table = np.einsum("asi,bsi->sab", seen, seen).astype(np.float64)
+    # Someone whose sign is in doubt is turned to agree with the person most like them.
+    for place in np.flatnonzero([unsure for _, unsure in people]):
+        others = table[:, place].mean(axis=0) * (np.arange(len(people)) != place)
+        if others[np.abs(others).argmax()] < 0:
+            table[:, place] *= -1
+            table[:, :, place] *= -1
+    return table
 
 
 def _upright(draws: Singles) -> Singles:

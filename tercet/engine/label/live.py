@@ -4,10 +4,10 @@ import numpy as np
 
 from tercet.arrays import Floats
 from tercet.engine.answers.data import Answers
+from tercet.engine.label.camps import SEARCH_SHARE, AnyPosterior, Camps
 from tercet.engine.label.multichain import MultiChain
-from tercet.engine.label.posterior import Posterior
 from tercet.engine.label.problem import Problem
-from tercet.progress import Progress
+from tercet.progress import Progress, part_of
 
 _FEWEST_SWEEPS = 5  # one for each chain
 _MOST_SWEEPS = 240
@@ -28,10 +28,11 @@ class LiveFit:
     def __init__(self, rng: np.random.Generator) -> None:
         self._rng = rng
         self._sampler: MultiChain | None = None
+        self._camps = Camps()
 
     def update(
         self, data: Answers, last: Floats | None, microseconds: float, progress: Progress
-    ) -> Posterior:
+    ) -> AnyPosterior:
         """The posterior of `data`, which may start from the `last` label (NaN where unknown)."""
         # A cancelled search leaves the chains half made, so they are put back only at the end.
         sampler, self._sampler = self._sampler, None
@@ -40,23 +41,25 @@ class LiveFit:
         sweeps = int(np.clip(microseconds / problem.sweep_cost, _FEWEST_SWEEPS, _MOST_SWEEPS))
         sweeps = _FEWEST_SWEEPS if problem.sweep_cost > _SLOW_SWEEP else sweeps
         if sampler is None or old is None or not _same_items_or_more(old.data, data):
-            sampler = MultiChain(problem, self._rng)
+            sampler, self._camps = MultiChain(problem, self._rng), Camps()
             # A saved label may lack many answers, so it replaces only a slow search.
             if last is not None and problem.sweep_cost > _QUICK_SWEEP and _covers(last, problem):
                 start = np.where(np.isfinite(last), last, np.nanmean(last))
                 sampler.resume(start, _RESUME_SWEEPS * (1 + problem.has_views))
             else:
-                sampler.search(progress)
+                sampler.search(part_of(progress, 0, SEARCH_SHARE))
         else:
             sampler.adopt(problem)
             changed = _changed_answers(old.data, data)
             if changed > max(_LARGE_CHANGE * len(data), _FEW_ANSWERS):
-                sampler.search(progress)
+                sampler.search(part_of(progress, 0, SEARCH_SHARE))
             else:
                 renewal = min(changed / (_RENEWAL_SHARE * len(data) + _FEW_ANSWERS), 1.0)
-                sampler.run(max(sweeps, int(renewal * _RENEWAL_SWEEPS)))
+                sweeps = max(sweeps, int(renewal * _RENEWAL_SWEEPS))
+                sampler.run(sweeps)
+        posterior = self._camps.posterior(sampler, sweeps, part_of(progress, SEARCH_SHARE, 1))
         self._sampler = sampler
-        return Posterior(sampler)
+        return posterior
 
 
 def _same_items_or_more(old: Answers, new: Answers) -> bool:

@@ -2,14 +2,16 @@
 
 import math
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from tercet.arrays import Floats, Ints
+from tercet.engine.answers.likelihood import Noise
 from tercet.engine.answers.terms import TRIPLET
 from tercet.engine.label.draws import People, aligning_signs
 from tercet.engine.label.multichain import MultiChain
+from tercet.engine.label.peaks import Peaks, is_mostly_orders
 from tercet.engine.label.reliability import estimate_reliability
 from tercet.engine.numerics.helpers import Singles, f32
 from tercet.engine.results.fit import Fit
@@ -65,13 +67,27 @@ class Posterior:
         For a `code` of None, the label stands in for the view.
         """
         if code is None:
-            by_item = np.ascontiguousarray(self.draws.T)
+            by_item = self._for_questions(self.draws)
             return by_item, by_item
         step = math.ceil(len(self._with_views) / _DRAWS_FOR_QUESTIONS)
         expected, drawn = self.people.drawn(code, rng, _DRAWS_FOR_QUESTIONS)
         weight = self._in_label[self.problem.codes == code].sum() or self._in_label.min()
         label = self.draws[self._with_views[::step]] + f32(weight) * (drawn - expected)
-        return np.ascontiguousarray(drawn.T), np.ascontiguousarray(label.T)
+        return self._for_questions(drawn), self._for_questions(label)
+
+    @property
+    def unchecked(self) -> Floats:
+        """The importance that each item gains from the chance that it is a spike."""
+        return self._peaks.unchecked if self._peaks else np.zeros(self.problem.data.n_items)
+
+    def differs(self, code: int) -> bool:
+        """Whether a person needs questions of their own."""
+        return self.people.differs(code)
+
+    @cached_property
+    def variances(self) -> Floats:
+        """The variance over the items of each draw of the average view."""
+        return self._item_mean(self.draws * self.draws) + self._unobserved
 
     def fit(self, method: Method) -> Fit:
         """Summarise the draws. See "Precision and reliability" in docs/technical/model.md."""
@@ -79,11 +95,13 @@ class Posterior:
         values = np.where(supported, self.mean, np.nan)
         lapse, codes = np.full(data.n_annotators, np.nan), self.problem.codes
         lapse[codes] = self.lapses
-        variances = self._item_mean(self.draws * self.draws) + self._unobserved
+        variances = self.variances
         correlations = self._beats_a_coin * self._correlations(variances)
         precision, band = Estimate.of(correlations), _band(values, self.draws)
         view, table = self.people.view, self.people.correlations
-        panel = Panel(codes, self._in_label, view, table, consistent=self._beats_a_coin > 0.5)
+        overlap = self.problem.overlap if self.problem.has_views else 1.0
+        consistent = self._beats_a_coin > 0.5
+        panel = Panel(codes, self._in_label, view, table, overlap, consistent=consistent)
         if not self.problem.has_views:
             only_view, perfect = band, np.ones((1, 1, 1))
             panel = replace(panel, view=lambda *_: only_view, correlations=lambda _: perfect)
@@ -99,7 +117,19 @@ class Posterior:
             band = View(values, values - lower, values + upper)
         few = np.where(supported, self.draws[:: len(self.draws) // _DRAWS_FOR_CHANCES + 1], np.nan)
         chance = partial(_chance, few / math.sqrt(variances.mean()), self.slope, self.growth)
-        return Fit(values, method, data, *band[1:], lapse, chance, precision, reliability, panel)
+        fit = Fit(values, method, data, *band[1:], lapse, chance, precision, reliability, panel)
+        return self._peaks.allowed_for(fit) if self._peaks else fit
+
+    @cached_property
+    def _peaks(self) -> Peaks | None:
+        if not is_mostly_orders(self.problem):
+            return None
+        lapses = self.lapses.astype(np.float32)[self.problem.people]
+        return Peaks(self.problem, self.draws, Noise(float(self.slope), float(self.growth), lapses))
+
+    def _for_questions(self, draws: Singles) -> Singles:
+        by_item = np.ascontiguousarray(draws.T)
+        return self._peaks.with_spikes(by_item) if self._peaks else by_item
 
     def _recovered(self) -> float:
         """The share of people's average residual that has found its way into the label.

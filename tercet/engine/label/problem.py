@@ -81,6 +81,17 @@ class Problem:
         return self._places
 
     @cached_property
+    def overlap(self) -> float:
+        """The share of showings of an item that repeat, or lie near, another to the same person."""
+        rows, weights = self.packed.rows, self.packed.weights
+        # A ranking of k items shows each once, in k − 1 rows of weight w = 3 / (k + 1).
+        each = np.minimum(weights, 1) / (3 - 2 * np.minimum(weights, 1))
+        unpadded = np.diff(rows, axis=1, prepend=-1) != 0
+        showings = np.bincount(rows.ravel(), (each[:, None] * unpadded).ravel()).clip(min=1).sum()
+        gaps = self.sites.gaps[:-1]
+        return float(1 - np.sum((gaps == 0) | (gaps > TUNING.near)) / showings)
+
+    @cached_property
     def by_site(self) -> AnswerIndex:
         return index_answers(self.packed, len(self.sites.items))
 

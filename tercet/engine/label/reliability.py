@@ -24,7 +24,7 @@ _REPEATS = 8  # simulated sampling errors for each posterior draw
 def estimate_reliability(
     panel: Panel, precisions: Floats, variances: Floats, recovered: float, n_effective: float
 ) -> tuple[Panel, Estimate]:
-    """Return the panel with its agreement and camps, and the reliability.
+    """Return the panel with its agreement, and the reliability.
 
     `precisions` and `variances` (V) have an entry for each draw. `recovered` is the share of the
     average residual that is in the label, and `n_effective` the number of independent items.
@@ -50,6 +50,10 @@ def estimate_reliability(
     error_sd = error_variance * np.sqrt(2 * size / (size - 1) / n_effective)
     true_variance = np.abs((variances - error_variance).clip(min=0) + error_sd * by_time)
     ceilings = 1 / np.sqrt(1 + error_variance / true_variance)
+    # The label cannot miss more of the residuals than its whole error. That matters where people
+    # share little, since the shared part then hardly differs from their average residual.
+    missed = (1 - precisions.mean() ** 2) * variances.mean() / error_variance.mean()
+    recovered = max(recovered, 1 - missed)
     expected = precisions * ceilings / (ceilings**2 + recovered * (1 - ceilings**2))
     # tan(arccos ρ) is the ratio of error to signal, whose log is taken to be normal.
     errors = np.tan(np.arccos(expected.clip(0, 1 - 1e-9)))
@@ -63,36 +67,7 @@ def estimate_reliability(
 
     angles = np.arccos(np.sqrt(np.abs(agreements.clip(min=0) + error_sd * by_time).clip(max=1)))
     angles *= np.exp(TUNING.angle_spread * by_people / math.sqrt(size))
+    # With little overlap, the sampler puts part of people's residuals down to noise.
+    angles *= np.exp(2 * np.interp(panel.overlap, *TUNING.thin_bias) * rng.random(angles.shape))
     agreement = Estimate.of(np.cos(angles.clip(max=np.pi / 2)) ** 2, max(agreements.mean(), 0))
-    camps, described = _camps(panel) if agreement.value < 1 - TUNING.camps[1] / 3 else ((), 1.0)
-    if camps:
-        # The average of two camps is nobody's view, so cap it by how well it describes each.
-        value, low, high = reliability
-        factor = min(described * precisions.mean() / (value + 1e-9), 1.0)
-        reliability = Estimate(factor * value, factor * low, high)
-    return replace(panel, agreement=agreement, camps=camps), reliability
-
-
-def _camps(panel: Panel) -> tuple[tuple[list[int], ...], float]:
-    """Two opposed groups, if any, and how well their averages correlate with everyone's.
-
-    People are split by the sign of the leading eigenvector of their centred correlation matrix.
-    """
-    people, (least_within, least_gap) = panel.main_people(2 * _TABLED), TUNING.camps
-    if len(people) < 4:
-        return (), 1.0
-    table = panel.correlations(people).mean(axis=0)
-    centring = np.eye(len(people)) - 1 / len(people)
-    first = np.linalg.eigh(centring @ table @ centring)[1][:, -1] > 0
-    sides = first == first[0], first != first[0]
-    if min(map(np.sum, sides)) < max(2, len(people) / 4):
-        return (), 1.0
-    blocks = [table[side][:, side] for side in sides]
-    within = min((block.sum() - len(block)) / math.perm(len(block), 2) for block in blocks)
-    if within < max(least_within, table[first][:, ~first].mean() + least_gap):
-        return (), 1.0
-    fits = [
-        table[side].mean() / np.sqrt(table.mean() * block.mean())
-        for side, block in zip(sides, blocks, strict=True)
-    ]
-    return tuple(people[side].tolist() for side in sides), float(np.mean(fits))
+    return replace(panel, modelled_agreement=agreement), reliability

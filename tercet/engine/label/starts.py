@@ -12,7 +12,7 @@ from tercet.engine.label.views import State
 from tercet.engine.numerics import banded
 from tercet.engine.numerics.compiled import kernel
 from tercet.engine.numerics.helpers import Unsigned
-from tercet.engine.numerics.optimiser import minimise
+from tercet.engine.numerics.optimiser import Minimum, minimise
 from tercet.engine.tuning import TUNING
 
 # How many items a guess is smoothed over. Smoothing finds structure in few answers, but misleads
@@ -38,7 +38,7 @@ def start_from(problem: Problem, label: Floats) -> State:
 
 def _pooled_start(problem: Problem, attempt: int, rng: np.random.Generator) -> Floats:
     """A label that takes all answers as one person's. `attempt` cycles through the methods."""
-    band = _smoothness(problem.n_lags, _WIDTHS[attempt % len(_WIDTHS)])
+    band = smoothness(problem.n_lags, _WIDTHS[attempt % len(_WIDTHS)])
     binned = [code for code, kind in BY_CODE.items() if kind.from_bins]
     if attempt % 3 == 1 and np.isin(problem.data.kinds, binned).any():
         from tercet.engine.attributes.spectral import order_by_bins
@@ -58,7 +58,7 @@ def _pooled_start(problem: Problem, attempt: int, rng: np.random.Generator) -> F
     return _posterior_mode(problem, band, np.cos(turn) * first + np.sin(turn) * second)
 
 
-def _smoothness(n_lags: Ints, width: float) -> Floats:
+def smoothness(n_lags: Ints, width: float) -> Floats:
     """The precision of an AR(1) process of variance 1 that smooths over about `width` items."""
     rho = np.exp(-0.5 / width) if width else 0.0
     table = np.array([[0, 0, 0, 0, 1], [rho, 0, 0, 0, np.sqrt(1 - rho**2)]])
@@ -99,15 +99,33 @@ def _similarity_times(rows: Unsigned, weights: Floats, vector: Floats) -> Floats
 def _posterior_mode(
     problem: Problem, band: Floats, guess: Floats, packed: Packed | None = None
 ) -> Floats:
-    """A local mode near `guess`, with fixed noise and the normal prior of precision `band`."""
-    noise = Noise(*_CAUTIOUS_LINK, np.full(len(problem.data), _CAUTIOUS_LAPSE, np.float32))
+    """A standardised local mode near `guess`, whose extremes are first drawn in."""
+    return problem.standardised(mode_near(problem, band, np.tanh(guess), packed).point)
+
+
+def mode_near(
+    problem: Problem,
+    band: Floats,
+    start: Floats,
+    packed: Packed | None = None,
+    steps: int = _MODE_STEPS,
+    share: float = 1.0,
+) -> Minimum:
+    """A local mode with fixed noise and the normal prior of precision `band`.
+
+    `packed` may hold only some of the answers, which have this `share` of the weight of all.
+    """
+    noise = cautious_noise(problem)
 
     def objective(values: Floats) -> tuple[float, Floats]:
         value, gradient = loss(values.astype(np.float32), packed or problem.one_view, noise, True)
         prior_gradient = banded.multiply(band, values)
         return value + float(values @ prior_gradient) / 2, gradient + prior_gradient
 
-    factor = banded.factorise(band, problem.data.n_answers.astype(np.float64) / 2)
+    factor = banded.factorise(band, problem.data.n_answers.astype(np.float64) * share / 2)
     precondition = partial(banded.solve, factor, normals=banded.NO_NORMALS)
-    found = minimise(objective, np.tanh(guess), precondition, _MODE_STEPS, tolerance=1e-4)
-    return problem.standardised(found.point)
+    return minimise(objective, start, precondition, steps, tolerance=1e-4)
+
+
+def cautious_noise(problem: Problem) -> Noise:
+    return Noise(*_CAUTIOUS_LINK, np.full(len(problem.data), _CAUTIOUS_LAPSE, np.float32))

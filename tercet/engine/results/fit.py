@@ -12,9 +12,10 @@ from tercet.arrays import Floats, Ints
 from tercet.engine.answers.data import Answers, checked_rows
 from tercet.engine.answers.terms import PAIR, with_lapse
 from tercet.engine.results import measures
+from tercet.engine.results.heights import OpenHeights
 from tercet.engine.results.method import Method
 from tercet.engine.results.panel import Estimate, Panel
-from tercet.engine.results.planning import DEFAULT_TARGET, more_annotators, more_answers
+from tercet.engine.results.planning import DEFAULT_TARGET, Need, more_answers, need_for
 from tercet.engine.tuning import TUNING
 
 LEAST_PRECISION = 0.6  # below this precision, very different labels fit as well and it is no guide
@@ -43,6 +44,7 @@ class Fit:
     precision_estimate: Estimate = field(default_factory=Estimate, repr=False)
     reliability_estimate: Estimate = field(default_factory=Estimate, repr=False)
     panel: Panel | None = field(default=None, repr=False)  # where the method gives views
+    heights: OpenHeights | None = field(default=None, repr=False)  # where answers are mostly orders
 
     @classmethod
     def without_band(
@@ -151,17 +153,30 @@ class Fit:
             return 0
         if self.imprecise or not self.panel:
             return None
-        so_far = float(self.data.weights.sum()) / self.data.unit
-        return more_answers(so_far, self.precision, target, self._labelled)
+        return more_answers(self._so_far, self.precision, target, self._labelled)
 
     def annotators_needed(self, target: float = DEFAULT_TARGET) -> int | None:
         """About how many more people bring the reliability to `target`; None if that is unknown.
 
-        It takes each of them to give as many answers as they need.
+        Each gives as many answers as the present ones do, once their label is good enough. 0 means
+        that the present people will do, if need be with more answers.
         """
-        if not (self.panel and self.agreement > 0 and self.reliability > 0) or self.imprecise:
+        need = self.need_for(target)
+        return need.annotators if need else None
+
+    def need_for(self, target: float) -> Need | None:
+        """The people and answers for that reliability. None if unknown, or if nothing would do."""
+        panel = self.panel
+        if not panel or panel.camps or self.imprecise or not self.reliability > 0:
             return None
-        return more_annotators(self.panel.size, self.reliability / self.precision, target)
+        if not panel.modelled_agreement.value > 0:
+            return None
+        return need_for(target, panel.size, self._so_far, self.precision, self.reliability)
+
+    @property
+    def _so_far(self) -> float:
+        """The number of answers, as the caller counts them."""
+        return float(self.data.weights.sum()) / self.data.unit
 
     @property
     def imprecise(self) -> bool:

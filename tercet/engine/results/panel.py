@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tercet.arrays import Floats, Ints
+from tercet.engine.tuning import TUNING
 
 Z_90 = 1.645  # standard deviations to either edge of a 90% interval
 
@@ -45,7 +46,8 @@ class Panel:
     view: Callable[[int, Ints | None], View]
     # (draws, people, people): how some people's views correlate.
     correlations: Callable[[Ints], Floats]
-    agreement: Estimate = field(default_factory=Estimate)  # between two such people's views
+    overlap: float  # the share of showings of an item that are at or near another to that person
+    modelled_agreement: Estimate = field(default_factory=Estimate)  # see `agreement`
     camps: tuple[list[int], ...] = ()  # two groups, who agree within each and not between them
     consistent: bool = True  # whether the answers beat the toss of a coin
 
@@ -53,6 +55,16 @@ class Panel:
     def size(self) -> float:
         """The effective number of people (Kish's formula)."""
         return float(1 / (self.weights**2).sum())
+
+    @property
+    def is_thin(self) -> bool:
+        """Whether people saw too little twice for their views to be told from their noise."""
+        return self.overlap < TUNING.least_overlap
+
+    @property
+    def agreement(self) -> Estimate:
+        """The correlation between two such people's views. A thin panel's is unknown."""
+        return Estimate() if self.is_thin else self.modelled_agreement
 
     @property
     def agreement_of_average(self) -> Estimate:

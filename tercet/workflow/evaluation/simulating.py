@@ -125,7 +125,7 @@ class Series:
             return (
                 f"With {counted(self.annotators, 'annotator')} at an agreement of "
                 f"{self.agreement:g}, endless answers are expected to reach {best:.2f}. "
-                f"A correlation of {target:g} takes about {more}."
+                f"A correlation of {target:g} takes about {more}, and very many answers."
             )
         if typical is None:
             return (

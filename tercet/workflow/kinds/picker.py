@@ -9,6 +9,9 @@ import numpy as np
 
 from tercet.arrays import Ints, Mask
 from tercet.engine.answers.uniform import Allowed
+from tercet.engine.results.fit import LEAST_PRECISION
+from tercet.engine.results.heights import OpenHeights
+from tercet.engine.tuning import TUNING
 from tercet.study import NONE, Choice, Question, Reason, Response, Study, Table, name_key, select
 from tercet.workflow.kinds.asked import AskedKind, Context, Known
 from tercet.workflow.label import DOUBTED_ABOVE, Label, extremes
@@ -22,6 +25,9 @@ _DOUBTS_EVERY = 4
 _CANDIDATES = 60  # for a plain question; from more, the same few extremes would keep coming
 _ANSWERS_BEFORE_DIRECTION = 8  # until then, the label has no ends worth asking about
 _MOST_ABOUT_DIRECTION = 12  # from one person; after that, they cannot tell or they disagree
+# One label leads to triplets about its heights for this many answers, for each hundredth of the
+# precision that they put in doubt. It matters in a browser round, which has one label throughout.
+_ANSWERS_FOR_HEIGHTS = 40
 
 
 class FreeQuestions:
@@ -69,6 +75,8 @@ class Picker:
         self.is_free = FreeQuestions(kind, context.study, context.construct, person)
         self._label_looked_into: Label | None = None
         self._next_doubt_at = 0
+        self._heights: OpenHeights | None = None
+        self._heights_until = 0.0
         self._shared = self._shared_set(context.study, context.construct)
 
     def allowed_without(self, barred: Ints) -> Allowed:
@@ -81,8 +89,27 @@ class Picker:
             return question
         if choice := self.kind.own_choice(context):
             return self._ask(context, *choice)
-        question = self._about_a_doubted_item(context) or self._take_prepared(context)
-        return question or self.random(context, Reason.RANDOM)
+        if question := self._about_a_doubted_item(context):
+            return question
+        question = self._take_prepared(context) or self.random(context, Reason.RANDOM)
+        return question and self._with_overlap(context, question, mine)
+
+    def for_heights(self, context: Context) -> Question | None:
+        """A triplet about how far out an end of the label lies, while orders leave that open."""
+        label = context.label
+        if label is None or not (heights := label.fit.heights) or heights.settled:
+            return None
+        if heights is not self._heights:
+            self._heights = heights
+            self._heights_until = context.n_answers + 100 * heights.doubt * _ANSWERS_FOR_HEIGHTS
+        # With a quota, as in a browser round, there may be no later label to wait for.
+        least = LEAST_PRECISION if context.study.settings.quota else TUNING.heights_from
+        too_soon = label.precision < least * (1 - heights.doubt)
+        is_outdated = context.n_answers > self._heights_until
+        if too_soon or is_outdated or len(heights.values) != context.study.n_items:
+            return None
+        row = heights.best_triplet(context.pool, self.is_free, context.rng)
+        return None if row is None else self._ask(context, row, Reason.ACTIVE)
 
     def for_direction(self, context: Context, mine: Table) -> Question | None:
         """One item from each end of the label, until it is known which end is high."""
@@ -163,6 +190,30 @@ class Picker:
         clearness = np.nan_to_num(self.kind.clearness(label.fit.values[rows]))
         return self._ask(context, rows[clearness.argmax()], Reason.ACTIVE)
 
+    def _with_overlap(self, context: Context, question: Question, mine: Table) -> Question:
+        """The question, with an item that this person has seen if they see too few again.
+
+        Only that tells their view from their noise. A short sitting seldom gives it by chance.
+        """
+        study, label, items = context.study, context.label, np.array(question.items)
+        if not study.settings.quota or self.kind.in_bins or not _with_others(study):
+            return question
+        seen = study.items_in(select(mine, mine["reason"] != Reason.REPEAT))[0]
+        shown = np.sort(np.append(seen, items))
+        near = TUNING.near * all(video.ordered for video in study.videos)
+        if np.sum(np.diff(shown) <= near) + 1 > TUNING.planned_overlap * len(shown):
+            return question
+        # The latest items would be remembered.
+        latest = np.append(study.items_in(mine[-2:])[0], items)
+        earlier = context.rng.permutation(np.setdiff1d(seen, latest))
+        rows = np.column_stack([np.tile(items[:-1], (len(earlier), 1)), earlier])
+        if not len(rows := rows[context.pool.holds(rows) & self.is_free(rows)]):
+            return question
+        if question.reason == Reason.ACTIVE and label and label.values.shape == (study.n_items,):
+            # The item of the most similar value keeps the question a close call.
+            rows = rows[np.argsort(np.abs(label.values[rows[:, -1]] - label.values[items[-1]]))]
+        return self._ask(context, rows[0], question.reason)
+
     def _take_prepared(self, context: Context) -> Question | None:
         while self.prepared:
             question = self.prepared.popleft()
@@ -177,9 +228,8 @@ class Picker:
         # People who sort by whatever they like need not answer alike, or the same again.
         comparable = study.constructs[context.construct].named
         every = max(_SHARED_EVERY // self.kind.length, 4)
-        with_others = max(len(study.annotators), settings.annotators) > 1 or study.packed_for
         question = None
-        if comparable and with_others and len(mine) % every == every - 1:
+        if comparable and _with_others(study) and len(mine) % every == every - 1:
             rows = self._unseen(context, self._shared, mine)
             question = self._ask(context, rows[0], Reason.SHARED) if len(rows) else None
         if question is None and chance < self.kind.sentinel_chance(settings, mine):
@@ -222,3 +272,7 @@ class Picker:
         rows = np.vstack([kind.shown(study, select(answers, had)), drawn])
         _, first = np.unique(kind.keys(rows), return_index=True)
         return rows[np.sort(first)][:count]
+
+
+def _with_others(study: Study) -> bool:
+    return max(len(study.annotators), study.settings.annotators) > 1 or bool(study.packed_for)

@@ -32,6 +32,8 @@ class Task:
     between: dict[AskedKind, int] = field(default_factory=dict)
     named: bool = True
     suits: str = ""  # for a lead who is choosing
+    # A kind that comes in only while the others leave the height of a peak open.
+    for_heights: AskedKind | None = None
 
     @property
     def kinds(self) -> list[AskedKind]:
@@ -54,12 +56,14 @@ TASKS = {
         "pairs",
         _PAIR,
         suits="The easiest to explain and to answer.",
+        for_heights=_TRIPLET,
     ),
     "rankings": Task(
         "Put a few in order, from least to most",
         "rankings",
         _RANKING,
-        suits="The least looking, so best with clips. Can flatten rare peaks.",
+        suits="The least looking, so best with clips.",
+        for_heights=_TRIPLET,
     ),
     "sorts": Task(
         "Sort frames into bins",
@@ -69,7 +73,11 @@ TASKS = {
         suits="For stills that can be taken in at a glance.",
     ),
     "rankings+triplets": Task(
-        "Rankings, with some triplets", "rankings+triplets", _RANKING, {_TRIPLET: 3}
+        "Rankings, with some triplets",
+        "rankings+triplets",
+        _RANKING,
+        {_TRIPLET: 3},
+        for_heights=_TRIPLET,
     ),
     # The two kinds then take about equally long.
     "mixed": Task("Triplets, with some sorts", "mixed", _TRIPLET, _SOME_PAIRS | {SORT: 12}),

@@ -44,6 +44,7 @@ class Between:
     n_shared: int
     alpha: Estimate
     alike: Tally  # of the pairs of answers to one shared question
+    is_thin: bool = False  # the ICC is withheld, since people saw too little twice
 
 
 def between_people(study: Study, label: Label) -> Between:
@@ -59,12 +60,14 @@ def between_people(study: Study, label: Label) -> Between:
     alike = pairwise_agreement(*given)
     panel, data = label.fit.panel, label.fit.data
     unknown = Between(Estimate(), Estimate(), math.nan, [], [], n_shared, alpha, alike)
-    if panel is None or math.isnan(panel.agreement.value) or not panel.consistent:
+    if panel is None or math.isnan(panel.modelled_agreement.value) or not panel.consistent:
         return unknown
     people = panel.main_people(MOST_TABLED)
     people = people[np.bincount(data.annotators, data.weights)[people] >= LEAST_ANSWERS]
     if len(people) < 2:  # the model would give little more than what it assumes
         return unknown
+    if panel.is_thin:
+        return replace(unknown, is_thin=True)
     table = panel.correlations(people)
     order = sorted(range(len(people)), key=lambda at: study.annotators[people[at]].name.casefold())
     return replace(
@@ -134,6 +137,11 @@ def between_in_words(between: Between, by_views: bool) -> list[str]:
             f"One person, ICC(C,1): {estimate_in_words(between.single)}.",
             f"The average of {k}, ICC(C,k): {estimate_in_words(between.average)}.",
         ]
+    elif between.is_thin:
+        lines.append(
+            "The ICC is withheld: people seldom saw the same moment twice, so their own views "
+            "cannot be told from their slips. It needs more answers from each person."
+        )
     elif by_views:
         lines.append(f"The ICC needs two people with {LEAST_ANSWERS} or more consistent answers.")
     shared = counted(between.n_shared, "shared question")

@@ -121,7 +121,7 @@ def _model(study: Study, label: Label) -> str:
 
 def _agreement(found: Findings) -> str:
     fit, between, halves, sentences = found.label.fit, found.between, found.halves, []
-    if not math.isnan(fit.agreement):
+    if fit.data.named and not math.isnan(fit.reliability):
         sentences.append(
             "Its reliability, the estimated correlation with the average view of all such "
             f"annotators, was {estimate_in_words(fit.reliability_estimate)}."
@@ -133,7 +133,8 @@ def _agreement(found: Findings) -> str:
             "in which annotators who guessed or gave few answers count for less."
         )
     elif fit.panel:
-        sentences.append("Agreement between annotators could not be estimated.")
+        why = ", as each seldom saw the same moment twice" if between.is_thin else ""
+        sentences.append(f"Agreement between annotators could not be estimated{why}.")
     if fit.panel and fit.panel.camps:
         sentences.append("The annotators fell into two groups with different views.")
     if between.n_shared >= LEAST_SHARED:

@@ -16,6 +16,7 @@ _PACED_BY = 100  # the latest answers
 _FEWEST_FOR_A_PACE = 10
 _LEAST_AGREEMENT = 0.08
 _MOST_ANNOTATORS = 100  # more would be no advice
+_NOTABLE_DOUBT = 0.01  # of the precision
 _FEWEST_FREE_SORTS = 40  # to tell how many attributes there are
 
 
@@ -90,7 +91,10 @@ def stopping_advice(
     needed = label.fit.answers_needed(target) if label else None
     if label and needed is not None:
         effort = effort_in_words(needed, settings, seconds_each, construct, "more ")
-        advice = f"A precision of {target:g} takes {effort}. {remedy_in_words(study, label)}"
+        advice = f"A precision of {target:g} takes {effort}. "
+        if label.fit.heights and label.fit.heights.doubt > _NOTABLE_DOUBT:
+            advice += "Some will be triplets, since an order cannot tell how high a peak is. "
+        advice += remedy_in_words(study, label)
         return False, "Keep going", advice.strip()
     expected = answers_to_expect(study)
     effort = effort_in_words(expected, settings, seconds_each, construct)
@@ -129,7 +133,7 @@ def seconds_for(n_triplets: int, study: Study, construct: Construct) -> float:
 
 
 def remedy_in_words(study: Study, label: Label) -> str:
-    """What the reliability needs besides more answers, if anything."""
+    """All that the reliability needs to reach the target, if it has not."""
     fit, target = label.fit, study.settings.target_reliability
     if fit.panel is None:
         return ""
@@ -148,14 +152,19 @@ def remedy_in_words(study: Study, label: Label) -> str:
             for camp in fit.panel.camps
         )
         return f"People split into two groups ({one}; and {other}), so the label describes neither."
-    needed = fit.annotators_needed(target)
-    if fit.agreement < _LEAST_AGREEMENT or (needed or 0) > _MOST_ANNOTATORS:
+    need, settings = fit.need_for(target), study.settings
+    if fit.agreement < _LEAST_AGREEMENT or (need and need.annotators > _MOST_ANNOTATORS):
         return "People hardly agree. Check that the instructions say what is to be judged."
-    if needed:
-        return f"A reliability of {target:g} takes about {counted(needed, 'more annotator')}."
-    if needed == 0 and fit.good_enough(target):
-        return f"With more answers from these people, the reliability can reach {target:g} too."
-    return ""
+    if need is None:
+        return ""
+    construct = study.constructs[label.construct]
+    kind = task_of(construct).main
+    if need.annotators:
+        each = counted(questions_for(need.answers, settings, construct), kind.noun)
+        more = counted(need.annotators, "more annotator")
+        return f"A reliability of {target:g} takes about {more}, with {each} from every person."
+    effort = effort_in_words(need.answers, settings, expected_pace(study, kind), construct, "more ")
+    return f"A reliability of {target:g} takes {effort} from these people."
 
 
 def figure_in_words(figure: float) -> str:

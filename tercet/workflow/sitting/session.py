@@ -33,6 +33,7 @@ from tercet.workflow.sitting.live import LiveRequest, LiveUpdate, Wanted
 from tercet.workflow.sitting.recording import as_rows
 
 PREPARED_AHEAD = 2  # more would go stale before they are asked
+_HEIGHTS_EVERY = 3  # at most one question in so many is about the height of a peak
 
 
 class Store(Protocol):
@@ -77,9 +78,8 @@ class Session:
         self.task = task = task_of(study.constructs[construct])
         self._practice_wanted = 0 if self.n_mine else min(practice, task.main.most_practice)
         context = Context(study, construct, self.rng)
-        self._pickers = {
-            kind.code: Picker(kind, context, self._annotator) for kind in (task.main, *task.between)
-        }
+        kinds = dict.fromkeys(filter(None, (task.main, *task.between, task.for_heights)))
+        self._pickers = {kind.code: Picker(kind, context, self._annotator) for kind in kinds}
         self._unratable = np.flatnonzero(unratable(study, construct))
         self._answered: list[Question] = []
         self._put_back: list[Question] = []
@@ -141,10 +141,11 @@ class Session:
 
     def request(self, ahead: int = PREPARED_AHEAD) -> LiveRequest:
         study, wanted = self.store.study, []
-        for code, picker in self._pickers.items():
-            count = math.ceil(ahead / self.task.between.get(picker.kind, 1)) - len(picker.prepared)
-            if picker.kind.is_chosen_by_engine(study.settings) and count > 0:
-                wanted.append(Wanted(code, count, picker.allowed_without(self._barred())))
+        for kind, every in {self.task.main: 1, **self.task.between}.items():
+            picker = self._pickers[kind.code]
+            count = math.ceil(ahead / every) - len(picker.prepared)
+            if kind.is_chosen_by_engine(study.settings) and count > 0:
+                wanted.append(Wanted(kind.code, count, picker.allowed_without(self._barred())))
         within = study.constructs[self.construct].focus(self.n_total)
         return LiveRequest(study, wanted, within, self._annotator)
 
@@ -178,9 +179,18 @@ class Session:
             picker = self._pickers[[*kinds[len(self._practised) :], task.main][0].code]
             known = picker.known(context, Reason.PRACTICE, self._practised, self._practised)
             return known or picker.random(context, Reason.PRACTICE)
+        if triplet := self._about_heights(context):
+            return triplet
         recent = self._mine["kind"]
         due = [kind for kind, every in task.between.items() if kind.code not in recent[1 - every :]]
         return next(filter(None, (self._pick(kind, context) for kind in (*due, task.main))), None)
+
+    def _about_heights(self, context: Context) -> Question | None:
+        kind, recent = self.task.for_heights, self._mine["kind"]
+        # A person first gets used to the main kind.
+        if not kind or len(recent) < _HEIGHTS_EVERY or kind.code in recent[1 - _HEIGHTS_EVERY :]:
+            return None
+        return self._pickers[kind.code].for_heights(context)
 
     def _pick(self, kind: AskedKind, context: Context) -> Question | None:
         if kind.only_orients and kind is not self.task.main:

@@ -42,7 +42,8 @@ def test_a_lab_study_with_checks_finds_the_label_and_the_guesser(demo_store, tas
 
     study = read_study(demo_store.path)
     answers, kind = study.answers, TASKS[task].main
-    assert set(answers["kind"]) == {kind.code}
+    assert set(answers["kind"]) == {kind.code, TASKS[task].for_heights.code}
+    assert np.mean(answers["kind"] == kind.code) > 0.85
     assert {Reason.ACTIVE, Reason.SENTINEL, Reason.REPEAT, Reason.SHARED} <= set(answers["reason"])
     shared = kind.keys_of(study, select(answers, answers["reason"] == Reason.SHARED))
     assert set(np.unique(shared, return_counts=True)[1]) == {3}
