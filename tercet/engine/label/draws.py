@@ -32,7 +32,7 @@ class Average(NamedTuple):
     """One draw of the weighted average of people's views, each scaled to an SD of about 1."""
 
     values: Singles  # with residuals at their conditional mean between the sites
-    unobserved: float  # the residuals' conditional variance, averaged over the items
+    unobserved: float  # the variance that `values` lack for that reason, averaged over the items
     shared: Singles
     loading: float  # the coefficient of `shared` in `values`
 
@@ -102,6 +102,7 @@ def average_view(
         squared = np.float64(table[0, gap]) ** 2
         explained[gap] = 1 / np.tanh(1 / length_scale) - 2 * gap * squared * table[1, gap]
     explained[0] = min(1 / np.tanh(1 / length_scale), count / (segments[-1] + 1))
+    # `impulses` is Q z, weighted and summed over people, at the item of each site.
     impulses, loading, unobserved = np.zeros(count), 0.0, 0.0
     for person, angle in enumerate(state.angles):
         spread, known = weights[person] * np.sin(angle), 0.0
@@ -189,24 +190,16 @@ class People:
         items = np.flatnonzero(self.supported)
         return items[:: math.ceil(len(items) / _GRID_ITEMS)].copy()
 
+    def unit_draws(self, code: int) -> tuple[Singles, bool]:
+        """Centred draws of length 1 of a view on a grid of items, and if its sign is in doubt."""
+        both = self.drawn(code, np.random.default_rng(code), _DRAWS_FOR_TABLES, self._grid)
+        both -= both.mean(axis=2, keepdims=True)
+        signs = _upright(both[0])
+        units = both[1] * signs / (np.linalg.norm(both[1], axis=1, keepdims=True) + 1e-9)
+        return units, bool((signs < 0).mean() > _UNSURE)
+
     def correlations(self, codes: Ints) -> Floats:
-        """(draws, people, people): the correlations of these people's views."""
-        seen, unsure = [], []
-        for place, code in enumerate(codes.tolist()):
-            both = self.drawn(code, np.random.default_rng(code), _DRAWS_FOR_TABLES, self._grid)
-            both -= both.mean(axis=2, keepdims=True)
-            signs = _upright(both[0])
-            seen.append(both[1] * signs / (np.linalg.norm(both[1], axis=1, keepdims=True) + 1e-9))
-            if (signs < 0).mean() > _UNSURE:
-                unsure.append(place)
-        table = np.einsum("asi,bsi->sab", seen, seen).astype(np.float64)
-        # Someone whose sign is in doubt is turned to agree with the person most like them.
-        for place in unsure:
-            others = table[:, place].mean(axis=0) * (np.arange(len(codes)) != place)
-            if others[np.abs(others).argmax()] < 0:
-                table[:, place] *= -1
-                table[:, :, place] *= -1
-        return table
+        return correlation_table([self.unit_draws(code) for code in codes.tolist()])
 
     def differs(self, code: int) -> bool:
         """Whether a person's view is far enough from the label to need questions of its own."""
@@ -215,6 +208,20 @@ class People:
         known = np.concatenate([each.angles[each.codes == code] for each in self.draws[::8]])
         angles = known if len(known) else self.draws[-1].angles
         return bool(np.sin(angles).mean() > TUNING.small_angle)
+
+
+def correlation_table(people: list[tuple[Singles, bool]]) -> Floats:
+    """(draws, people, people): how views correlate, given each person's `unit_draws`."""
+    count = min(len(units) for units, _ in people)
+    seen = [units[:count] for units, _ in people]
+    table = np.einsum("asi,bsi->sab", seen, seen).astype(np.float64)
+    # Someone whose sign is in doubt is turned to agree with the person most like them.
+    for place in np.flatnonzero([unsure for _, unsure in people]):
+        others = table[:, place].mean(axis=0) * (np.arange(len(people)) != place)
+        if others[np.abs(others).argmax()] < 0:
+            table[:, place] *= -1
+            table[:, :, place] *= -1
+    return table
 
 
 def _upright(draws: Singles) -> Singles:
