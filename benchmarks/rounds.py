@@ -89,10 +89,10 @@ window.waits = [];
 addEventListener("keydown", ({ timeStamp }) => {
   const before = document.querySelector(".question");
   const look = () => {
-    if (document.querySelector("form")) return;
-    const now = document.querySelector(".question");
-    if (now && now !== before) setTimeout(() => waits.push(performance.now() - timeStamp));
-    else requestAnimationFrame(look);
+    // The page ignored the key, or a page of text comes next.
+    if (before.isConnected || document.querySelector(".buttons")) return;
+    if (!document.querySelector(".question")) requestAnimationFrame(look);
+    else setTimeout(() => waits.push(performance.now() - timeStamp));
   };
   if (before) requestAnimationFrame(look);
 }, true);
