@@ -96,9 +96,9 @@ def exclude(study: Path, names: tuple[str, ...], construct: str | None, undo: bo
 def restore(study: Path, copy: Path | None) -> None:
     """Bring back a damaged or lost study from its newest backup, or go back to an earlier COPY."""
     if copy:
-        about, kept = describe_backup(copy), go_back(study, copy)
+        about, last_state = describe_backup(copy), go_back(study, copy)
         click.echo(f"Went back to the copy {about}, less any video that was erased since.")
-        click.echo(f"The study was kept as {kept}.")
+        click.echo(f"The study was kept as {last_state}.")
         return
     backup, kept = restore_newest(study)
     damaged = f" The damaged file is now {kept}." if kept else ""

@@ -21,6 +21,7 @@ def column(path, name):
         return np.array([float(row[name] or "nan") for row in csv.DictReader(file)])
 
 
+@pytest.mark.slow
 def test_the_automatic_demo_recovers_its_signal(command, tmp_path, themed_app):
     status, output, _ = command("demo", "--auto", "--out", tmp_path / "d")
     assert status == 0

@@ -171,9 +171,8 @@ class StudyStore:
         self.study, self._file_lacks_ours, self.has_saved = study, False, True
         self._theirs = None if alone else self._theirs
         if not whole:
-            self._backup_is_current = not any(
-                map(len, (study.answers, study.removals, study.rounds))
-            )
+            has_work = len(study.answers) or len(study.removals) or study.rounds
+            self._backup_is_current = not has_work
             due = erasing or time.monotonic() - self._backed_up_at > BACKUP_EVERY_S
             if due and not self._backup_is_current:
                 self._back_up()

@@ -146,6 +146,7 @@ def test_a_pack_goes_out_opens_blind_and_comes_back(
     assert len(lead.document.label.fit.data) == 2
 
 
+@pytest.mark.slow
 def test_one_click_excludes_and_one_includes_again(demo_path, answer_as, open_window, qtbot):
     def wait_for_table():  # and not for the slow split-half reliability that follows it
         qtbot.waitUntil(lambda: bool(page.found and page.document.label), timeout=300_000)

@@ -44,6 +44,7 @@ def test_people_who_start_together_get_numbers_of_their_own(both_succeed, pack, 
     assert "pid" not in str(jatos.session)
 
 
+@pytest.mark.slow
 def test_dropped_requests_lose_nothing_and_a_replacement_gets_the_abandoned_number(
     pack, arrive, command, imported, tmp_path
 ):

@@ -33,6 +33,7 @@ def pay_list(command, tmp_path):
     return write
 
 
+@pytest.mark.slow
 def test_each_round_has_its_own_flags_and_an_exclusion_changes_none(
     pack, command, imported, pay_list, tmp_path, rng
 ):

@@ -86,6 +86,7 @@ def test_two_rounds_give_the_label_and_a_list_to_pay_from(
     assert "in a browser: 2 finished, 1 partly; 250 answers" in command("info", demo_path)[1]
 
 
+@pytest.mark.slow
 def test_files_come_in_any_order_twice_half_finished_and_after_changes(
     demo_path, command, make_video, tmp_path
 ):

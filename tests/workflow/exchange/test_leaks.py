@@ -5,6 +5,7 @@ import shutil
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
 from tercet.io.formats.writers import WRITERS
 from tercet.io.study.file import read_study
@@ -17,6 +18,7 @@ from tercet.workflow.exchange.numbering import Numbering
 MARK = "zqxmark"
 
 
+@pytest.mark.slow
 def test_packs_and_coded_files_hold_no_name_folder_or_removed_video(
     command, make_video, answer_as, table, tmp_path, themed_app
 ):

@@ -32,6 +32,7 @@ def set_task(store, task, **settings):
 
 
 @both
+@pytest.mark.slow
 def test_a_lab_study_with_checks_finds_the_label_and_the_guesser(demo_store, task, rng):
     set_task(demo_store, task, sentinel_share=0.2, repeat_share=0.15, shared=6)
     demo_store.update(lambda study: study.with_annotators(["one", "two", "guesser"])[0])

@@ -123,6 +123,7 @@ def test_a_thin_crowd_s_icc_is_withheld_with_the_reason(kind, rng):
     assert "withheld: people seldom saw the same moment twice" in between_in_words(between, True)[0]
 
 
+@pytest.mark.slow
 def test_a_round_overlaps_enough_to_tell_the_icc(rng):
     views, _ = Crowd(4, 20, items=1200).drawn(rng)
     study = after_a_round(InMemory(1200, "pairs").study, views, 20, rng)
@@ -153,6 +154,7 @@ def test_a_round_asks_them_too(peaked, rng):
 
 
 @pytest.mark.parametrize("items", [[30], [5, 54], [5, 15, 30, 45, 54]])
+@pytest.mark.slow
 def test_the_band_on_a_scale_of_examples_allows_for_their_errors(items, rng):
     truth, study = np.linspace(-1.7, 1.7, 60), InMemory(60).study
     fit = Fit.without_band(truth, Method(), Answers.checked([], 60), None)
@@ -166,6 +168,7 @@ def test_the_band_on_a_scale_of_examples_allows_for_their_errors(items, rng):
     assert 0.87 < np.mean(covered) < 0.95
 
 
+@pytest.mark.slow
 def test_the_advice_names_people_and_answers_and_comes_true(rng):
     views, (truth, _) = Crowd(40, 0, 0.6, items=120).drawn(rng)
     fit, study = fitted(views[:4], 200, "pairs", rng), InMemory(120, "pairs").study
