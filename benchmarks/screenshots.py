@@ -45,6 +45,8 @@ def settle() -> None:
     while running_jobs() or time.monotonic() < end:
         QApplication.processEvents()
         time.sleep(0.005)
+    for _ in range(5):  # the last job's result is laid out in the events that follow it
+        QApplication.processEvents()
 
 
 def follow_the_guide(window: MainWindow, folder: Path, out: Path) -> None:
